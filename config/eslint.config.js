@@ -2,7 +2,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist/', 'dist-*/', 'data/', 'coverage/'] },
+  { ignores: ['dist/', 'data/', 'coverage/'] },
   typescript.configs.strict,
   {
     files: ['src/**/*.ts'],
