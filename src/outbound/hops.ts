@@ -1,0 +1,59 @@
+import { unescape } from 'node:querystring';
+import { FetchError } from './fetch-error.js';
+import type { OutboundRequest } from './outbound.js';
+
+/** One request in a chain of redirects. */
+export interface Hop {
+  url: URL;
+  method: string;
+  headers: Record<string, string>;
+  body?: string | Buffer;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+
+export function firstHop(request: OutboundRequest, userAgent: string): Hop {
+  const url = webUrl(request.url);
+  if (!url) throw new FetchError('invalid_url', 'The address is not a valid http or https URL.');
+  const headers: Hop['headers'] = { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
+  for (const [name, value] of Object.entries(request.headers ?? {})) {
+    if (value !== undefined) headers[name.toLowerCase()] = value;
+  }
+  const typed = takeCredentials(url);
+  const login = request.credentials ?? typed;
+  if (login) headers.authorization = `Basic ${Buffer.from(`${login.username}:${login.password}`).toString('base64')}`;
+  return { url, method: request.method ?? 'GET', headers, body: request.body };
+}
+
+/** The request that an answer redirects to, if it does. */
+export function nextHop(hop: Hop, status: number, location: string | undefined): Hop | undefined {
+  if (!location || !REDIRECTS.has(status)) return undefined;
+  // Header bytes arrive as Latin-1. Escaping them one by one keeps them as sent, whatever their encoding.
+  const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  const url = webUrl(escaped, hop.url);
+  if (!url) throw new FetchError('invalid_url', `${hop.url.host} redirects to an address that is not http or https.`);
+  takeCredentials(url);
+  const headers = { ...hop.headers };
+  if (!keepsCredentials(hop.url, url)) delete headers.authorization;
+  const becomesGet = status === 303 ? hop.method !== 'HEAD' : status < 303 && hop.method === 'POST';
+  if (!becomesGet) return { ...hop, url, headers };
+  delete headers['content-type'];
+  return { url, method: 'GET', headers };
+}
+
+function keepsCredentials(from: URL, to: URL): boolean {
+  return from.host === to.host && (from.protocol === to.protocol || to.protocol === 'https:');
+}
+
+/** Parses an http or https URL, and nothing else. */
+export function webUrl(text: string, base?: URL): URL | undefined {
+  const url = URL.parse(text, base?.href);
+  return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+function takeCredentials(url: URL): OutboundRequest['credentials'] {
+  if (!url.username && !url.password) return null;
+  const credentials = { username: unescape(url.username), password: unescape(url.password) };
+  url.username = url.password = '';
+  return credentials;
+}

@@ -1,0 +1,177 @@
+import type { Client, Dispatcher } from 'undici';
+import { decompress, readBody } from './body.js';
+import { ByteBudget } from './byte-budget.js';
+import { Connections } from './connections.js';
+import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
+import { firstHop, nextHop, type Hop } from './hops.js';
+import type { Networks } from './networks.js';
+import { Turns } from './turns.js';
+
+export interface OutboundOptions {
+  networks: Networks;
+  userAgent: string;
+  /** Whether requests to one host start at least 100 ms apart. */
+  hostDelays: boolean;
+}
+
+export type ResponseHeaders = Record<string, string | undefined>;
+
+export interface OutboundRequest {
+  url: string;
+  method?: string;
+  /** Those that are undefined are left out. */
+  headers?: Record<string, string | undefined>;
+  body?: string | Buffer;
+  /** Sent as Basic authentication, to the URL's own origin only. Defaults to those typed into the URL. */
+  credentials?: { username: string; password: string } | null;
+  /** The most that the body may hold, before and after decompression. */
+  maxBytes: number;
+  /** For connecting and downloading, over all hops. Time queued for a host or spent in `beforeHop` is free. */
+  timeoutMs: number;
+  /** True by default, for up to 10 redirects. */
+  followRedirects?: boolean;
+  /** Awaited before each request, the first too. What it throws comes out unchanged. */
+  beforeHop?: (url: URL) => Promise<void>;
+  /** Return false to hang up after the headers and get an empty body. */
+  wantsBody?: (status: number, headers: ResponseHeaders) => boolean;
+  /** Aborting rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface OutboundResponse {
+  status: number;
+  /** Names are in lower case. */
+  headers: ResponseHeaders;
+  /** Decompressed. */
+  body: Buffer;
+  /** Where the redirects ended, without credentials. */
+  url: string;
+  /** It was redirected, and every hop was 301 or 308. */
+  permanent: boolean;
+}
+
+type Answer = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { next?: Hop };
+
+export const CONNECTIONS_PER_HOST = 6;
+const HOST_DELAY_MS = 100;
+const MAX_REDIRECTS = 10;
+const BYTES_HELD = 128 * 1024 * 1024;
+const SMALL_DOWNLOAD = 512 * 1024;
+const NO_BODY = Buffer.alloc(0);
+// Any other header that comes twice is taken to be a mistake, and its first value counts.
+const LIST_HEADERS = new Set(['cache-control', 'content-encoding', 'content-language', 'link', 'vary']);
+
+/** The one way out to addresses that a user or a page supplied. */
+export class Outbound {
+  private readonly connections: Connections;
+  private readonly hosts = new Turns(CONNECTIONS_PER_HOST);
+  private readonly budget = new ByteBudget(BYTES_HELD, SMALL_DOWNLOAD);
+  private closed?: FetchError;
+
+  constructor(private readonly options: OutboundOptions) {
+    this.connections = new Connections(options.networks);
+  }
+
+  /** Gives the answer whatever its status, or throws a FetchError. */
+  async request(request: OutboundRequest): Promise<OutboundResponse> {
+    const gapMs = this.options.hostDelays ? HOST_DELAY_MS : 0;
+    const clock = { leftMs: request.timeoutMs };
+    let hop = firstHop(request, this.options.userAgent);
+    let permanent = true;
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      await request.beforeHop?.(hop.url);
+      const send = (): Promise<Answer> => this.send(hop, request, clock);
+      const { status, headers, body, next } = await this.hosts.run(hop.url.host, gapMs, request.signal, send);
+      if (!next) return { status, headers, body, url: hop.url.href, permanent: permanent && redirects > 0 };
+      permanent &&= status === 301 || status === 308;
+      hop = next;
+    }
+    throw new FetchError('too_many_redirects', `More than ${MAX_REDIRECTS} redirects, the last to ${hop.url.host}.`);
+  }
+
+  /** Requests that are under way or queued fail with the passing code `connection`. */
+  async close(): Promise<void> {
+    this.closed = new FetchError('connection', 'The request was dropped because Feedlog is shutting down.');
+    this.hosts.hurry();
+    await this.connections.close(this.closed);
+  }
+
+  private async send(hop: Hop, request: OutboundRequest, clock: { leftMs: number }): Promise<Answer> {
+    const { signal, timeoutMs } = request;
+    const { origin, host } = hop.url;
+    signal?.throwIfAborted();
+    if (this.closed) throw this.closed;
+    const client = this.connections.borrow(origin);
+    const started = performance.now();
+    let late: FetchError | undefined;
+    const hangUp = (): void => void client.destroy();
+    const timer = setTimeout(
+      () => {
+        late = new FetchError('timeout', `${host} did not finish answering within ${timeoutMs / 1000} s.`);
+        hangUp();
+      },
+      Math.max(clock.leftMs, 1),
+    );
+    signal?.addEventListener('abort', hangUp);
+    try {
+      return await this.receive(await ask(client, hop), hop, request, hangUp);
+    } catch (error) {
+      hangUp();
+      signal?.throwIfAborted();
+      throw late ?? this.closed ?? toFetchError(error, host);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', hangUp);
+      clock.leftMs -= performance.now() - started;
+      this.connections.giveBack(origin, client);
+    }
+  }
+
+  private async receive(
+    response: Dispatcher.ResponseData,
+    hop: Hop,
+    { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
+    hangUp: () => void,
+  ): Promise<Answer> {
+    const { host } = hop.url;
+    const status = response.statusCode;
+    const headers = singleValued(response.headers);
+    const length = Number(headers['content-length']);
+    const next = followRedirects ? nextHop(hop, status, headers.location) : undefined;
+    const isEmpty = status === 304 || status === 204 || length === 0 || hop.method === 'HEAD';
+    if (isEmpty || next || wantsBody?.(status, headers) === false) {
+      if (!isEmpty) hangUp();
+      return { status, headers, body: NO_BODY, next };
+    }
+    if (length > maxBytes) throw tooLarge(host, maxBytes);
+    const share = this.budget.open();
+    try {
+      const sent = await readBody(response.body, host, maxBytes, share);
+      const encoding = headers['content-encoding'];
+      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent };
+    } finally {
+      share.release();
+    }
+  }
+}
+
+async function ask(client: Client, { url, method, headers, body }: Hop): Promise<Dispatcher.ResponseData> {
+  const options = { path: url.pathname + url.search, method, headers, body };
+  const wasIdle = client.stats.connected;
+  try {
+    return await client.request(options);
+  } catch (error) {
+    // A server may close an idle connection just as it is used again.
+    const isStale = wasIdle && !client.destroyed && toFetchError(error, url.host).code === 'connection';
+    if (isStale && method === 'GET') return client.request(options);
+    throw error;
+  }
+}
+
+function singleValued(headers: Dispatcher.ResponseData['headers']): ResponseHeaders {
+  for (const name in headers) {
+    const value = headers[name];
+    if (Array.isArray(value)) headers[name] = LIST_HEADERS.has(name) ? value.join(', ') : value[0];
+  }
+  return headers as ResponseHeaders;
+}
