@@ -16,6 +16,7 @@ export default {
       },
     ],
   },
+  globalSetup: '<rootDir>/config/jest.global-setup.js',
   testTimeout: 60_000,
   maxWorkers: 2,
 };
