@@ -4,7 +4,8 @@ const FOUNDATIONS = ['event-log', 'projections', 'jobs', 'outbound', 'http', 'co
 const feature = `^src/(${FEATURES.join('|')})/`;
 const foundation = `^src/(${FOUNDATIONS.join('|')})/`;
 const assembly = '^src/(app\\.module\\.ts$|main\\.ts$|cli/)';
-const featureSurface = '\\.(events|commands|queries|contract)\\.ts$';
+// Only at the top of a feature's folder, since `feature-cycle` would not see an import that ends in a subfolder.
+const featureSurface = '^src/[^/]+/[^/]+\\.(events|commands|queries|contract)\\.ts$';
 
 const rules = [
   {
@@ -15,7 +16,7 @@ const rules = [
   },
   {
     name: 'feature-internals',
-    comment: 'A feature reaches another only through its *.events, *.commands, *.queries and *.contract files.',
+    comment: "A feature imports only another's *.events, *.commands, *.queries and *.contract files, at its top.",
     from: { path: feature },
     to: { path: feature, pathNot: ['^src/$1/', featureSurface] },
   },

@@ -15,7 +15,10 @@ const project = {
   'reading/list.ts': ['../feeds/feed.events.js'],
   'reading/list.spec.ts': ['../feeds/poller.js'],
 
-  'jobs/upward.ts': ['../feeds/feed.events.js'],
+  'jobs/upward.ts': ['../accounts/user.events.js'],
+  'accounts/user.events.ts': [],
+  'reading/digging.ts': ['../feeds/deep/poll.events.js'],
+  'feeds/deep/poll.events.ts': [],
   'reading/prying.ts': ['../feeds/poller.js'],
   'reading/assembling.ts': ['../cli/serve.js'],
   'reading/astray.ts': ['../utils/misc.js'],
@@ -23,10 +26,10 @@ const project = {
   'http/egg.ts': ['./hen.js'],
   'http/hen.ts': ['./egg.js'],
   'http/tool.ts': ['fast-check'],
-  'search/index.ts': ['../comments/thread/comment.events.js'],
+  'search/fts/index.ts': ['../../comments/comment.events.js'],
   'search/search.queries.ts': [],
-  'comments/thread/comment.events.ts': [],
-  'comments/finder.ts': ['../search/search.queries.js'],
+  'comments/comment.events.ts': [],
+  'comments/thread/finder.ts': ['../../search/search.queries.js'],
 };
 
 it('reports each breach of the layout, and no import that the layout allows', async () => {
@@ -43,9 +46,13 @@ it('reports each breach of the layout, and no import that the layout allows', as
     const args = [cruiser, '-c', resolve('config/dependency-cruiser.js'), '--output-type', 'json', 'src'];
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: root });
 
-    const found = JSON.parse(stdout).summary.violations.map(({ rule, from }) => `${rule.severity} ${rule.name} ${from}`);
+    const found = JSON.parse(stdout).summary.violations.map(
+      ({ rule, from }) => `${rule.severity} ${rule.name} ${from}`,
+    );
     expect(found.sort()).toEqual([
-      expect.stringMatching(/^error feature-cycle src\/(comments|search)$/),
+      'error feature-cycle src/comments',
+      'error feature-cycle src/search',
+      'error feature-internals src/reading/digging.ts',
       'error feature-internals src/reading/prying.ts',
       'error file-cycle src/http/egg.ts',
       'error foundation-imports-feature src/jobs/upward.ts',

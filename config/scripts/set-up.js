@@ -50,7 +50,7 @@ const mustBuild = !buildIsCurrent();
 if (!packagesAreCurrent({ withTools: mustBuild || purpose === 'test' })) {
   console.error('Installing packages.');
   // Without scripts, since `prepare` is this file. Native code is set up below.
-  npm('ci --include=dev --ignore-scripts --no-audit --no-fund');
+  npm('ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 if (mustBuild) npm('run --silent build');
 if (purpose !== 'build' && !nativeCodeLoads()) {
