@@ -1,0 +1,48 @@
+import { extractContent } from '../../src/scraping/extraction/extract.js';
+import { findKeywords } from '../../src/scraping/keywords/keywords.js';
+import { scoreSentiment } from '../../src/scraping/sentiment/sentiment.js';
+import { readArticles, readPages, readSentences } from './quality-corpus.js';
+import { keywordF1, mean, pearson, textF1, textOverlap } from './quality-metrics.js';
+
+async function extraction() {
+  const overlaps = [];
+  for (const page of readPages()) overlaps.push(textOverlap((await extractContent(page)).text, page.articleBody));
+  return textF1(overlaps);
+}
+
+async function keywords() {
+  const scores = [];
+  for (const article of readArticles()) {
+    const phrases = (await findKeywords({ ...article, language: 'en' })).map(({ phrase }) => phrase);
+    scores.push(keywordF1(phrases, article.keywords));
+  }
+  return 100 * mean(scores);
+}
+
+async function sentiment() {
+  const sentences = readSentences();
+  const scores = [];
+  for (const { text } of sentences) scores.push((await scoreSentiment(text)).score);
+  return pearson(
+    scores,
+    sentences.map(({ score }) => score),
+  );
+}
+
+export const figures = [
+  {
+    name: 'article text, F1',
+    measure: extraction,
+    digits: 3,
+    floor: 0.97,
+    baselines: 'Zyte 0.970, trafilatura 0.958, Readability 0.952',
+  },
+  {
+    name: 'keywords, F1@10',
+    measure: keywords,
+    digits: 1,
+    floor: 31,
+    baselines: 'PromptRank 31.6, PositionRank 28.6, retext-keywords 18.5',
+  },
+  { name: 'sentiment, r', measure: sentiment, digits: 3, floor: 0.56, baselines: 'wink-sentiment 0.53, VADER 0.48' },
+];
