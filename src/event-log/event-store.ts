@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { EventCodec, PART } from './event-codec.js';
+import {
+  EventLog,
+  type LogPage,
+  type LogRecord,
+  MAX_APPEND_BYTES,
+  type NewRecord,
+  type Position,
+  recordBytes,
+  StreamErased,
+} from './event-log.js';
+import type { Cause, Event, Recorded, Stamped } from './event.js';
+
+const STREAM_PAGE = 200;
+
+export interface EventPage {
+  events: Recorded[];
+  position: Position;
+}
+
+/** Events made ready for one stream. A big event takes several records, and so several revisions. */
+export interface Prepared<E extends Event> {
+  events: Stamped<E>[];
+  records: NewRecord[];
+  bytes: number;
+}
+
+/** The log in terms of typed events of any size. */
+@Injectable()
+export class EventStore {
+  constructor(
+    private readonly log: EventLog,
+    private readonly codec: EventCodec,
+  ) {}
+
+  prepare<E extends Event>(stream: string, after: number, cause: Cause, events: E[]): Prepared<E> {
+    const { actor, correlationId, causationId } = cause;
+    const at = new Date().toISOString();
+    const prepared: Prepared<E> = { events: [], records: [], bytes: 0 };
+    for (const event of events) {
+      const stamped = { ...event, id: randomUUID(), at, actor, correlationId, causationId, stream, revision: after };
+      for (const record of this.codec.encode(stamped)) {
+        stamped.revision = after + prepared.records.push(record);
+        prepared.bytes += recordBytes(record);
+      }
+      prepared.events.push(stamped);
+    }
+    return prepared;
+  }
+
+  /** Records beyond the size of one append go in several, so each event must be valid without those after it. */
+  async append(stream: string, after: number, records: NewRecord[]): Promise<Position> {
+    let [start, bytes] = [0, 0];
+    for (const [index, record] of records.entries()) {
+      const size = recordBytes(record);
+      if (bytes + size > MAX_APPEND_BYTES) {
+        await this.log.append(stream, after + start, records.slice(start, index));
+        [start, bytes] = [index, 0];
+      }
+      bytes += size;
+    }
+    return this.log.append(stream, after + start, records.slice(start));
+  }
+
+  /** One page of a stream. `last` is the revision to go on after, and `more` is false at the stream's end. */
+  async readPage<E extends Event>(
+    stream: string,
+    after: number,
+    limit = STREAM_PAGE,
+  ): Promise<{ events: Recorded<E>[]; last: number; more: boolean }> {
+    const records = await this.log.readStream(stream, after + 1, limit);
+    const events = (await this.decode(records)) as Recorded<E>[];
+    return { events, last: records.at(-1)?.revision ?? after, more: records.length === limit };
+  }
+
+  async *read<E extends Event>(stream: string, from = 0): AsyncGenerator<Recorded<E>> {
+    for (let after = from - 1, more = true; more; ) {
+      const page = await this.readPage<E>(stream, after);
+      yield* page.events;
+      [after, more] = [page.last, page.more];
+    }
+  }
+
+  /** A page of the whole log. With `types`, it has those and any type that this version does not know. */
+  async readAll(after: Position, types?: ReadonlySet<string>): Promise<EventPage> {
+    const unwanted = types ? Object.keys(this.codec.kinds).filter((type) => !types.has(type)) : [];
+    return this.decodePage(await this.log.readAll(after, new Set([PART, ...unwanted])));
+  }
+
+  async decodePage({ records, position }: LogPage): Promise<EventPage> {
+    return { events: await this.decode(records), position };
+  }
+
+  /** The test that `readAll` applies. */
+  wants(types: ReadonlySet<string>, event: Event): boolean {
+    return types.has(event.type) || !(event.type in this.codec.kinds);
+  }
+
+  private async decode(records: LogRecord[]): Promise<Recorded[]> {
+    const events: Recorded[] = [];
+    for (const record of records) {
+      const metadata = record.type === PART ? undefined : this.codec.metadataOf(record);
+      if (!metadata) continue;
+      try {
+        const { parts: count } = metadata;
+        const parts = count ? await this.log.readStream(record.stream, record.revision - count, count) : [];
+        events.push(this.codec.decode(record, metadata, parts));
+      } catch (error) {
+        if (!(error instanceof StreamErased)) throw error;
+      }
+    }
+    return events;
+  }
+}

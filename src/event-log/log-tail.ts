@@ -1,0 +1,82 @@
+import type { OnApplicationShutdown } from '@nestjs/common';
+import { logger } from '../config/logger.js';
+import { shared } from '../kernel/batched.js';
+import { pause } from '../kernel/bell.js';
+import { Unavailable } from '../kernel/problems.js';
+import { Watermark } from '../kernel/watermark.js';
+import type { EventLog, Position } from './event-log.js';
+import type { EventStore } from './event-store.js';
+import type { Recorded } from './event.js';
+
+const PATIENCE_MS = 3000;
+
+export type Listener = (event: Recorded) => void;
+
+/** This process's one subscription to the log. Caches, projections and sagas all listen to it. */
+export class LogTail implements OnApplicationShutdown {
+  private readonly listeners = new Set<Listener>();
+  private readonly seen: Watermark;
+  private readonly stopping = new AbortController();
+  private readonly head = shared(() => this.log.head());
+  private readonly following: Promise<void>;
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly store: EventStore,
+    start: Position,
+  ) {
+    this.seen = new Watermark(start);
+    this.following = this.follow(this.stopping.signal);
+  }
+
+  /** Listeners have had every event up to here, and get every later one. */
+  get position(): Position {
+    return this.seen.value;
+  }
+
+  /** A listener runs synchronously and must not throw. Gives the function that removes it. */
+  listen(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Whether the tail got to `position` in good time. */
+  reached(position: Position): Promise<boolean> {
+    return this.seen.reached(position, PATIENCE_MS);
+  }
+
+  /**
+   * Waits until this process has seen what any process was told is committed. Its own appends already wait for the
+   * tail, so only a shared log has to be asked.
+   */
+  async catchUp(): Promise<void> {
+    if (this.log.shared && !(await this.reached(await this.head()))) throw new TailBehind();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.following;
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        for await (const page of this.log.follow(this.position, signal)) {
+          const { events, position } = await this.store.decodePage(page);
+          for (const event of events) for (const listener of this.listeners) listener(event);
+          this.seen.set(position);
+        }
+      } catch (err) {
+        logger.warn({ err }, 'Following the event log failed; trying again');
+        await pause(500, signal);
+      }
+    }
+  }
+}
+
+/** The log answers, and has events that this process has yet to see. */
+export class TailBehind extends Unavailable {
+  constructor() {
+    super('This node is behind the event log.');
+  }
+}

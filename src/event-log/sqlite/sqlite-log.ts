@@ -1,0 +1,126 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { EventEmitter, once } from 'node:events';
+import type { Database, Statement } from 'better-sqlite3';
+import { Piscina } from 'piscina';
+import { batched, shared } from '../../kernel/batched.js';
+import { messageOf, Unavailable } from '../../kernel/problems.js';
+import {
+  EventLog,
+  type LogPage,
+  type LogRecord,
+  MAX_APPEND_BYTES,
+  type NewRecord,
+  type Position,
+  recordBytes,
+  StreamErased,
+  WrongRevision,
+} from '../event-log.js';
+import { openDatabase } from './database.js';
+import type { Outcome, Write } from './writer.js';
+
+const PAGE_BYTES = 2 * 1024 * 1024;
+const PAGE_POSITIONS = 2000;
+
+/* eslint-disable @typescript-eslint/require-await -- SQLite reads at once, and the port promises rejections, not throws. */
+
+/** The embedded log: one SQLite file, for one process. */
+export class SqliteLog extends EventLog {
+  readonly shared = false;
+  private readonly database: Database;
+  private readonly writer: Piscina<Write[] | null, unknown>;
+  private readonly commits = new EventEmitter();
+  private readonly selectStream: Statement<[string, number, number], LogRecord>;
+  private readonly selectAll: Statement<[Position, Position, string], LogRecord>;
+  private readonly selectHead: Statement<[], Position>;
+  private readonly selectErased: Statement<[string]>;
+
+  constructor(folder: string) {
+    super();
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    const file = join(folder, 'events.sqlite');
+    this.database = openDatabase(file);
+    this.selectStream = this.database.prepare(
+      'SELECT * FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ?',
+    );
+    this.selectAll = this.database.prepare(
+      `SELECT * FROM events WHERE position > ? AND position <= ? AND type NOT IN (SELECT value FROM json_each(?))
+       ORDER BY position`,
+    );
+    this.selectHead = this.database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck();
+    this.selectErased = this.database.prepare('SELECT 1 FROM erased WHERE stream = ?');
+    this.writer = new Piscina({
+      filename: new URL('./writer.js', import.meta.url).href,
+      workerData: file,
+      minThreads: 1,
+      maxThreads: 1,
+      recordTiming: false,
+      resourceLimits: { maxYoungGenerationSizeMb: 8 },
+    });
+  }
+
+  private readonly commit = batched(async (writes: Write[]) => {
+    try {
+      return (await this.writer.run(writes, { name: 'write' })) as Outcome[];
+    } catch (cause) {
+      throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
+    } finally {
+      this.commits.emit('commit');
+    }
+  });
+
+  private readonly flush = shared(() => this.writer.run(null, { name: 'flush' }));
+
+  async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
+    const bytes = records.reduce((sum, record) => sum + recordBytes(record), 0);
+    if (bytes > MAX_APPEND_BYTES) throw new RangeError(`An append holds at most ${MAX_APPEND_BYTES} bytes.`);
+    const [outcomes, index] = await this.commit({ stream, expectedRevision, records });
+    const outcome = outcomes[index];
+    if (typeof outcome === 'number') return outcome;
+    throw outcome === 'erased' ? new StreamErased() : new WrongRevision();
+  }
+
+  async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
+    const records = this.selectStream.all(stream, from, limit);
+    if (records.length === 0 && this.selectErased.get(stream)) throw new StreamErased();
+    return records;
+  }
+
+  async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
+    const end = Math.max(after, Math.min(this.selectHead.get() ?? 0, after + PAGE_POSITIONS));
+    const records: LogRecord[] = [];
+    let bytes = 0;
+    for (const record of this.selectAll.iterate(after, end, JSON.stringify([...skip]))) {
+      records.push(record);
+      if ((bytes += record.data.length) >= PAGE_BYTES) return { records, position: record.position };
+    }
+    return { records, position: end };
+  }
+
+  async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
+    for (let position = after; !signal.aborted; ) {
+      if ((this.selectHead.get() ?? 0) > position) {
+        const page = await this.readAll(position);
+        position = page.position;
+        yield page;
+      } else {
+        await once(this.commits, 'commit', { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  async head(): Promise<Position> {
+    return this.selectHead.get() ?? 0;
+  }
+
+  async erase(stream: string): Promise<void> {
+    await this.commit({ erase: stream });
+    if (!(await this.flush())) throw new Unavailable('Another program is reading the event log, which delays erasing.');
+  }
+
+  async close(): Promise<void> {
+    await this.writer.run(null, { name: 'close' });
+    await this.writer.destroy();
+    this.database.close();
+  }
+}

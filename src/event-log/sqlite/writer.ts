@@ -1,0 +1,51 @@
+// The embedded log's only writer. It runs in a thread of its own, so that the event loop never waits for the disk.
+import { workerData } from 'node:worker_threads';
+import { type NewRecord, NO_STREAM, type Position } from '../event-log.js';
+import { openDatabase } from './database.js';
+
+export type Write = { stream: string; expectedRevision: number; records: NewRecord[] } | { erase: string };
+export type Outcome = Position | 'wrong revision' | 'erased';
+
+const database = openDatabase(workerData as string);
+const lastRevision = database.prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?').pluck();
+const isErased = database.prepare('SELECT 1 FROM erased WHERE stream = ?').pluck();
+const insert = database.prepare('INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)');
+const remove = database.prepare('DELETE FROM events WHERE stream = ?');
+const bar = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
+
+function perform(write: Write): Outcome {
+  if ('erase' in write) {
+    remove.run(write.erase);
+    bar.run(write.erase);
+    return 'erased';
+  }
+  let revision = lastRevision.get(write.stream) ?? NO_STREAM;
+  if (revision === NO_STREAM && isErased.get(write.stream)) return 'erased';
+  if (revision !== write.expectedRevision) return 'wrong revision';
+  let position = 0;
+  for (const { type, id, metadata, data } of write.records) {
+    position = Number(insert.run(write.stream, ++revision, type, id, metadata, data).lastInsertRowid);
+  }
+  return position;
+}
+
+const commit = database.transaction((writes: Write[]) => writes.map(perform));
+
+/** Commits a group of writes with one sync. */
+export function write(writes: Write[]): Outcome[] {
+  try {
+    return commit.immediate(writes);
+  } catch (error) {
+    // A SqliteError loses its message on the way to the other thread.
+    throw new Error(String(error));
+  }
+}
+
+/** Empties the write-ahead file, which still holds erased records. False if a reader was in the way. */
+export function flush(): boolean {
+  return database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
+}
+
+export function close(): void {
+  database.close();
+}

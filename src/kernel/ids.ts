@@ -1,0 +1,10 @@
+import { createHash, randomBytes } from 'node:crypto';
+
+/** 96 random bits behind a letter that names the kind, so that an id is never all digits. */
+export function randomId(kind: string): string {
+  return kind + randomBytes(12).toString('hex');
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}

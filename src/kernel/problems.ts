@@ -1,0 +1,58 @@
+/** A refusal that the caller can act on. Its message becomes the `detail` of an RFC 9457 problem document. */
+export abstract class Problem extends Error {
+  abstract readonly status: number;
+  readonly retryAfterSeconds?: number;
+}
+
+export class Invalid extends Problem {
+  readonly status = 400;
+}
+
+export class Unauthorised extends Problem {
+  readonly status = 401;
+}
+
+export class Forbidden extends Problem {
+  readonly status = 403;
+}
+
+export class NotFound extends Problem {
+  readonly status = 404;
+}
+
+export class Conflict extends Problem {
+  readonly status = 409;
+}
+
+export class Gone extends Problem {
+  readonly status = 410;
+}
+
+export class Stale extends Problem {
+  readonly status = 412;
+}
+
+export class Unprocessable extends Problem {
+  readonly status = 422;
+}
+
+export class TooMany extends Problem {
+  readonly status = 429;
+
+  constructor(
+    message: string,
+    override readonly retryAfterSeconds: number,
+  ) {
+    super(message);
+  }
+}
+
+/** Something that Feedlog stands on is away or behind. The same call will work once it is back. */
+export class Unavailable extends Problem {
+  readonly status = 503;
+  override readonly retryAfterSeconds = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,74 @@
+import mongoose, { type Connection, type Model, type Schema, type mongo } from 'mongoose';
+import { batched } from '../kernel/batched.js';
+import { messageOf, Unavailable } from '../kernel/problems.js';
+
+const { MongoError, MongoNetworkError, MongoServerError, MongoSystemError, MongoTopologyClosedError } = mongoose.mongo;
+
+/** The server's codes for shutting down, changing primary and running out of time or disk. */
+const PASSING_CODES = new Set<unknown>([6, 7, 50, 64, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436, 14031]);
+
+/** The one connection to MongoDB. */
+export class Mongo {
+  private constructor(readonly connection: Connection) {}
+
+  static async connect(uri: string): Promise<Mongo> {
+    const connection = mongoose.createConnection(uri, {
+      // Left on, these bring a dropped generation's collection back.
+      autoCreate: false,
+      autoIndex: false,
+      bufferCommands: false,
+      serverSelectionTimeoutMS: 2000,
+      heartbeatFrequencyMS: 2000,
+      connectTimeoutMS: 2000,
+      socketTimeoutMS: 10_000,
+      maxPoolSize: 16,
+      waitQueueTimeoutMS: 5000,
+      ...(/^[^/]+\/\/[^/]+\/[^?]/.test(uri) ? {} : { dbName: 'feedlog' }),
+    });
+    try {
+      return new Mongo(await connection.asPromise());
+    } catch (cause) {
+      throw new Unavailable(`MongoDB cannot be reached: ${messageOf(cause)}`, { cause });
+    }
+  }
+
+  model<Doc>(collection: string, schema: Schema): Model<Doc> {
+    const known = this.connection.models[collection] ?? this.connection.model(collection, schema, collection);
+    return known as Model<Doc>;
+  }
+
+  /** The driver's own collection, for bulk writes and for rows that are no read model. */
+  collection<Row extends mongo.Document>(name: string): mongo.Collection<Row> {
+    return this.database.collection<Row>(name);
+  }
+
+  get database(): mongo.Db {
+    return this.connection.getClient().db(this.connection.name);
+  }
+
+  close(): Promise<void> {
+    return this.connection.close();
+  }
+}
+
+/** Sends the writes that arrive together as one ordered bulk write. */
+export function bulkWriter<Row extends mongo.Document>(
+  collection: mongo.Collection<Row>,
+): (...writes: mongo.AnyBulkWriteOperation<Row>[]) => Promise<unknown> {
+  const send = batched((writes: mongo.AnyBulkWriteOperation<Row>[][]) => collection.bulkWrite(writes.flat()));
+  return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
+}
+
+/** Whether a database being away caused this, so that trying again later is right. */
+export function isOutage(error: unknown): boolean {
+  if (error instanceof Unavailable || error instanceof mongoose.Error.MongooseServerSelectionError) return true;
+  if (!(error instanceof MongoError)) return false;
+  // A bulk write wraps the network error that ended it.
+  if (error instanceof MongoServerError) return PASSING_CODES.has(error.code) || isOutage(error.errorResponse);
+  return (
+    error instanceof MongoNetworkError ||
+    error instanceof MongoSystemError ||
+    error instanceof MongoTopologyClosedError ||
+    /WaitQueueTimeout|NotConnected|ClientClosed|PoolClosed/.test(error.name)
+  );
+}
