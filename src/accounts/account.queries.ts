@@ -1,0 +1,114 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { operatorToken } from '../config/operator-token.js';
+import { Settings } from '../config/settings.js';
+import { OPERATOR, type Principal } from '../http/access.js';
+import { type RateLimit, RateLimits } from '../http/rate-limits.js';
+import { sha256 } from '../kernel/ids.js';
+import { AccountDirectory } from './account-directory.js';
+import type { ApiKeyView, User } from './account.contract.js';
+import { usernameStream } from './account.events.js';
+import { wrongCredentials } from './account.js';
+import { AccountsModel } from './account.projection.js';
+import { checkPassword, userOfToken } from './secrets.js';
+
+const PASSWORDS_FROM_ADDRESS: RateLimit = { what: 'logins from one address', perMinute: 60 };
+const FAILURES_FOR_NAME: RateLimit = { what: 'failed logins for one name from one address', perMinute: 10 };
+
+/** Who a bearer token stands for, if anyone. */
+export class GetPrincipal extends Query<Principal | undefined> {
+  constructor(readonly token: string) {
+    super();
+  }
+}
+
+@QueryHandler(GetPrincipal)
+export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
+  private readonly operatorHash: string;
+
+  constructor(
+    private readonly accounts: AccountsModel,
+    settings: Settings,
+  ) {
+    this.operatorHash = sha256(operatorToken(settings));
+  }
+
+  async execute({ token }: GetPrincipal): Promise<Principal | undefined> {
+    const hash = sha256(token);
+    if (hash === this.operatorHash) return { id: OPERATOR };
+    const id = userOfToken(token);
+    const account = id === undefined ? undefined : await this.accounts.find(id);
+    if (!account) return undefined;
+    const login = account.logins.find((each) => each.login === hash);
+    if (login) return Date.parse(login.expiresAt) > Date.now() ? { id: account._id, login: hash } : undefined;
+    return account.apiKeys.some(({ keyHash }) => keyHash === hash) ? { id: account._id } : undefined;
+  }
+}
+
+/** A user whose password has just been checked, with the hash that it matched. */
+export interface Verified {
+  id: string;
+  checkedHash: string;
+}
+
+/** Throws `Unauthorised`, or `TooMany` when `address` has tried too often. */
+export class VerifyPassword extends Query<Verified> {
+  constructor(
+    readonly username: string,
+    readonly password: string,
+    readonly address: string,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(VerifyPassword)
+export class VerifyPasswordHandler implements IQueryHandler<VerifyPassword> {
+  constructor(
+    private readonly directory: AccountDirectory,
+    private readonly accounts: AccountsModel,
+    private readonly limits: RateLimits,
+  ) {}
+
+  async execute({ username, password, address }: VerifyPassword): Promise<Verified> {
+    const attempt = `${address} ${usernameStream(username)}`;
+    await this.limits.take(PASSWORDS_FROM_ADDRESS, address);
+    await this.limits.take(FAILURES_FOR_NAME, attempt);
+    const found = await this.directory.byName(username);
+    const right = await checkPassword(found?.account.passwordHash, password);
+    // An erased account leaves the read model before it leaves the log.
+    if (!found || !right || !(await this.accounts.find(found.user))) throw wrongCredentials();
+    await this.limits.refund(FAILURES_FOR_NAME, attempt);
+    return { id: found.user, checkedHash: found.account.passwordHash };
+  }
+}
+
+/** The users with these ids, each undefined if it is erased. */
+export class GetUsers extends Query<(User | undefined)[]> {
+  constructor(readonly ids: string[]) {
+    super();
+  }
+}
+
+@QueryHandler(GetUsers)
+export class GetUsersHandler implements IQueryHandler<GetUsers> {
+  constructor(private readonly accounts: AccountsModel) {}
+
+  async execute({ ids }: GetUsers): Promise<(User | undefined)[]> {
+    return (await this.accounts.findMany(ids)).map((doc) => (doc?.claimed ? { id: doc._id, username: doc.username } : undefined));
+  }
+}
+
+export class ListApiKeys extends Query<ApiKeyView[]> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ListApiKeys)
+export class ListApiKeysHandler implements IQueryHandler<ListApiKeys> {
+  constructor(private readonly accounts: AccountsModel) {}
+
+  async execute({ user }: ListApiKeys): Promise<ApiKeyView[]> {
+    return (await this.accounts.find(user))?.apiKeys.map(({ id, name, createdAt }) => ({ id, name, createdAt })) ?? [];
+  }
+}

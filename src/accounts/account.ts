@@ -1,0 +1,91 @@
+import type { Aggregate } from '../event-log/aggregate.js';
+import type { Stamped } from '../event-log/event.js';
+import { Conflict, NotFound, Unauthorised } from '../kernel/problems.js';
+import type { AccountEvent, UsernameEvent } from './account.events.js';
+
+/** Past this many, a new login ends the oldest. */
+export const MAX_LOGINS = 200;
+export const MAX_API_KEYS = 100;
+
+export interface ApiKey {
+  id: string;
+  name: string;
+  keyHash: string;
+  createdAt: string;
+}
+
+export interface Account {
+  username: string;
+  passwordHash: string;
+  createdAt: string;
+  logins: { login: string; expiresAt: string }[];
+  apiKeys: ApiKey[];
+}
+
+export function evolveAccount(account: Account | undefined, event: Stamped<AccountEvent>): Account | undefined {
+  const { type, data, at } = event;
+  if (type === 'UserRegistered') {
+    return { username: data.username, passwordHash: data.passwordHash, createdAt: at, logins: [], apiKeys: [] };
+  }
+  if (!account) return undefined;
+  const { logins, apiKeys } = account;
+  switch (type) {
+    case 'PasswordReset':
+      return { ...account, passwordHash: data.passwordHash, logins: logins.filter(({ login }) => login === data.keptLogin) };
+    case 'LoggedIn': {
+      const current = logins.filter(({ expiresAt }) => expiresAt > at);
+      return { ...account, logins: [...current, { login: data.login, expiresAt: data.expiresAt }].slice(-MAX_LOGINS) };
+    }
+    case 'LoggedOut':
+      return { ...account, logins: logins.filter(({ login }) => login !== data.login) };
+    case 'ApiKeyCreated':
+      return { ...account, apiKeys: [...apiKeys, { id: data.id, name: data.name, keyHash: data.keyHash, createdAt: at }] };
+    case 'ApiKeyRevoked':
+      return { ...account, apiKeys: apiKeys.filter(({ id }) => id !== data.id) };
+  }
+}
+
+export const accountAggregate: Aggregate<Account | undefined, AccountEvent> = {
+  initial: () => undefined,
+  evolve: evolveAccount,
+  snapshotVersion: 1,
+  sizeOf: (account) => 200 * ((account?.logins.length ?? 0) + (account?.apiKeys.length ?? 0)),
+};
+
+/** The state is the user who has the name. */
+export const usernameAggregate: Aggregate<string | null, UsernameEvent> = {
+  initial: () => null,
+  evolve: (_, { type, data }) => (type === 'UsernameClaimed' ? data.user : null),
+};
+
+export function claimUsername(holder: string | null, user: string): UsernameEvent[] {
+  if (holder !== null) throw new Conflict('username: is taken');
+  return [{ type: 'UsernameClaimed', data: { user } }];
+}
+
+export function wrongCredentials(): Unauthorised {
+  return new Unauthorised('The username or the password is wrong.');
+}
+
+/** `checkedHash` is the one that the password was checked against: a reset meanwhile must not leave this login behind. */
+export function logIn(
+  account: Account | undefined,
+  { checkedHash, ...data }: { user: string; login: string; expiresAt: string; checkedHash: string },
+): AccountEvent[] {
+  if (account?.passwordHash !== checkedHash) throw wrongCredentials();
+  return [{ type: 'LoggedIn', data }];
+}
+
+export function logOut(account: Account | undefined, data: { user: string; login: string }): AccountEvent[] {
+  return account?.logins.some(({ login }) => login === data.login) ? [{ type: 'LoggedOut', data }] : [];
+}
+
+export function createApiKey(account: Account | undefined, data: { user: string; id: string; name: string; keyHash: string }): AccountEvent[] {
+  if ((account?.apiKeys.length ?? 0) >= MAX_API_KEYS) throw new Conflict(`An account has at most ${MAX_API_KEYS} API keys.`);
+  return [{ type: 'ApiKeyCreated', data }];
+}
+
+export function revokeApiKey(account: Account | undefined, data: { user: string; id: string }): AccountEvent[] {
+  if (!account?.apiKeys.some(({ id }) => id === data.id)) throw new NotFound('You have no API key with this id.');
+  return [{ type: 'ApiKeyRevoked', data }];
+}

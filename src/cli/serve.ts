@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { lockDataDir } from '../config/data-dir.js';
+import { logger } from '../config/logger.js';
+import { operatorToken, operatorTokenFile } from '../config/operator-token.js';
+import { readSettings, type Settings } from '../config/settings.js';
+import { findMongod } from '../mongo/mongod-binary.js';
+import { startPrivateMongod } from '../mongo/private-mongod.js';
+
+const STOP_PATIENCE_MS = 20_000;
+
+type Defer = (close: () => unknown) => void;
+
+/** Runs the server until SIGINT or SIGTERM, and then closes what it opened, last first. */
+export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
+  const settings = readSettings();
+  logger.level = settings.LOG_LEVEL;
+  const stop = new EventTarget();
+  const stopped = once(stop, 'stop');
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.dispatchEvent(new Event('stop')));
+
+  const closers: (() => unknown)[] = [];
+  try {
+    await start(settings, afresh, (close) => closers.unshift(close));
+    await stopped;
+    logger.info('Stopping');
+  } finally {
+    setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref();
+    for (const close of closers) await close();
+  }
+  process.exit(0);
+}
+
+async function start(settings: Settings, afresh: boolean, defer: Defer): Promise<void> {
+  const lock = lockDataDir(settings.DATA_DIR);
+  defer(() => lock.release());
+  operatorToken(settings);
+  // The application's code loads while mongod starts.
+  const [uri, { startApp }] = await Promise.all([mongoUri(settings, defer), import('./start-app.js')]);
+  const app = await startApp(settings, uri, afresh, defer);
+
+  const { port } = app.getHttpServer().address() as AddressInfo;
+  const url = settings.PUBLIC_URL ?? `http://${settings.HOST.includes(':') ? `[${settings.HOST}]` : settings.HOST}:${port}`;
+  if (!settings.ROLES.includes('api')) return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
+  logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);
+  if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
+}
+
+async function mongoUri(settings: Settings, defer: Defer): Promise<string> {
+  if (settings.MONGODB_URI) return settings.MONGODB_URI;
+  const report = (line: string): void => logger.info(line);
+  const binary = await findMongod(settings.MONGOD_BIN, report);
+  const mongod = await startPrivateMongod({ binary, dir: join(settings.DATA_DIR, 'mongo'), report });
+  defer(() => mongod.stop());
+  return mongod.uri;
+}

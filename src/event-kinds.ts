@@ -1,0 +1,11 @@
+import { accountEvents } from './accounts/account.events.js';
+import type { EventKinds } from './event-log/event.js';
+import { identityEvents } from './event-log/log-identity.js';
+import { projectionEvents } from './projections/projection.events.js';
+
+/** Every type of event that this version reads and writes. */
+export const EVENT_KINDS: EventKinds = {
+  ...identityEvents,
+  ...projectionEvents,
+  ...accountEvents,
+};

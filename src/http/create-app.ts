@@ -1,0 +1,32 @@
+import { randomUUID } from 'node:crypto';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import { nestLogger } from '../config/logger.js';
+import type { Settings } from '../config/settings.js';
+import { NotFound } from '../kernel/problems.js';
+import { acceptBodies } from './bodies.js';
+import { serveDocs } from './openapi.js';
+import { ProblemFilter, sendProblem } from './problem.filter.js';
+import { ValidationPipe } from './validation.pipe.js';
+
+export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    genReqId: () => randomUUID(),
+    trustProxy: settings.TRUST_PROXY ?? false,
+    requestTimeout: 60_000,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
+    frameworkErrors: (error, _request, reply) => sendProblem(error, reply),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { logger: nestLogger, bodyParser: false, abortOnError: false });
+  const fastify = adapter.getInstance();
+  acceptBodies(fastify);
+  if (!settings.ROLES.includes('api')) {
+    fastify.addHook('onRequest', ({ url }, _reply, done) =>
+      done(/^\/(health\/|metrics)/.test(url) ? undefined : new NotFound('This process is a worker: it serves only /health and /metrics.')),
+    );
+  }
+  app.useGlobalFilters(new ProblemFilter()).useGlobalPipes(new ValidationPipe());
+  serveDocs(app);
+  return app;
+}

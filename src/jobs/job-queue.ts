@@ -1,0 +1,97 @@
+import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { logger } from '../config/logger.js';
+import { Settings } from '../config/settings.js';
+import { EventLog } from '../event-log/event-log.js';
+import { messageOf } from '../kernel/problems.js';
+import { providersOf } from '../kernel/providers.js';
+import { bulkWriter, isOutage, Mongo } from '../mongo/mongo.js';
+import { type Job, JobHandler, type JobRow, type RetryHint } from './job.js';
+import { LeaseQueue, NEVER, type Release, UNHELD } from './lease-queue.js';
+
+const OWNER_SHARE = 0.75;
+
+/** Durable jobs in MongoDB, with back-off and parking. Sagas fill it, so it comes back from the log when it is lost. */
+@Injectable()
+export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  readonly rows;
+  private readonly write;
+  private readonly queues = new Map<string, LeaseQueue<JobRow>>();
+
+  constructor(
+    mongo: Mongo,
+    private readonly discovery: DiscoveryService,
+    private readonly settings: Settings,
+    private readonly log: EventLog,
+  ) {
+    this.rows = mongo.collection<JobRow>('jobs');
+    this.write = bulkWriter(this.rows);
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    if (!this.settings.ROLES.includes('worker')) return;
+    for (const handler of providersOf<JobHandler<unknown>>(this.discovery, JobHandler)) {
+      const queue = new LeaseQueue<JobRow>({
+        rows: this.rows,
+        scope: { kind: handler.kind },
+        slots: handler.slots,
+        slotsPerGroup: Math.ceil(handler.slots * OWNER_SHARE),
+        work: (row, signal) => attempt(handler, row, signal),
+      });
+      this.queues.set(handler.kind, queue);
+      await queue.start(!this.log.shared, () => true);
+    }
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.queues.values()].map((queue) => queue.stop()));
+  }
+
+  async enqueue(jobs: Job[]): Promise<void> {
+    const queuedAt = Date.now();
+    await this.write(
+      ...jobs.map(({ kind, key, owner, payload, cause, delayMs = 0 }) => {
+        const row = { kind, group: owner, payload, cause, queuedAt, dueAt: queuedAt + delayMs, parked: false, error: null, ...UNHELD };
+        return { updateOne: { filter: { _id: `${kind}:${key}` }, update: { $setOnInsert: row }, upsert: true } };
+      }),
+    );
+    for (const { kind } of jobs) this.queues.get(kind)?.wake();
+  }
+
+  /** Makes a waiting or parked job due now, with all its attempts. False if there is no such job, or it is running. */
+  async retry(id: string): Promise<boolean> {
+    const row = await this.rows.findOneAndUpdate({ _id: id, holder: null }, { $set: { dueAt: Date.now(), runs: 0, parked: false } });
+    if (row) this.queues.get(row.kind)?.wake();
+    return row !== null;
+  }
+}
+
+async function attempt(handler: JobHandler<unknown>, row: JobRow, signal: AbortSignal): Promise<Release<JobRow>> {
+  const backOffMs = handler.backOffMs[row.runs - 1];
+  try {
+    await handler.run(row.payload, { cause: row.cause, signal, number: row.runs, last: backOffMs === undefined });
+    return 'delete';
+  } catch (err) {
+    if (isOutage(err) || signal.aborted) throw err;
+    const error = messageOf(err);
+    if (backOffMs !== undefined) return { dueAt: Date.now() + Math.max(backOffMs, (err as RetryHint).retryAfterMs ?? 0), set: { error } };
+    logger.error({ err, job: row._id }, 'A job ran out of attempts and is parked');
+    return { dueAt: NEVER, set: { error, parked: true } };
+  }
+}
+
+export class EnqueueJobs extends Command<void> {
+  constructor(readonly jobs: Job[]) {
+    super();
+  }
+}
+
+@CommandHandler(EnqueueJobs)
+export class EnqueueJobsHandler implements ICommandHandler<EnqueueJobs> {
+  constructor(private readonly queue: JobQueue) {}
+
+  execute({ jobs }: EnqueueJobs): Promise<void> {
+    return this.queue.enqueue(jobs);
+  }
+}

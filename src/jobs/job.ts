@@ -1,0 +1,51 @@
+import type { Cause } from '../event-log/event.js';
+import type { Leased } from './lease-queue.js';
+
+export interface Job<Payload = unknown> {
+  kind: string;
+  /** Names this piece of work within its kind. A key that is already queued is not queued again. */
+  key: string;
+  /** Whose work it is, for sharing out the slots. */
+  owner: string;
+  /** Ids only: nothing here is erased with its subject. */
+  payload: Payload;
+  cause: Cause;
+  delayMs?: number;
+}
+
+export interface JobRow extends Leased {
+  _id: string;
+  kind: string;
+  payload: unknown;
+  cause: Cause;
+  queuedAt: number;
+  /** Out of attempts, and waiting for the operator. */
+  parked: boolean;
+  error: string | null;
+}
+
+export interface Attempt {
+  cause: Cause;
+  /** Aborts when the process stops. Throw then, and the job is run again without losing an attempt. */
+  signal: AbortSignal;
+  /** From 1. It passes `attempts` when a crash ended the last one, and the handler should then only record the failure. */
+  number: number;
+  /** A throw now parks the job, so a handler that can record its failure as an event does that instead. */
+  last: boolean;
+}
+
+/** An error with `retryAfterMs` is not tried again sooner than that. */
+export interface RetryHint {
+  retryAfterMs?: number;
+}
+
+/** Does one kind of slow work. A job may run twice, so `run` first checks its stream. Any provider of this class is run. */
+export abstract class JobHandler<Payload> {
+  abstract readonly kind: string;
+  /** How many run at once in a process. One owner gets at most three quarters of them. */
+  readonly slots: number = 8;
+  /** The waits before the second attempt, the third, and so on. */
+  readonly backOffMs: readonly number[] = [1000, 5000, 30_000];
+
+  abstract run(payload: Payload, attempt: Attempt): Promise<void>;
+}

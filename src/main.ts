@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { existsSync } from 'node:fs';
+import { Command } from 'commander';
+import { VERSION } from './config/version.js';
+import { messageOf } from './kernel/problems.js';
+
+const program = new Command('feedlog')
+  .description('A self-hosted feed reader and scrape-and-process API.')
+  .version(VERSION)
+  .showHelpAfterError();
+
+// Each command imports its code when it runs, so that none pays for loading the server.
+program
+  .command('serve')
+  .description('run the server; settings come from the environment or from .env')
+  .option('--afresh', 'first drop all that was derived from the log, and build it again')
+  .action(async (options: { afresh?: boolean }) => (await import('./cli/serve.js')).serve(options));
+
+try {
+  if (existsSync('.env')) process.loadEnvFile();
+  await program.parseAsync();
+} catch (error) {
+  console.error(`feedlog: ${messageOf(error)}`);
+  process.exit(1);
+}

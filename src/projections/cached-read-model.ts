@@ -1,0 +1,155 @@
+import { Inject, type OnModuleInit } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import type { mongo } from 'mongoose';
+import type { Position } from '../event-log/event-log.js';
+import { assertReadable, type Event, type Recorded } from '../event-log/event.js';
+import { LogTail } from '../event-log/log-tail.js';
+import { type Doc, ReadModel, type Stored } from './read-model.js';
+
+const MAX_UNAPPLIED = 100_000;
+
+type Key = string | number;
+
+/** The documents that are loaded together, such as one user's. Later events change it in place. */
+export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
+
+interface Load<D extends Doc, E extends Event> {
+  /** Events that arrived while the documents were on their way. */
+  missed: Recorded<E>[];
+  groups: Promise<Map<Key, Map<D['_id'], Stored<D>>>>;
+}
+
+/**
+ * A read model whose busy documents each node keeps in memory. They are loaded from MongoDB once, and then folded forward
+ * from the log by the projection's own `evolve`, so a write neither waits for MongoDB nor costs the next query a load.
+ */
+export abstract class CachedReadModel<D extends Doc, E extends Event> extends ReadModel<D, E> implements OnModuleInit {
+  @Inject(LogTail) private readonly tail!: LogTail;
+
+  protected abstract readonly cacheBytes: number;
+  private cache!: LRUCache<Key, Map<D['_id'], Stored<D>>>;
+  private readonly loads = new Map<Key, Load<D, E>>();
+  /** For each group, its last event that MongoDB may lack. Groups not listed have none after `floor`. */
+  private readonly unapplied = new Map<Key, Position>();
+  private floor: Position = 0;
+
+  /** Roughly the bytes that a document takes in memory. */
+  protected abstract sizeOf(doc: D): number;
+
+  /** The group of a document. By default each is alone in its own. */
+  protected keyOf(id: D['_id']): Key {
+    return id;
+  }
+
+  /** Finds the documents of some groups. */
+  protected filterOf(keys: Key[]): mongo.Document {
+    return { _id: { $in: keys } };
+  }
+
+  onModuleInit(): void {
+    this.cache = new LRUCache({ maxSize: this.cacheBytes, sizeCalculation: (group) => this.weigh(group) });
+    this.floor = this.tail.position;
+    const types = new Set<string>(this.types);
+    this.tail.listen((event) => {
+      if (!types.has(event.type)) return;
+      try {
+        this.advance(event as Recorded<E>);
+      } catch {
+        // The projection will stop on this event and report it. Until then nothing from memory can be trusted.
+        this.forgetAll(event.position);
+      }
+    });
+  }
+
+  /** Groups in the order of `keys`. One with no documents is empty. */
+  async groups(keys: readonly Key[]): Promise<Group<D>[]> {
+    const groups = keys.map((key) => this.cache.get(key));
+    if (!groups.includes(undefined)) return groups as Group<D>[];
+    const missing = keys.filter((key, index) => !groups[index]);
+    this.startLoad([...new Set(missing.filter((key) => !this.loads.has(key)))]);
+    const loads = new Map(missing.map((key) => [key, this.loads.get(key)]));
+    const loaded = new Map(await Promise.all([...new Set(loads.values())].map(async (load) => [load, await load?.groups] as const)));
+    return keys.map((key, index) => groups[index] ?? loaded.get(loads.get(key))?.get(key) ?? new Map());
+  }
+
+  async group(key: Key): Promise<Group<D>> {
+    return this.cache.get(key) ?? (await this.groups([key]))[0] ?? new Map();
+  }
+
+  async find(id: D['_id']): Promise<Stored<D> | undefined> {
+    return (await this.group(this.keyOf(id))).get(id);
+  }
+
+  async findMany(ids: readonly D['_id'][]): Promise<(Stored<D> | undefined)[]> {
+    const groups = await this.groups(ids.map((id) => this.keyOf(id)));
+    return ids.map((id, index) => groups[index]?.get(id));
+  }
+
+  private advance(event: Recorded<E>): void {
+    assertReadable(event);
+    if (this.removes?.(event)) return this.forgetAll(event.position);
+    for (const id of this.idsOf(event)) {
+      const key = this.keyOf(id);
+      this.unapplied.set(key, event.position);
+      const { missed } = this.loads.get(key) ?? {};
+      if (missed && missed.at(-1) !== event) missed.push(event);
+      const group = this.cache.peek(key);
+      if (group) this.stepInGroup(group, event, id);
+    }
+    if (this.unapplied.size > MAX_UNAPPLIED) {
+      this.unapplied.clear();
+      this.floor = event.position;
+    }
+  }
+
+  private stepInGroup(group: Map<D['_id'], Stored<D>>, event: Recorded<E>, id: D['_id']): void {
+    const doc = this.step(group.get(id), event, id);
+    if (doc && !doc.gone) group.set(id, doc);
+    else group.delete(id);
+    // Groups grow in place, so weigh one again now and then: often enough that each event costs the same.
+    const key = this.keyOf(id);
+    if (Math.random() * group.size < 1 && this.cache.peek(key) === group) {
+      this.cache.delete(key);
+      this.cache.set(key, group);
+    }
+  }
+
+  private startLoad(keys: Key[]): void {
+    if (keys.length === 0) return;
+    const missed: Recorded<E>[] = [];
+    const read = async (): Load<D, E>['groups'] => {
+      const model = await this.model(keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor));
+      const docs = await model.collection.find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 }).toArray();
+      const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
+      for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
+      for (const event of missed) {
+        for (const id of this.idsOf(event)) {
+          const group = groups.get(this.keyOf(id));
+          if (group) this.stepInGroup(group, event, id);
+        }
+      }
+      for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
+      return groups;
+    };
+    const load: Load<D, E> = {
+      missed,
+      groups: read().finally(() => {
+        for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
+      }),
+    };
+    for (const key of keys) this.loads.set(key, load);
+  }
+
+  private forgetAll(position: Position): void {
+    this.cache.clear();
+    this.loads.clear();
+    this.unapplied.clear();
+    this.floor = position;
+  }
+
+  private weigh(group: Group<D>): number {
+    let bytes = 256;
+    for (const doc of group.values()) bytes += this.sizeOf(doc);
+    return Math.ceil(bytes);
+  }
+}

@@ -1,0 +1,118 @@
+import { logger } from '../config/logger.js';
+import type { EventPage, EventStore } from '../event-log/event-store.js';
+import { assertReadable, type Recorded } from '../event-log/event.js';
+import type { LogTail } from '../event-log/log-tail.js';
+import { Subscription } from '../event-log/subscription.js';
+import { Bell, pause } from '../kernel/bell.js';
+import { messageOf } from '../kernel/problems.js';
+import { isOutage } from '../mongo/mongo.js';
+import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
+import type { Progress } from './progress.js';
+import { type EventSkipped, skipsStream } from './projection.events.js';
+
+/** While no query waits, a batch gathers for this long: a round trip to MongoDB costs as much as ten documents. */
+const GATHER_MS = 100;
+/** How often a consumer with nothing to do moves its checkpoint past the events of others. */
+const IDLE_MS = 5000;
+const OUTAGE_RETRY_MS = 500;
+const STUCK_RETRY_MS = 30_000;
+
+/** Feeds one generation of one consumer, for as long as this process leads it. */
+export class Follower {
+  readonly ended: Promise<void>;
+  private readonly stopping = new AbortController();
+  private readonly arrivals = new Bell();
+
+  constructor(
+    private readonly using: { store: EventStore; tail: LogTail; checkpoints: Checkpoints },
+    private readonly progress: Progress,
+    private readonly slot: Slot,
+    private state: Generation,
+  ) {
+    this.ended = this.run(this.stopping.signal);
+  }
+
+  stop(): Promise<void> {
+    this.stopping.abort();
+    return this.ended;
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const subscription = new Subscription(this.using.tail, this.using.store, this.progress.types, () => this.arrivals.ring());
+      try {
+        return await this.follow(subscription, signal);
+      } catch (err) {
+        const outage = isOutage(err);
+        logger[outage ? 'debug' : 'error']({ err, consumer: this.progress.consumer.name }, 'A consumer of the log is stuck');
+        subscription.close();
+        await pause(outage ? OUTAGE_RETRY_MS : STUCK_RETRY_MS, signal);
+      } finally {
+        subscription.close();
+      }
+    }
+  }
+
+  private async follow(subscription: Subscription, signal: AbortSignal): Promise<void> {
+    const { consumer, applied, demand } = this.progress;
+    const { generation, version } = this.state;
+    this.state = { ...this.state, position: await consumer.open(generation, this.state.position) };
+    if (this.slot === 'live') {
+      this.progress.advance(this.state);
+      applied.set(this.state.position);
+    }
+    while (!signal.aborted) {
+      const { position } = this.state;
+      if (this.slot === 'next') {
+        const near = !subscription.hasBatchAfter(position);
+        if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state))) return this.progress.advance(this.state);
+        if (position >= this.using.tail.position) await this.arrivals.wait(GATHER_MS, signal);
+      } else if (!subscription.hasAfter(position)) {
+        await this.arrivals.wait(IDLE_MS, signal);
+        if (subscription.hasAfter(position)) continue;
+      } else if (consumer.role === 'projection' && !applied.awaited && !subscription.hasBatchAfter(position)) {
+        await demand.wait(GATHER_MS, signal);
+      }
+      const page = await subscription.next(position);
+      if (page.position === position) continue;
+      await this.apply(page);
+      if (!(await this.save({ generation, version, position: page.position }))) return;
+    }
+  }
+
+  private async apply({ events, position }: EventPage): Promise<void> {
+    try {
+      events.forEach(assertReadable);
+      await this.progress.consumer.apply(events, this.state.generation, position);
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      for (const event of events) await this.applyAlone(event);
+    }
+  }
+
+  /** Finds the event that a batch failed on, so that all before it counts and the operator is shown which it is. */
+  private async applyAlone(event: Recorded): Promise<void> {
+    const { consumer } = this.progress;
+    try {
+      assertReadable(event);
+      await consumer.apply([event], this.state.generation, event.position);
+    } catch (error) {
+      if (isOutage(error)) throw error;
+      for await (const { data } of this.using.store.read<EventSkipped>(skipsStream(consumer.name))) {
+        if (data.event === event.id) return;
+      }
+      const { id, type, stream, revision } = event;
+      const since = this.state.stuck?.event === id ? this.state.stuck.since : new Date().toISOString();
+      await this.save({ ...this.state, stuck: { event: id, type, stream, revision, error: messageOf(error), since } });
+      throw error;
+    }
+    this.state = { ...this.state, position: event.position };
+  }
+
+  private async save(state: Generation): Promise<boolean> {
+    const saved = await this.using.checkpoints.save(checkpointId(this.progress.consumer), this.slot, state);
+    this.state = state;
+    if (saved && this.slot === 'live') this.progress.advance(state);
+    return saved;
+  }
+}

@@ -1,0 +1,57 @@
+import { logger } from '../config/logger.js';
+import type { Checkpoint, Slot } from './checkpoints.js';
+import { Follower } from './follower.js';
+import type { Progress } from './progress.js';
+
+/** How long a replaced generation is kept, for the queries of nodes that have yet to hear of the flip. */
+const RETIRED_MS = 20_000;
+
+/** Keeps the followers of one consumer in step with its checkpoint row. */
+export class Leadership {
+  private readonly running = new Map<string, Follower>();
+  private generations = '';
+  private pruneAt = Infinity;
+
+  constructor(
+    private readonly using: ConstructorParameters<typeof Follower>[0],
+    private readonly progress: Progress,
+    private readonly onEnd: () => void,
+  ) {}
+
+  /** `row` is undefined when another process leads, or none. */
+  follow(row: Checkpoint | undefined): void {
+    const wanted = new Map<string, () => Follower>();
+    for (const slot of ['live', 'next'] satisfies Slot[]) {
+      const state = row?.[slot];
+      if (state) wanted.set(`${slot} ${state.generation} ${row.retries} ${row.born}`, () => new Follower(this.using, this.progress, slot, state));
+    }
+    for (const [key, follower] of this.running) if (!wanted.has(key)) void follower.stop();
+    for (const [key, start] of wanted) {
+      const slot = key.slice(0, 4);
+      if ([...this.running.keys()].some((other) => other.startsWith(slot))) continue;
+      const follower = start();
+      this.running.set(key, follower);
+      void follower.ended.then(() => {
+        this.running.delete(key);
+        this.onEnd();
+      });
+    }
+    this.progress.leading = row !== undefined;
+    if (row) this.prune([row.live.generation, ...(row.next ? [row.next.generation] : [])], row.latest);
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.running.values()].map((follower) => follower.stop()));
+  }
+
+  private prune(keep: number[], latest: number): void {
+    if (keep.join() !== this.generations) [this.generations, this.pruneAt] = [keep.join(), Date.now() + RETIRED_MS];
+    if (Date.now() < this.pruneAt) return;
+    this.pruneAt = Infinity;
+    // A rebuild may be asked for while this runs.
+    this.progress.consumer.prune?.([...keep, latest + 1]).catch((err: unknown) => {
+      logger.warn({ err }, 'An old generation could not be dropped');
+      this.generations = '';
+    });
+  }
+}

@@ -1,0 +1,32 @@
+import { Inject } from '@nestjs/common';
+import { CommandBus, type ICommand } from '@nestjs/cqrs';
+import { from, lastValueFrom, type Observable, toArray } from 'rxjs';
+import type { Event, Recorded } from '../event-log/event.js';
+import { Consumer } from './consumer.js';
+
+/**
+ * A `@nestjs/cqrs` saga that is fed from the log. The in-memory `EventBus` has no acknowledgement, so here an event counts
+ * as handled only when its commands are done. They may run again after a crash, and must then change nothing.
+ */
+export abstract class LogSaga<E extends Event> extends Consumer {
+  @Inject(CommandBus) private readonly commands!: CommandBus;
+
+  override readonly role = 'saga';
+  abstract override readonly types: readonly E['type'][];
+
+  /** Gets one stream's waiting events. Its commands run in order, and those of other streams beside them. */
+  abstract readonly react: (events: Observable<Recorded<E>>) => Observable<ICommand>;
+
+  async apply(events: Recorded[]): Promise<void> {
+    const byStream = new Map<string, Recorded<E>[]>();
+    for (const event of events as Recorded<E>[]) {
+      if (!byStream.get(event.stream)?.push(event)) byStream.set(event.stream, [event]);
+    }
+    const outcomes = await Promise.allSettled(
+      [...byStream.values()].map(async (run) => {
+        for (const command of await lastValueFrom(this.react(from(run)).pipe(toArray()))) await this.commands.execute(command);
+      }),
+    );
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+}

@@ -1,0 +1,121 @@
+import { Inject } from '@nestjs/common';
+import mongoose, { type Model, type Schema, type mongo } from 'mongoose';
+import type { Position } from '../event-log/event-log.js';
+import type { Event, Recorded } from '../event-log/event.js';
+import { Mongo } from '../mongo/mongo.js';
+import { Consumer } from './consumer.js';
+import { Projector } from './projector.js';
+
+const DUPLICATE_KEY = 11000;
+
+export interface Doc {
+  _id: string | number;
+}
+
+/**
+ * A document with the position of the last event folded into it. A removed one stays as a stub marked `gone`, which keeps
+ * a slower leader from writing it back. A filter on any field of the model passes over the stubs.
+ */
+export type Stored<D extends Doc> = D & { position: Position; gone?: true };
+
+/** A projection into one MongoDB collection, each of whose documents is a fold over events. */
+export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer {
+  @Inject(Mongo) private readonly mongo!: Mongo;
+  @Inject(Projector) protected readonly projector!: Projector;
+
+  abstract override readonly types: readonly E['type'][];
+  /** The fields, and the indexes that queries need. */
+  protected abstract readonly schema: Schema;
+  /** Types that always begin their document, which is then inserted without being looked up. */
+  protected readonly begins: readonly E['type'][] = [];
+
+  /** The documents that an event changes. */
+  protected abstract idsOf(event: Recorded<E>): D['_id'][];
+
+  /** Pure, but may change `doc` in place. Gives undefined to remove it, or to leave a missing one missing. */
+  protected abstract evolve(doc: D | undefined, event: Recorded<E>, id: D['_id']): D | undefined;
+
+  /** For an event that removes documents whose ids it does not list: a filter that finds them. */
+  protected removes?(event: Recorded<E>): mongo.Document | undefined;
+
+  /** The model to query, once it has applied the log up to `position`: by default, all that this node has seen. */
+  async model(position?: Position): Promise<Model<Stored<D>>> {
+    return this.generation(await this.projector.generationWith(this, position));
+  }
+
+  generation(generation: number): Model<Stored<D>> {
+    return this.mongo.model<Stored<D>>(`${this.name}_${generation}`, this.schema);
+  }
+
+  override async open(generation: number, checkpoint: Position): Promise<Position> {
+    const model = this.generation(generation);
+    await model.createCollection();
+    await model.createIndexes();
+    return checkpoint;
+  }
+
+  async apply(events: Recorded[], generation: number): Promise<void> {
+    const collection = this.mongo.collection<Doc>(`${this.name}_${generation}`);
+    let run: Recorded<E>[] = [];
+    for (const event of events as Recorded<E>[]) {
+      const filter = this.removes?.(event);
+      run.push(event);
+      if (!filter) continue;
+      await this.fold(collection, run);
+      run = [];
+      await collection.updateMany(filter, [{ $replaceWith: { _id: '$_id', position: event.position, gone: true } }]);
+    }
+    await this.fold(collection, run);
+  }
+
+  override async prune(keep: number[]): Promise<void> {
+    const pattern = new RegExp(`^${this.name}_(\\d+)$`);
+    for (const { name } of await this.mongo.database.listCollections({ name: pattern }, { nameOnly: true }).toArray()) {
+      if (!keep.includes(Number(pattern.exec(name)?.[1]))) await this.mongo.database.dropCollection(name);
+    }
+  }
+
+  /** A document after an event. One that already has the event stays as it is. */
+  protected step(before: Stored<D> | undefined, event: Recorded<E>, id: D['_id']): Stored<D> | undefined {
+    if (before && before.position >= event.position) return before;
+    const after = this.evolve(before?.gone ? undefined : before, event, id);
+    if (after) return Object.assign(after, { position: event.position });
+    return before && !before.gone ? ({ _id: id, position: event.position, gone: true } as Stored<D>) : before;
+  }
+
+  /** Writes absolute states under a guard on their position, so that any replay of any batch is harmless. */
+  private async fold(collection: mongo.Collection<Doc>, events: Recorded<E>[]): Promise<void> {
+    const touched = events.map((event) => ({ event, ids: this.idsOf(event) }));
+    const known = new Set(touched.flatMap(({ event, ids }) => (this.begins.includes(event.type) ? [] : ids)));
+    const found = known.size > 0 ? await collection.find<Stored<D>>({ _id: { $in: [...known] } }, { promoteBuffers: true }).toArray() : [];
+    const docs = new Map(found.map((doc) => [doc._id, doc]));
+    const stored = new Map(found.map(({ _id, position }) => [_id, position]));
+    for (const { event, ids } of touched) {
+      for (const id of ids) {
+        const doc = this.step(docs.get(id), event, id);
+        if (doc) docs.set(id, doc);
+      }
+    }
+
+    const fresh = [...docs.values()].filter(({ _id }) => !stored.has(_id));
+    const changed = [...docs.values()].filter(({ _id, position }) => position > (stored.get(_id) ?? Infinity));
+    changed.push(...(await insertOrReturn(collection, fresh)));
+    if (changed.length === 0) return;
+    await collection.bulkWrite(
+      changed.map((doc) => ({ replaceOne: { filter: { _id: doc._id, position: { $lt: doc.position } }, replacement: doc } })),
+      { ordered: false },
+    );
+  }
+}
+
+/** An insert is four times as quick as an upsert. Gives back the documents whose id was there already. */
+async function insertOrReturn<D extends Doc>(collection: mongo.Collection<Doc>, docs: D[]): Promise<D[]> {
+  try {
+    if (docs.length > 0) await collection.insertMany(docs, { ordered: false });
+    return [];
+  } catch (error) {
+    const failures = error instanceof mongoose.mongo.MongoBulkWriteError ? [error.writeErrors].flat() : [];
+    if (failures.length === 0 || failures.some(({ code }) => code !== DUPLICATE_KEY)) throw error;
+    return failures.flatMap(({ index }) => docs[index] ?? []);
+  }
+}

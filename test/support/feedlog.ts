@@ -1,0 +1,87 @@
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { Client } from './client.js';
+import { until } from './until.js';
+
+export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
+export const PASSWORD = 'correct horse battery';
+
+const DEFAULTS = { PORT: '0', FETCH_NETWORKS: '127.0.0.0/8', RATE_LIMIT: 'off', REFRESH_COOLDOWN_SECONDS: '0' };
+
+/** The built server in a child process, with a data folder and a mongod of its own. */
+export class Feedlog {
+  readonly dataDir = mkdtempSync(join(tmpdir(), 'feedlog-'));
+  readonly anonymous = new Client(() => this.url);
+  url = '';
+  output = '';
+  process!: ChildProcess;
+  private users = 0;
+
+  constructor(public settings: Record<string, string> = {}) {}
+
+  /** A server that runs for all the tests of the calling file or `describe`. */
+  static forTests(settings?: Record<string, string>) {
+    const feedlog = new Feedlog(settings);
+    beforeAll(() => feedlog.start());
+    afterAll(() => feedlog.destroy());
+    return feedlog;
+  }
+
+  get environment() {
+    const { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN } = process.env;
+    return { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN, DATA_DIR: this.dataDir, ...DEFAULTS, ...this.settings };
+  }
+
+  get operator() {
+    const token = this.settings.OPERATOR_TOKEN ?? readFileSync(join(this.dataDir, 'operator.token'), 'utf8').trim();
+    return this.anonymous.as(token);
+  }
+
+  /** Resolves when the server is ready, and rejects with its output if it exits first. */
+  async start(...flags: string[]) {
+    this.output = '';
+    this.process = spawn(process.execPath, [MAIN, 'serve', ...flags], { env: this.environment, cwd: this.dataDir });
+    for (const stream of [this.process.stdout, this.process.stderr]) stream!.on('data', (chunk) => (this.output += chunk));
+    let closed = false;
+    this.process.on('close', () => (closed = true));
+    await until(async () => {
+      if (closed) throw new Error(`Feedlog exited:\n${this.output}`);
+      this.url = / at (http:\/\/[\d.]+:\d+)/.exec(this.output)?.[1] ?? '';
+      return this.url !== '' && (await this.anonymous.get('/health/ready')).status === 200;
+    }, 50_000);
+    return this;
+  }
+
+  /** Gives the exit code. */
+  async stop(signal: NodeJS.Signals = 'SIGTERM') {
+    if (this.process.exitCode === null && this.process.signalCode === null) {
+      this.process.kill(signal);
+      await once(this.process, 'exit');
+    }
+    return this.process.exitCode;
+  }
+
+  async restart(signal?: NodeJS.Signals) {
+    await this.stop(signal);
+    await this.start();
+  }
+
+  async destroy() {
+    await this.stop();
+    rmSync(this.dataDir, { recursive: true, force: true });
+  }
+
+  /** Signs a new user up and logs them in. */
+  async user(username = `user${++this.users}`) {
+    const credentials = { username, password: PASSWORD };
+    const { id } = await this.operator.ok('POST', '/user', credentials);
+    const { token } = await this.anonymous.ok('POST', '/token', credentials);
+    return Object.assign(this.anonymous.as(token), { id: id as string, username });
+  }
+}
+
+export type User = Awaited<ReturnType<Feedlog['user']>>;
