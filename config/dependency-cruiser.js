@@ -1,9 +1,9 @@
 const FEATURES = ['accounts', 'feeds', 'reading', 'comments', 'scraping', 'search', 'greader', 'operations'];
-const FOUNDATIONS = ['event-log', 'projections', 'jobs', 'outbound', 'http', 'config', 'mongo', 'html', 'workers'];
+const FOUNDATIONS = ['event-log', 'projections', 'jobs', 'outbound', 'http', 'config', 'mongo', 'html', 'workers', 'kernel'];
 
 const feature = `^src/(${FEATURES.join('|')})/`;
 const foundation = `^src/(${FOUNDATIONS.join('|')})/`;
-const assembly = '^src/(app\\.module\\.ts$|main\\.ts$|cli/)';
+const assembly = '^src/((app|foundations)\\.module\\.ts$|event-kinds\\.ts$|main\\.ts$|cli/)';
 // Only at the top of a feature's folder, since `feature-cycle` would not see an import that ends in a subfolder.
 const featureSurface = '^src/[^/]+/[^/]+\\.(events|commands|queries|contract)\\.ts$';
 

@@ -7,7 +7,7 @@ import { randomId } from '../kernel/ids.js';
 import { Conflict, Forbidden, NotFound } from '../kernel/problems.js';
 import { AccountDirectory } from './account-directory.js';
 import { type AccountErased, accountStream, usernameStream } from './account.events.js';
-import { accountAggregate, claimUsername, usernameAggregate } from './account.js';
+import { accountAggregate, claimUsername, resetPassword, usernameAggregate } from './account.js';
 import { hashPassword } from './secrets.js';
 
 export class RegisterUser extends Command<{ id: string; username: string }> {
@@ -71,6 +71,6 @@ export class ResetPasswordHandler implements ICommandHandler<ResetPassword> {
     }
     if (caller.actor === user && !login) throw new Forbidden('An API key cannot reset a password: log in first.');
     const data = { user, passwordHash: await hashPassword(password), keptLogin: login ?? null };
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, () => [{ type: 'PasswordReset', data }]);
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) => resetPassword(account, data));
   }
 }

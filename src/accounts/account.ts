@@ -63,6 +63,17 @@ export function claimUsername(holder: string | null, user: string): UsernameEven
   return [{ type: 'UsernameClaimed', data: { user } }];
 }
 
+export function resetPassword(
+  account: Account | undefined,
+  data: { user: string; passwordHash: string; keptLogin: string | null },
+): AccountEvent[] {
+  // Of two resets at once, the first ends the other's login, and with it that one's right to reset.
+  if (data.keptLogin !== null && !account?.logins.some(({ login }) => login === data.keptLogin)) {
+    throw new Unauthorised('Authorization: the token has been revoked.');
+  }
+  return [{ type: 'PasswordReset', data }];
+}
+
 export function wrongCredentials(): Unauthorised {
   return new Unauthorised('The username or the password is wrong.');
 }

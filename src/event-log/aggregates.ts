@@ -85,7 +85,7 @@ export class Aggregates {
   }
 
   /** Starts a stream whose name is new, such as one with a random id, without first reading it. */
-  create<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, cause: Cause, events: E[]): Promise<Stamped<E>[]> {
+  create<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, cause: Cause, events: NoInfer<E>[]): Promise<Stamped<E>[]> {
     this.cache.set(stream, unborn(aggregate), { size: 1 });
     return this.decide(aggregate, stream, cause, () => events);
   }

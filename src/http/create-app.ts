@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
 import { nestLogger } from '../config/logger.js';
 import type { Settings } from '../config/settings.js';
 import { NotFound } from '../kernel/problems.js';
@@ -16,7 +17,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     trustProxy: settings.TRUST_PROXY ?? false,
     requestTimeout: 60_000,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
-    frameworkErrors: (error, _request, reply) => sendProblem(error, reply),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(error, reply),
   });
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { logger: nestLogger, bodyParser: false, abortOnError: false });
   const fastify = adapter.getInstance();
