@@ -1,5 +1,16 @@
 const FEATURES = ['accounts', 'feeds', 'reading', 'comments', 'scraping', 'search', 'greader', 'operations'];
-const FOUNDATIONS = ['event-log', 'projections', 'jobs', 'outbound', 'http', 'config', 'mongo', 'html', 'workers', 'kernel'];
+const FOUNDATIONS = [
+  'event-log',
+  'projections',
+  'jobs',
+  'outbound',
+  'http',
+  'config',
+  'mongo',
+  'html',
+  'workers',
+  'kernel',
+];
 
 const feature = `^src/(${FEATURES.join('|')})/`;
 const foundation = `^src/(${FOUNDATIONS.join('|')})/`;

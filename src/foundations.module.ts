@@ -35,7 +35,11 @@ export class FoundationsModule implements OnApplicationShutdown {
   constructor(private readonly outbound: Outbound) {}
 
   static with({ settings, log, codec, identity, mongo }: Resources): DynamicModule {
-    const outbound = { networks: settings.FETCH_NETWORKS, hostDelays: settings.RATE_LIMIT, userAgent: `Feedlog/${VERSION}` };
+    const outbound = {
+      networks: settings.FETCH_NETWORKS,
+      hostDelays: settings.RATE_LIMIT,
+      userAgent: `Feedlog/${VERSION}`,
+    };
     const services = [
       { provide: Settings, useFactory: () => settings },
       { provide: EventLog, useFactory: () => log },
@@ -43,7 +47,11 @@ export class FoundationsModule implements OnApplicationShutdown {
       { provide: LogIdentity, useFactory: () => identity },
       { provide: Mongo, useFactory: () => mongo },
       { provide: Outbound, useFactory: () => new Outbound(outbound) },
-      { provide: LogTail, inject: [EventStore], useFactory: async (store: EventStore) => new LogTail(log, store, await log.head()) },
+      {
+        provide: LogTail,
+        inject: [EventStore],
+        useFactory: async (store: EventStore) => new LogTail(log, store, await log.head()),
+      },
       EventStore,
       Snapshots,
       Aggregates,

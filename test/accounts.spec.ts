@@ -20,7 +20,9 @@ it('signs up, logs in and logs out', async () => {
 
 it('gives a name to one of many who ask at once, whatever its case', async () => {
   const names = ['twin', 'TWIN', 'Twin', 'ｔｗｉｎ'];
-  const answers = await Promise.all(names.map((username) => anonymous.send('POST', '/user', { username, password: PASSWORD })));
+  const answers = await Promise.all(
+    names.map((username) => anonymous.send('POST', '/user', { username, password: PASSWORD })),
+  );
   expect(answers.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409]);
   expect((await logIn('twin')).status).toBe(200);
 });
@@ -35,7 +37,10 @@ it('answers the same for a wrong password and an unknown name', async () => {
 it('names the field in a problem document', async () => {
   const answer = await anonymous.send('POST', '/user', { username: { $ne: null }, password: 'short' });
   expect(answer.headers.get('content-type')).toContain('application/problem+json');
-  expect(answer.body).toMatchObject({ status: 400, detail: expect.stringMatching(/username: .*password: must be at least 8/) });
+  expect(answer.body).toMatchObject({
+    status: 400,
+    detail: expect.stringMatching(/username: .*password: must be at least 8/),
+  });
   expect((await anonymous.send('POST', '/token')).body.detail).toContain('username');
   const broken = await anonymous.send('POST', '/user', '{"password": hunter2}', { 'content-type': 'application/json' });
   expect(broken.body.detail).toMatch(/not valid JSON/);
@@ -49,11 +54,14 @@ it('takes a form', async () => {
   expect((await anonymous.send('POST', '/token', form, headers)).status).toBe(200);
 });
 
-it.each([{ 'x-forwarded-for': '127.0.0.9' }, { origin: 'https://elsewhere.test' }])('refuses a sign-up with %j', async (headers) => {
-  const credentials = { username: `far ${Object.keys(headers)[0]}`, password: PASSWORD };
-  expect((await anonymous.send('POST', '/user', credentials, headers)).status).toBe(403);
-  expect((await feedlog.operator.send('POST', '/user', credentials, headers)).status).toBe(201);
-});
+it.each([{ 'x-forwarded-for': '127.0.0.9' }, { origin: 'https://elsewhere.test' }])(
+  'refuses a sign-up with %j',
+  async (headers) => {
+    const credentials = { username: `far ${Object.keys(headers)[0]}`, password: PASSWORD };
+    expect((await anonymous.send('POST', '/user', credentials, headers)).status).toBe(403);
+    expect((await feedlog.operator.send('POST', '/user', credentials, headers)).status).toBe(201);
+  },
+);
 
 it('resets a password only for its owner or the operator, and ends the other logins', async () => {
   const [user, other] = [await feedlog.user(), await feedlog.user()];
@@ -66,7 +74,9 @@ it('resets a password only for its owner or the operator, and ends the other log
 
   expect((await user.send('POST', '/resetpassword', reset)).status).toBe(204);
   expect([(await user.get('/apikeys')).status, (await second.get('/apikeys')).status]).toEqual([200, 401]);
-  expect([(await logIn(user.username)).status, (await logIn(user.username, reset.password)).status]).toEqual([401, 200]);
+  expect([(await logIn(user.username)).status, (await logIn(user.username, reset.password)).status]).toEqual([
+    401, 200,
+  ]);
 
   await feedlog.operator.ok('POST', '/resetpassword', { ...reset, password: PASSWORD });
   expect((await user.get('/apikeys')).status).toBe(401);
@@ -92,7 +102,11 @@ it('slows down guessing', async () => {
 it('keeps no password or token in its log or its output, and knows the token after a restart', async () => {
   const user = await feedlog.user();
   const folder = join(feedlog.dataDir, 'log');
-  const kept = feedlog.output + readdirSync(folder).map((file) => readFileSync(join(folder, file), 'latin1')).join();
+  const kept =
+    feedlog.output +
+    readdirSync(folder)
+      .map((file) => readFileSync(join(folder, file), 'latin1'))
+      .join();
   expect(kept).toContain('$argon2id$');
   for (const secret of [PASSWORD, user.token!, feedlog.operator.token!]) expect(kept).not.toContain(secret);
   await feedlog.restart();

@@ -44,7 +44,8 @@ export class AccessGuard extends AuthGuard('bearer') {
       );
     }
     if (access === 'operator' && user.id !== OPERATOR) throw new Forbidden("This route takes the operator's token.");
-    if (access === 'user' && user.id === OPERATOR) throw new Forbidden("This route takes a user's token, not the operator's.");
+    if (access === 'user' && user.id === OPERATOR)
+      throw new Forbidden("This route takes a user's token, not the operator's.");
     return true;
   }
 

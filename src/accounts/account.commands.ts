@@ -71,6 +71,8 @@ export class ResetPasswordHandler implements ICommandHandler<ResetPassword> {
     }
     if (caller.actor === user && !login) throw new Forbidden('An API key cannot reset a password: log in first.');
     const data = { user, passwordHash: await hashPassword(password), keptLogin: login ?? null };
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) => resetPassword(account, data));
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      resetPassword(account, data),
+    );
   }
 }

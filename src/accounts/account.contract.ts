@@ -3,13 +3,19 @@ import { text, time } from '../http/fields.js';
 
 const MAX_PASSWORD = 1024;
 
-const username = text(100).refine((name) => !/[\p{Cc}\p{Cf}]/u.test(name), 'must hold no control or invisible characters');
+const username = text(100).refine(
+  (name) => !/[\p{Cc}\p{Cf}]/u.test(name),
+  'must hold no control or invisible characters',
+);
 
 export const givenPassword = z.string().min(1, 'must not be empty').max(MAX_PASSWORD);
 
 export const newCredentials = z.object({
   username,
-  password: z.string().min(8, 'must be at least 8 characters').max(MAX_PASSWORD, `must be at most ${MAX_PASSWORD} characters`),
+  password: z
+    .string()
+    .min(8, 'must be at least 8 characters')
+    .max(MAX_PASSWORD, `must be at most ${MAX_PASSWORD} characters`),
 });
 export type Credentials = z.infer<typeof newCredentials>;
 
@@ -26,5 +32,9 @@ export const apiKeyName = z.object({ name: text(100) });
 export const apiKeySchema = z.object({ id: z.string(), name: z.string(), createdAt: time });
 export type ApiKeyView = z.infer<typeof apiKeySchema>;
 
-export const newApiKeySchema = z.object({ id: z.string(), name: z.string(), token: z.string().describe('Shown only here.') });
+export const newApiKeySchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  token: z.string().describe('Shown only here.'),
+});
 export type NewApiKey = z.infer<typeof newApiKeySchema>;

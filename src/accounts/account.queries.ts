@@ -94,7 +94,9 @@ export class GetUsersHandler implements IQueryHandler<GetUsers> {
   constructor(private readonly accounts: AccountsModel) {}
 
   async execute({ ids }: GetUsers): Promise<(User | undefined)[]> {
-    return (await this.accounts.findMany(ids)).map((doc) => (doc?.claimed ? { id: doc._id, username: doc.username } : undefined));
+    return (await this.accounts.findMany(ids)).map((doc) =>
+      doc?.claimed ? { id: doc._id, username: doc.username } : undefined,
+    );
   }
 }
 

@@ -31,7 +31,11 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
   const { logins, apiKeys } = account;
   switch (type) {
     case 'PasswordReset':
-      return { ...account, passwordHash: data.passwordHash, logins: logins.filter(({ login }) => login === data.keptLogin) };
+      return {
+        ...account,
+        passwordHash: data.passwordHash,
+        logins: logins.filter(({ login }) => login === data.keptLogin),
+      };
     case 'LoggedIn': {
       const current = logins.filter(({ expiresAt }) => expiresAt > at);
       return { ...account, logins: [...current, { login: data.login, expiresAt: data.expiresAt }].slice(-MAX_LOGINS) };
@@ -39,7 +43,10 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
     case 'LoggedOut':
       return { ...account, logins: logins.filter(({ login }) => login !== data.login) };
     case 'ApiKeyCreated':
-      return { ...account, apiKeys: [...apiKeys, { id: data.id, name: data.name, keyHash: data.keyHash, createdAt: at }] };
+      return {
+        ...account,
+        apiKeys: [...apiKeys, { id: data.id, name: data.name, keyHash: data.keyHash, createdAt: at }],
+      };
     case 'ApiKeyRevoked':
       return { ...account, apiKeys: apiKeys.filter(({ id }) => id !== data.id) };
   }
@@ -91,8 +98,12 @@ export function logOut(account: Account | undefined, data: { user: string; login
   return account?.logins.some(({ login }) => login === data.login) ? [{ type: 'LoggedOut', data }] : [];
 }
 
-export function createApiKey(account: Account | undefined, data: { user: string; id: string; name: string; keyHash: string }): AccountEvent[] {
-  if ((account?.apiKeys.length ?? 0) >= MAX_API_KEYS) throw new Conflict(`An account has at most ${MAX_API_KEYS} API keys.`);
+export function createApiKey(
+  account: Account | undefined,
+  data: { user: string; id: string; name: string; keyHash: string },
+): AccountEvent[] {
+  if ((account?.apiKeys.length ?? 0) >= MAX_API_KEYS)
+    throw new Conflict(`An account has at most ${MAX_API_KEYS} API keys.`);
   return [{ type: 'ApiKeyCreated', data }];
 }
 

@@ -76,7 +76,11 @@ export class AccountsController {
     access: 'user or operator',
     refusals: { 404: 'The account is not one that this token may change.' },
   })
-  async resetPassword(@By() caller: Caller, @Req() request: FastifyRequest, @Body({ schema: newCredentials }) body: Credentials): Promise<void> {
+  async resetPassword(
+    @By() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Body({ schema: newCredentials }) body: Credentials,
+  ): Promise<void> {
     await this.countNewPassword(request);
     await this.commands.execute(new ResetPassword(caller, request.user?.login, body.username, body.password));
   }

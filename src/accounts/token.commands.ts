@@ -49,7 +49,9 @@ export class LogOutHandler implements ICommandHandler<LogOut> {
 
   async execute({ caller, login }: LogOut): Promise<void> {
     const user = caller.actor;
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) => logOut(account, { user, login }));
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      logOut(account, { user, login }),
+    );
   }
 }
 
@@ -69,7 +71,9 @@ export class CreateApiKeyHandler implements ICommandHandler<CreateApiKey> {
   async execute({ caller, name }: CreateApiKey): Promise<NewApiKey> {
     const [user, id] = [caller.actor, randomId('k')];
     const { token, hash: keyHash } = newToken(user);
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) => createApiKey(account, { user, id, name, keyHash }));
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      createApiKey(account, { user, id, name, keyHash }),
+    );
     return { id, name, token };
   }
 }
@@ -89,6 +93,8 @@ export class RevokeApiKeyHandler implements ICommandHandler<RevokeApiKey> {
 
   async execute({ caller, id }: RevokeApiKey): Promise<void> {
     const user = caller.actor;
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) => revokeApiKey(account, { user, id }));
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      revokeApiKey(account, { user, id }),
+    );
   }
 }

@@ -41,8 +41,10 @@ async function start(settings: Settings, afresh: boolean, defer: Defer): Promise
   const app = await startApp(settings, uri, afresh, defer);
 
   const { port } = app.getHttpServer().address() as AddressInfo;
-  const url = settings.PUBLIC_URL ?? `http://${settings.HOST.includes(':') ? `[${settings.HOST}]` : settings.HOST}:${port}`;
-  if (!settings.ROLES.includes('api')) return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
+  const url =
+    settings.PUBLIC_URL ?? `http://${settings.HOST.includes(':') ? `[${settings.HOST}]` : settings.HOST}:${port}`;
+  if (!settings.ROLES.includes('api'))
+    return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
   logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }

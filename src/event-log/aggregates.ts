@@ -85,7 +85,12 @@ export class Aggregates {
   }
 
   /** Starts a stream whose name is new, such as one with a random id, without first reading it. */
-  create<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, cause: Cause, events: NoInfer<E>[]): Promise<Stamped<E>[]> {
+  create<State, E extends Event>(
+    aggregate: Aggregate<State, E>,
+    stream: string,
+    cause: Cause,
+    events: NoInfer<E>[],
+  ): Promise<Stamped<E>[]> {
     this.cache.set(stream, unborn(aggregate), { size: 1 });
     return this.decide(aggregate, stream, cause, () => events);
   }
@@ -95,7 +100,11 @@ export class Aggregates {
     delete this.busy.get(stream)?.folded;
   }
 
-  private async drain<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, queue: Request<State, E>[]): Promise<void> {
+  private async drain<State, E extends Event>(
+    aggregate: Aggregate<State, E>,
+    stream: string,
+    queue: Request<State, E>[],
+  ): Promise<void> {
     const turn = { queue, folded: this.cache.get(stream) as Folded<State> | undefined };
     this.busy.set(stream, turn);
     this.cache.delete(stream);
@@ -141,7 +150,12 @@ export class Aggregates {
     for (const request of batch) {
       let prepared;
       try {
-        prepared = this.store.prepare(stream, folded.revision, request.cause, request.decision(folded.state, folded.revision));
+        prepared = this.store.prepare(
+          stream,
+          folded.revision,
+          request.cause,
+          request.decision(folded.state, folded.revision),
+        );
       } catch (error) {
         answers.push(() => request.reject(error));
         continue;
@@ -168,7 +182,11 @@ export class Aggregates {
     return batch.slice(answers.length);
   }
 
-  private async load<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, folded: Folded<State>): Promise<void> {
+  private async load<State, E extends Event>(
+    aggregate: Aggregate<State, E>,
+    stream: string,
+    folded: Folded<State>,
+  ): Promise<void> {
     const { snapshotVersion } = aggregate;
     const fold = async (limit?: number): Promise<boolean> => {
       const { events, last, more } = await this.store.readPage<E>(stream, folded.revision, limit);

@@ -51,13 +51,30 @@ export class EventCodec {
   decode(record: LogRecord, metadata: Metadata, parts: LogRecord[]): Recorded {
     const { id, type, stream, revision, position } = record;
     const { v: version, at, actor, $correlationId: correlationId, $causationId: causationId } = metadata;
-    const event: Recorded = { id, type, data: null, at, actor, correlationId, causationId, stream, revision, position, size: 0 };
+    const event: Recorded = {
+      id,
+      type,
+      data: null,
+      at,
+      actor,
+      correlationId,
+      causationId,
+      stream,
+      revision,
+      position,
+      size: 0,
+    };
     const kind = this.kinds[type];
     if (!kind || version > (kind.upcasts?.length ?? 0) + 1) {
-      return { ...event, unreadable: `is a ${type} of version ${version}, which a newer Feedlog wrote. Upgrade to read it.` };
+      return {
+        ...event,
+        unreadable: `is a ${type} of version ${version}, which a newer Feedlog wrote. Upgrade to read it.`,
+      };
     }
     try {
-      const json = metadata.parts ? parts.map((part) => (JSON.parse(part.data) as { text: string }).text).join('') : record.data;
+      const json = metadata.parts
+        ? parts.map((part) => (JSON.parse(part.data) as { text: string }).text).join('')
+        : record.data;
       event.size = json.length;
       event.data = JSON.parse(json);
       for (const upcast of kind.upcasts?.slice(version - 1) ?? []) event.data = upcast(event.data as never);

@@ -76,7 +76,7 @@ export class EventStore {
   }
 
   async *read<E extends Event>(stream: string, from = 0): AsyncGenerator<Recorded<E>> {
-    for (let after = from - 1, more = true; more; ) {
+    for (let after = from - 1, more = true; more;) {
       const page = await this.readPage<E>(stream, after);
       yield* page.events;
       [after, more] = [page.last, page.more];

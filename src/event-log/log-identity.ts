@@ -16,7 +16,9 @@ export class LogIdentity {
   static async of(store: EventStore): Promise<LogIdentity> {
     for await (const { data } of store.read<LogCreated>(IDENTITY_STREAM)) return new LogIdentity(data.log);
     const log = randomUUID();
-    const { records } = store.prepare(IDENTITY_STREAM, NO_STREAM, ownCause(log), [{ type: 'LogCreated', data: { log } }]);
+    const { records } = store.prepare(IDENTITY_STREAM, NO_STREAM, ownCause(log), [
+      { type: 'LogCreated', data: { log } },
+    ]);
     await store.append(IDENTITY_STREAM, NO_STREAM, records).catch((error: unknown) => {
       if (!(error instanceof WrongRevision)) throw error;
     });

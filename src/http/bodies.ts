@@ -16,7 +16,11 @@ declare module 'fastify' {
 
 /** The route's body is a file of up to `maxBytes`, given as a Buffer whatever its content type. */
 export function FileBody(contentType: string, maxBytes: number): MethodDecorator {
-  return applyDecorators(RouteConfig({ fileBytes: maxBytes }), ApiConsumes(contentType), ApiBody({ schema: { type: 'string' } }));
+  return applyDecorators(
+    RouteConfig({ fileBytes: maxBytes }),
+    ApiConsumes(contentType),
+    ApiBody({ schema: { type: 'string' } }),
+  );
 }
 
 export function acceptBodies(fastify: FastifyInstance): void {
@@ -41,7 +45,9 @@ function parseBody({ headers }: FastifyRequest, body: Buffer): unknown {
   // `curl -d` labels everything as a form, and no form begins with a brace.
   if (isForm && !content.trimStart().startsWith('{')) return { ...parseForm(content, '&', '=', { maxKeys: 0 }) };
   if (!isForm && !/^application\/(\S+\+)?json\b/.test(type)) {
-    throw new UnsupportedMediaTypeException('Content-Type must be application/json or application/x-www-form-urlencoded.');
+    throw new UnsupportedMediaTypeException(
+      'Content-Type must be application/json or application/x-www-form-urlencoded.',
+    );
   }
   try {
     return json.parse(content) as unknown;

@@ -19,12 +19,20 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(error, reply),
   });
-  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { logger: nestLogger, bodyParser: false, abortOnError: false });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    logger: nestLogger,
+    bodyParser: false,
+    abortOnError: false,
+  });
   const fastify = adapter.getInstance();
   acceptBodies(fastify);
   if (!settings.ROLES.includes('api')) {
     fastify.addHook('onRequest', ({ url }, _reply, done) =>
-      done(/^\/(health\/|metrics)/.test(url) ? undefined : new NotFound('This process is a worker: it serves only /health and /metrics.')),
+      done(
+        /^\/(health\/|metrics)/.test(url)
+          ? undefined
+          : new NotFound('This process is a worker: it serves only /health and /metrics.'),
+      ),
     );
   }
   app.useGlobalFilters(new ProblemFilter()).useGlobalPipes(new ValidationPipe());

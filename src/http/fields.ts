@@ -40,7 +40,9 @@ export interface Page<Item> {
   next: string | null;
 }
 
-export function pageOf<Item extends z.ZodType>(item: Item): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodNullable<z.ZodString> }> {
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; next: z.ZodNullable<z.ZodString> }> {
   return z.object({ items: z.array(item), next: z.string().nullable() });
 }
 
@@ -58,11 +60,18 @@ export function decodeToken<T>(field: string, schema: z.ZodType<T>, token: strin
 }
 
 /** Pages items that are all at hand, in the order of a unique key, so that a change between pages skips nothing. */
-export function paginate<Item>(items: Iterable<Item>, keyOf: (item: Item) => string, { limit, cursor }: PageQuery): Page<Item> {
+export function paginate<Item>(
+  items: Iterable<Item>,
+  keyOf: (item: Item) => string,
+  { limit, cursor }: PageQuery,
+): Page<Item> {
   const after = cursor ? decodeToken('cursor', z.string(), cursor) : '';
   const rest = [...items]
     .map((item) => ({ item, key: keyOf(item) }))
     .filter(({ key }) => key > after)
     .sort((a, b) => (a.key < b.key ? -1 : 1));
-  return { items: rest.slice(0, limit).map(({ item }) => item), next: rest.length > limit ? encodeToken(rest[limit - 1]?.key) : null };
+  return {
+    items: rest.slice(0, limit).map(({ item }) => item),
+    next: rest.length > limit ? encodeToken(rest[limit - 1]?.key) : null,
+  };
 }

@@ -9,13 +9,18 @@ export function serveDocs(app: INestApplication): void {
   const describe = (): OpenAPIObject => {
     const base = new DocumentBuilder()
       .setTitle('Feedlog')
-      .setDescription('A feed reader and a scrape-and-process pipeline. Bodies are JSON or forms. Errors are RFC 9457 problems.')
+      .setDescription(
+        'A feed reader and a scrape-and-process pipeline. Bodies are JSON or forms. Errors are RFC 9457 problems.',
+      )
       .setVersion(VERSION)
       .setOpenAPIVersion('3.1.0')
       .addBearerAuth({ type: 'http', scheme: 'bearer', bearerFormat: 'opaque' })
       .build();
     const document = SwaggerModule.createDocument(app, base);
-    const schemas = { ...document.components?.schemas, Problem: z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object };
+    const schemas = {
+      ...document.components?.schemas,
+      Problem: z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object,
+    };
     return { ...document, components: { ...document.components, schemas } };
   };
   SwaggerModule.setup('docs', app, describe, {

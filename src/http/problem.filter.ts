@@ -19,10 +19,17 @@ export function sendProblem(err: unknown, reply: FastifyReply): void {
   const requestId = reply.request.id;
   const known = refusalOf(err);
   if (!known) logger.error({ err, requestId, route: reply.request.routeOptions.url }, 'A request failed');
-  const { status, message: detail, retryAfterSeconds } = known ?? { status: 500, message: 'Feedlog failed. Its log has the cause under this request id.' };
+  const {
+    status,
+    message: detail,
+    retryAfterSeconds,
+  } = known ?? { status: 500, message: 'Feedlog failed. Its log has the cause under this request id.' };
   if (retryAfterSeconds !== undefined) reply.header('retry-after', Math.max(1, Math.ceil(retryAfterSeconds)));
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  reply.status(status).type(PROBLEM_TYPE).send({ type: 'about:blank', title: STATUS_CODES[status], status, detail, requestId });
+  reply
+    .status(status)
+    .type(PROBLEM_TYPE)
+    .send({ type: 'about:blank', title: STATUS_CODES[status], status, detail, requestId });
 }
 
 function refusalOf(error: unknown): { status: number; message: string; retryAfterSeconds?: number } | undefined {

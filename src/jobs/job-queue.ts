@@ -52,7 +52,17 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
     const queuedAt = Date.now();
     await this.write(
       ...jobs.map(({ kind, key, owner, payload, cause, delayMs = 0 }) => {
-        const row = { kind, group: owner, payload, cause, queuedAt, dueAt: queuedAt + delayMs, parked: false, error: null, ...UNHELD };
+        const row = {
+          kind,
+          group: owner,
+          payload,
+          cause,
+          queuedAt,
+          dueAt: queuedAt + delayMs,
+          parked: false,
+          error: null,
+          ...UNHELD,
+        };
         return { updateOne: { filter: { _id: `${kind}:${key}` }, update: { $setOnInsert: row }, upsert: true } };
       }),
     );
@@ -61,7 +71,10 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
 
   /** Makes a waiting or parked job due now, with all its attempts. False if there is no such job, or it is running. */
   async retry(id: string): Promise<boolean> {
-    const row = await this.rows.findOneAndUpdate({ _id: id, holder: null }, { $set: { dueAt: Date.now(), runs: 0, parked: false } });
+    const row = await this.rows.findOneAndUpdate(
+      { _id: id, holder: null },
+      { $set: { dueAt: Date.now(), runs: 0, parked: false } },
+    );
     if (row) this.queues.get(row.kind)?.wake();
     return row !== null;
   }
@@ -75,7 +88,8 @@ async function attempt(handler: JobHandler<unknown>, row: JobRow, signal: AbortS
   } catch (err) {
     if (isOutage(err) || signal.aborted) throw err;
     const error = messageOf(err);
-    if (backOffMs !== undefined) return { dueAt: Date.now() + Math.max(backOffMs, (err as RetryHint).retryAfterMs ?? 0), set: { error } };
+    if (backOffMs !== undefined)
+      return { dueAt: Date.now() + Math.max(backOffMs, (err as RetryHint).retryAfterMs ?? 0), set: { error } };
     logger.error({ err, job: row._id }, 'A job ran out of attempts and is parked');
     return { dueAt: NEVER, set: { error, parked: true } };
   }

@@ -62,8 +62,14 @@ export class LeaseQueue<Row extends Leased> {
     await this.rows.createIndexes([{ key: { ...keys, dueAt: 1, group: 1 } }, { key: { leaseUntil: 1 } }]);
     if (alone) await this.reap(NEVER);
     this.loops = [
-      this.repeat(() => this.renew(), () => pause(LEASE_MS / 5, signal)),
-      this.repeat(async () => (mayServe() ? this.claim() : undefined), () => this.bell.wait(TICK_MS, signal)),
+      this.repeat(
+        () => this.renew(),
+        () => pause(LEASE_MS / 5, signal),
+      ),
+      this.repeat(
+        async () => (mayServe() ? this.claim() : undefined),
+        () => this.bell.wait(TICK_MS, signal),
+      ),
     ];
   }
 
@@ -88,7 +94,9 @@ export class LeaseQueue<Row extends Leased> {
     await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true });
     for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(25)) {
       const free = { _id, leaseUntil: { $lt: Date.now() } };
-      const row = (await this.rows.findOneAndUpdate(free, lease(randomUUID()), { returnDocument: 'after' })) as Row | null;
+      const row = (await this.rows.findOneAndUpdate(free, lease(randomUUID()), {
+        returnDocument: 'after',
+      })) as Row | null;
       if (row) return this.hold(row, work);
     }
     throw new Unavailable('The same work is still under way for another request.');
@@ -96,7 +104,9 @@ export class LeaseQueue<Row extends Leased> {
 
   private async repeat(step: () => Promise<void>, wait: () => Promise<void>): Promise<void> {
     while (!this.stopping.signal.aborted) {
-      await step().catch((err: unknown) => logger[isOutage(err) ? 'debug' : 'error']({ err }, 'A work queue could not be read'));
+      await step().catch((err: unknown) =>
+        logger[isOutage(err) ? 'debug' : 'error']({ err }, 'A work queue could not be read'),
+      );
       await wait();
     }
   }
@@ -106,12 +116,15 @@ export class LeaseQueue<Row extends Leased> {
     const free = slots - this.held.size;
     if (free <= 0) return;
     const busy = new Map<string, number>();
-    const admit = ({ group }: Leased): boolean => busy.set(group, (busy.get(group) ?? 0) + 1) && (busy.get(group) ?? 0) <= slotsPerGroup;
+    const admit = ({ group }: Leased): boolean =>
+      busy.set(group, (busy.get(group) ?? 0) + 1) && (busy.get(group) ?? 0) <= slotsPerGroup;
     for (const row of this.held.keys()) admit(row);
     const full = [...busy].filter(([, count]) => count >= slotsPerGroup).map(([group]) => group);
 
     const due = { ...scope, dueAt: { $lte: Date.now() }, holder: null };
-    const candidates = await this.rows.find({ ...due, group: { $nin: full } }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1 } }).toArray();
+    const candidates = await this.rows
+      .find({ ...due, group: { $nin: full } }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1 } })
+      .toArray();
     if (candidates.length === 0) return;
     const ids = { $in: candidates.filter(admit).map(({ _id }) => _id) };
     const holder = randomUUID();
@@ -124,7 +137,10 @@ export class LeaseQueue<Row extends Leased> {
     if (candidates.length === free) this.bell.ring();
   }
 
-  private hold<Result>(row: Row, work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>): Promise<Result> {
+  private hold<Result>(
+    row: Row,
+    work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
+  ): Promise<Result> {
     const { signal } = this.stopping;
     const run = async (): Promise<Result> => {
       let release: Release<Row> = { dueAt: NEVER };
@@ -155,13 +171,20 @@ export class LeaseQueue<Row extends Leased> {
     const write =
       release === 'delete'
         ? { deleteOne: { filter } }
-        : { updateOne: { filter, update: { $set: { ...release.set, holder: null, leaseUntil: 0 }, $min: { dueAt: release.dueAt } } } };
+        : {
+            updateOne: {
+              filter,
+              update: { $set: { ...release.set, holder: null, leaseUntil: 0 }, $min: { dueAt: release.dueAt } },
+            },
+          };
     await this.write(write).catch((err: unknown) => logger.debug({ err, row: _id }, 'A lease could not be released'));
   }
 
   private async renew(): Promise<void> {
     const update = { $set: { leaseUntil: Date.now() + LEASE_MS } };
-    await this.write(...[...this.held.keys()].map(({ _id, holder }) => ({ updateOne: { filter: { _id, holder }, update } })));
+    await this.write(
+      ...[...this.held.keys()].map(({ _id, holder }) => ({ updateOne: { filter: { _id, holder }, update } })),
+    );
     await this.reap(Date.now());
   }
 

@@ -37,14 +37,20 @@ export class HealthController {
     returns: health,
   })
   async ready(): Promise<Health> {
-    const [log, mongo] = await Promise.allSettled([this.log.head(), this.mongo.database.command({ ping: 1 }, { timeoutMS: 2000 })]);
+    const [log, mongo] = await Promise.allSettled([
+      this.log.head(),
+      this.mongo.database.command({ ping: 1 }, { timeoutMS: 2000 }),
+    ]);
     const behind = this.projector.all.filter(
-      ({ consumer, applied, checkpoint }) => consumer.role === 'projection' && applied.value < this.startedAt && !checkpoint?.live.stuck,
+      ({ consumer, applied, checkpoint }) =>
+        consumer.role === 'projection' && applied.value < this.startedAt && !checkpoint?.live.stuck,
     );
     const faults = [
       ...(log.status === 'rejected' ? ['The event log (EventStoreDB) cannot be reached.'] : []),
       ...(mongo.status === 'rejected' ? ['MongoDB cannot be reached.'] : []),
-      ...(behind.length > 0 ? [`Read models are catching up: ${behind.map(({ consumer }) => consumer.name).join(', ')}.`] : []),
+      ...(behind.length > 0
+        ? [`Read models are catching up: ${behind.map(({ consumer }) => consumer.name).join(', ')}.`]
+        : []),
     ];
     if (faults.length > 0) throw new Unavailable(faults.join(' '));
     return { status: 'ok' };

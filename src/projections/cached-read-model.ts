@@ -68,7 +68,9 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     const missing = keys.filter((key, index) => !groups[index]);
     this.startLoad([...new Set(missing.filter((key) => !this.loads.has(key)))]);
     const loads = new Map(missing.map((key) => [key, this.loads.get(key)]));
-    const loaded = new Map(await Promise.all([...new Set(loads.values())].map(async (load) => [load, await load?.groups] as const)));
+    const loaded = new Map(
+      await Promise.all([...new Set(loads.values())].map(async (load) => [load, await load?.groups] as const)),
+    );
     return keys.map((key, index) => groups[index] ?? loaded.get(loads.get(key))?.get(key) ?? new Map());
   }
 
@@ -118,8 +120,12 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     if (keys.length === 0) return;
     const missed: Recorded<E>[] = [];
     const read = async (): Load<D, E>['groups'] => {
-      const model = await this.model(keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor));
-      const docs = await model.collection.find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 }).toArray();
+      const model = await this.model(
+        keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor),
+      );
+      const docs = await model.collection
+        .find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 })
+        .toArray();
       const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
       for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
       for (const event of missed) {

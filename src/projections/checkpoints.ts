@@ -62,7 +62,16 @@ export class Checkpoints {
 
   async create(consumer: Consumer): Promise<void> {
     const live = { generation: 1, version: consumer.version, position: 0 };
-    const fresh = { name: consumer.name, born: randomUUID(), live, next: null, latest: 1, retries: 0, leader: null, leaseUntil: new Date(0) };
+    const fresh = {
+      name: consumer.name,
+      born: randomUUID(),
+      live,
+      next: null,
+      latest: 1,
+      retries: 0,
+      leader: null,
+      leaseUntil: new Date(0),
+    };
     await this.rows.updateOne({ _id: checkpointId(consumer) }, { $setOnInsert: fresh }, { upsert: true });
   }
 
@@ -90,7 +99,12 @@ export class Checkpoints {
 
   /** Makes a rebuilt generation the live one, unless that would take answers backwards. */
   async flip(id: string, next: Generation): Promise<boolean> {
-    const filter = { _id: id, leader: this.self, 'next.generation': next.generation, 'live.position': { $lte: next.position } };
+    const filter = {
+      _id: id,
+      leader: this.self,
+      'next.generation': next.generation,
+      'live.position': { $lte: next.position },
+    };
     return (await this.rows.updateOne(filter, { $set: { live: next, next: null } })).matchedCount === 1;
   }
 

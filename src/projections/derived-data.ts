@@ -15,7 +15,8 @@ export async function checkDerivedData(mongo: Mongo, log: LogIdentity, head: () 
   const origin = await mongo
     .collection<{ _id: string; log: string }>('origin')
     .findOneAndUpdate({ _id: 'log' }, { $setOnInsert: { log: log.id } }, { upsert: true, returnDocument: 'after' });
-  if (origin?.log !== log.id) throw new Error(`The read models in MongoDB were built from another event log. ${ADVICE}`);
+  if (origin?.log !== log.id)
+    throw new Error(`The read models in MongoDB were built from another event log. ${ADVICE}`);
 
   const checkpoints = await mongo.collection<Checkpoint>('checkpoints').find().toArray();
   const end = await head();
@@ -29,6 +30,8 @@ export async function dropDerivedData(mongo: Mongo): Promise<void> {
   const names = (await mongo.database.listCollections({}, { nameOnly: true }).toArray()).map(({ name }) => name);
   const generations = names.filter((name) => consumers.includes(name.replace(/_\d+$/, '')) && /_\d+$/.test(name));
   // `origin` goes last, so that an interrupted run is refused at the next start rather than half believed.
-  const fixed = names.filter((name) => DERIVED.test(name)).sort((a, b) => Number(a === 'origin') - Number(b === 'origin'));
+  const fixed = names
+    .filter((name) => DERIVED.test(name))
+    .sort((a, b) => Number(a === 'origin') - Number(b === 'origin'));
   for (const name of [...generations, ...fixed]) await mongo.database.dropCollection(name);
 }

@@ -39,12 +39,17 @@ export class Follower {
 
   private async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      const subscription = new Subscription(this.using.tail, this.using.store, this.progress.types, () => this.arrivals.ring());
+      const subscription = new Subscription(this.using.tail, this.using.store, this.progress.types, () =>
+        this.arrivals.ring(),
+      );
       try {
         return await this.follow(subscription, signal);
       } catch (err) {
         const outage = isOutage(err);
-        logger[outage ? 'debug' : 'error']({ err, consumer: this.progress.consumer.name }, 'A consumer of the log is stuck');
+        logger[outage ? 'debug' : 'error'](
+          { err, consumer: this.progress.consumer.name },
+          'A consumer of the log is stuck',
+        );
         subscription.close();
         await pause(outage ? OUTAGE_RETRY_MS : STUCK_RETRY_MS, signal);
       } finally {
@@ -65,7 +70,8 @@ export class Follower {
       const { position } = this.state;
       if (this.slot === 'next') {
         const near = !subscription.hasBatchAfter(position);
-        if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state))) return this.progress.advance(this.state);
+        if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state)))
+          return this.progress.advance(this.state);
         if (position >= this.using.tail.position) await this.arrivals.wait(GATHER_MS, signal);
       } else if (!subscription.hasAfter(position)) {
         await this.arrivals.wait(IDLE_MS, signal);

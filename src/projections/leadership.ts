@@ -23,7 +23,11 @@ export class Leadership {
     const wanted = new Map<string, () => Follower>();
     for (const slot of ['live', 'next'] satisfies Slot[]) {
       const state = row?.[slot];
-      if (state) wanted.set(`${slot} ${state.generation} ${row.retries} ${row.born}`, () => new Follower(this.using, this.progress, slot, state));
+      if (state)
+        wanted.set(
+          `${slot} ${state.generation} ${row.retries} ${row.born}`,
+          () => new Follower(this.using, this.progress, slot, state),
+        );
     }
     for (const [key, follower] of this.running) if (!wanted.has(key)) void follower.stop();
     for (const [key, start] of wanted) {

@@ -24,7 +24,8 @@ export abstract class LogSaga<E extends Event> extends Consumer {
     }
     const outcomes = await Promise.allSettled(
       [...byStream.values()].map(async (run) => {
-        for (const command of await lastValueFrom(this.react(from(run)).pipe(toArray()))) await this.commands.execute(command);
+        for (const command of await lastValueFrom(this.react(from(run)).pipe(toArray())))
+          await this.commands.execute(command);
       }),
     );
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;

@@ -77,7 +77,9 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     const progress = this.progressOf(consumer);
     if (Date.now() - progress.readAt > LEASE_MS) await this.refresh();
     if (await this.reached(progress, position, PATIENCE_MS)) return progress.generation;
-    const state = progress.checkpoint?.live.stuck ? 'stuck on an event, and needs the operator' : 'catching up with the log';
+    const state = progress.checkpoint?.live.stuck
+      ? 'stuck on an event, and needs the operator'
+      : 'catching up with the log';
     throw new Unavailable(`The ${consumer.name} read model is ${state}.`);
   }
 
@@ -98,7 +100,9 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /** Reads the checkpoints now, and acts on them. */
   readonly refresh = shared(async () => {
-    const mayLead = this.all.map(({ consumer }) => consumer).filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker'));
+    const mayLead = this.all
+      .map(({ consumer }) => consumer)
+      .filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker'));
     if (Date.now() >= this.renewAt) {
       await this.checkpoints.lead(mayLead);
       this.renewAt = Date.now() + LEASE_MS / 4;

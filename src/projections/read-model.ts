@@ -87,7 +87,10 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
   private async fold(collection: mongo.Collection<Doc>, events: Recorded<E>[]): Promise<void> {
     const touched = events.map((event) => ({ event, ids: this.idsOf(event) }));
     const known = new Set(touched.flatMap(({ event, ids }) => (this.begins.includes(event.type) ? [] : ids)));
-    const found = known.size > 0 ? await collection.find<Stored<D>>({ _id: { $in: [...known] } }, { promoteBuffers: true }).toArray() : [];
+    const found =
+      known.size > 0
+        ? await collection.find<Stored<D>>({ _id: { $in: [...known] } }, { promoteBuffers: true }).toArray()
+        : [];
     const docs = new Map(found.map((doc) => [doc._id, doc]));
     const stored = new Map(found.map(({ _id, position }) => [_id, position]));
     for (const { event, ids } of touched) {
@@ -102,7 +105,9 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
     changed.push(...(await insertOrReturn(collection, fresh)));
     if (changed.length === 0) return;
     await collection.bulkWrite(
-      changed.map((doc) => ({ replaceOne: { filter: { _id: doc._id, position: { $lt: doc.position } }, replacement: doc } })),
+      changed.map((doc) => ({
+        replaceOne: { filter: { _id: doc._id, position: { $lt: doc.position } }, replacement: doc },
+      })),
       { ordered: false },
     );
   }

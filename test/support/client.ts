@@ -24,7 +24,12 @@ export class Client {
     });
     const text = await response.text();
     const isJson = /\bjson\b/.test(response.headers.get('content-type') ?? '');
-    return { status: response.status, headers: response.headers, text, body: isJson && text ? JSON.parse(text) : undefined };
+    return {
+      status: response.status,
+      headers: response.headers,
+      text,
+      body: isJson && text ? JSON.parse(text) : undefined,
+    };
   }
 
   get(path: string, headers?: Headers) {
@@ -41,7 +46,7 @@ export class Client {
   /** Every item of a list, page after page. */
   async list(path: string) {
     const items = [];
-    for (let cursor = ''; cursor !== null; ) {
+    for (let cursor = ''; cursor !== null;) {
       const page = await this.ok('GET', cursor ? `${path}${path.includes('?') ? '&' : '?'}cursor=${cursor}` : path);
       items.push(...page.items);
       cursor = page.next;

@@ -45,7 +45,8 @@ export class Feedlog {
   async start(...flags: string[]) {
     this.output = '';
     this.process = spawn(process.execPath, [MAIN, 'serve', ...flags], { env: this.environment, cwd: this.dataDir });
-    for (const stream of [this.process.stdout, this.process.stderr]) stream!.on('data', (chunk) => (this.output += chunk));
+    for (const stream of [this.process.stdout, this.process.stderr])
+      stream!.on('data', (chunk) => (this.output += chunk));
     let closed = false;
     this.process.on('close', () => (closed = true));
     await until(async () => {

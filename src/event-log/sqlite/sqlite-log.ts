@@ -98,7 +98,7 @@ export class SqliteLog extends EventLog {
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
-    for (let position = after; !signal.aborted; ) {
+    for (let position = after; !signal.aborted;) {
       if ((this.selectHead.get() ?? 0) > position) {
         const page = await this.readAll(position);
         position = page.position;

@@ -7,9 +7,13 @@ export type Write = { stream: string; expectedRevision: number; records: NewReco
 export type Outcome = Position | 'wrong revision' | 'erased';
 
 const database = openDatabase(workerData as string);
-const lastRevision = database.prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?').pluck();
+const lastRevision = database
+  .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
+  .pluck();
 const isErased = database.prepare('SELECT 1 FROM erased WHERE stream = ?').pluck();
-const insert = database.prepare('INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)');
+const insert = database.prepare(
+  'INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)',
+);
 const remove = database.prepare('DELETE FROM events WHERE stream = ?');
 const bar = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
 
