@@ -7,6 +7,8 @@ import type { Networks } from './networks.js';
 const CONNECT_TIMEOUT_MS = 15_000;
 const IDLE_MS = 4000;
 const MAX_IDLE_ORIGINS = 128;
+// Made once: undici would otherwise spend a tenth of a small request on this error's stack.
+const NOT_NEEDED = new Error('The connection is no longer needed.');
 
 /**
  * Guarded connections, each lent to one request at a time. undici's Agent would not do: it holds an aborted
@@ -17,7 +19,7 @@ export class Connections {
   private readonly lent = new Set<Client>();
   private readonly idle = new LRUCache<string, Client[]>({
     max: MAX_IDLE_ORIGINS,
-    dispose: (clients) => clients.forEach((client) => void client.destroy()),
+    dispose: (clients) => clients.forEach((client) => client.destroy(NOT_NEEDED, () => undefined)),
   });
 
   constructor(networks: Networks) {

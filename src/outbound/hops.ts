@@ -13,8 +13,7 @@ export interface Hop {
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export function firstHop(request: OutboundRequest, userAgent: string): Hop {
-  const url = webUrl(request.url);
-  if (!url) throw new FetchError('invalid_url', 'The address is not a valid http or https URL.');
+  const url = requireWebUrl(request.url);
   const headers: Hop['headers'] = { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
   for (const [name, value] of Object.entries(request.headers ?? {})) {
     if (value !== undefined) headers[name.toLowerCase()] = value;
@@ -49,6 +48,12 @@ function keepsCredentials(from: URL, to: URL): boolean {
 export function webUrl(text: string, base?: URL): URL | undefined {
   const url = URL.parse(text, base?.href);
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+export function requireWebUrl(text: string): URL {
+  const url = webUrl(text);
+  if (!url) throw new FetchError('invalid_url', 'The address is not a valid http or https URL.');
+  return url;
 }
 
 function takeCredentials(url: URL): OutboundRequest['credentials'] {
