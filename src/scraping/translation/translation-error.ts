@@ -1,0 +1,32 @@
+export const TRANSLATION_ERROR_CODES = [
+  /** The provider is out of reach, slow, overloaded (429) or failing (5xx). Passing, unless its certificate is bad. */
+  'translation_unavailable',
+  /** It refused the API key. Final. */
+  'translation_unauthorized',
+  /** The account's quota is spent. Final. */
+  'translation_quota',
+  /** It refused the request: an unsupported language, an unknown model, a wrong URL. Final. */
+  'translation_rejected',
+  /** Its answer is malformed, empty or stops short. Final. */
+  'translation_incomplete',
+  /** The text is over a million characters. Final. */
+  'translation_too_long',
+] as const;
+
+export type TranslationErrorCode = (typeof TRANSLATION_ERROR_CODES)[number];
+
+/** Why a text was not translated. The message is fit to show to the user who asked, and never holds the API key. */
+export class TranslationError extends Error {
+  override readonly name = 'TranslationError';
+
+  constructor(
+    readonly code: TranslationErrorCode,
+    message: string,
+    /** Whether trying again later may help. */
+    readonly passing = false,
+    /** The least time to wait before that, if the provider said. */
+    readonly retryAfterMs?: number,
+  ) {
+    super(message);
+  }
+}
