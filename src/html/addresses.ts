@@ -4,6 +4,7 @@ const LINKABLE = /^(?:https?|ftp|mailto|tel|sms|geo|magnet|xmpp|ircs?|gemini|gop
 const INLINE_IMAGE = /^data:image\/(?:png|gif|jpe?g|webp|avif);base64,[\w+/=%\s]*$/i;
 // An address runs to the next space, commas included, unless it ends in one.
 const SRCSET_CANDIDATE = /([^\s,]\S*)(?:(?<=,)|([^,]*))/g;
+const MAX_CANDIDATES = 50;
 const SRCSET_SIZE = /^(?:\d+(?:\.\d+)?[wx])?$/;
 
 /** The absolute http or https form of an address, or null if it has none. */
@@ -25,6 +26,7 @@ export function absoluteSrcset(srcset: string, base: string): string | null {
   for (const [, address = '', size = ''] of srcset.matchAll(SRCSET_CANDIDATE)) {
     const url = webAddress(address.endsWith(',') ? address.slice(0, -1) : address, base);
     if (url !== null && SRCSET_SIZE.test(size.trim())) candidates.push(`${url} ${size.trim()}`.trim());
+    if (candidates.length === MAX_CANDIDATES) break;
   }
   return candidates.join(', ') || null;
 }

@@ -7,14 +7,16 @@ import { OpenElements } from './open-elements.js';
 import { type Attributes, type HtmlVisitor, scanHtml } from './scan.js';
 
 const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original'];
+const MAX_LENGTH = 64_000_000;
 const MARKUP = /[&<>]/;
 
 /**
  * Writes the HTML afresh from an allow-list, with absolute addresses and balanced tags.
  * No tag is copied from the input, so a browser cannot read the result in another way than we did.
+ * Writing stops at about `maxLength` characters, since absolute links can make a small input very large.
  */
-export function sanitiseHtml(html: string, baseUrl: string): string {
-  const writer = new SafeWriter(baseUrl);
+export function sanitiseHtml(html: string, baseUrl: string, maxLength = MAX_LENGTH): string {
+  const writer = new SafeWriter(baseUrl, maxLength);
   scanHtml(html, writer);
   return withoutControls(writer.finish()).trim();
 }
@@ -25,9 +27,13 @@ class SafeWriter implements HtmlVisitor {
   private lastImage: string | undefined;
   private inNoscript = false;
 
-  constructor(private readonly base: string) {}
+  constructor(
+    private readonly base: string,
+    private maxLength: number,
+  ) {}
 
   open(name: string, attributes: Attributes, selfClosing: boolean): void {
+    if (this.room <= 0) return;
     if (name === 'img') this.image(attributes);
     else if (name === 'iframe' || name === 'embed') this.linkTo(attributes.get('src') ?? '');
     else if (name === 'noscript') this.inNoscript = true;
@@ -41,11 +47,17 @@ class SafeWriter implements HtmlVisitor {
   }
 
   text(source: string): void {
-    this.html += MARKUP.test(source) ? escapeText(decodeHTML(source)) : source;
+    if (this.room <= 0) return;
+    const text = MARKUP.test(source) ? escapeText(decodeHTML(source)) : source;
+    this.html += text.length > this.room ? text.slice(0, this.room) : text;
   }
 
   finish(): string {
     return this.html + this.elements.endFrom(0);
+  }
+
+  private get room(): number {
+    return this.maxLength - this.html.length;
   }
 
   private element(name: string, attributes: Attributes, isEmpty: boolean): void {
@@ -60,6 +72,9 @@ class SafeWriter implements HtmlVisitor {
       const kept = filters.get(attribute)?.(value, this.base) ?? null;
       if (kept !== null) tag += ` ${attribute}="${escapeAttribute(kept)}"`;
     }
+    // One inline image can be larger than all the room that is left.
+    if (tag.length > this.room) this.maxLength = 0;
+    if (this.room <= 0) return;
     // The publisher's own player was a script, so the browser's must show.
     this.html += name === 'audio' || name === 'video' ? `${tag} controls="">` : `${tag}>`;
     if (isVoid) return;
@@ -85,7 +100,7 @@ class SafeWriter implements HtmlVisitor {
     const url = webAddress(address, this.base);
     if (url === null) return;
     this.element('a', new Map([['href', url]]), false);
-    this.html += escapeText(url);
+    this.text(escapeText(url));
     this.close('a');
   }
 }

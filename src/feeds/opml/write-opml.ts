@@ -1,0 +1,43 @@
+import { escapeAttribute, withoutControls } from '../../html/characters.js';
+
+export interface OpmlExport {
+  feeds: { url: string; name: string | null; category: string | null; siteUrl: string | null }[];
+  categories: string[];
+}
+
+/** Writes OPML 2.0, with a folder for each category, the empty ones too. */
+export function writeOpml({ feeds, categories }: OpmlExport): string {
+  const folders = new Map<string, string[]>(categories.map((name) => [name, []]));
+  const loose: string[] = [];
+  for (const { url, name, category, siteUrl } of feeds) {
+    const row = `<outline${attributes({ type: 'rss', text: name ?? '', title: name, xmlUrl: url, htmlUrl: siteUrl })}/>`;
+    if (category === null) loose.push(row);
+    else if (!folders.get(category)?.push(row)) folders.set(category, [row]);
+  }
+  const body = [...folders].flatMap(([name, rows]) => [
+    `<outline${attributes({ text: name, title: name })}>`,
+    ...rows.map((row) => `  ${row}`),
+    '</outline>',
+  ]);
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    '<opml version="2.0">',
+    '  <head><title>Feedlog subscriptions</title></head>',
+    '  <body>',
+    ...[...body, ...loose].map((line) => `    ${line}`),
+    '  </body>',
+    '</opml>',
+    '',
+  ].join('\n');
+}
+
+function attributes(values: Record<string, string | null>): string {
+  return Object.entries(values)
+    .map(([name, value]) => (value === null ? '' : ` ${name}="${escapeValue(value)}"`))
+    .join('');
+}
+
+/** XML parsers turn a raw tab or line break in an attribute into a space. */
+function escapeValue(value: string): string {
+  return escapeAttribute(withoutControls(value)).replace(/[\t\n\r]/g, (space) => `&#${space.charCodeAt(0)};`);
+}

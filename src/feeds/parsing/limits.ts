@@ -1,0 +1,27 @@
+export const MAX_ITEMS = 100_000;
+export const MAX_DEPTH = 1_000;
+/** XML elements or JSON values. Markup in titles and bodies does not count. */
+export const MAX_NODES = 1_000_000;
+/** In one item, or in the feed outside its items. */
+export const MAX_NODES_IN_ITEM = 100_000;
+/** The characters that declared entities may add to a document. */
+export const MAX_ENTITY_EXPANSION = 1_000_000;
+export const MAX_ENTRY_BYTES = 12_000_000;
+/** All new and revised bodies together, in characters. Making links absolute can multiply a document's size. */
+export const MAX_DIGEST_LENGTH = 100_000_000;
+export const MAX_LINE_LENGTH = 10_000;
+export const MAX_URL_LENGTH = 8_192;
+export const MAX_ENCLOSURES = 200;
+
+/** Its message is for the user: a sentence that names the cause. */
+export class Unreadable extends Error {}
+
+export const cutOff = (): Unreadable => new Unreadable('The feed is cut off before its end.');
+
+export const tooDeep = (): Unreadable =>
+  new Unreadable(`The feed is nested more than ${figure(MAX_DEPTH)} levels deep.`);
+
+export const tooMany = (limit: number, what: string): Unreadable =>
+  new Unreadable(`The feed has more than ${figure(limit)} ${what}.`);
+
+const figure = (limit: number): string => limit.toLocaleString('en');

@@ -1,0 +1,57 @@
+import { decodeHTMLStrict } from 'entities';
+import { webAddress } from '../../html/addresses.js';
+import { expandEntities } from './declared-entities.js';
+import type { FeedDocument } from './feed-document.js';
+import { absoluteUrl, positiveInteger } from './fields.js';
+import { Unreadable } from './limits.js';
+import { childrenNamed, ElementReader, firstOf, type XmlElement } from './xml-elements.js';
+import { authorOf, type FeedContext, linkOf, readItem, relOf } from './xml-item.js';
+import { namesIn } from './xml-names.js';
+import { type FeedRoot, outline } from './xml-outline.js';
+import { titleOf } from './xml-prose.js';
+
+const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
+
+/** Opens an RSS, RDF or Atom feed. */
+export async function openXmlFeed(text: string, root: FeedRoot, url: string): Promise<FeedDocument> {
+  const xml = expandEntities(text.slice(0, root.start), text.slice(root.start));
+  const { containers, head, items } = outline(xml, { name: root.name, start: 0 });
+  const isAtom = root.name.endsWith('feed');
+  if (!isAtom && containers.length < 2 && items.length === 0) {
+    throw new Unreadable('The document is not a feed: it has neither a channel nor items.');
+  }
+  const reader = new ElementReader(namesIn(xml));
+  const channel = await reader.head(head);
+
+  const declaredBase = declaredBaseOf(containers, url);
+  const siteUrl = webAddress(linkOf(channel, declaredBase ?? url) ?? '', url);
+  const context: FeedContext = {
+    isAtom,
+    base: declaredBase ?? impliedBase(isAtom ? selfLinkOf(channel, url) : siteUrl, url),
+    isBaseDeclared: declaredBase !== null,
+    author: authorOf(channel),
+  };
+  return {
+    title: firstOf(channel, ['feed.title', 'dc.title'], (title) => titleOf(title, isAtom)),
+    siteUrl,
+    ttlMinutes: firstOf(channel, ['feed.ttl'], (ttl) => positiveInteger(ttl.text)),
+    sources: items,
+    read: (sources) => reader.items(sources, (item) => readItem(item, context)),
+  };
+}
+
+function declaredBaseOf(startTags: string[], url: string): string | null {
+  return startTags.reduce<string | null>((outer, tag) => {
+    const [, double, single] = XML_BASE.exec(tag) ?? [];
+    return absoluteUrl(decodeHTMLStrict(double ?? single ?? ''), outer ?? url) ?? outer;
+  }, null);
+}
+
+function selfLinkOf(channel: XmlElement, url: string): string | null {
+  return absoluteUrl(childrenNamed(channel, 'feed.link').find((link) => relOf(link) === 'self')?.attributes.href, url);
+}
+
+/** A feed that is served by a proxy or a feed host has its relative links on its own site. */
+function impliedBase(home: string | null, url: string): string {
+  return home === null || new URL(home).host === new URL(url).host ? url : home;
+}
