@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { FETCH_ERROR_CODES, FetchError } from '../../outbound/fetch-error.js';
 import type { ResponseHeaders } from '../../outbound/outbound.js';
 import { isPassingStatus, retryAfterMs } from '../../outbound/retry-after.js';
+import { StepError } from '../step-error.js';
 
 export const PAGE_ERROR_CODES = [
   ...FETCH_ERROR_CODES,
@@ -23,21 +24,8 @@ export const PAGE_ERROR_CODES = [
 
 export type PageErrorCode = (typeof PAGE_ERROR_CODES)[number];
 
-/** Why a page could not be had. The message is fit to show to the user who asked. */
-export class PageError extends Error {
-  override readonly name = 'PageError';
-
-  constructor(
-    readonly code: PageErrorCode,
-    message: string,
-    /** Whether trying again later may help. */
-    readonly passing = false,
-    /** The least time to wait before that, if known. */
-    readonly retryAfterMs?: number,
-  ) {
-    super(message);
-  }
-}
+/** Why a page could not be had. */
+export class PageError extends StepError<PageErrorCode> {}
 
 /** Turns a FetchError into a PageError, and leaves any other error as it is. */
 export function asPageError(error: unknown): unknown {

@@ -1,3 +1,5 @@
+import { StepError } from '../step-error.js';
+
 export const TRANSLATION_ERROR_CODES = [
   /** The provider is out of reach, slow, overloaded (429) or failing (5xx). Passing, unless its certificate is bad. */
   'translation_unavailable',
@@ -15,18 +17,5 @@ export const TRANSLATION_ERROR_CODES = [
 
 export type TranslationErrorCode = (typeof TRANSLATION_ERROR_CODES)[number];
 
-/** Why a text was not translated. The message is fit to show to the user who asked, and never holds the API key. */
-export class TranslationError extends Error {
-  override readonly name = 'TranslationError';
-
-  constructor(
-    readonly code: TranslationErrorCode,
-    message: string,
-    /** Whether trying again later may help. */
-    readonly passing = false,
-    /** The least time to wait before that, if the provider said. */
-    readonly retryAfterMs?: number,
-  ) {
-    super(message);
-  }
-}
+/** Why a text was not translated. */
+export class TranslationError extends StepError<TranslationErrorCode> {}
