@@ -1,5 +1,11 @@
-/** Gets mongod once, ahead of the tests, which find it in MONGOD_BIN. */
+/** Says which log the tests use. Gets mongod once, ahead of the tests, which find it in MONGOD_BIN. */
 export default async function globalSetup() {
+  console.error(
+    process.env.TEST_EVENTSTORE_URL
+      ? '\nThe contract suite and the end-to-end tests run on the EventStoreDB at TEST_EVENTSTORE_URL.'
+      : '\nTEST_EVENTSTORE_URL is not set, so the end-to-end tests run on the embedded log. Skipped: the contract ' +
+          'suite on EventStoreDB, and the tests of its outages, of several processes and of moving a log there.',
+  );
   if (process.env.MONGOD_BIN) return;
   const { findMongod } = await import('../dist/mongo/mongod-binary.js');
   process.env.MONGOD_BIN = await findMongod(undefined, console.error);

@@ -1,5 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Feedlog, PASSWORD } from './support/feedlog.js';
 
 const feedlog = Feedlog.forTests({ RATE_LIMIT: 'on' });
@@ -101,12 +99,7 @@ it('slows down guessing', async () => {
 
 it('keeps no password or token in its log or its output, and knows the token after a restart', async () => {
   const user = await feedlog.user();
-  const folder = join(feedlog.dataDir, 'log');
-  const kept =
-    feedlog.output +
-    readdirSync(folder)
-      .map((file) => readFileSync(join(folder, file), 'latin1'))
-      .join();
+  const kept = feedlog.output + (await feedlog.logText());
   expect(kept).toContain('$argon2id$');
   for (const secret of [PASSWORD, user.token!, feedlog.operator.token!]) expect(kept).not.toContain(secret);
   await feedlog.restart();

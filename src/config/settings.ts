@@ -32,6 +32,10 @@ const variables = z
       .string()
       .regex(/^esdb(\+discover)?:\/\//, 'must begin with esdb:// or esdb+discover://')
       .optional(),
+    EVENTSTORE_NAMESPACE: z
+      .string()
+      .regex(/^\w{1,64}$/, 'must be up to 64 letters, digits and underscores')
+      .default('feedlog'),
     MONGODB_URI: z
       .string()
       .regex(/^mongodb(\+srv)?:\/\//, 'must begin with mongodb:// or mongodb+srv://')

@@ -8,6 +8,9 @@ export const NO_STREAM = -1;
 
 export const MAX_APPEND_BYTES = 1024 * 1024;
 
+/** A page ends with the record that takes its data past this. */
+export const PAGE_BYTES = 2 * 1024 * 1024;
+
 export interface NewRecord {
   /** A UUID. */
   id: string;
@@ -69,4 +72,9 @@ export abstract class EventLog {
 /** What a record counts towards `MAX_APPEND_BYTES`. */
 export function recordBytes({ type, data, metadata }: NewRecord): number {
   return Buffer.byteLength(data) + Buffer.byteLength(metadata) + 2 * type.length + 64;
+}
+
+export function assertFitsOneAppend(records: NewRecord[]): void {
+  const bytes = records.reduce((sum, record) => sum + recordBytes(record), 0);
+  if (bytes > MAX_APPEND_BYTES) throw new RangeError(`An append holds at most ${MAX_APPEND_BYTES} bytes.`);
 }

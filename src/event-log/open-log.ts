@@ -1,8 +1,17 @@
 import { join } from 'node:path';
 import type { Settings } from '../config/settings.js';
 import type { EventLog } from './event-log.js';
-import { SqliteLog } from './sqlite/sqlite-log.js';
 
-export function openLog(settings: Settings): Promise<EventLog> {
-  return Promise.resolve(new SqliteLog(join(settings.DATA_DIR, 'log')));
+export function embeddedLogFolder(settings: Settings): string {
+  return join(settings.DATA_DIR, 'log');
+}
+
+/** Loads only the adapter that is used. Throws `Unavailable` while EventStoreDB is away. */
+export async function openLog(settings: Settings): Promise<EventLog> {
+  if (settings.EVENTSTORE_URL) {
+    const { EventStoreDbLog } = await import('./eventstoredb/eventstoredb-log.js');
+    return EventStoreDbLog.open(settings.EVENTSTORE_URL, settings.EVENTSTORE_NAMESPACE);
+  }
+  const { SqliteLog } = await import('./sqlite/sqlite-log.js');
+  return new SqliteLog(embeddedLogFolder(settings));
 }

@@ -1,10 +1,12 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from './client.js';
+import { newLogSettings } from './event-store.js';
+import { everything, openLog } from './logs.js';
 import { until } from './until.js';
 
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
@@ -12,13 +14,15 @@ export const PASSWORD = 'correct horse battery';
 
 const DEFAULTS = { PORT: '0', FETCH_NETWORKS: '127.0.0.0/8', RATE_LIMIT: 'off', REFRESH_COOLDOWN_SECONDS: '0' };
 
-/** The built server in a child process, with a data folder and a mongod of its own. */
+/** The built server in a child process, with a data folder, a log and a mongod of its own. */
 export class Feedlog {
   readonly dataDir = mkdtempSync(join(tmpdir(), 'feedlog-'));
   readonly anonymous = new Client(() => this.url);
   url = '';
   output = '';
   process!: ChildProcess;
+  /** With TEST_EVENTSTORE_URL, a namespace of its own on that server. */
+  private readonly log = newLogSettings();
   private users = 0;
 
   constructor(public settings: Record<string, string> = {}) {}
@@ -31,9 +35,9 @@ export class Feedlog {
     return feedlog;
   }
 
-  get environment() {
+  get environment(): NodeJS.ProcessEnv {
     const { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN } = process.env;
-    return { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN, DATA_DIR: this.dataDir, ...DEFAULTS, ...this.settings };
+    return { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN, DATA_DIR: this.dataDir, ...DEFAULTS, ...this.log, ...this.settings };
   }
 
   get operator() {
@@ -74,6 +78,26 @@ export class Feedlog {
   async destroy() {
     await this.stop();
     rmSync(this.dataDir, { recursive: true, force: true });
+  }
+
+  /** All that the log holds: the embedded one's files, or what EventStoreDB has in streams that are not erased. */
+  async logText() {
+    if (!this.environment.EVENTSTORE_URL) {
+      const folder = join(this.dataDir, 'log');
+      return readdirSync(folder)
+        .map((file) => readFileSync(join(folder, file), 'latin1'))
+        .join();
+    }
+    const log = await openLog(this.environment);
+    try {
+      const records = await everything(log);
+      const erased = new Set<string>();
+      for (const stream of new Set(records.map(({ stream }) => stream)))
+        await log.readStream(stream, 0, 1).catch(() => erased.add(stream));
+      return records.map(({ stream, data, metadata }) => (erased.has(stream) ? '' : stream + data + metadata)).join();
+    } finally {
+      await log.close();
+    }
   }
 
   /** Signs a new user up and logs them in. */

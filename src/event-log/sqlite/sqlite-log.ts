@@ -6,20 +6,19 @@ import { Piscina } from 'piscina';
 import { batched, shared } from '../../kernel/batched.js';
 import { messageOf, Unavailable } from '../../kernel/problems.js';
 import {
+  assertFitsOneAppend,
   EventLog,
   type LogPage,
   type LogRecord,
-  MAX_APPEND_BYTES,
   type NewRecord,
+  PAGE_BYTES,
   type Position,
-  recordBytes,
   StreamErased,
   WrongRevision,
 } from '../event-log.js';
 import { openDatabase } from './database.js';
 import type { Outcome, Write } from './writer.js';
 
-const PAGE_BYTES = 2 * 1024 * 1024;
 const PAGE_POSITIONS = 2000;
 
 /* eslint-disable @typescript-eslint/require-await -- SQLite reads at once, and the port promises rejections, not throws. */
@@ -72,8 +71,7 @@ export class SqliteLog extends EventLog {
   private readonly flush = shared(() => this.writer.run(null, { name: 'flush' }));
 
   async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
-    const bytes = records.reduce((sum, record) => sum + recordBytes(record), 0);
-    if (bytes > MAX_APPEND_BYTES) throw new RangeError(`An append holds at most ${MAX_APPEND_BYTES} bytes.`);
+    assertFitsOneAppend(records);
     const [outcomes, index] = await this.commit({ stream, expectedRevision, records });
     const outcome = outcomes[index];
     if (typeof outcome === 'number') return outcome;
