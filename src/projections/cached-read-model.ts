@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Inject, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { mongo } from 'mongoose';
@@ -14,6 +15,7 @@ type Key = string | number;
 export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
 
 interface Load<D extends Doc, E extends Event> {
+  keys: Key[];
   /** Events that arrived while the documents were on their way. */
   missed: Recorded<E>[];
   groups: Promise<Map<Key, Map<D['_id'], Stored<D>>>>;
@@ -29,6 +31,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   protected abstract readonly cacheBytes: number;
   private cache!: LRUCache<Key, Map<D['_id'], Stored<D>>>;
   private readonly loads = new Map<Key, Load<D, E>>();
+  /** The load that has yet to start, which the misses of one turn of the event loop share. */
+  private gathering?: Load<D, E>;
   /** For each group, its last event that MongoDB may lack. Groups not listed have none after `floor`. */
   private readonly unapplied = new Map<Key, Position>();
   private floor: Position = 0;
@@ -66,12 +70,9 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     const groups = keys.map((key) => this.cache.get(key));
     if (!groups.includes(undefined)) return groups as Group<D>[];
     const missing = keys.filter((key, index) => !groups[index]);
-    this.startLoad([...new Set(missing.filter((key) => !this.loads.has(key)))]);
-    const loads = new Map(missing.map((key) => [key, this.loads.get(key)]));
-    const loaded = new Map(
-      await Promise.all([...new Set(loads.values())].map(async (load) => [load, await load?.groups] as const)),
-    );
-    return keys.map((key, index) => groups[index] ?? loaded.get(loads.get(key))?.get(key) ?? new Map());
+    const loads = await Promise.all([...new Set(missing.map((key) => this.loadOf(key).groups))]);
+    const loaded = loads.length === 1 && loads[0] ? loads[0] : new Map(loads.flatMap((load) => [...load]));
+    return keys.map((key, index) => groups[index] ?? loaded.get(key) ?? new Map());
   }
 
   async group(key: Key): Promise<Group<D>> {
@@ -95,6 +96,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       this.unapplied.set(key, event.position);
       const { missed } = this.loads.get(key) ?? {};
       if (missed && missed.at(-1) !== event) missed.push(event);
+      // What is new is what is read next, and would otherwise have to wait for MongoDB.
+      if (key === id && this.begins.includes(event.type)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
       if (group) this.stepInGroup(group, event, id);
     }
@@ -116,19 +119,25 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     }
   }
 
-  private startLoad(keys: Key[]): void {
-    if (keys.length === 0) return;
-    const missed: Recorded<E>[] = [];
-    const read = async (): Load<D, E>['groups'] => {
-      const model = await this.model(
-        keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor),
-      );
-      const docs = await model.collection
-        .find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 })
-        .toArray();
+  private loadOf(key: Key): Load<D, E> {
+    const running = this.loads.get(key);
+    if (running) return running;
+    const load: Load<D, E> = (this.gathering ??= { keys: [], missed: [], groups: nextTurn().then(() => this.read(load)) });
+    load.keys.push(key);
+    this.loads.set(key, load);
+    return load;
+  }
+
+  private async read(load: Load<D, E>): Load<D, E>['groups'] {
+    const { keys, missed } = load;
+    if (this.gathering === load) this.gathering = undefined;
+    try {
+      const needed = keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor);
+      const { collection } = await this.model(needed);
+      const docs = await collection.find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 }).toArray();
       const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
       for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
-      for (const event of missed) {
+      for (const event of missed.filter(({ position }) => position > needed)) {
         for (const id of this.idsOf(event)) {
           const group = groups.get(this.keyOf(id));
           if (group) this.stepInGroup(group, event, id);
@@ -136,19 +145,15 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       }
       for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
       return groups;
-    };
-    const load: Load<D, E> = {
-      missed,
-      groups: read().finally(() => {
-        for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
-      }),
-    };
-    for (const key of keys) this.loads.set(key, load);
+    } finally {
+      for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
+    }
   }
 
   private forgetAll(position: Position): void {
     this.cache.clear();
     this.loads.clear();
+    this.gathering = undefined;
     this.unapplied.clear();
     this.floor = position;
   }

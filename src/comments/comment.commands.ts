@@ -1,0 +1,78 @@
+import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { GetUsers } from '../accounts/account.queries.js';
+import { journal } from '../event-log/aggregate.js';
+import { Aggregates } from '../event-log/aggregates.js';
+import { Erasures } from '../event-log/erasures.js';
+import type { Stamped } from '../event-log/event.js';
+import type { Caller } from '../http/access.js';
+import { type RateLimit, RateLimits } from '../http/rate-limits.js';
+import { randomId } from '../kernel/ids.js';
+import { NotFound } from '../kernel/problems.js';
+import { GetEntry } from '../reading/entry.queries.js';
+import type { Comment, NewComment } from './comment.contract.js';
+import { type CommentErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
+import { CommentsModel } from './comment.projection.js';
+import { postComment, threadAggregate } from './thread.js';
+
+const COMMENTS: RateLimit = { what: 'comments', perMinute: 120 };
+
+export class PostComment extends Command<Comment> {
+  constructor(
+    readonly caller: Caller,
+    readonly comment: NewComment,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(PostComment)
+export class PostCommentHandler implements ICommandHandler<PostComment> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly queries: QueryBus,
+    private readonly limits: RateLimits,
+  ) {}
+
+  async execute({ caller, comment: { feed: entry, message, parent = null } }: PostComment): Promise<Comment> {
+    await this.limits.take(COMMENTS, caller.actor);
+    await this.queries.execute(new GetEntry(caller.actor, entry));
+    const [author] = await this.queries.execute(new GetUsers([caller.actor]));
+    const post = { entry, parent, text: randomId('c') };
+    // A trial run, so that a comment that will be refused leaves no text behind.
+    await this.aggregates.read(threadAggregate, threadStream(entry), (thread) => postComment(thread, post));
+
+    const written: CommentWritten = { type: 'CommentWritten', data: { text: post.text, author: caller.actor, message } };
+    await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
+    // The thread outlives its authors, so only the text names one.
+    const events = await this.aggregates.decide(threadAggregate, threadStream(entry), { ...caller, actor: null }, (thread) => postComment(thread, post));
+    const { data, at } = events[0] as Stamped<(typeof events)[number]>;
+    return { id: data.id, feed: String(entry), parent, author: author?.username ?? null, message, createdAt: at };
+  }
+}
+
+/** Its author may erase a comment even after leaving the feed. */
+export class EraseComment extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly entry: number,
+    readonly id: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseComment)
+export class EraseCommentHandler implements ICommandHandler<EraseComment> {
+  constructor(
+    private readonly comments: CommentsModel,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ caller, entry, id }: EraseComment): Promise<void> {
+    const model = await this.comments.model();
+    const comment = await model.exists({ 'posted.entry': entry, 'posted.number': id, author: caller.actor });
+    if (!comment) throw new NotFound('id: you have no comment with this id on this entry');
+    const erased: CommentErased = { type: 'CommentErased', data: { streams: [textStream(comment._id)] } };
+    await this.erasures.begin(caller, erased);
+  }
+}

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { type mongo, Schema } from 'mongoose';
+import type { Recorded } from '../event-log/event.js';
+import { CachedReadModel } from '../projections/cached-read-model.js';
+import { type EntryBody, entryId } from './feed.contract.js';
+import type { EntryDiscovered, EntryRevised, FeedErased } from './feed.events.js';
+
+type Handled = EntryDiscovered | EntryRevised | FeedErased;
+
+/** Each entry once, whoever reads it, as the bytes that an answer needs. */
+@Injectable()
+export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
+  readonly name = 'entries';
+  readonly types = ['EntryDiscovered', 'EntryRevised', 'FeedErased'] as const;
+  protected override readonly begins = ['EntryDiscovered'] as const;
+  protected readonly cacheBytes = 48 * 1024 * 1024;
+  protected readonly schema = new Schema({ _id: Number, json: Buffer, contentAt: Number, discoveredAt: String, edits: Number });
+
+  protected idsOf({ type, data }: Handled): number[] {
+    return type === 'FeedErased' ? [] : [entryId(data.feed, data.seq)];
+  }
+
+  protected override removes({ type, data }: Handled): mongo.Document | undefined {
+    return type === 'FeedErased' ? { _id: { $gt: entryId(data.feed, 0), $lt: entryId(data.feed + 1, 0) } } : undefined;
+  }
+
+  protected evolve(entry: EntryBody | undefined, { type, data, at }: Recorded<Handled>, _id: number): EntryBody | undefined {
+    if (type === 'FeedErased' || (type === 'EntryRevised' && !entry)) return undefined;
+    const { title, url, author, publishedAt, enclosures, content } = data;
+    const discoveredAt = entry?.discoveredAt ?? at;
+    const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
+    const json = Buffer.from(start + JSON.stringify(content));
+    return { _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits: entry ? entry.edits + 1 : 0 };
+  }
+
+  protected sizeOf({ json }: EntryBody): number {
+    return 200 + json.length;
+  }
+}

@@ -1,0 +1,73 @@
+import type { Position } from '../event-log/event-log.js';
+import type { Ranges } from '../kernel/ranges.js';
+
+export { parseFeedAddress } from './feed-address.js';
+export { writeOpml } from './opml/write-opml.js';
+
+/** An entry's id is its feed's number, followed by its sequence in seven digits. */
+export const SEQUENCES = 10_000_000;
+
+export function entryId(feed: number, seq: number): number {
+  return feed * SEQUENCES + seq;
+}
+
+export function splitEntryId(id: number): { feed: number; seq: number } {
+  return { feed: Math.floor(id / SEQUENCES), seq: id % SEQUENCES };
+}
+
+export interface Credentials {
+  username: string;
+  password: string;
+}
+
+export interface FeedAddress {
+  url: string;
+  credentials: Credentials | null;
+}
+
+/** Where a new subscriber starts. */
+export interface FeedOffer {
+  feed: number;
+  url: string;
+  private: boolean;
+  /** The entries that the publisher no longer lists. */
+  hidden: Ranges;
+  /** The revision of the feed's stream at which its latest recorded fetch began. */
+  fetchRevision: number;
+}
+
+export interface FeedView {
+  _id: number;
+  url: string;
+  /** Set for a private feed. */
+  owner: string | null;
+  title: string | null;
+  siteUrl: string | null;
+  failure: { reason: string; since: string } | null;
+  /** `sortKeys[seq - 1]` is an entry's place in time. They rise, and their number is the last sequence. */
+  sortKeys: number[];
+  /** For each fetch that brought entries: the last of them, its position in the log, and the time. */
+  arrivals: { seqs: number[]; positions: Position[]; times: number[] };
+}
+
+export interface EntryBody {
+  _id: number;
+  /** The fields that all readers share, as JSON without its braces, ready to send. `content` comes last. */
+  json: Buffer;
+  /** The offset in `json` of `content`'s value. */
+  contentAt: number;
+  discoveredAt: string;
+  edits: number;
+}
+
+export interface PollResult {
+  outcome: 'changed' | 'unchanged' | 'failed';
+  discovered: number;
+}
+
+export interface PollTimes {
+  lastFetchedAt: string | null;
+  nextFetchAt: string | null;
+  /** Why the latest poll failed. */
+  error: string | null;
+}

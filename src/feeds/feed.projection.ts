@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import type { Recorded } from '../event-log/event.js';
+import { CachedReadModel } from '../projections/cached-read-model.js';
+import type { FeedView } from './feed.contract.js';
+import type { FeedErased, FeedEvent } from './feed.events.js';
+
+type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'FeedCredentialsChanged' }> | FeedErased;
+
+/** All that lists and counts need of a feed, without its entries' bodies. */
+@Injectable()
+export class FeedsModel extends CachedReadModel<FeedView, Handled> {
+  readonly name = 'feeds';
+  readonly types = ['FeedRegistered', 'FeedFetched', 'EntryDiscovered', 'FeedFailed', 'FeedGone', 'FeedRecovered', 'FeedMoved', 'FeedErased'] as const;
+  protected readonly cacheBytes = 128 * 1024 * 1024;
+  protected readonly schema = new Schema({
+    _id: Number,
+    url: String,
+    owner: String,
+    title: String,
+    siteUrl: String,
+    failure: Object,
+    sortKeys: Array,
+    arrivals: Object,
+  }).index({ owner: 1 }, { partialFilterExpression: { owner: { $type: 'string' } } });
+
+  protected idsOf({ data }: Handled): number[] {
+    return [data.feed];
+  }
+
+  protected evolve(feed: FeedView | undefined, { type, data, at, position }: Recorded<Handled>, _id: number): FeedView | undefined {
+    if (type === 'FeedRegistered') {
+      const arrivals = { seqs: [], positions: [], times: [] };
+      return { _id, url: data.url, owner: data.owner, title: null, siteUrl: null, failure: null, sortKeys: [], arrivals };
+    }
+    if (!feed) return undefined;
+    switch (type) {
+      case 'FeedFetched':
+        return { ...feed, title: data.title, siteUrl: data.siteUrl };
+      case 'EntryDiscovered': {
+        const { seqs, positions, times } = feed.arrivals;
+        const time = Date.parse(at);
+        // One fetch's entries share their time. A clock that was set back must not make the times fall.
+        const index = time > (times.at(-1) ?? 0) ? times.push(time) - 1 : times.length - 1;
+        [seqs[index], positions[index], feed.sortKeys[data.seq - 1]] = [data.seq, position, data.sortKey];
+        return feed;
+      }
+      case 'FeedFailed':
+      case 'FeedGone':
+        return { ...feed, failure: { reason: data.reason, since: feed.failure?.since ?? at } };
+      case 'FeedRecovered':
+        return { ...feed, failure: null };
+      case 'FeedMoved':
+        return { ...feed, url: data.url };
+      case 'FeedErased':
+        return undefined;
+    }
+  }
+
+  protected sizeOf({ sortKeys, arrivals }: FeedView): number {
+    return 600 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
+  }
+}

@@ -1,0 +1,28 @@
+import { Module } from '@nestjs/common';
+import { handlersIn } from '../kernel/providers.js';
+import { EntriesModel } from './entry.projection.js';
+import { FeedFinder } from './feed-finder.js';
+import { FeedRegistry } from './feed-registry.js';
+import * as feedCommands from './feed.commands.js';
+import { FeedsModel } from './feed.projection.js';
+import * as queries from './feed.queries.js';
+import * as pollCommands from './poll.commands.js';
+import { FeedFetcher } from './polling/feed-fetcher.js';
+import { PollRows } from './polling/poll-rows.js';
+import { Poller } from './polling/poller.js';
+import { Scheduler } from './polling/scheduler.js';
+
+@Module({
+  providers: [
+    FeedsModel,
+    EntriesModel,
+    FeedRegistry,
+    FeedFinder,
+    FeedFetcher,
+    PollRows,
+    Poller,
+    Scheduler,
+    ...handlersIn(feedCommands, pollCommands, queries),
+  ],
+})
+export class FeedsModule {}

@@ -1,0 +1,96 @@
+import { randomUUID } from 'node:crypto';
+import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Settings } from '../../config/settings.js';
+import { EventLog, StreamErased } from '../../event-log/event-log.js';
+import { type Cause, ownCause } from '../../event-log/event.js';
+import { LogTail } from '../../event-log/log-tail.js';
+import { LeaseQueue, type Release } from '../../jobs/lease-queue.js';
+import { CONNECTIONS_PER_HOST } from '../../outbound/outbound.js';
+import { Projector } from '../../projections/projector.js';
+import type { PollResult } from '../feed.contract.js';
+import { FETCH_TIMEOUT_MS } from './feed-fetcher.js';
+import { newRow, PollRows } from './poll-rows.js';
+import { dueTime, type PollRow } from './poll-state.js';
+import { type FirstFetch, type Polled, Poller } from './poller.js';
+
+const SLOTS = 64;
+
+/** Polls feeds as they fall due, or at once when asked. A feed's lease makes sure that one process fetches it at a time. */
+@Injectable()
+export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly queue: LeaseQueue<PollRow>;
+  private readonly cooldownMs: number;
+
+  constructor(
+    private readonly rows: PollRows,
+    private readonly poller: Poller,
+    private readonly projector: Projector,
+    private readonly settings: Settings,
+    private readonly log: EventLog,
+    private readonly tail: LogTail,
+  ) {
+    this.cooldownMs = settings.REFRESH_COOLDOWN_SECONDS * 1000;
+    this.queue = new LeaseQueue<PollRow>({
+      rows: rows.rows,
+      scope: {},
+      slots: SLOTS,
+      // One connection stays free for a user who is waiting.
+      slotsPerGroup: CONNECTIONS_PER_HOST - 1,
+      work: (row, signal) => this.pollIfDue(row, signal),
+    });
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    if (!this.settings.ROLES.includes('worker')) return;
+    await this.rows.createIndexes();
+    // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
+    const startedAt = this.tail.position;
+    await this.queue.start(!this.log.shared, () =>
+      this.projector.all.every(({ consumer, applied, checkpoint }) => consumer.role !== 'saga' || applied.value >= startedAt || checkpoint?.live.stuck),
+    );
+  }
+
+  beforeApplicationShutdown(): Promise<void> {
+    return this.queue.stop();
+  }
+
+  wake(): void {
+    this.queue.wake();
+  }
+
+  /** Makes no request within the cooldown or the publisher's pause, or when another poll began since this call. */
+  pollNow(cause: Cause, feed: number, url: string, first?: FirstFetch): Promise<PollResult & { error: string | null }> {
+    const askedAt = Date.now();
+    return this.queue.runNow(newRow(feed, url), 2 * FETCH_TIMEOUT_MS, async (row, signal) => {
+      const { fetchedAt, error } = row.state;
+      const paused = row.pausedUntil > Date.now();
+      if (!first && (paused || fetchedAt + this.cooldownMs > askedAt)) {
+        const reason = error ?? (paused ? pausedReason(row.pausedUntil) : null);
+        return [{ dueAt: dueTime(row, this.cooldownMs) }, { outcome: reason ? 'failed' : 'unchanged', discovered: 0, error: reason }];
+      }
+      const polled = await this.poller.poll({ feed, state: row.state, cause, signal, first });
+      return [release(polled), { outcome: polled.outcome, discovered: polled.discovered, error: polled.state.error }];
+    });
+  }
+
+  private async pollIfDue(row: PollRow, signal: AbortSignal): Promise<Release<PollRow>> {
+    const dueAt = dueTime(row, this.cooldownMs);
+    if (dueAt > Date.now()) return { dueAt };
+    try {
+      const polled = await this.poller.poll({ feed: row._id, state: row.state, cause: ownCause(randomUUID()), signal });
+      if (polled.outcome === 'changed') await this.projector.keepUp();
+      return release(polled);
+    } catch (error) {
+      if (error instanceof StreamErased) return 'delete';
+      throw error;
+    }
+  }
+}
+
+function release({ state, host }: Polled): Release<PollRow> {
+  return { dueAt: state.plannedAt, set: { state, group: host } };
+}
+
+export function pausedReason(until: number): string {
+  return `The publisher asked for no requests until ${new Date(until).toISOString()}.`;
+}

@@ -1,0 +1,34 @@
+import { Injectable } from '@nestjs/common';
+import { type ICommand, Saga } from '@nestjs/cqrs';
+import { map, type Observable, toArray } from 'rxjs';
+import type { AccountErased } from '../accounts/account.events.js';
+import type { Recorded } from '../event-log/event.js';
+import type { FeedErased } from '../feeds/feed.events.js';
+import { ForgetPolls, type Watch, WatchFeeds } from '../feeds/poll.commands.js';
+import { LogSaga } from '../projections/log-saga.js';
+import type { SourceAdded, SourceRemoved } from './reader.events.js';
+
+type Handled = SourceAdded | SourceRemoved | AccountErased | FeedErased;
+
+/** Has a feed polled for as long as it has a subscriber. */
+@Injectable()
+export class PollingSaga extends LogSaga<Handled> {
+  readonly name = 'polling';
+  readonly types = ['SourceAdded', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
+
+  @Saga()
+  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> => events.pipe(toArray(), map(commandFor));
+}
+
+/** The events are of one stream: a reader's, or that of the erasures. */
+function commandFor(events: Handled[]): ICommand {
+  const watches: Watch[] = [];
+  const erased = { users: [] as string[], feeds: [] as number[] };
+  for (const { type, data } of events) {
+    if (type === 'SourceAdded') watches.push({ user: data.user, feed: data.feed, watching: true, url: data.url });
+    else if (type === 'SourceRemoved') watches.push({ user: data.user, feed: data.feed, watching: false });
+    else if (type === 'AccountErased') erased.users.push(data.user);
+    else erased.feeds.push(data.feed);
+  }
+  return watches.length > 0 ? new WatchFeeds(watches) : new ForgetPolls(erased.users, erased.feeds);
+}

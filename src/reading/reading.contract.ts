@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { flag, listOf, pageOf, pageQuery, positiveInt, text, time } from '../http/fields.js';
+
+export { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-json.js';
+
+export const MAX_NAME = 500;
+
+export const categoryBody = z.object({ name: text(MAX_NAME) });
+
+export const categorySchema = z.object({ id: z.int(), name: z.string(), unread: z.int() });
+export type Category = z.infer<typeof categorySchema>;
+
+/** A form cannot send null, and sends an empty field instead. */
+function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | null>> {
+  return z.preprocess((value) => (value === '' ? null : value), schema.nullable()).optional();
+}
+
+const sourceFields = {
+  name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
+  category: orNone(positiveInt),
+  username: orNone(z.string().max(1000).regex(/^[^:]*$/, 'must hold no colon')).describe('For a feed behind a password.'),
+  password: orNone(z.string().max(1000)),
+};
+
+const address = z.string({ error: "must be a feed's or a site's address. To make a category, use POST /category" }).max(10_000);
+
+export const newSourceBody = z.object({ url: address, ...sourceFields });
+export type NewSourceBody = z.output<typeof newSourceBody>;
+
+export const sourceChangesBody = z.object({ url: address.optional().describe('Cannot change.'), ...sourceFields });
+export type SourceChanges = z.output<typeof sourceChangesBody>;
+
+export const sourceSchema = z.object({
+  id: z.string(),
+  url: z.string(),
+  name: z.string(),
+  siteUrl: z.string().nullable(),
+  category: z.int().nullable(),
+  unread: z.int(),
+  lastFetchedAt: time.nullable(),
+  nextFetchAt: time.nullable(),
+  error: z.string().nullable().describe('Why the feed is failing.'),
+  failingSince: time.nullable(),
+});
+export type Source = z.infer<typeof sourceSchema>;
+
+export const refreshSchema = z.object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() });
+
+export const importSchema = z.object({ added: z.int(), skipped: z.array(z.object({ url: z.string(), reason: z.string() })) });
+export type ImportResult = z.infer<typeof importSchema>;
+
+const ENTRY_ID = /^[1-9]\d{0,14}$/;
+
+/** The number in an entry's id, or 0, which is no entry's. */
+export function parseEntryId(id: string): number {
+  return ENTRY_ID.test(id) ? Number(id) : 0;
+}
+
+export const entryIdField = z.union([z.string().regex(/^\d{1,15}$/).transform(Number), z.int().min(0)], { error: "must be an entry's id" });
+
+export const entrySchema = z.object({
+  id: z.string().regex(ENTRY_ID),
+  source: z.string().nullable().describe('Null for a starred or bookmarked entry whose source is gone.'),
+  title: z.string().nullable().describe('Plain text.'),
+  url: z.string().nullable(),
+  author: z.string().nullable(),
+  content: z.string().nullable().describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
+  publishedAt: time.nullable(),
+  discoveredAt: time,
+  enclosures: z.array(
+    z.object({ url: z.string(), type: z.string().nullable(), length: z.number().nullable(), duration: z.number().nullable().describe('Seconds.') }),
+  ),
+  is_read: z.boolean(),
+  is_starred: z.boolean(),
+  is_bookmarked: z.boolean(),
+});
+
+export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().describe('For `POST /userfeeds/read`.') });
+
+const flags = z.object({ is_read: flag, is_starred: flag, is_bookmarked: flag }).partial();
+
+export const flagsBody = flags.refine((given) => Object.keys(given).length > 0, 'must set is_read, is_starred or is_bookmarked');
+export type FlagChanges = z.output<typeof flags>;
+
+const scope = { source: z.string().max(100).optional(), category: positiveInt.optional() };
+
+export const entryQuery = z.object({
+  ...flags.shape,
+  ...scope,
+  order: z.enum(['newest', 'oldest']).default('newest'),
+  content: flag.default(true),
+  ...pageQuery.shape,
+});
+export type EntryQuery = z.output<typeof entryQuery>;
+
+/** Strict, because a misspelt field would otherwise mark everything. */
+export const markReadBody = z.strictObject({
+  ...scope,
+  ids: listOf(entryIdField, 10_000).optional(),
+  asOf: z.string().max(200).optional().describe('From a list of entries. What arrived after that list stays unread.'),
+});
+export type MarkReadBody = z.output<typeof markReadBody>;
+
+export const markedSchema = z.object({ marked: z.int(), operation: z.string().describe('For `POST /operations/{operation}/undo`.') });
+export type Marked = z.infer<typeof markedSchema>;
+
+export const undoneSchema = z.object({ unmarked: z.int() });
+
+export const unreadSchema = z.object({ total: z.int(), sources: z.record(z.string(), z.int()), categories: z.record(z.string(), z.int()) });
+export type Unread = z.infer<typeof unreadSchema>;

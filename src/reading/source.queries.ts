@@ -1,0 +1,123 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { writeOpml } from '../feeds/feed.contract.js';
+import { GetPollTimes } from '../feeds/feed.queries.js';
+import { type Page, type PageQuery, paginate } from '../http/fields.js';
+import { CategoriesModel } from './category.projection.js';
+import type { Category, Source, Unread } from './reading.contract.js';
+import { nameOf, type Scope, Shelves, unreadOn } from './shelves.js';
+
+/** By name. With `scope.source`, just that one, or `NotFound`. */
+export class ListSources extends Query<Page<Source>> {
+  constructor(
+    readonly user: string,
+    readonly scope: Scope,
+    readonly page: PageQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListSources)
+export class ListSourcesHandler implements IQueryHandler<ListSources> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, scope, page }: ListSources): Promise<Page<Source>> {
+    const { items, next } = paginate(await this.shelves.of(user, scope), (shelf) => byName(nameOf(shelf), shelf.feed._id), page);
+    const times = await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id)));
+    const sources = items.map((shelf): Source => {
+      const { subscription, feed } = shelf;
+      const polled = times.get(feed._id);
+      return {
+        id: subscription.source as string,
+        url: feed.url,
+        name: nameOf(shelf),
+        siteUrl: feed.siteUrl,
+        category: subscription.category,
+        unread: unreadOn(shelf),
+        lastFetchedAt: polled?.lastFetchedAt ?? null,
+        nextFetchAt: polled?.nextFetchAt ?? null,
+        error: feed.failure && (polled?.error ?? feed.failure.reason),
+        failingSince: feed.failure?.since ?? null,
+      };
+    });
+    return { items: sources, next };
+  }
+}
+
+/** A sort key that is short enough to be a cursor. */
+export function byName(name: string, id: number): string {
+  return `${name.slice(0, 80).toLowerCase()}\0${id}`;
+}
+
+export class CountUnread extends Query<Unread> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(CountUnread)
+export class CountUnreadHandler implements IQueryHandler<CountUnread> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly categories: CategoriesModel,
+  ) {}
+
+  async execute({ user }: CountUnread): Promise<Unread> {
+    const unread: Unread = { total: 0, sources: {}, categories: {} };
+    for (const { category } of await this.categories.allOf(user)) unread.categories[category] = 0;
+    for (const shelf of await this.shelves.of(user)) {
+      const { source, category } = shelf.subscription;
+      const count = unreadOn(shelf);
+      unread.total += count;
+      unread.sources[source as string] = count;
+      if (category !== null) unread.categories[category] = (unread.categories[category] ?? 0) + count;
+    }
+    return unread;
+  }
+}
+
+export class ListCategories extends Query<Category[]> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ListCategories)
+export class ListCategoriesHandler implements IQueryHandler<ListCategories> {
+  constructor(
+    private readonly categories: CategoriesModel,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user }: ListCategories): Promise<Category[]> {
+    const unread = await this.queries.execute(new CountUnread(user));
+    return (await this.categories.allOf(user)).map(({ category: id, name }) => ({ id, name, unread: unread.categories[id] ?? 0 }));
+  }
+}
+
+export class ExportOpml extends Query<string> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ExportOpml)
+export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly categories: CategoriesModel,
+  ) {}
+
+  async execute({ user }: ExportOpml): Promise<string> {
+    const names = new Map<number | null, string>((await this.categories.allOf(user)).map(({ category, name }) => [category, name]));
+    const feeds = (await this.shelves.of(user)).map((shelf) => {
+      const { url, siteUrl } = shelf.feed;
+      return { url, siteUrl, name: nameOf(shelf), category: names.get(shelf.subscription.category) ?? null };
+    });
+    feeds.sort((a, b) => a.name.localeCompare(b.name, 'en') || a.url.localeCompare(b.url, 'en'));
+    return writeOpml({ feeds, categories: [...names.values()].sort() });
+  }
+}

@@ -1,0 +1,47 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import type { Position } from '../event-log/event-log.js';
+import type { Recorded } from '../event-log/event.js';
+import { feedsOf, FLAG_EVENTS, type FlagEvent, type SourceEvent } from './reader.events.js';
+import { evolveSubscription, sizeOfSubscription, type Subscription } from './subscription.js';
+import { UserReadModel, type UserDoc } from './user-read-model.js';
+
+export interface SubscriptionDoc extends Subscription, UserDoc {
+  /** Where in the log the source was added. */
+  addedAt: Position;
+}
+
+/** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
+@Injectable()
+export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEvent | FlagEvent> {
+  readonly name = 'subscriptions';
+  readonly types = ['SourceAdded', 'SourceChanged', 'SourceRemoved', ...Object.values(FLAG_EVENTS).flat(), 'AccountErased'] as const;
+  protected readonly cacheBytes = 64 * 1024 * 1024;
+  protected readonly schema = new Schema({
+    _id: String,
+    user: { type: String, index: true },
+    feed: Number,
+    source: String,
+    name: String,
+    category: Number,
+    fetchRevision: Number,
+    addedAt: Number,
+    visible: Array,
+    unread: Array,
+    starred: Array,
+    bookmarked: Array,
+  });
+
+  protected numbersOf(event: SourceEvent | FlagEvent): number[] {
+    return feedsOf(event);
+  }
+
+  protected evolveOwn(doc: SubscriptionDoc | undefined, event: Recorded<SourceEvent | FlagEvent>, feed: number): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
+    const subscription = evolveSubscription(doc, event, feed);
+    return subscription && { ...subscription, addedAt: doc && event.type !== 'SourceAdded' ? doc.addedAt : event.position };
+  }
+
+  protected sizeOf(doc: SubscriptionDoc): number {
+    return sizeOfSubscription(doc);
+  }
+}

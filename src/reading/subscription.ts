@@ -1,0 +1,74 @@
+import { SEQUENCES } from '../feeds/feed.contract.js';
+import { includes, intersect, type Ranges, subtract, union, upTo } from '../kernel/ranges.js';
+import type { FlagEvent, FlagName, SourceEvent, SourceOptions } from './reader.events.js';
+
+export type Flags = Record<FlagName, boolean>;
+
+/**
+ * One user's state in one feed, as sets of sequences. While the user subscribes, `visible` and `unread` run on past the
+ * feed's last entry, so a new entry costs nothing here and no count can drift.
+ */
+export interface Subscription extends SourceOptions {
+  feed: number;
+  /** Null once unsubscribed, when only the starred and bookmarked entries are left. */
+  source: string | null;
+  /** The revision of the feed's stream that the source began with. */
+  fetchRevision: number;
+  visible: Ranges;
+  unread: Ranges;
+  starred: Ranges;
+  bookmarked: Ranges;
+}
+
+const EVERYTHING = upTo(SEQUENCES - 1);
+
+/** Gives a new object, or undefined when nothing of the feed is left to the user. */
+export function evolveSubscription(before: Subscription | undefined, event: SourceEvent | FlagEvent, feed: number): Subscription | undefined {
+  if (event.type === 'SourceAdded') {
+    const { source, name, category, fetchRevision, hidden } = event.data;
+    const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
+    const offered = subtract(subtract(EVERYTHING, hidden), visible);
+    return { feed, source, name, category, fetchRevision, visible: union(visible, offered), unread: union(unread, offered), starred, bookmarked };
+  }
+  if (!before) return undefined;
+  const after = { ...before, ...change(before, event, feed) };
+  if (after.source !== null) return after;
+  const kept = union(after.starred, after.bookmarked);
+  return kept.length > 0 ? { ...after, visible: kept, unread: intersect(after.unread, kept) } : undefined;
+}
+
+function change({ unread, starred, bookmarked }: Subscription, { type, data }: Exclude<SourceEvent | FlagEvent, { type: 'SourceAdded' }>, feed: number): Partial<Subscription> {
+  if (type === 'SourceChanged') return { name: data.name, category: data.category };
+  if (type === 'SourceRemoved') return { source: null, name: null, category: null };
+  const entries = data.entries[feed] ?? [];
+  switch (type) {
+    case 'EntriesRead':
+      return { unread: subtract(unread, entries) };
+    case 'EntriesUnread':
+      return { unread: union(unread, entries) };
+    case 'EntriesStarred':
+      return { starred: union(starred, entries) };
+    case 'EntriesUnstarred':
+      return { starred: subtract(starred, entries) };
+    case 'EntriesBookmarked':
+      return { bookmarked: union(bookmarked, entries) };
+    case 'EntriesUnbookmarked':
+      return { bookmarked: subtract(bookmarked, entries) };
+  }
+}
+
+export function flagsOf({ unread, starred, bookmarked }: Subscription, seq: number): Flags {
+  return { is_read: !includes(unread, seq), is_starred: includes(starred, seq), is_bookmarked: includes(bookmarked, seq) };
+}
+
+/** The visible entries that have these flags. */
+export function withFlags({ visible, unread, starred, bookmarked }: Subscription, flags: Partial<Flags>): Ranges {
+  let ranges = flags.is_read === undefined ? visible : flags.is_read ? subtract(visible, unread) : unread;
+  if (flags.is_starred !== undefined) ranges = flags.is_starred ? intersect(starred, ranges) : subtract(ranges, starred);
+  if (flags.is_bookmarked !== undefined) ranges = flags.is_bookmarked ? intersect(bookmarked, ranges) : subtract(ranges, bookmarked);
+  return ranges;
+}
+
+export function sizeOfSubscription({ visible, unread, starred, bookmarked }: Subscription): number {
+  return 600 + 64 * (visible.length + unread.length + starred.length + bookmarked.length);
+}
