@@ -1,10 +1,13 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccountsModule } from './accounts/accounts.module.js';
+import { CommentsModule } from './comments/comments.module.js';
+import { FeedsModule } from './feeds/feeds.module.js';
 import { FoundationsModule, type Resources } from './foundations.module.js';
 import { OperationsModule } from './operations/operations.module.js';
+import { ReadingModule } from './reading/reading.module.js';
 
 @Module({
-  imports: [AccountsModule, OperationsModule],
+  imports: [AccountsModule, FeedsModule, ReadingModule, CommentsModule, OperationsModule],
 })
 export class AppModule {
   static with(resources: Resources): DynamicModule {

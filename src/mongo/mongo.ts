@@ -19,6 +19,8 @@ export class Mongo {
       autoCreate: false,
       autoIndex: false,
       bufferCommands: false,
+      // Without this a killed mongod forgets writes that it acknowledged, and a checkpoint could pass them.
+      journal: true,
       serverSelectionTimeoutMS: 2000,
       heartbeatFrequencyMS: 2000,
       connectTimeoutMS: 2000,
