@@ -19,7 +19,9 @@ describe('entries', () => {
   it('have the fields of the contract, with sanitised content and absolute links', async () => {
     const user = await feedlog.user();
     const content = '<p onclick="x()">Héllo <a href="/a">link</a></p><script>x()</script>';
-    const feed = publisher.feed([{ guid: 'a', title: 'Ünï "quoted"', content, date: new Date('2021-02-03T04:05:06Z') }]);
+    const feed = publisher.feed([
+      { guid: 'a', title: 'Ünï "quoted"', content, date: new Date('2021-02-03T04:05:06Z') },
+    ]);
     const source = await user.ok('POST', '/source', { url: feed.url });
     const [entry] = await user.list(`/feed/${source.id}`);
     expect(entry).toEqual({
@@ -50,17 +52,22 @@ describe('entries', () => {
     expect((await user.ok('GET', '/userfeeds?limit=10')).next).toBeNull();
   });
 
-  it.each(['limit=1001', 'limit=0', 'cursor=junk', 'is_read=maybe', 'order=random'])('refuse %s by name', async (query) => {
-    const answer = await (await feedlog.user()).get(`/userfeeds?${query}`);
-    expect(answer.body).toMatchObject({ status: 400, detail: expect.stringContaining(`${query.split('=')[0]}:`) });
-  });
+  it.each(['limit=1001', 'limit=0', 'cursor=junk', 'is_read=maybe', 'order=random'])(
+    'refuse %s by name',
+    async (query) => {
+      const answer = await (await feedlog.user()).get(`/userfeeds?${query}`);
+      expect(answer.body).toMatchObject({ status: 400, detail: expect.stringContaining(`${query.split('=')[0]}:`) });
+    },
+  );
 
   it('keep their id and flags when the publisher edits them', async () => {
     const { user, feed, refresh, entries } = await reader(1);
     await user.ok('PUT', `/userfeed/${entries[0].id}`, { is_starred: true });
     feed.publish([{ ...posts(1, 1)[0], content: 'Corrected words' }]);
     expect(await refresh()).toEqual({ outcome: 'changed', discovered: 0 });
-    expect(await user.list('/userfeeds')).toEqual([{ ...entries[0], content: expect.stringContaining('Corrected'), is_starred: true }]);
+    expect(await user.list('/userfeeds')).toEqual([
+      { ...entries[0], content: expect.stringContaining('Corrected'), is_starred: true },
+    ]);
   });
 
   it('are kept whole when they are too large for one append', async () => {
@@ -74,8 +81,14 @@ describe('entries', () => {
 describe('flags', () => {
   it('are set one by one, and filter lists and counts', async () => {
     const { user, source, entries } = await reader();
-    expect(await user.ok('PUT', `/userfeed/${entries[0].id}`, { is_read: true, is_starred: 'true' })).toEqual({ ...entries[0], is_read: true, is_starred: true });
-    await user.ok('PUT', `/userfeed/${entries[1].id}`, 'is_bookmarked=true', { 'content-type': 'application/x-www-form-urlencoded' });
+    expect(await user.ok('PUT', `/userfeed/${entries[0].id}`, { is_read: true, is_starred: 'true' })).toEqual({
+      ...entries[0],
+      is_read: true,
+      is_starred: true,
+    });
+    await user.ok('PUT', `/userfeed/${entries[1].id}`, 'is_bookmarked=true', {
+      'content-type': 'application/x-www-form-urlencoded',
+    });
     expect(await titles(user, '/userfeeds?is_read=false')).toEqual(['Post 2', 'Post 1']);
     expect(await titles(user, '/userfeeds?is_read=true&is_starred=true')).toEqual(['Post 3']);
     expect(await titles(user, '/userfeeds?is_bookmarked=false&is_starred=false')).toEqual(['Post 1']);
@@ -87,9 +100,14 @@ describe('flags', () => {
     const { user, entries } = await reader();
     const path = `/userfeed/${entries[0].id}`;
     const headers = { 'if-match': (await user.get(path)).headers.get('etag')! };
-    const answers = await Promise.all([user.send('PUT', path, { is_read: true }, headers), user.send('PUT', path, { is_starred: true }, headers)]);
+    const answers = await Promise.all([
+      user.send('PUT', path, { is_read: true }, headers),
+      user.send('PUT', path, { is_starred: true }, headers),
+    ]);
     expect(answers.map(({ status }) => status).sort()).toEqual([200, 412]);
-    expect((await user.get(path)).headers.get('etag')).toBe(answers.find(({ status }) => status === 200)!.headers.get('etag'));
+    expect((await user.get(path)).headers.get('etag')).toBe(
+      answers.find(({ status }) => status === 200)!.headers.get('etag'),
+    );
   });
 
   it('keep an entry after its source is deleted, and for the next subscription', async () => {
@@ -97,7 +115,9 @@ describe('flags', () => {
     await user.ok('PUT', `/userfeed/${entries[2].id}`, { is_starred: true, is_read: true });
     await user.ok('DELETE', `/source/${source.id}`);
     expect(await user.list('/userfeeds')).toEqual([]);
-    expect(await user.list('/userfeeds?is_starred=true')).toEqual([{ ...entries[2], source: null, is_starred: true, is_read: true }]);
+    expect(await user.list('/userfeeds?is_starred=true')).toEqual([
+      { ...entries[2], source: null, is_starred: true, is_read: true },
+    ]);
     expect((await user.get(`/userfeed/${entries[0].id}`)).status).toBe(404);
 
     await user.ok('PUT', `/userfeed/${entries[2].id}`, { is_starred: false, is_bookmarked: true });
@@ -117,7 +137,9 @@ describe('marking in bulk', () => {
     const mark = async (body: object) => (await user.ok('POST', '/userfeeds/read', body)).marked;
     expect(await mark({ ids: [] })).toBe(0);
     expect(await mark({ ids: [entries[0].id, String(Number(entries[0].id) + 1)] })).toBe(1);
-    expect([await mark({ source: source.id }), await mark({ category }), await mark({}), await mark({})]).toEqual([2, 4, 5, 0]);
+    expect([await mark({ source: source.id }), await mark({ category }), await mark({}), await mark({})]).toEqual([
+      2, 4, 5, 0,
+    ]);
     expect(await unread(user)).toBe(0);
     expect((await user.send('POST', '/userfeeds/read', { sources: source.id })).status).toBe(400);
   });
@@ -150,7 +172,10 @@ describe('categories', () => {
     const { user, source } = await reader();
     const { id } = await user.ok('POST', '/category', { name: 'News' });
     expect((await user.send('POST', '/category', { name: 'News' })).status).toBe(409);
-    expect(await user.ok('PUT', `/source/${source.id}`, { category: id, name: 'Mine' })).toMatchObject({ category: id, name: 'Mine' });
+    expect(await user.ok('PUT', `/source/${source.id}`, { category: id, name: 'Mine' })).toMatchObject({
+      category: id,
+      name: 'Mine',
+    });
     expect(await user.ok('PUT', `/category/${id}`, { name: 'World' })).toEqual({ id, name: 'World', unread: 3 });
     expect(await user.list('/categories')).toEqual([{ id, name: 'World', unread: 3 }]);
     expect(await user.list(`/sources/${id}`)).toMatchObject([{ id: source.id }]);
@@ -171,7 +196,14 @@ describe('comments', () => {
     await other.ok('POST', '/source', { url: feed.url });
 
     const first = await user.ok('POST', '/comment', { feed: entry, message: '<b>First</b>' });
-    expect(first).toEqual({ id: 1, feed: entry, parent: null, author: user.username, message: '<b>First</b>', createdAt: expect.any(String) });
+    expect(first).toEqual({
+      id: 1,
+      feed: entry,
+      parent: null,
+      author: user.username,
+      message: '<b>First</b>',
+      createdAt: expect.any(String),
+    });
     const reply = await other.ok('POST', '/comment', { feed: entry, message: 'Reply', parent: first.id });
     expect((await other.send('POST', '/comment', { feed: entry, message: 'Lost', parent: 9 })).status).toBe(404);
     expect(await other.list(`/feed/${entry}?limit=1`)).toEqual([first, reply]);

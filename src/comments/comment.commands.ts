@@ -41,10 +41,18 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
     // A trial run, so that a comment that will be refused leaves no text behind.
     await this.aggregates.read(threadAggregate, threadStream(entry), (thread) => postComment(thread, post));
 
-    const written: CommentWritten = { type: 'CommentWritten', data: { text: post.text, author: caller.actor, message } };
+    const written: CommentWritten = {
+      type: 'CommentWritten',
+      data: { text: post.text, author: caller.actor, message },
+    };
     await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
     // The thread outlives its authors, so only the text names one.
-    const events = await this.aggregates.decide(threadAggregate, threadStream(entry), { ...caller, actor: null }, (thread) => postComment(thread, post));
+    const events = await this.aggregates.decide(
+      threadAggregate,
+      threadStream(entry),
+      { ...caller, actor: null },
+      (thread) => postComment(thread, post),
+    );
     const { data, at } = events[0] as Stamped<(typeof events)[number]>;
     return { id: data.id, feed: String(entry), parent, author: author?.username ?? null, message, createdAt: at };
   }

@@ -14,7 +14,10 @@ export const commentSchema = z.object({
   feed: z.string(),
   parent: z.int().nullable(),
   author: z.string().nullable().describe('A username.'),
-  message: z.string().nullable().describe('Null, as is `author`, for an erased comment that stays to hold its replies.'),
+  message: z
+    .string()
+    .nullable()
+    .describe('Null, as is `author`, for an erased comment that stays to hold its replies.'),
   createdAt: time,
 });
 export type Comment = z.infer<typeof commentSchema>;

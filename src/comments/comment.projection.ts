@@ -37,7 +37,11 @@ export class CommentsModel extends ReadModel<CommentDoc, Handled> {
   }
 
   /** A replay after an erasure never meets the text, and must end where the live run did. */
-  protected evolve(before: CommentDoc | undefined, { type, data, at }: Recorded<Handled>, _id: string): CommentDoc | undefined {
+  protected evolve(
+    before: CommentDoc | undefined,
+    { type, data, at }: Recorded<Handled>,
+    _id: string,
+  ): CommentDoc | undefined {
     const comment = before ?? { _id, author: null, message: null, posted: null, replied: false };
     if (type === 'CommentWritten') return { ...comment, author: data.author, message: data.message };
     if (type !== 'CommentPosted') return comment.posted ? { ...comment, author: null, message: null } : undefined;

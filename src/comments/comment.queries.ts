@@ -27,15 +27,32 @@ export class ListCommentsHandler implements IQueryHandler<ListComments> {
   async execute({ user, entry, page: { limit, cursor } }: ListComments): Promise<Page<Comment>> {
     const after = cursor ? decodeToken('cursor', z.int(), cursor) : 0;
     await this.queries.execute(new GetEntry(user, entry));
-    const docs = await (await this.comments.model())
-      .find({ 'posted.entry': entry, 'posted.number': { $gt: after }, $or: [{ message: { $ne: null } }, { replied: true }] })
+    const docs = await (
+      await this.comments.model()
+    )
+      .find({
+        'posted.entry': entry,
+        'posted.number': { $gt: after },
+        $or: [{ message: { $ne: null } }, { replied: true }],
+      })
       .sort({ 'posted.number': 1 })
       .limit(limit + 1)
       .lean();
     const authors = await this.queries.execute(new GetUsers(docs.map(({ author }) => author ?? '')));
     const items = docs.slice(0, limit).flatMap(({ posted, message }, index): Comment[] => {
       const author = authors[index]?.username ?? null;
-      return posted ? [{ id: posted.number, feed: String(entry), parent: posted.parent, author, message: author && message, createdAt: posted.at }] : [];
+      return posted
+        ? [
+            {
+              id: posted.number,
+              feed: String(entry),
+              parent: posted.parent,
+              author,
+              message: author && message,
+              createdAt: posted.at,
+            },
+          ]
+        : [];
     });
     return { items, next: docs.length > limit ? encodeToken(items.at(-1)?.id) : null };
   }

@@ -6,7 +6,14 @@ import { By, type Caller } from '../http/access.js';
 import { type Page, pageOf, positiveInt } from '../http/fields.js';
 import { Route } from '../http/route.js';
 import { ListEntries } from '../reading/entry.queries.js';
-import { entryListJson, entryListSchema, type EntryQuery, entryQuery, JSON_TYPE, parseEntryId } from '../reading/reading.contract.js';
+import {
+  entryListJson,
+  entryListSchema,
+  type EntryQuery,
+  entryQuery,
+  JSON_TYPE,
+  parseEntryId,
+} from '../reading/reading.contract.js';
 import { EraseComment, PostComment } from './comment.commands.js';
 import { type Comment, commentSchema, type NewComment, newCommentBody } from './comment.contract.js';
 import { ListComments } from './comment.queries.js';
@@ -33,12 +40,17 @@ export class CommentsController {
 
   @Route('GET /feed/:id', {
     summary: "List an entry's comments, or a source's entries",
-    description: "An id of digits alone is an entry's, and gives its comments, oldest first. Any other is a source's, and gives its entries, with the filters of `GET /userfeeds`.",
+    description:
+      "An id of digits alone is an entry's, and gives its comments, oldest first. Any other is a source's, and gives its entries, with the filters of `GET /userfeeds`.",
     returns: z.union([entryListSchema, pageOf(commentSchema)]),
     refusals: { 404: 'No such entry or source.' },
   })
   @Header('content-type', JSON_TYPE)
-  async list(@By() { actor }: Caller, @Param('id') id: string, @Query({ schema: feedQuery }) query: EntryQuery): Promise<Page<Comment> | Buffer> {
+  async list(
+    @By() { actor }: Caller,
+    @Param('id') id: string,
+    @Query({ schema: feedQuery }) query: EntryQuery,
+  ): Promise<Page<Comment> | Buffer> {
     if (/^\d+$/.test(id)) return this.queries.execute(new ListComments(actor, parseEntryId(id), query));
     return entryListJson(await this.queries.execute(new ListEntries(actor, { ...query, source: id })), query.content);
   }
@@ -47,7 +59,11 @@ export class CommentsController {
     summary: 'Erase your comment; its replies stay',
     refusals: { 404: 'No such comment of yours.' },
   })
-  erase(@By() caller: Caller, @Param('entryId') entry: string, @Param('id', { schema: positiveInt }) id: number): Promise<void> {
+  erase(
+    @By() caller: Caller,
+    @Param('entryId') entry: string,
+    @Param('id', { schema: positiveInt }) id: number,
+  ): Promise<void> {
     return this.commands.execute(new EraseComment(caller, parseEntryId(entry), id));
   }
 }

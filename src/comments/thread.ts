@@ -17,7 +17,10 @@ export const threadAggregate: Aggregate<Thread, CommentPosted> = {
   sizeOf: (thread) => 64 * thread.length,
 };
 
-export function postComment(thread: Thread, { entry, text, parent }: { entry: number; text: string; parent: number | null }): CommentPosted[] {
+export function postComment(
+  thread: Thread,
+  { entry, text, parent }: { entry: number; text: string; parent: number | null },
+): CommentPosted[] {
   if (thread.length >= MAX_COMMENTS) throw new Conflict(`An entry has at most ${MAX_COMMENTS} comments.`);
   const data = { entry, id: thread.length + 1, text };
   if (parent === null) return [{ type: 'CommentPosted', data: { ...data, parent } }];

@@ -14,7 +14,13 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly types = ['EntryDiscovered', 'EntryRevised', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 48 * 1024 * 1024;
-  protected readonly schema = new Schema({ _id: Number, json: Buffer, contentAt: Number, discoveredAt: String, edits: Number });
+  protected readonly schema = new Schema({
+    _id: Number,
+    json: Buffer,
+    contentAt: Number,
+    discoveredAt: String,
+    edits: Number,
+  });
 
   protected idsOf({ type, data }: Handled): number[] {
     return type === 'FeedErased' ? [] : [entryId(data.feed, data.seq)];
@@ -24,7 +30,11 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     return type === 'FeedErased' ? { _id: { $gt: entryId(data.feed, 0), $lt: entryId(data.feed + 1, 0) } } : undefined;
   }
 
-  protected evolve(entry: EntryBody | undefined, { type, data, at }: Recorded<Handled>, _id: number): EntryBody | undefined {
+  protected evolve(
+    entry: EntryBody | undefined,
+    { type, data, at }: Recorded<Handled>,
+    _id: number,
+  ): EntryBody | undefined {
     if (type === 'FeedErased' || (type === 'EntryRevised' && !entry)) return undefined;
     const { title, url, author, publishedAt, enclosures, content } = data;
     const discoveredAt = entry?.discoveredAt ?? at;

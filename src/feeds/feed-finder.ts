@@ -66,7 +66,8 @@ export class FeedFinder {
 
   private open(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
     if (address.credentials) return this.fetch(cause, user, address);
-    const opening = this.opening.get(address.url) ?? this.fetch(cause, user, address).finally(() => this.opening.delete(address.url));
+    const opening =
+      this.opening.get(address.url) ?? this.fetch(cause, user, address).finally(() => this.opening.delete(address.url));
     this.opening.set(address.url, opening);
     return opening;
   }

@@ -3,11 +3,21 @@ import type { Aggregate } from '../event-log/aggregate.js';
 import { Aggregates } from '../event-log/aggregates.js';
 import type { Cause } from '../event-log/event.js';
 import type { FeedAddress, FeedOffer } from './feed.contract.js';
-import { addressStream, type FeedAddressClaimed, type FeedNumberTaken, feedStream, NUMBERS_STREAM } from './feed.events.js';
+import {
+  addressStream,
+  type FeedAddressClaimed,
+  type FeedNumberTaken,
+  feedStream,
+  NUMBERS_STREAM,
+} from './feed.events.js';
 import { feedAggregate, offerOf } from './feed.js';
 
 /** In both, the state is the latest event's number, or 0. */
-const numbers: Aggregate<number, FeedNumberTaken> = { initial: () => 0, evolve: (_, { data }) => data.feed, snapshotVersion: 1 };
+const numbers: Aggregate<number, FeedNumberTaken> = {
+  initial: () => 0,
+  evolve: (_, { data }) => data.feed,
+  snapshotVersion: 1,
+};
 const addresses: Aggregate<number, FeedAddressClaimed> = { initial: () => 0, evolve: (_, { data }) => data.feed };
 
 /** Gives each address one feed, whoever subscribes. An address with credentials gets a new feed, private to its owner. */

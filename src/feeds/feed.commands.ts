@@ -30,7 +30,9 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
   ) {}
 
   async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<FeedOffer> {
-    return this.registry.offer(await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed));
+    return this.registry.offer(
+      await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed),
+    );
   }
 }
 
@@ -51,7 +53,9 @@ export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
   execute({ caller, addresses }: RegisterFeeds): Promise<FeedOffer[]> {
     const { registry } = this;
     return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) =>
-      registry.offer((await registry.find(address)) ?? (await registry.register({ ...caller, actor: null }, caller.actor, address))),
+      registry.offer(
+        (await registry.find(address)) ?? (await registry.register({ ...caller, actor: null }, caller.actor, address)),
+      ),
     );
   }
 }

@@ -10,7 +10,15 @@ export type EntryRevised = Event<'EntryRevised', DigestedEntry & { feed: number;
 /** Comes before the entries that it counts. `offered` is what the document lists, of the sequences up to `head`. */
 export type FeedFetched = Event<
   'FeedFetched',
-  { feed: number; title: string | null; siteUrl: string | null; head: number; offered: Ranges; discovered: number; revised: number }
+  {
+    feed: number;
+    title: string | null;
+    siteUrl: string | null;
+    head: number;
+    offered: Ranges;
+    discovered: number;
+    revised: number;
+  }
 >;
 
 /** In `feed-NUMBER`. */

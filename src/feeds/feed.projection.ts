@@ -11,7 +11,16 @@ type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'FeedCredentialsChang
 @Injectable()
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
-  readonly types = ['FeedRegistered', 'FeedFetched', 'EntryDiscovered', 'FeedFailed', 'FeedGone', 'FeedRecovered', 'FeedMoved', 'FeedErased'] as const;
+  readonly types = [
+    'FeedRegistered',
+    'FeedFetched',
+    'EntryDiscovered',
+    'FeedFailed',
+    'FeedGone',
+    'FeedRecovered',
+    'FeedMoved',
+    'FeedErased',
+  ] as const;
   protected readonly cacheBytes = 128 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: Number,
@@ -28,10 +37,23 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     return [data.feed];
   }
 
-  protected evolve(feed: FeedView | undefined, { type, data, at, position }: Recorded<Handled>, _id: number): FeedView | undefined {
+  protected evolve(
+    feed: FeedView | undefined,
+    { type, data, at, position }: Recorded<Handled>,
+    _id: number,
+  ): FeedView | undefined {
     if (type === 'FeedRegistered') {
       const arrivals = { seqs: [], positions: [], times: [] };
-      return { _id, url: data.url, owner: data.owner, title: null, siteUrl: null, failure: null, sortKeys: [], arrivals };
+      return {
+        _id,
+        url: data.url,
+        owner: data.owner,
+        title: null,
+        siteUrl: null,
+        failure: null,
+        sortKeys: [],
+        arrivals,
+      };
     }
     if (!feed) return undefined;
     switch (type) {

@@ -59,7 +59,14 @@ function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed 
     case 'FeedMoved':
       return { ...feed, url: data.url };
     case 'FeedFetched':
-      return { ...feed, title: data.title, siteUrl: data.siteUrl, offered: data.offered, offeredHead: data.head, fetchRevision: revision };
+      return {
+        ...feed,
+        title: data.title,
+        siteUrl: data.siteUrl,
+        offered: data.offered,
+        offeredHead: data.head,
+        fetchRevision: revision,
+      };
     case 'EntryDiscovered':
       [feed.head, feed.lastSortKey] = [data.seq, data.sortKey];
       return remember(feed, data);
@@ -93,7 +100,10 @@ export function offerOf({ feed, url, credentials, offered, offeredHead, fetchRev
 }
 
 /** A `stale` document is an old copy from a cache: it may add entries, but must not undo what a newer one changed. */
-export function recordFetch(state: Feed, { digest, now, stale }: { digest: FeedDigest; now: number; stale: boolean }): FeedEvent[] {
+export function recordFetch(
+  state: Feed,
+  { digest, now, stale }: { digest: FeedDigest; now: number; stale: boolean },
+): FeedEvent[] {
   const { feed } = state;
   const { discovered } = digest;
   const head = state.head + discovered.length;
@@ -102,12 +112,18 @@ export function recordFetch(state: Feed, { digest, now, stale }: { digest: FeedD
   const { title, siteUrl } = stale ? state : digest;
   const offered = union(stale ? state.offered : rangesOf(digest.offered), between(state.head + 1, head));
   // A title alone is no change, once there is one: some carry the time of day.
-  const changed = discovered.length + revised.length > 0 || !isDeepStrictEqual(offered, state.offered) || (state.title === null && title !== null);
+  const changed =
+    discovered.length + revised.length > 0 ||
+    !isDeepStrictEqual(offered, state.offered) ||
+    (state.title === null && title !== null);
   if (!changed) return [];
 
   const sortKeys = sortKeysOf(discovered, state.lastSortKey, now);
   return [
-    { type: 'FeedFetched', data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length } },
+    {
+      type: 'FeedFetched',
+      data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length },
+    },
     ...discovered.map((entry, index): FeedEvent => {
       const place = { feed, seq: state.head + index + 1, sortKey: sortKeys[index] ?? now };
       return { type: 'EntryDiscovered', data: { ...place, ...entry } };
@@ -133,7 +149,10 @@ export function recordSuccess({ feed, health }: Feed): FeedEvent[] {
 }
 
 /** Only the change is an event, not each failed poll. */
-export function recordFailure({ feed, health }: Feed, { reason, gone }: { reason: string; gone: boolean }): FeedEvent[] {
+export function recordFailure(
+  { feed, health }: Feed,
+  { reason, gone }: { reason: string; gone: boolean },
+): FeedEvent[] {
   if (gone) return health === 'gone' ? [] : [{ type: 'FeedGone', data: { feed, reason } }];
   return health === 'well' ? [{ type: 'FeedFailed', data: { feed, reason } }] : [];
 }

@@ -122,7 +122,11 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   private loadOf(key: Key): Load<D, E> {
     const running = this.loads.get(key);
     if (running) return running;
-    const load: Load<D, E> = (this.gathering ??= { keys: [], missed: [], groups: nextTurn().then(() => this.read(load)) });
+    const load: Load<D, E> = (this.gathering ??= {
+      keys: [],
+      missed: [],
+      groups: nextTurn().then(() => this.read(load)),
+    });
     load.keys.push(key);
     this.loads.set(key, load);
     return load;
@@ -134,7 +138,9 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     try {
       const needed = keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor);
       const { collection } = await this.model(needed);
-      const docs = await collection.find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 }).toArray();
+      const docs = await collection
+        .find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 })
+        .toArray();
       const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
       for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
       for (const event of missed.filter(({ position }) => position > needed)) {

@@ -21,7 +21,8 @@ export function alreadySubscribed(): Conflict {
 }
 
 export function sourceIn<S extends Subscription>(subscriptions: Iterable<S>, source: string): S & { source: string } {
-  for (const subscription of subscriptions) if (subscription.source === source) return subscription as S & { source: string };
+  for (const subscription of subscriptions)
+    if (subscription.source === source) return subscription as S & { source: string };
   throw noSuchSource();
 }
 
@@ -30,9 +31,14 @@ export function checkCategory({ categories }: Reader, category: number | null | 
 }
 
 /** Throws if the reader has no room for that many more. */
-export function checkRoom({ categories, subscriptions }: Reader, more: { categories?: number; sources?: number }): void {
-  if (categories.size + (more.categories ?? 0) > MAX_CATEGORIES) throw new Conflict(`An account has at most ${MAX_CATEGORIES} categories.`);
-  if (subscriptions.size + (more.sources ?? 0) > MAX_SOURCES) throw new Conflict(`An account has at most ${MAX_SOURCES} sources.`);
+export function checkRoom(
+  { categories, subscriptions }: Reader,
+  more: { categories?: number; sources?: number },
+): void {
+  if (categories.size + (more.categories ?? 0) > MAX_CATEGORIES)
+    throw new Conflict(`An account has at most ${MAX_CATEGORIES} categories.`);
+  if (subscriptions.size + (more.sources ?? 0) > MAX_SOURCES)
+    throw new Conflict(`An account has at most ${MAX_SOURCES} sources.`);
 }
 
 function checkNameIsFree({ categories }: Reader, name: string): void {
@@ -44,7 +50,10 @@ function freeId(taken: { has(id: number): boolean }, wanted: number): number {
   return taken.has(wanted) ? freeId(taken, wanted + 1) : wanted;
 }
 
-export function createCategory(reader: Reader, { user, id, name }: { user: string; id: number; name: string }): ReaderEvent[] {
+export function createCategory(
+  reader: Reader,
+  { user, id, name }: { user: string; id: number; name: string },
+): ReaderEvent[] {
   checkNameIsFree(reader, name);
   checkRoom(reader, { categories: 1 });
   return [{ type: 'CategoryCreated', data: { user, category: freeId(reader.categories, id), name } }];
@@ -60,7 +69,10 @@ export function renameCategory(reader: Reader, data: { user: string; category: n
 export function deleteCategory(reader: Reader, { user, category }: { user: string; category: number }): ReaderEvent[] {
   checkCategory(reader, category);
   const inside = [...reader.subscriptions.values()].filter((subscription) => subscription.category === category);
-  return [...inside.flatMap((subscription) => changed(user, subscription, { category: null })), { type: 'CategoryDeleted', data: { user, category } }];
+  return [
+    ...inside.flatMap((subscription) => changed(user, subscription, { category: null })),
+    { type: 'CategoryDeleted', data: { user, category } },
+  ];
 }
 
 export interface NewSource extends SourceOptions {
@@ -96,18 +108,27 @@ export function importSources(reader: Reader, { user, folders, sources }: Import
       ids.set(name, category);
       return { type: 'CategoryCreated', data: { user, category, name } };
     }),
-    ...fresh.map(({ folder, ...source }) => added(user, { ...source, category: (folder !== null && ids.get(folder)) || null })),
+    ...fresh.map(({ folder, ...source }) =>
+      added(user, { ...source, category: (folder !== null && ids.get(folder)) || null }),
+    ),
   ];
 }
 
-export function changeSource(reader: Reader, user: string, source: string, changes: Partial<SourceOptions>): ReaderEvent[] {
+export function changeSource(
+  reader: Reader,
+  user: string,
+  source: string,
+  changes: Partial<SourceOptions>,
+): ReaderEvent[] {
   const subscription = sourceIn(reader.subscriptions.values(), source);
   checkCategory(reader, changes.category);
   return changed(user, subscription, changes);
 }
 
 export function removeSource(reader: Reader, user: string, source: string): ReaderEvent[] {
-  return [{ type: 'SourceRemoved', data: { user, source, feed: sourceIn(reader.subscriptions.values(), source).feed } }];
+  return [
+    { type: 'SourceRemoved', data: { user, source, feed: sourceIn(reader.subscriptions.values(), source).feed } },
+  ];
 }
 
 function added(user: string, { offer: { feed, url, hidden, fetchRevision }, ...source }: NewSource): ReaderEvent {

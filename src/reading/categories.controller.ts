@@ -26,10 +26,18 @@ export class CategoriesController {
 
   @Route('GET /categories', { summary: 'List categories, by name', returns: pageOf(categorySchema) })
   async list(@By() caller: Caller, @Query({ schema: pageQuery }) page: PageQuery): Promise<Page<Category>> {
-    return paginate(await this.queries.execute(new ListCategories(caller.actor)), ({ name, id }) => byName(name, id), page);
+    return paginate(
+      await this.queries.execute(new ListCategories(caller.actor)),
+      ({ name, id }) => byName(name, id),
+      page,
+    );
   }
 
-  @Route('PUT /category/:id', { summary: 'Rename a category', returns: categorySchema, refusals: { ...MISSING, ...TAKEN } })
+  @Route('PUT /category/:id', {
+    summary: 'Rename a category',
+    returns: categorySchema,
+    refusals: { ...MISSING, ...TAKEN },
+  })
   async rename(
     @By() caller: Caller,
     @Param('id', { schema: positiveInt }) id: number,

@@ -13,13 +13,21 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   readonly name = 'categories';
   readonly types = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
-  protected readonly schema = new Schema({ _id: String, user: { type: String, index: true }, category: Number, name: String });
+  protected readonly schema = new Schema({
+    _id: String,
+    user: { type: String, index: true },
+    category: Number,
+    name: String,
+  });
 
   protected numbersOf({ data }: CategoryEvent): number[] {
     return [data.category];
   }
 
-  protected evolveOwn(_: CategoryDoc | undefined, { type, data }: CategoryEvent): Omit<CategoryDoc, keyof UserDoc> | undefined {
+  protected evolveOwn(
+    _: CategoryDoc | undefined,
+    { type, data }: CategoryEvent,
+  ): Omit<CategoryDoc, keyof UserDoc> | undefined {
     return type === 'CategoryDeleted' ? undefined : { category: data.category, name: data.name };
   }
 

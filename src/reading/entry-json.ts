@@ -32,7 +32,10 @@ export function entryJson(entry: UserEntry): Buffer {
   return join(piecesOf(entry, true));
 }
 
-export function entryListJson({ items, next, asOf }: { items: UserEntry[]; next: string | null; asOf: string }, withContent: boolean): Buffer {
+export function entryListJson(
+  { items, next, asOf }: { items: UserEntry[]; next: string | null; asOf: string },
+  withContent: boolean,
+): Buffer {
   const pieces: Piece[] = ['{"items":['];
   for (const [index, entry] of items.entries()) pieces.push(index > 0 ? ',' : '', ...piecesOf(entry, withContent));
   pieces.push(`],"next":${JSON.stringify(next)},"asOf":"${asOf}"}`);

@@ -21,9 +21,15 @@ export interface Picked<L extends Lane> extends Place {
 export type Order = 'newest' | 'oldest';
 
 /** The first `count` entries after `cursor`. Each lane is already in order, so this is a merge of their fronts. */
-export function firstInOrder<L extends Lane>(lanes: readonly L[], order: Order, cursor: Place | undefined, count: number): Picked<L>[] {
+export function firstInOrder<L extends Lane>(
+  lanes: readonly L[],
+  order: Order,
+  cursor: Place | undefined,
+  count: number,
+): Picked<L>[] {
   const step = order === 'newest' ? -1 : 1;
-  const before = (sortKey: number, feed: number, other: Place): boolean => step * (sortKey - other.sortKey || feed - other.feed) < 0;
+  const before = (sortKey: number, feed: number, other: Place): boolean =>
+    step * (sortKey - other.sortKey || feed - other.feed) < 0;
   const picked: Picked<L>[] = [];
   /** Each lane's next entry, the first of them last. It holds no more than can still be picked. */
   const fronts: Picked<L>[] = [];
@@ -36,7 +42,11 @@ export function firstInOrder<L extends Lane>(lanes: readonly L[], order: Order, 
     const full = fronts.length >= count - picked.length;
     if (full && !(fronts[0] && before(sortKey, feed, fronts[0]))) return;
     if (full) fronts.shift();
-    fronts.splice(countWhile(fronts.length, (index) => before(sortKey, feed, fronts[index] as Place)), 0, { lane, seq, sortKey, feed });
+    fronts.splice(
+      countWhile(fronts.length, (index) => before(sortKey, feed, fronts[index] as Place)),
+      0,
+      { lane, seq, sortKey, feed },
+    );
   };
 
   for (const lane of lanes) offer(lane, start(lane, order, cursor));
@@ -51,5 +61,7 @@ export function firstInOrder<L extends Lane>(lanes: readonly L[], order: Order, 
 function start({ feed, sortKeys }: Lane, order: Order, cursor: Place | undefined): number {
   if (!cursor) return order === 'newest' ? sortKeys.length : 1;
   const compare = (index: number): number => (sortKeys[index] as number) - cursor.sortKey || feed - cursor.feed;
-  return order === 'newest' ? countWhile(sortKeys.length, (index) => compare(index) < 0) : countWhile(sortKeys.length, (index) => compare(index) <= 0) + 1;
+  return order === 'newest'
+    ? countWhile(sortKeys.length, (index) => compare(index) < 0)
+    : countWhile(sortKeys.length, (index) => compare(index) <= 0) + 1;
 }

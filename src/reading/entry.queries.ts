@@ -43,8 +43,17 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const { source, category, order, limit } = query;
     const cursor = query.cursor ? decodeToken('cursor', cursorSchema, query.cursor) : undefined;
     const asOf = this.asOf.now();
-    const shelves = await this.shelves.of(user, { source, category, withLeft: query.is_starred || query.is_bookmarked });
-    const lanes = shelves.map(({ subscription, feed }) => ({ subscription, feed: feed._id, ranges: withFlags(subscription, query), sortKeys: feed.sortKeys }));
+    const shelves = await this.shelves.of(user, {
+      source,
+      category,
+      withLeft: query.is_starred || query.is_bookmarked,
+    });
+    const lanes = shelves.map(({ subscription, feed }) => ({
+      subscription,
+      feed: feed._id,
+      ranges: withFlags(subscription, query),
+      sortKeys: feed.sortKeys,
+    }));
     const picked = firstInOrder(lanes, order, cursor, limit + 1);
 
     const items: UserEntry[] = [];

@@ -104,8 +104,11 @@ export class UndoMarkReadHandler implements ICommandHandler<UndoMarkRead> {
     if (operation === NOTHING) return 0;
     const revision = Number(/^(\d{1,15})-/.exec(operation)?.[1] ?? 0);
     const [marked] = (await this.store.readPage<ReaderEvent>(readerStream(caller.actor), revision - 1, 1)).events;
-    if (marked?.type !== 'EntriesRead' || operationOf(marked) !== operation) throw new NotFound('operation: you have none with this id');
-    const [undone] = await this.readers.decide(caller, (reader, user) => undoMarkRead(reader, user, marked.data.entries, revision));
+    if (marked?.type !== 'EntriesRead' || operationOf(marked) !== operation)
+      throw new NotFound('operation: you have none with this id');
+    const [undone] = await this.readers.decide(caller, (reader, user) =>
+      undoMarkRead(reader, user, marked.data.entries, revision),
+    );
     return countIn(undone);
   }
 }
@@ -116,7 +119,9 @@ function operationOf({ revision, id }: Stamped): string {
 }
 
 function countIn(event: ReaderEvent | undefined): number {
-  return event && 'entries' in event.data ? Object.values(event.data.entries).reduce((sum, ranges) => sum + size(ranges), 0) : 0;
+  return event && 'entries' in event.data
+    ? Object.values(event.data.entries).reduce((sum, ranges) => sum + size(ranges), 0)
+    : 0;
 }
 
 function seqsByFeed(ids: number[]): Map<number, number[]> {

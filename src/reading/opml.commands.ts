@@ -39,13 +39,28 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
   async execute({ caller, file }: ImportOpml): Promise<ImportResult> {
     await this.limits.take(IMPORTS, caller.actor);
     const opml = await this.queries.execute(new ReadOpml(file));
-    const { rows, skipped } = newRows(opml, (await this.shelves.of(caller.actor)).map(({ feed }) => feed.url));
+    const { rows, skipped } = newRows(
+      opml,
+      (await this.shelves.of(caller.actor)).map(({ feed }) => feed.url),
+    );
     await this.readers.read(caller.actor, (reader) => checkRoom(reader, { sources: rows.length }));
 
-    const offers = await this.commands.execute(new RegisterFeeds(caller, rows.map(({ address }) => address)));
-    const sources = offers.map((offer, index) => ({ source: randomId('s'), offer, name: rows[index]?.name ?? null, folder: rows[index]?.category ?? null }));
+    const offers = await this.commands.execute(
+      new RegisterFeeds(
+        caller,
+        rows.map(({ address }) => address),
+      ),
+    );
+    const sources = offers.map((offer, index) => ({
+      source: randomId('s'),
+      offer,
+      name: rows[index]?.name ?? null,
+      folder: rows[index]?.category ?? null,
+    }));
     const folders = new Map(opml.categories.map((name) => [name, randomCategoryId()]));
-    const events = await this.readers.decide(caller, (reader, user) => importSources(reader, { user, folders, sources }));
+    const events = await this.readers.decide(caller, (reader, user) =>
+      importSources(reader, { user, folders, sources }),
+    );
 
     const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
     const late = offers.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));

@@ -17,7 +17,8 @@ export class PollingSaga extends LogSaga<Handled> {
   readonly types = ['SourceAdded', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
 
   @Saga()
-  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> => events.pipe(toArray(), map(commandFor));
+  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
+    events.pipe(toArray(), map(commandFor));
 }
 
 /** The events are of one stream: a reader's, or that of the erasures. */

@@ -21,7 +21,10 @@ interface OfSource {
   feed: number;
 }
 
-export type SourceAdded = Event<'SourceAdded', OfSource & SourceOptions & { url: string; hidden: Ranges; fetchRevision: number }>;
+export type SourceAdded = Event<
+  'SourceAdded',
+  OfSource & SourceOptions & { url: string; hidden: Ranges; fetchRevision: number }
+>;
 export type SourceRemoved = Event<'SourceRemoved', OfSource>;
 export type SourceEvent = SourceAdded | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
 
@@ -35,7 +38,9 @@ export type FlagName = keyof typeof FLAG_EVENTS;
 type FlagEventType = (typeof FLAG_EVENTS)[FlagName][number];
 
 /** `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision. */
-export type FlagEvent = { [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number }> }[FlagEventType];
+export type FlagEvent = {
+  [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number }>;
+}[FlagEventType];
 
 /** In `reader-USER`. */
 export type ReaderEvent = CategoryEvent | SourceEvent | FlagEvent;

@@ -11,7 +11,9 @@ export class Readers {
   constructor(private readonly aggregates: Aggregates) {}
 
   decide(caller: Caller, decision: (reader: Reader, user: string) => ReaderEvent[]): Promise<Stamped<ReaderEvent>[]> {
-    return this.aggregates.decide(readerAggregate, readerStream(caller.actor), caller, (reader) => decision(reader, caller.actor));
+    return this.aggregates.decide(readerAggregate, readerStream(caller.actor), caller, (reader) =>
+      decision(reader, caller.actor),
+    );
   }
 
   read<View>(user: string, look: (reader: Reader) => View): Promise<View> {

@@ -18,11 +18,18 @@ function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.outpu
 const sourceFields = {
   name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
   category: orNone(positiveInt),
-  username: orNone(z.string().max(1000).regex(/^[^:]*$/, 'must hold no colon')).describe('For a feed behind a password.'),
+  username: orNone(
+    z
+      .string()
+      .max(1000)
+      .regex(/^[^:]*$/, 'must hold no colon'),
+  ).describe('For a feed behind a password.'),
   password: orNone(z.string().max(1000)),
 };
 
-const address = z.string({ error: "must be a feed's or a site's address. To make a category, use POST /category" }).max(10_000);
+const address = z
+  .string({ error: "must be a feed's or a site's address. To make a category, use POST /category" })
+  .max(10_000);
 
 export const newSourceBody = z.object({ url: address, ...sourceFields });
 export type NewSourceBody = z.output<typeof newSourceBody>;
@@ -46,7 +53,10 @@ export type Source = z.infer<typeof sourceSchema>;
 
 export const refreshSchema = z.object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() });
 
-export const importSchema = z.object({ added: z.int(), skipped: z.array(z.object({ url: z.string(), reason: z.string() })) });
+export const importSchema = z.object({
+  added: z.int(),
+  skipped: z.array(z.object({ url: z.string(), reason: z.string() })),
+});
 export type ImportResult = z.infer<typeof importSchema>;
 
 const ENTRY_ID = /^[1-9]\d{0,14}$/;
@@ -56,7 +66,16 @@ export function parseEntryId(id: string): number {
   return ENTRY_ID.test(id) ? Number(id) : 0;
 }
 
-export const entryIdField = z.union([z.string().regex(/^\d{1,15}$/).transform(Number), z.int().min(0)], { error: "must be an entry's id" });
+export const entryIdField = z.union(
+  [
+    z
+      .string()
+      .regex(/^\d{1,15}$/)
+      .transform(Number),
+    z.int().min(0),
+  ],
+  { error: "must be an entry's id" },
+);
 
 export const entrySchema = z.object({
   id: z.string().regex(ENTRY_ID),
@@ -64,11 +83,19 @@ export const entrySchema = z.object({
   title: z.string().nullable().describe('Plain text.'),
   url: z.string().nullable(),
   author: z.string().nullable(),
-  content: z.string().nullable().describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
+  content: z
+    .string()
+    .nullable()
+    .describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
   publishedAt: time.nullable(),
   discoveredAt: time,
   enclosures: z.array(
-    z.object({ url: z.string(), type: z.string().nullable(), length: z.number().nullable(), duration: z.number().nullable().describe('Seconds.') }),
+    z.object({
+      url: z.string(),
+      type: z.string().nullable(),
+      length: z.number().nullable(),
+      duration: z.number().nullable().describe('Seconds.'),
+    }),
   ),
   is_read: z.boolean(),
   is_starred: z.boolean(),
@@ -79,7 +106,10 @@ export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().des
 
 const flags = z.object({ is_read: flag, is_starred: flag, is_bookmarked: flag }).partial();
 
-export const flagsBody = flags.refine((given) => Object.keys(given).length > 0, 'must set is_read, is_starred or is_bookmarked');
+export const flagsBody = flags.refine(
+  (given) => Object.keys(given).length > 0,
+  'must set is_read, is_starred or is_bookmarked',
+);
 export type FlagChanges = z.output<typeof flags>;
 
 const scope = { source: z.string().max(100).optional(), category: positiveInt.optional() };
@@ -101,10 +131,17 @@ export const markReadBody = z.strictObject({
 });
 export type MarkReadBody = z.output<typeof markReadBody>;
 
-export const markedSchema = z.object({ marked: z.int(), operation: z.string().describe('For `POST /operations/{operation}/undo`.') });
+export const markedSchema = z.object({
+  marked: z.int(),
+  operation: z.string().describe('For `POST /operations/{operation}/undo`.'),
+});
 export type Marked = z.infer<typeof markedSchema>;
 
 export const undoneSchema = z.object({ unmarked: z.int() });
 
-export const unreadSchema = z.object({ total: z.int(), sources: z.record(z.string(), z.int()), categories: z.record(z.string(), z.int()) });
+export const unreadSchema = z.object({
+  total: z.int(),
+  sources: z.record(z.string(), z.int()),
+  categories: z.record(z.string(), z.int()),
+});
 export type Unread = z.infer<typeof unreadSchema>;

@@ -52,7 +52,9 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
 
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
     const credentials = credentialsIn(body) ?? typed.credentials;
-    const offer = await this.commands.execute(new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed));
+    const offer = await this.commands.execute(
+      new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed),
+    );
     const source = randomId('s');
     try {
       await this.refuseKnown(caller, offer.url);
@@ -96,7 +98,9 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
       throw new Invalid('url: cannot change. Subscribe to the new address, and delete this source');
     }
     if (credentials && feed.owner === null) {
-      throw new Invalid('username: this feed is shared with other readers. Delete the source, and subscribe again with the password');
+      throw new Invalid(
+        'username: this feed is shared with other readers. Delete the source, and subscribe again with the password',
+      );
     }
     if (credentials && (changes.username === undefined || changes.password === undefined)) {
       throw new Invalid('username, password: send both, as they replace the stored pair');
@@ -127,7 +131,9 @@ export class RemoveSourceHandler implements ICommandHandler<RemoveSource> {
     const { feed } = await this.shelves.one(caller.actor, source);
     await this.readers.decide(caller, (reader, user) => removeSource(reader, user, source));
     // A private feed goes with its password, unless entries of it are starred or bookmarked.
-    const unused = feed.owner !== null && (await this.readers.read(caller.actor, ({ subscriptions }) => !subscriptions.has(feed._id)));
+    const unused =
+      feed.owner !== null &&
+      (await this.readers.read(caller.actor, ({ subscriptions }) => !subscriptions.has(feed._id)));
     if (unused) await this.erasures.begin(caller, feedErased(feed._id));
   }
 }

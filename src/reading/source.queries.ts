@@ -25,7 +25,11 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
   ) {}
 
   async execute({ user, scope, page }: ListSources): Promise<Page<Source>> {
-    const { items, next } = paginate(await this.shelves.of(user, scope), (shelf) => byName(nameOf(shelf), shelf.feed._id), page);
+    const { items, next } = paginate(
+      await this.shelves.of(user, scope),
+      (shelf) => byName(nameOf(shelf), shelf.feed._id),
+      page,
+    );
     const times = await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id)));
     const sources = items.map((shelf): Source => {
       const { subscription, feed } = shelf;
@@ -94,7 +98,11 @@ export class ListCategoriesHandler implements IQueryHandler<ListCategories> {
 
   async execute({ user }: ListCategories): Promise<Category[]> {
     const unread = await this.queries.execute(new CountUnread(user));
-    return (await this.categories.allOf(user)).map(({ category: id, name }) => ({ id, name, unread: unread.categories[id] ?? 0 }));
+    return (await this.categories.allOf(user)).map(({ category: id, name }) => ({
+      id,
+      name,
+      unread: unread.categories[id] ?? 0,
+    }));
   }
 }
 
@@ -112,7 +120,9 @@ export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
   ) {}
 
   async execute({ user }: ExportOpml): Promise<string> {
-    const names = new Map<number | null, string>((await this.categories.allOf(user)).map(({ category, name }) => [category, name]));
+    const names = new Map<number | null, string>(
+      (await this.categories.allOf(user)).map(({ category, name }) => [category, name]),
+    );
     const feeds = (await this.shelves.of(user)).map((shelf) => {
       const { url, siteUrl } = shelf.feed;
       return { url, siteUrl, name: nameOf(shelf), category: names.get(shelf.subscription.category) ?? null };

@@ -51,7 +51,11 @@ export class SourcesController {
     return this.queries.execute(new ListSources(caller.actor, {}, page));
   }
 
-  @Route('GET /sources/:categoryId', { summary: "List a category's sources", returns: pageOf(sourceSchema), refusals: MISSING })
+  @Route('GET /sources/:categoryId', {
+    summary: "List a category's sources",
+    returns: pageOf(sourceSchema),
+    refusals: MISSING,
+  })
   listInCategory(
     @By() caller: Caller,
     @Param('categoryId', { schema: positiveInt }) category: number,
@@ -68,7 +72,11 @@ export class SourcesController {
   }
 
   @Route('PUT /source/:id', { summary: 'Change the fields that are sent', returns: sourceSchema, refusals: MISSING })
-  async change(@By() caller: Caller, @Param('id') id: string, @Body({ schema: sourceChangesBody }) changes: SourceChanges): Promise<Source> {
+  async change(
+    @By() caller: Caller,
+    @Param('id') id: string,
+    @Body({ schema: sourceChangesBody }) changes: SourceChanges,
+  ): Promise<Source> {
     await this.commands.execute(new ChangeSource(caller, id, changes));
     return this.one(caller, id);
   }

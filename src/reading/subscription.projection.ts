@@ -15,7 +15,13 @@ export interface SubscriptionDoc extends Subscription, UserDoc {
 @Injectable()
 export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEvent | FlagEvent> {
   readonly name = 'subscriptions';
-  readonly types = ['SourceAdded', 'SourceChanged', 'SourceRemoved', ...Object.values(FLAG_EVENTS).flat(), 'AccountErased'] as const;
+  readonly types = [
+    'SourceAdded',
+    'SourceChanged',
+    'SourceRemoved',
+    ...Object.values(FLAG_EVENTS).flat(),
+    'AccountErased',
+  ] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: String,
@@ -36,9 +42,15 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEve
     return feedsOf(event);
   }
 
-  protected evolveOwn(doc: SubscriptionDoc | undefined, event: Recorded<SourceEvent | FlagEvent>, feed: number): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
+  protected evolveOwn(
+    doc: SubscriptionDoc | undefined,
+    event: Recorded<SourceEvent | FlagEvent>,
+    feed: number,
+  ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
     const subscription = evolveSubscription(doc, event, feed);
-    return subscription && { ...subscription, addedAt: doc && event.type !== 'SourceAdded' ? doc.addedAt : event.position };
+    return (
+      subscription && { ...subscription, addedAt: doc && event.type !== 'SourceAdded' ? doc.addedAt : event.position }
+    );
   }
 
   protected sizeOf(doc: SubscriptionDoc): number {

@@ -23,12 +23,26 @@ export interface Subscription extends SourceOptions {
 const EVERYTHING = upTo(SEQUENCES - 1);
 
 /** Gives a new object, or undefined when nothing of the feed is left to the user. */
-export function evolveSubscription(before: Subscription | undefined, event: SourceEvent | FlagEvent, feed: number): Subscription | undefined {
+export function evolveSubscription(
+  before: Subscription | undefined,
+  event: SourceEvent | FlagEvent,
+  feed: number,
+): Subscription | undefined {
   if (event.type === 'SourceAdded') {
     const { source, name, category, fetchRevision, hidden } = event.data;
     const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
     const offered = subtract(subtract(EVERYTHING, hidden), visible);
-    return { feed, source, name, category, fetchRevision, visible: union(visible, offered), unread: union(unread, offered), starred, bookmarked };
+    return {
+      feed,
+      source,
+      name,
+      category,
+      fetchRevision,
+      visible: union(visible, offered),
+      unread: union(unread, offered),
+      starred,
+      bookmarked,
+    };
   }
   if (!before) return undefined;
   const after = { ...before, ...change(before, event, feed) };
@@ -37,7 +51,11 @@ export function evolveSubscription(before: Subscription | undefined, event: Sour
   return kept.length > 0 ? { ...after, visible: kept, unread: intersect(after.unread, kept) } : undefined;
 }
 
-function change({ unread, starred, bookmarked }: Subscription, { type, data }: Exclude<SourceEvent | FlagEvent, { type: 'SourceAdded' }>, feed: number): Partial<Subscription> {
+function change(
+  { unread, starred, bookmarked }: Subscription,
+  { type, data }: Exclude<SourceEvent | FlagEvent, { type: 'SourceAdded' }>,
+  feed: number,
+): Partial<Subscription> {
   if (type === 'SourceChanged') return { name: data.name, category: data.category };
   if (type === 'SourceRemoved') return { source: null, name: null, category: null };
   const entries = data.entries[feed] ?? [];
@@ -58,14 +76,20 @@ function change({ unread, starred, bookmarked }: Subscription, { type, data }: E
 }
 
 export function flagsOf({ unread, starred, bookmarked }: Subscription, seq: number): Flags {
-  return { is_read: !includes(unread, seq), is_starred: includes(starred, seq), is_bookmarked: includes(bookmarked, seq) };
+  return {
+    is_read: !includes(unread, seq),
+    is_starred: includes(starred, seq),
+    is_bookmarked: includes(bookmarked, seq),
+  };
 }
 
 /** The visible entries that have these flags. */
 export function withFlags({ visible, unread, starred, bookmarked }: Subscription, flags: Partial<Flags>): Ranges {
   let ranges = flags.is_read === undefined ? visible : flags.is_read ? subtract(visible, unread) : unread;
-  if (flags.is_starred !== undefined) ranges = flags.is_starred ? intersect(starred, ranges) : subtract(ranges, starred);
-  if (flags.is_bookmarked !== undefined) ranges = flags.is_bookmarked ? intersect(bookmarked, ranges) : subtract(ranges, bookmarked);
+  if (flags.is_starred !== undefined)
+    ranges = flags.is_starred ? intersect(starred, ranges) : subtract(ranges, starred);
+  if (flags.is_bookmarked !== undefined)
+    ranges = flags.is_bookmarked ? intersect(bookmarked, ranges) : subtract(ranges, bookmarked);
   return ranges;
 }
 

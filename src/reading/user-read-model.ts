@@ -10,10 +10,17 @@ export interface UserDoc {
 }
 
 /** A read model of numbered things that belong to one user, are loaded together, and go when the account is erased. */
-export abstract class UserReadModel<D extends UserDoc, E extends Event<string, { user: string }>> extends CachedReadModel<D, E | AccountErased> {
+export abstract class UserReadModel<
+  D extends UserDoc,
+  E extends Event<string, { user: string }>,
+> extends CachedReadModel<D, E | AccountErased> {
   protected abstract numbersOf(event: E): number[];
 
-  protected abstract evolveOwn(doc: D | undefined, event: Recorded<E>, number: number): Omit<D, keyof UserDoc> | undefined;
+  protected abstract evolveOwn(
+    doc: D | undefined,
+    event: Recorded<E>,
+    number: number,
+  ): Omit<D, keyof UserDoc> | undefined;
 
   async allOf(user: string): Promise<D[]> {
     return [...(await this.group(user)).values()];
@@ -24,7 +31,9 @@ export abstract class UserReadModel<D extends UserDoc, E extends Event<string, {
   }
 
   protected idsOf(event: Recorded<E | AccountErased>): string[] {
-    return event.type === 'AccountErased' ? [] : this.numbersOf(event as E).map((number) => `${event.data.user}:${number}`);
+    return event.type === 'AccountErased'
+      ? []
+      : this.numbersOf(event as E).map((number) => `${event.data.user}:${number}`);
   }
 
   protected evolve(doc: D | undefined, event: Recorded<E | AccountErased>, _id: string): D | undefined {

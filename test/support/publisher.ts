@@ -60,7 +60,8 @@ export class Publisher {
     page?.requests.push(request.headers);
     if (!page) return void response.writeHead(404).end();
     if (page.handler) return page.handler(request, response);
-    const unchanged = page.status === 200 && page.headers.etag && page.headers.etag === request.headers['if-none-match'];
+    const unchanged =
+      page.status === 200 && page.headers.etag && page.headers.etag === request.headers['if-none-match'];
     response.writeHead(unchanged ? 304 : page.status, page.headers).end(page.body);
   });
 

@@ -33,7 +33,11 @@ export class FeedFetcher {
   ) {}
 
   /** Gives a success, or a 304 to a conditional request. Throws `FeedFailure`. */
-  async download({ url, credentials }: FeedAddress, validators: ResponseHeaders, signal?: AbortSignal): Promise<OutboundResponse> {
+  async download(
+    { url, credentials }: FeedAddress,
+    validators: ResponseHeaders,
+    signal?: AbortSignal,
+  ): Promise<OutboundResponse> {
     const response = await this.outbound
       .request({
         url,
@@ -49,13 +53,27 @@ export class FeedFetcher {
       });
     const { status, headers } = response;
     if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return response;
-    const hint = status !== 401 ? '' : credentials ? ' It refused the username and password.' : ' It needs a username and password.';
-    throw new FeedFailure(`The server answered ${status} ${STATUS_CODES[status] ?? 'with no feed'}.${hint}`, status, headers);
+    const hint =
+      status !== 401
+        ? ''
+        : credentials
+          ? ' It refused the username and password.'
+          : ' It needs a username and password.';
+    throw new FeedFailure(
+      `The server answered ${status} ${STATUS_CODES[status] ?? 'with no feed'}.${hint}`,
+      status,
+      headers,
+    );
   }
 
   async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<Digest> {
     try {
-      return await this.workers.run<typeof digestFeed>(DIGEST, { bytes, url, contentType: headers['content-type'], known });
+      return await this.workers.run<typeof digestFeed>(DIGEST, {
+        bytes,
+        url,
+        contentType: headers['content-type'],
+        known,
+      });
     } catch (error) {
       if (error instanceof TaskTooCostly) return { kind: 'unreadable', reason: error.message };
       throw error;

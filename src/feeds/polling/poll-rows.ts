@@ -33,14 +33,23 @@ export class PollRows {
         if (!change.watching) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
         const { group, requestedAt, pausedUntil, state } = newRow(change.feed, change.url);
         const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };
-        return { updateOne: { filter, update: { $addToSet: { watchers: change.user }, $min: { dueAt: Date.now() }, $setOnInsert }, upsert: true } };
+        return {
+          updateOne: {
+            filter,
+            update: { $addToSet: { watchers: change.user }, $min: { dueAt: Date.now() }, $setOnInsert },
+            upsert: true,
+          },
+        };
       }),
     );
   }
 
   async forget(users: string[], feeds: number[]): Promise<void> {
     const watchers = { $in: users };
-    await this.write({ updateMany: { filter: { watchers }, update: { $pull: { watchers } } } }, { deleteMany: { filter: { _id: { $in: feeds } } } });
+    await this.write(
+      { updateMany: { filter: { watchers }, update: { $pull: { watchers } } } },
+      { deleteMany: { filter: { _id: { $in: feeds } } } },
+    );
   }
 
   async request(feeds: number[]): Promise<void> {
@@ -54,7 +63,9 @@ export class PollRows {
 
   /** Until when every feed of a host is paused, or 0. */
   async hostPausedUntil(group: string): Promise<number> {
-    const [row] = await this.rows.find({ group }, { sort: { pausedUntil: 1 }, limit: 1, projection: { pausedUntil: 1 } }).toArray();
+    const [row] = await this.rows
+      .find({ group }, { sort: { pausedUntil: 1 }, limit: 1, projection: { pausedUntil: 1 } })
+      .toArray();
     return row?.pausedUntil ?? 0;
   }
 
@@ -64,7 +75,11 @@ export class PollRows {
     return new Map(
       rows.map(({ _id, pausedUntil, state }) => [
         _id,
-        { lastFetchedAt: iso(state.fetchedAt), nextFetchAt: iso(Math.max(state.plannedAt, pausedUntil)), error: state.error },
+        {
+          lastFetchedAt: iso(state.fetchedAt),
+          nextFetchAt: iso(Math.max(state.plannedAt, pausedUntil)),
+          error: state.error,
+        },
       ]),
     );
   }

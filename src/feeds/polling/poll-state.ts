@@ -86,5 +86,8 @@ export function withValidators(state: PollState, status: number, headers: Respon
 
 export function planned(state: PollState, headers: ResponseHeaders, now: number, random: number): PollState {
   const { ttlMinutes, failures, changedAt } = state;
-  return { ...state, plannedAt: nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now }) };
+  return {
+    ...state,
+    plannedAt: nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now }),
+  };
 }

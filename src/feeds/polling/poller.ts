@@ -7,11 +7,28 @@ import { Unprocessable } from '../../kernel/problems.js';
 import type { OutboundResponse } from '../../outbound/outbound.js';
 import type { PollResult } from '../feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed.events.js';
-import { type Feed, feedAggregate, type FeedDigest, knownIdentities, recordFailure, recordFetch, recordMove, recordSuccess } from '../feed.js';
+import {
+  type Feed,
+  feedAggregate,
+  type FeedDigest,
+  knownIdentities,
+  recordFailure,
+  recordFetch,
+  recordMove,
+  recordSuccess,
+} from '../feed.js';
 import { retryAfter } from './cadence.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { PollRows } from './poll-rows.js';
-import { conditionalHeaders, dateOf, hostOf, planned, type PollState, startingPoint, withValidators } from './poll-state.js';
+import {
+  conditionalHeaders,
+  dateOf,
+  hostOf,
+  planned,
+  type PollState,
+  startingPoint,
+  withValidators,
+} from './poll-state.js';
 
 /** For a 429 that does not say how long to wait. */
 const DEFAULT_PAUSE_MS = 60_000;
@@ -48,20 +65,30 @@ export class Poller {
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
-    const { url, credentials, health } = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed) => ({ ...feed }));
+    const { url, credentials, health } = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed) => ({
+      ...feed,
+    }));
     const state = startingPoint(poll.state, Date.now());
     const host = hostOf(url);
     try {
-      const response = poll.first?.response ?? (await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal));
+      const response =
+        poll.first?.response ??
+        (await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal));
       const { events, state: read } = await this.read({ ...poll, state }, response);
 
       const movingTo = response.permanent ? response.url : null;
       const moved = movingTo !== null && movingTo === state.movingTo;
-      if (moved || health !== 'well') await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
+      if (moved || health !== 'well')
+        await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
 
       const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
       const changedAt = discovered > 0 || !state.changedAt ? state.fetchedAt : state.changedAt;
-      const next = planned({ ...read, changedAt, movingTo, failures: 0, error: null }, response.headers, Date.now(), Math.random());
+      const next = planned(
+        { ...read, changedAt, movingTo, failures: 0, error: null },
+        response.headers,
+        Date.now(),
+        Math.random(),
+      );
       return { outcome: events.length > 0 ? 'changed' : 'unchanged', discovered, state: next, host };
     } catch (error) {
       if (!(error instanceof FeedFailure || error instanceof Unprocessable)) throw error;
@@ -90,21 +117,33 @@ export class Poller {
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 
-  private async ingest(poll: Poll, response: OutboundResponse, stale: boolean): Promise<{ events: FeedEvent[]; ttlMinutes: number | null }> {
-    const [known, revision] = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed, at) => [knownIdentities(feed), at] as const);
+  private async ingest(
+    poll: Poll,
+    response: OutboundResponse,
+    stale: boolean,
+  ): Promise<{ events: FeedEvent[]; ttlMinutes: number | null }> {
+    const [known, revision] = await this.aggregates.read(
+      feedAggregate,
+      feedStream(poll.feed),
+      (feed, at) => [knownIdentities(feed), at] as const,
+    );
     const digest = poll.first && known.length === 0 ? poll.first.digest : await this.fetcher.digest(response, known);
     if (digest.kind !== 'feed') {
       throw new FeedFailure(digest.kind === 'page' ? WEB_PAGE : digest.reason);
     }
     // The digest holds only against the entries that it was made with.
     let current = true as boolean;
-    const events = await this.decide(poll, (feed, at) => ((current = at === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : []));
+    const events = await this.decide(poll, (feed, at) =>
+      (current = at === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : [],
+    );
     return current ? { events, ttlMinutes: digest.ttlMinutes } : this.ingest(poll, response, stale);
   }
 
   private async fail(poll: Poll, host: string, failure: FeedFailure): Promise<PollState> {
     const gone = failure.status === 410;
-    const reason = gone ? 'The publisher has removed this feed (410 Gone), so it is no longer polled.' : failure.message;
+    const reason = gone
+      ? 'The publisher has removed this feed (410 Gone), so it is no longer polled.'
+      : failure.message;
     await this.decide(poll, (feed) => recordFailure(feed, { reason, gone }));
     await this.obeyRetryAfter(failure, host, poll.feed);
     const state = { ...poll.state, failures: poll.state.failures + 1, error: reason, movingTo: null };

@@ -46,7 +46,10 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
     const startedAt = this.tail.position;
     await this.queue.start(!this.log.shared, () =>
-      this.projector.all.every(({ consumer, applied, checkpoint }) => consumer.role !== 'saga' || applied.value >= startedAt || checkpoint?.live.stuck),
+      this.projector.all.every(
+        ({ consumer, applied, checkpoint }) =>
+          consumer.role !== 'saga' || applied.value >= startedAt || checkpoint?.live.stuck,
+      ),
     );
   }
 
@@ -66,7 +69,10 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       const paused = row.pausedUntil > Date.now();
       if (!first && (paused || fetchedAt + this.cooldownMs > askedAt)) {
         const reason = error ?? (paused ? pausedReason(row.pausedUntil) : null);
-        return [{ dueAt: dueTime(row, this.cooldownMs) }, { outcome: reason ? 'failed' : 'unchanged', discovered: 0, error: reason }];
+        return [
+          { dueAt: dueTime(row, this.cooldownMs) },
+          { outcome: reason ? 'failed' : 'unchanged', discovered: 0, error: reason },
+        ];
       }
       const polled = await this.poller.poll({ feed, state: row.state, cause, signal, first });
       return [release(polled), { outcome: polled.outcome, discovered: polled.discovered, error: polled.state.error }];
