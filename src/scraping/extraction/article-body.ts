@@ -3,14 +3,17 @@ import { findAll, isElement, lineage, type PageElement, walk } from './page-tree
 
 /** How far text is believed to be the article when the markup around it says otherwise. */
 const TRUST = { content: 1, furniture: 0.3, detail: 0.3, hidden: 0.3, comments: 0.05 };
-const NAMED_AS_CONTENT = 1.25;
-/** An article starts soon after its headline: this much prose in between halves a candidate's score. */
-const HALVING_DISTANCE = 1500;
-const BEFORE_HEADLINE = 0.5;
+const NAMED_AS_CONTENT = 1.4;
+
+/** An article starts soon after its headline. `distance` is the prose in between, or undefined before the headline. */
+const nearnessAt = (distance: number | undefined): number =>
+  distance === undefined ? 0.5 : Math.min(1, 1500 / (1000 + distance));
 
 /** The element in which the page's prose is densest. */
 export function findDensest(root: PageElement, headline: PageElement | undefined, measure: Measures): PageElement {
   const aroundHeadline = new Set(lineage(headline));
+  const story = [...aroundHeadline].find((element) => element.tag === 'article' && measure(element).prose > 500);
+  const beyondStory = new Set(lineage(story?.parent));
   let best = root;
   let bestScore = 0;
   let distance: number | undefined;
@@ -20,9 +23,8 @@ export function findDensest(root: PageElement, headline: PageElement | undefined
     // What holds the headline is a wrapper, however it is named.
     if (role !== null && !holdsHeadline) trust *= TRUST[role];
     if (element === headline) distance = 0;
-    const nearness =
-      !headline || holdsHeadline ? 1 : distance === undefined ? BEFORE_HEADLINE : 1 / (1 + distance / HALVING_DISTANCE);
-    const score = density * trust * nearness * (role === 'content' ? NAMED_AS_CONTENT : 1);
+    const nearness = beyondStory.has(element) ? 0.5 : !headline || holdsHeadline ? 1 : nearnessAt(distance);
+    const score = density * trust * nearness * (role === 'content' && !holdsHeadline ? NAMED_AS_CONTENT : 1);
     const isBox = !isFlow(element) || element.children.some((child) => isElement(child) && child.tag === 'br');
     if (score > bestScore && isBox) [best, bestScore] = [element, score];
     const distanceBefore = distance;

@@ -27,7 +27,8 @@ export function findMainContent(root: PageElement, headline: PageElement | undef
   const isThread = lineage(densest).some((element) => measure(element).role === 'comments') && !saysArticle;
   const linkedHeadings = countLinkedHeadings(body, measure);
   const isListing = linkedHeadings >= 3 && total('prose') / linkedHeadings < 400;
-  const standsOut = total('prose') > EVIDENT_ARTICLE || total('plain') > measure(region).plain * 0.7;
+  const isMarked = measure(densest).role === 'content' || lineage(densest).some(({ tag }) => tag === 'article');
+  const standsOut = total('prose') > EVIDENT_ARTICLE || total('plain') > measure(region).plain * (isMarked ? 0.5 : 0.7);
   if (total('prose') < SHORTEST_ARTICLE || saysOther || isThread || (!saysArticle && (isListing || !standsOut))) {
     trimRegion(region, headline, measure);
     return region;

@@ -12,6 +12,9 @@ export function tidy(value: unknown): string {
 
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 
+const mayBeHeadline = ({ tag, attributes, holdsBlocks }: PageElement): boolean =>
+  tag === 'h2' || (!holdsBlocks && /^(?:h3|p|div)$/.test(tag) && /tit[lur]|headline/i.test(attributes.class ?? ''));
+
 /** The page's title without the name of its site, and the heading that shows it. */
 export function findTitle(page: Page, data: StructuredData, url: string): { title: string; heading?: PageElement } {
   const textOf = (element: PageElement): string => collapse(rawText(element)).slice(0, LONGEST_TITLE);
@@ -38,10 +41,8 @@ export function findTitle(page: Page, data: StructuredData, url: string): { titl
       forms.some(({ whole, first }) => shown === first || (whole.includes(shown) && shown.length > whole.length * 0.6))
     );
   };
-  const [firstLevel = [], secondLevel = []] = ['h1', 'h2'].map((level) =>
-    findAll(page.root, ({ tag }) => tag === level),
-  );
-  const match = firstLevel.find(shows) ?? secondLevel.find(shows);
+  const firstLevel = findAll(page.root, ({ tag }) => tag === 'h1');
+  const match = firstLevel.find(shows) ?? findAll(page.root, mayBeHeadline).find(shows);
   if (match) return { title: textOf(match), heading: match };
   const heading = firstLevel.find((h1) => textOf(h1) !== '' && !isSiteName(textOf(h1)));
   return { title: titles[0] ?? (heading ? textOf(heading) : (stated[0] ?? '')), heading };

@@ -1,28 +1,52 @@
 import { stemmer } from 'stemmer';
-import model from 'wink-eng-lite-web-model';
-import winkNlp from 'wink-nlp';
-import { type Candidate, LONGEST_PHRASE } from './candidates.js';
+import type { Candidate, Word } from './candidates.js';
+import { tagEnglish, type Token } from './english-tagger.js';
 
-const nlp = winkNlp(model, ['sbd', 'pos']);
+const LONGEST_PHRASE = 4;
+
+/** Nouns and adjectives that count, date or address something, and say nothing of the subject. */
+const EMPTY_WORDS = new Set(
+  `mr mrs ms dr sen rep gov prof monday tuesday wednesday thursday friday saturday sunday january february april june
+  july august september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight year
+  years month months week weeks days hours minutes percent cent million billion dozens hundreds thousands millions
+  lot lots thing things way ways kind example recent previous certain various different likely own able`.split(/\s+/),
+);
+
+/** The tagger cuts most hyphenated words in three; as one word they modify a noun, or are one. */
+function joinHyphenated(tokens: Token[]): Token[] {
+  const joined: Token[] = [];
+  tokens.forEach((token, i) => {
+    const last = joined.at(-1);
+    const next = tokens[i + 1];
+    const opens = token.text === '-' && next?.followsSpace === false && /^\w/.test(next.text) && /\w$/.test(last?.text ?? '');
+    const closes = last?.text.endsWith('-') && last.tag === 'X';
+    if (!last || token.followsSpace || !(opens || closes)) return void joined.push(token);
+    const tag = opens ? 'X' : token.tag === 'NOUN' || token.tag === 'PROPN' ? token.tag : 'ADJ';
+    joined[joined.length - 1] = { ...last, text: last.text + token.text, tag, isStopWord: false };
+  });
+  return joined;
+}
 
 /** Runs of nouns and adjectives that end in a noun. */
 export function englishCandidates(text: string): Candidate[] {
-  const tokens = nlp.readDoc(text).tokens();
-  const values = tokens.out();
-  const tags = tokens.out(nlp.its.pos);
   const candidates: Candidate[] = [];
-  let run: Candidate = [];
-  let nouns = 0;
+  const stems = new Map<string, string>();
+  let run: Word[] = [];
+  let lastNoun = 0;
   const endRun = (): void => {
-    if (nouns > 0) candidates.push(run.slice(Math.max(0, nouns - LONGEST_PHRASE), nouns));
+    const words = run.slice(Math.max(0, lastNoun - LONGEST_PHRASE), lastNoun);
+    if (words.length > 0) candidates.push({ words, phrase: words.map((word) => word.text).join(' ') });
     run = [];
-    nouns = 0;
+    lastNoun = 0;
   };
-  values.forEach((value, position) => {
-    const tag = tags[position];
-    if ((tag !== 'NOUN' && tag !== 'PROPN' && tag !== 'ADJ') || value.length < 2) return endRun();
-    run.push({ text: value, stem: stemmer(value), position });
-    if (tag !== 'ADJ') nouns = run.length;
+  joinHyphenated(tagEnglish(text)).forEach(({ text: spelt, tag, isStopWord }, position) => {
+    if ((tag !== 'NOUN' && tag !== 'PROPN' && tag !== 'ADJ') || isStopWord) return endRun();
+    const word = spelt.toLowerCase();
+    if (word.length < 2 || !/\p{L}/u.test(word) || EMPTY_WORDS.has(word.replace(/\.$/, ''))) return endRun();
+    const stem = stems.get(word) ?? stemmer(word);
+    stems.set(word, stem);
+    run.push({ text: word, stem, position });
+    if (tag !== 'ADJ') lastNoun = run.length;
   });
   endRun();
   return candidates;

@@ -1,29 +1,29 @@
-import { rankPhrases } from './rank.js';
+import { identifyLanguage } from '../extraction/language.js';
+import type { Candidate } from './candidates.js';
+import { choosePhrases, type Keyword } from './phrases.js';
 
-export interface Keyword {
-  phrase: string;
-  score: number;
-}
+export type { Keyword };
 
 export interface KeywordInput {
   title: string | null;
   text: string;
+  /** ISO 639-1; found from the text when null. */
   language: string | null;
 }
 
 const MOST_KEYWORDS = 15;
+/** Scores fall with position, so reading further would cost memory and change next to nothing. */
+const LONGEST_TEXT = 200_000;
 
-/** The phrases that say what a text is about, best first. The best scores 1. */
+/** The phrases that say what a text is about, in lower case and best first. The best scores 1. */
 export async function findKeywords({ title, text, language }: KeywordInput): Promise<Keyword[]> {
-  const whole = `${title ?? ''}\n\n${text}`;
-  const candidates =
-    language === null || language === 'en'
-      ? (await import('./english-candidates.js')).englishCandidates(whole)
-      : (await import('./stop-word-candidates.js')).stopWordCandidates(whole, language);
-  const ranked = rankPhrases(candidates).slice(0, MOST_KEYWORDS);
-  const best = ranked[0]?.score ?? 1;
-  return ranked.map(({ words, score }) => ({
-    phrase: words.map((word) => word.text.toLowerCase()).join(' '),
-    score: score / best,
-  }));
+  const find = await candidateFinder(language ?? (await identifyLanguage(`${title ?? ''} ${text}`, undefined)) ?? 'en');
+  const candidatesIn = (part: string): Candidate[] => find(part.slice(0, LONGEST_TEXT).normalize().replaceAll('\u00ad', ''));
+  return choosePhrases(candidatesIn(title ?? ''), candidatesIn(text), MOST_KEYWORDS);
+}
+
+async function candidateFinder(language: string): Promise<(text: string) => Candidate[]> {
+  if (language === 'en') return (await import('./english-candidates.js')).englishCandidates;
+  const { stopWordCandidates } = await import('./stop-word-candidates.js');
+  return (text) => stopWordCandidates(text, language);
 }

@@ -1,0 +1,42 @@
+import model from 'wink-eng-lite-web-model';
+import winkNlp, { type WinkMethods } from 'wink-nlp';
+
+export interface Token {
+  text: string;
+  /** A Universal Dependencies part of speech, such as NOUN. */
+  tag: string;
+  isStopWord: boolean;
+  followsSpace: boolean;
+}
+
+/** wink-nlp remembers every new word for good, so it is replaced after reading this many characters. */
+const LIFETIME = 10_000_000;
+
+/** Its tokenizer is quadratic in the length of a word, and it does not end a phrase at a tab. */
+const NOT_A_WORD = /\S{50,}|\t/g;
+
+// This loader doubles the size of its data on each call, so it may be called only once.
+const customEntities = (model.metaCER as () => unknown)();
+
+let nlp: WinkMethods | undefined;
+let read = 0;
+
+export function tagEnglish(text: string): Token[] {
+  if (nlp === undefined || read > LIFETIME) {
+    nlp = winkNlp({ ...model, metaCER: () => customEntities }, ['pos']);
+    read = 0;
+  }
+  read += text.length;
+  const tokens = nlp.readDoc(text.replace(NOT_A_WORD, ' . ')).tokens();
+  /* eslint-disable @typescript-eslint/unbound-method -- wink-nlp's selectors are plain functions typed as methods */
+  const tags = tokens.out(nlp.its.pos);
+  const stops = tokens.out(nlp.its.stopWordFlag);
+  const spaces = tokens.out(nlp.its.precedingSpaces);
+  /* eslint-enable @typescript-eslint/unbound-method */
+  return tokens.out().map((value, i) => ({
+    text: value,
+    tag: tags[i] ?? 'X',
+    isStopWord: Boolean(stops[i]),
+    followsSpace: Boolean(spaces[i]),
+  }));
+}
