@@ -42,10 +42,11 @@ const signature = (element: PageElement | null): string =>
  * The densest element and what continues it: boxes of the same kind, as when adverts split an article or a thread has
  * many posts, and paragraphs that lie beside it.
  */
-export function findParts(densest: PageElement, measure: Measures): PageElement[] {
+export function findParts(densest: PageElement, measure: Measures, saysArticle: boolean): PageElement[] {
   const ancestors = lineage(densest).slice(1);
-  const scope = ancestors.find(({ tag }) => tag === 'article') ?? ancestors.slice(0, 4).at(-1);
-  if (!scope || densest.tag === 'article') return [densest];
+  const story = saysArticle ? lineage(densest).find(({ tag }) => tag === 'article') : undefined;
+  const scope = story ?? ancestors.slice(0, saysArticle ? 4 : 7).at(-1);
+  if (!scope || scope === densest) return [densest];
   const around = new Set(ancestors);
   const [kind, parentKind] = [signature(densest), signature(densest.parent)];
   const isTwin = (element: PageElement): boolean =>
@@ -56,7 +57,7 @@ export function findParts(densest: PageElement, measure: Measures): PageElement[
   walk(scope, (element) => {
     if (around.has(element)) return true;
     const own = measure(element);
-    if (element !== densest && (isBoilerplate(own) || own.prose === 0)) return false;
+    if (element !== densest && (isBoilerplate(own) || own.plain === 0)) return false;
     const belongs = element === densest || isNeighbour(element) || (isTwin(element) && own.linkSize < own.size / 4);
     if (belongs) parts.push(element);
     return !belongs;

@@ -1,20 +1,11 @@
+import { singleSpaced } from '../../html/characters.js';
+import { setOf } from '../../html/elements.js';
+import { findPreamble } from './article-preamble.js';
 import { isBoilerplate, type Measures } from './measure.js';
-import {
-  collapse,
-  findAll,
-  isBlock,
-  isElement,
-  isHeading,
-  lineage,
-  walk,
-  type PageElement,
-  prune,
-  rawText,
-  tagSet,
-} from './page-tree.js';
+import { findAll, isBlock, isElement, isHeading, type PageElement, prune, rawText } from './page-tree.js';
 
 /** Dropping one of these alone would leave a hole in its table or list. */
-const PARTS_OF_A_WHOLE = tagSet('td th tr thead tbody tfoot li dt dd');
+const PARTS_OF_A_WHOLE = setOf('td th tr thead tbody tfoot li dt dd');
 const LONGEST_ASIDE = 250;
 
 const LABEL =
@@ -34,7 +25,7 @@ export function trimArticle(
   const isAside = (element: PageElement): boolean => {
     const { size, linkSize } = measure(element);
     if (size === 0 || size > LONGEST_ASIDE || element.holdsBlocks || element.tag === 'pre') return false;
-    const text = collapse(rawText(element));
+    const text = singleSpaced(rawText(element));
     return (LABEL.test(text) && !isHeading(element)) || (linkSize > 0 && SIGNPOST.test(text));
   };
   const isLinks = (element: PageElement): boolean => {
@@ -64,37 +55,6 @@ export function trimArticle(
   });
   dropClosingHeadings(body);
 }
-
-/** The text that comes before the article starts: whatever precedes the headline, and then lines that give a date. */
-function findPreamble(body: PageElement, headline: PageElement | undefined, measure: Measures, prose: number): Set<PageElement> {
-  const preamble = new Set<PageElement>();
-  const aroundHeadline = new Set(lineage(headline));
-  let beforeHeadline = body.children.some((child) => isElement(child) && aroundHeadline.has(child));
-  let passed = 0;
-  let started = false;
-  walk(body, (element) => {
-    const own = measure(element);
-    if (element === headline) beforeHeadline = false;
-    if (started || element === headline || own.size === 0 || isBoilerplate(own)) return false;
-    if (aroundHeadline.has(element) && (element.tag !== 'header' || own.prose > prose / 2)) return true;
-    if (beforeHeadline) {
-      if (aroundHeadline.has(element)) beforeHeadline = false;
-      passed += own.prose;
-      started = passed > prose * 0.6;
-      if (started) preamble.clear();
-      else preamble.add(element);
-      return false;
-    }
-    if (element.holdsBlocks) return !/^(?:table|ul|ol|dl|blockquote)$/.test(element.tag);
-    if (isBlock(element) && !isHeading(element) && own.size < 120 && isDateLine(collapse(rawText(element)))) preamble.add(element);
-    else started = own.prose > 50;
-    return false;
-  });
-  return preamble;
-}
-
-const isDateLine = (text: string): boolean =>
-  /\b\d{1,4}[./-]\d\d?[./-]\d{2,4}\b|\b\d\d?(?:th|st|nd|rd)?[ ,.]+(?:\p{L}+\.?,? )?20\d\d\b/u.test(text) && !/[.!?:]["”]?$/.test(text);
 
 /** An image with its caption and credit, of which only the image stays. */
 function isPicture(element: PageElement, measure: Measures): boolean {

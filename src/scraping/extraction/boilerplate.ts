@@ -1,10 +1,11 @@
-import { childElements, isBlock, isHeading, type PageElement, tagSet } from './page-tree.js';
+import { setOf } from '../../html/elements.js';
+import { childElements, isBlock, isHeading, type PageElement } from './page-tree.js';
 
 /** What an element's own markup says that it is. Markup can mislead, so callers weigh this against its text. */
 export type Role = 'content' | 'furniture' | 'comments' | 'detail' | 'hidden' | null;
 
-const FURNITURE_TAGS = tagSet('nav aside footer menu dialog');
-const FURNITURE_ROLES = tagSet('navigation banner contentinfo complementary dialog alertdialog menu menubar search');
+const FURNITURE_TAGS = setOf('nav aside footer menu dialog');
+const FURNITURE_ROLES = setOf('navigation banner contentinfo complementary dialog alertdialog menu menubar search');
 
 const words = (list: string): RegExp => new RegExp(` (?:${list.trim().replace(/\s+/g, '|')})s? `);
 

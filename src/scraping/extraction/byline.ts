@@ -1,4 +1,5 @@
-import { collapse, findAll, type Page, type PageElement, rawText } from './page-tree.js';
+import { singleSpaced } from '../../html/characters.js';
+import { findAll, type Page, type PageElement, rawText } from './page-tree.js';
 import { ARTICLE_TYPE, isThing, listOf, type StructuredData, type Thing, typesOf } from './structured-data.js';
 import { tidy } from './title.js';
 
@@ -30,7 +31,7 @@ function fromMarkup(
 }
 
 function asName(text: string | undefined): string | null {
-  const name = collapse(text ?? '').replace(/^(?:(?:written|posted) )?by:? /i, '');
+  const name = singleSpaced(text ?? '').replace(/^(?:(?:written|posted) )?by:? /i, '');
   return /\p{L}/u.test(name) && name.length <= LONGEST_NAME && !/^https?:|^@/.test(name) ? name : null;
 }
 

@@ -4,7 +4,7 @@ import { findAll, isHeading, type Page, type PageElement, rawText } from './page
 const LONGEST_SHELL = 200;
 const MOUNT_POINT = /^_*(?:root|app|application|next|nuxt|gatsby|svelte|mount)$|[-_](?:root|app)$/i;
 const PLACEHOLDER =
-  /^(?:loading|please wait|one moment)\b.{0,30}$|\b(?:enable|turn on|requires?|needs?|without) javascript|javascript (?:is |must be )(?:required|disabled|enabled)/im;
+  /^(?:loading|please wait|one moment)(?:\b.{0,30}(?:\.\.\.|…)|(?: \w+)?\W*)$|\b(?:enable|turn on|requires?|needs?|without) javascript|javascript (?:is |must be )(?:required|disabled|enabled)/im;
 
 const runsCode = ({ tag, attributes: { type } }: PageElement): boolean =>
   tag === 'script' && (!type || /script|module/i.test(type));

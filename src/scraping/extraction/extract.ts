@@ -1,3 +1,4 @@
+import { webAddress } from '../../html/addresses.js';
 import { sanitiseHtml } from '../../html/sanitise.js';
 import { findAuthor, findPublishedAt } from './byline.js';
 import { isEmptyShell } from './empty-shell.js';
@@ -35,7 +36,7 @@ export async function extractContent({ html, url }: { html: string; url: string 
   const content = findMainContent(page.root, heading, data.types);
   revealLazyImages(content);
   const text = renderText(content);
-  const baseUrl = URL.parse(firstAttribute(page, 'base', 'href') ?? url, url)?.href ?? url;
+  const baseUrl = webAddress(firstAttribute(page, 'base', 'href') ?? '', url) ?? url;
   const declared =
     firstAttribute(page, 'html', 'lang') || (data.meta.get('content-language') ?? data.meta.get('og:locale'));
   return {
@@ -56,7 +57,7 @@ const firstAttribute = ({ elements }: Page, tag: string, name: string): string |
 /** Pages that load images by script keep the real address aside, and a placeholder in `src`. */
 function revealLazyImages(content: PageElement): void {
   for (const { attributes } of findAll(content, ({ tag }) => tag === 'img')) {
-    attributes.src =
-      attributes['data-src'] ?? attributes['data-lazy-src'] ?? attributes['data-original'] ?? attributes.src;
+    const lazy = attributes['data-src'] || attributes['data-lazy-src'] || attributes['data-original'];
+    if (lazy) attributes.src = lazy;
   }
 }

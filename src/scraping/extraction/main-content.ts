@@ -19,22 +19,35 @@ export function findMainContent(root: PageElement, headline: PageElement | undef
   const saysOther = types.some((type) => OTHER_TYPE.test(type)) && !saysArticle;
   const measure = measurePage(root, saysArticle ? findOtherArticles(root, headline) : new Set());
   const densest = findDensest(root, headline, measure);
-  const parts = findParts(densest, measure);
+  const parts = findParts(densest, measure, saysArticle);
   const total = (key: 'prose' | 'plain'): number => parts.reduce((sum, part) => sum + measure(part)[key], 0);
   const body = parts.length === 1 ? densest : { ...densest, tag: 'div', children: parts };
   const region = findRegion(root, measure);
 
-  const isThread = lineage(densest).some((element) => measure(element).role === 'comments') && !saysArticle;
+  const isComments = lineage(densest).some((element) => measure(element).role === 'comments') && !saysArticle;
   const linkedHeadings = countLinkedHeadings(body, measure);
   const isListing = linkedHeadings >= 3 && total('prose') / linkedHeadings < 400;
   const isMarked = measure(densest).role === 'content' || lineage(densest).some(({ tag }) => tag === 'article');
   const standsOut = total('prose') > EVIDENT_ARTICLE || total('plain') > measure(region).plain * (isMarked ? 0.5 : 0.7);
-  if (total('prose') < SHORTEST_ARTICLE || saysOther || isThread || (!saysArticle && (isListing || !standsOut))) {
+  if (total('prose') < SHORTEST_ARTICLE || saysOther || isComments || (!saysArticle && (isListing || !standsOut))) {
     trimRegion(region, headline, measure);
     return region;
   }
+  // A thread keeps what lies between its posts, which says who wrote each.
+  const posts = parts.filter(({ tag }) => tag !== 'p');
+  const thread = saysArticle || posts.length < 3 ? undefined : commonAncestor(posts);
+  if (thread) {
+    trimRegion(thread, headline, measure);
+    return thread;
+  }
   trimArticle(body, headline, measure, total('prose'));
   return body;
+}
+
+/** `elements` are in document order, so what holds the first and the last holds them all. */
+function commonAncestor(elements: PageElement[]): PageElement | undefined {
+  const aroundLast = new Set(lineage(elements.at(-1)));
+  return lineage(elements[0]).find((element) => aroundLast.has(element));
 }
 
 function findRegion(root: PageElement, measure: Measures): PageElement {

@@ -1,8 +1,10 @@
-import { collapse, isBlock, isElement, type PageElement, type PageNode, rawText, tagSet } from './page-tree.js';
+import { linkAddress, webAddress } from '../../html/addresses.js';
+import { singleSpaced } from '../../html/characters.js';
+import { setOf } from '../../html/elements.js';
+import { isBlock, isElement, type PageElement, type PageNode, rawText } from './page-tree.js';
 
 const EMPHASIS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~' }));
-const CODE = tagSet('code pre kbd samp tt');
-const LINK_SCHEMES = ['http:', 'https:', 'mailto:'];
+const CODE = setOf('code pre kbd samp tt');
 const LETTER = /[\p{L}\p{N}]/u;
 
 /** Plain text, code or finished Markdown; any other kind is the marker of an emphasis around finished Markdown. */
@@ -25,10 +27,8 @@ export function fenceFor(code: string, shortest: number): string {
   return '`'.repeat(length);
 }
 
-function destination(address: string | undefined, baseUrl: string): string | null {
-  const url = address ? URL.parse(address, baseUrl) : null;
-  if (url === null || !LINK_SCHEMES.includes(url.protocol)) return null;
-  return url.href.replace(/[ ()<>\\|`]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+function destination(url: string | null): string | undefined {
+  return url?.replace(/[ ()<>\\|`]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 /** Markers must touch their text, so the white space at its ends moves outside them. */
@@ -72,7 +72,7 @@ function render(nodes: PageNode[], baseUrl: string, inside: { link?: true; empha
     if (tag === 'br') return add('markdown', inside.link ? ' ' : '\n');
     if (tag === 'img') return add('markdown', image(node, baseUrl));
     if (CODE.has(tag)) return add('code', rawText(node).replace(/\s+/g, ' '));
-    const target = tag === 'a' && !inside.link ? destination(attributes.href, baseUrl) : null;
+    const target = tag === 'a' && !inside.link && attributes.href && destination(linkAddress(attributes.href, baseUrl));
     if (target) return add('markdown', wrap(render(children, baseUrl, { ...inside, link: true }), '[', `](${target})`));
     const marker = inside.emphasis ? undefined : EMPHASIS.get(tag);
     if (marker) return add(marker, render(children, baseUrl, { ...inside, emphasis: true }));
@@ -92,13 +92,13 @@ function render(nodes: PageNode[], baseUrl: string, inside: { link?: true; empha
 }
 
 function image({ attributes }: PageElement, baseUrl: string): string {
-  const source = destination(attributes.src, baseUrl);
-  return source === null ? '' : `![${escapeText(collapse(attributes.alt ?? ''))}](${source})`;
+  const source = destination(webAddress(attributes.src ?? '', baseUrl));
+  return source === undefined ? '' : `![${escapeText(singleSpaced(attributes.alt ?? ''))}](${source})`;
 }
 
 /** The lines of Markdown for a run of inline nodes; an empty line stands for two breaks in a row. */
 export function inlineLines(nodes: PageNode[], baseUrl: string): string[] {
   return render(nodes, baseUrl, {})
     .split('\n')
-    .map((line) => escapeLineStart(collapse(line)));
+    .map((line) => escapeLineStart(singleSpaced(line)));
 }

@@ -1,5 +1,6 @@
+import { setOf } from '../../html/elements.js';
 import { isChapter, type Role, roleOf } from './boilerplate.js';
-import { isBlock, isElement, isHeading, type PageElement, tagSet } from './page-tree.js';
+import { isBlock, isElement, isHeading, type PageElement } from './page-tree.js';
 
 /** Sizes are in characters other than white space, and cover everything under the element. */
 export interface Measure {
@@ -24,7 +25,7 @@ const WRAPPER_DECAY = 0.99;
 const TEASER_DECAY = 0.25;
 const SHORTEST_PARAGRAPH = 25;
 const LONGEST_TEASER = 450;
-const FLOW = tagSet('p pre blockquote ul ol dl');
+const FLOW = setOf('p pre blockquote ul ol dl');
 
 export const isBoilerplate = ({ role }: Measure): boolean => role !== null && role !== 'content';
 

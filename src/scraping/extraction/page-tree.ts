@@ -1,9 +1,10 @@
 import { Parser } from 'htmlparser2';
+import { withoutControls } from '../../html/characters.js';
+import { BLOCK_ELEMENTS, HIDDEN_ELEMENTS, setOf, TABLE_PARTS } from '../../html/elements.js';
 
 export const MAX_DEPTH = 1000;
 export const MAX_ELEMENTS = 500_000;
 
-/** Callers in another thread see only the message, so it names the limit in full. */
 export class PageTooComplex extends Error {
   override name = 'PageTooComplex';
 }
@@ -26,16 +27,13 @@ export interface Page {
   elements: PageElement[];
 }
 
-export const tagSet = (names: string): ReadonlySet<string> => new Set(names.trim().split(/\s+/));
+const NEVER_SHOWN = new Set([
+  ...HIDDEN_ELEMENTS,
+  ...setOf('meta link base noscript object embed canvas audio video datalist input button rt rp'),
+]);
+const BLOCKS = new Set([...BLOCK_ELEMENTS, ...TABLE_PARTS, ...setOf('html body dialog hgroup legend menu')]);
 
-const NEVER_SHOWN = tagSet(`script style title meta link base template noscript svg iframe object embed canvas audio
-  video select datalist textarea input button rt rp annotation annotation-xml noembed noframes`);
-
-const BLOCKS = tagSet(`address article aside blockquote body caption center dd details dialog div dl dt fieldset
-  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section
-  summary table tbody td tfoot th thead tr ul`);
-
-const HEADINGS = tagSet('h1 h2 h3 h4 h5 h6');
+const HEADINGS = setOf('h1 h2 h3 h4 h5 h6');
 
 export const isBlock = (element: PageElement): boolean => BLOCKS.has(element.tag);
 export const isHeading = (element: PageElement): boolean => HEADINGS.has(element.tag);
@@ -63,7 +61,8 @@ export function parsePage(html: string): Page {
       if (parent.children.at(-1) === open) parent.holdsBlocks ||= open.holdsBlocks || isBlock(open);
       open = parent;
     },
-    ontext(text) {
+    ontext(source) {
+      const text = withoutControls(source);
       const { children } = open;
       const last = children.at(-1);
       if (typeof last === 'string') children[children.length - 1] = last + text;
@@ -81,8 +80,6 @@ export function rawText(node: PageNode): string {
   for (const child of node.children) text += rawText(child);
   return text;
 }
-
-export const collapse = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 export const childElements = ({ children }: PageElement): PageElement[] => children.filter(isElement);
 

@@ -1,5 +1,6 @@
-import { DomUtils, parseDocument } from 'htmlparser2';
-import { collapse, findAll, type Page, type PageElement, rawText } from './page-tree.js';
+import { singleSpaced } from '../../html/characters.js';
+import { htmlToText } from '../../html/plain-text.js';
+import { findAll, type Page, type PageElement, rawText } from './page-tree.js';
 import { ARTICLE_TYPE, type StructuredData, typesOf } from './structured-data.js';
 
 const LONGEST_TITLE = 500;
@@ -7,7 +8,7 @@ const SEPARATOR = / [|–—·•»:-]{1,2} |[|｜]/;
 
 /** One line from a value that publishers often fill with entities or tags. */
 export function tidy(value: unknown): string {
-  return typeof value === 'string' ? collapse(DomUtils.textContent(parseDocument(value.slice(0, LONGEST_TITLE)))) : '';
+  return typeof value === 'string' ? htmlToText(value.slice(0, LONGEST_TITLE)) : '';
 }
 
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -17,7 +18,7 @@ const mayBeHeadline = ({ tag, attributes, holdsBlocks }: PageElement): boolean =
 
 /** The page's title without the name of its site, and the heading that shows it. */
 export function findTitle(page: Page, data: StructuredData, url: string): { title: string; heading?: PageElement } {
-  const textOf = (element: PageElement): string => collapse(rawText(element)).slice(0, LONGEST_TITLE);
+  const textOf = (element: PageElement): string => singleSpaced(rawText(element)).slice(0, LONGEST_TITLE);
   const titleTag = page.elements.find(
     ({ tag, parent }) => tag === 'title' && /^(?:head|html|body)$/.test(parent?.tag ?? ''),
   );
@@ -27,7 +28,7 @@ export function findTitle(page: Page, data: StructuredData, url: string): { titl
   const isSiteName = (text: string): boolean => siteNames.includes(letters(text));
 
   const stated = [data.meta.get('og:title'), data.meta.get('twitter:title'), titleTag && textOf(titleTag)]
-    .map((title) => collapse(title ?? '').slice(0, LONGEST_TITLE))
+    .map((title) => singleSpaced(title ?? '').slice(0, LONGEST_TITLE))
     .concat(tidy(article?.headline))
     .filter((title) => title !== '');
   const titles = stated.filter((title) => !isSiteName(title)).map((title) => withoutSite(title, isSiteName));

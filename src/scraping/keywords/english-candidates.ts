@@ -18,13 +18,24 @@ function joinHyphenated(tokens: Token[]): Token[] {
   tokens.forEach((token, i) => {
     const last = joined.at(-1);
     const next = tokens[i + 1];
-    const opens = token.text === '-' && next?.followsSpace === false && /^\w/.test(next.text) && /\w$/.test(last?.text ?? '');
+    const opens =
+      token.text === '-' && next?.followsSpace === false && /^\w/.test(next.text) && /\w$/.test(last?.text ?? '');
     const closes = last?.text.endsWith('-') && last.tag === 'X';
     if (!last || token.followsSpace || !(opens || closes)) return void joined.push(token);
     const tag = opens ? 'X' : token.tag === 'NOUN' || token.tag === 'PROPN' ? token.tag : 'ADJ';
     joined[joined.length - 1] = { ...last, text: last.text + token.text, tag, isStopWord: false };
   });
   return joined;
+}
+
+/** A bare verb cannot agree with a singular noun before it, so the "pump" of "a heat pump" is a noun too. */
+function retagBareVerbs(tokens: Token[]): Token[] {
+  return tokens.map((token, i) => {
+    const [before, after] = [tokens[i - 1], tokens[i + 1]];
+    if (!token.isBareVerb || before?.tag !== 'NOUN' || before.text.endsWith('s')) return token;
+    const takesObject = /^(?:DET|PRON|NOUN|PROPN|ADJ|NUM|SCONJ)$/.test(after?.tag ?? '');
+    return takesObject || /^(?:people|police)$/i.test(before.text) ? token : { ...token, tag: 'NOUN' };
+  });
 }
 
 /** Runs of nouns and adjectives that end in a noun. */
@@ -39,7 +50,7 @@ export function englishCandidates(text: string): Candidate[] {
     run = [];
     lastNoun = 0;
   };
-  joinHyphenated(tagEnglish(text)).forEach(({ text: spelt, tag, isStopWord }, position) => {
+  retagBareVerbs(joinHyphenated(tagEnglish(text))).forEach(({ text: spelt, tag, isStopWord }, position) => {
     if ((tag !== 'NOUN' && tag !== 'PROPN' && tag !== 'ADJ') || isStopWord) return endRun();
     const word = spelt.toLowerCase();
     if (word.length < 2 || !/\p{L}/u.test(word) || EMPTY_WORDS.has(word.replace(/\.$/, ''))) return endRun();

@@ -1,11 +1,13 @@
 import model from 'wink-eng-lite-web-model';
-import winkNlp, { type WinkMethods } from 'wink-nlp';
+import winkNlp, { type ItsFunction, type WinkMethods } from 'wink-nlp';
 
 export interface Token {
   text: string;
   /** A Universal Dependencies part of speech, such as NOUN. */
   tag: string;
   isStopWord: boolean;
+  /** A verb with no ending and no tense. */
+  isBareVerb: boolean;
   followsSpace: boolean;
 }
 
@@ -31,12 +33,14 @@ export function tagEnglish(text: string): Token[] {
   /* eslint-disable @typescript-eslint/unbound-method -- wink-nlp's selectors are plain functions typed as methods */
   const tags = tokens.out(nlp.its.pos);
   const stops = tokens.out(nlp.its.stopWordFlag);
+  const lemmas = tokens.out(nlp.its.lemma as ItsFunction<string>);
   const spaces = tokens.out(nlp.its.precedingSpaces);
   /* eslint-enable @typescript-eslint/unbound-method */
   return tokens.out().map((value, i) => ({
     text: value,
     tag: tags[i] ?? 'X',
     isStopWord: Boolean(stops[i]),
+    isBareVerb: tags[i] === 'VERB' && lemmas[i] === value,
     followsSpace: Boolean(spaces[i]),
   }));
 }

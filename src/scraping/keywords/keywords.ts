@@ -18,7 +18,8 @@ const LONGEST_TEXT = 200_000;
 /** The phrases that say what a text is about, in lower case and best first. The best scores 1. */
 export async function findKeywords({ title, text, language }: KeywordInput): Promise<Keyword[]> {
   const find = await candidateFinder(language ?? (await identifyLanguage(`${title ?? ''} ${text}`, undefined)) ?? 'en');
-  const candidatesIn = (part: string): Candidate[] => find(part.slice(0, LONGEST_TEXT).normalize().replaceAll('\u00ad', ''));
+  const candidatesIn = (part: string): Candidate[] =>
+    find(part.slice(0, LONGEST_TEXT).normalize().replaceAll('\u00ad', ''));
   return choosePhrases(candidatesIn(title ?? ''), candidatesIn(text), MOST_KEYWORDS);
 }
 

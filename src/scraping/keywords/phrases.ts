@@ -12,6 +12,7 @@ const LENGTH_WEIGHT = [0, 0.3, 1, 0.75, 0.3];
 const ONLY_IN_TITLE = 0.2;
 const OVERLAPS_A_BETTER_ONE = 0.5;
 const UNPROVEN = 0.12;
+const FRAGMENT = 0.05;
 const SHORTLIST = 100;
 
 interface Phrase {
@@ -42,14 +43,22 @@ export function choosePhrases(inTitle: Candidate[], inText: Candidate[], wanted:
   const chosen: Phrase[] = [];
   for (let best = shortlist.shift(); best && chosen.length < wanted; best = shortlist.sort(byScore).shift()) {
     chosen.push(best);
-    for (const other of shortlist) if (overlap(best, other)) other.score *= OVERLAPS_A_BETTER_ONE;
+    for (const other of shortlist) other.score *= novelty(other, best);
   }
   const top = chosen[0]?.score ?? 1;
   return chosen.map(({ first, score }) => ({ phrase: first.phrase, score: Number((score / top).toPrecision(3)) }));
 }
 
-const overlap = (chosen: Phrase, other: Phrase): boolean =>
-  chosen.key.includes(other.key) || (chosen.first.words.length > 1 && other.key.includes(chosen.key));
+/** What a phrase is still worth once a better one has been chosen. */
+function novelty({ key, count, first }: Phrase, chosen: Phrase): number {
+  const isPart = chosen.key.includes(key);
+  if (chosen.first.unproven) {
+    // Here every run of words is a candidate, so most of those that touch a phrase are mere pieces of it.
+    const touches = first.unproven && count === 1 && first.words.some(({ stem }) => chosen.key.includes(` ${stem} `));
+    if (touches || (isPart && count <= chosen.count * 1.25)) return FRAGMENT;
+  }
+  return isPart || (chosen.first.words.length > 1 && key.includes(chosen.key)) ? OVERLAPS_A_BETTER_ONE : 1;
+}
 
 function weigh({ first, count }: Phrase, ranks: Map<string, number>, titleLength: number): number {
   const { words, unproven } = first;

@@ -13,7 +13,7 @@ const LINK = /^(?:de|del|di|du|des|da|do|della)$/;
 const KOREAN_PARTICLE = /(?<=\p{sc=Hangul}{2}|\w)(?:에서는?|에게|으로|부터|까지|에는|[은는이가을를의에와과로도])$/u;
 /** Hiragana spell the grammar of Japanese, and these endings mark a Korean verb. */
 const INFLECTED = /\p{sc=Hiragana}|(?:다|하고|하며|하여|해|하는|되는|있는|했고)$/u;
-const ENDING = /(?<=\p{L}{4})(?:[aeiouyаеиоуыэюяйь]{1,2}[snмх]?|s)$/u;
+const ENDING = /(?<=\p{L}{4}|\p{sc=Cyrillic}{3})(?:[aeiouyаеиоуыэюяйь]{1,2}[snмх]?|s)$/u;
 
 const lists = createRequire(import.meta.url)('stopwords-iso') as Partial<Record<string, string[]>>;
 const stopWords = new Map<string, Set<string>>();
@@ -27,7 +27,12 @@ interface Token {
 }
 
 function* tokenise(text: string, language: string): Generator<Token> {
-  const token = (spelt: string, start: number, isWord: boolean): Token => ({ text: spelt, start, end: start + spelt.length, isWord });
+  const token = (spelt: string, start: number, isWord: boolean): Token => ({
+    text: spelt,
+    start,
+    end: start + spelt.length,
+    isWord,
+  });
   for (const { 0: whole, 1: stretch, 2: word, index } of text.matchAll(TOKEN)) {
     if (stretch) {
       for (const part of segmenter.segment(stretch)) yield token(part.segment, index + part.index, !!part.isWordLike);
@@ -42,7 +47,8 @@ function* tokenise(text: string, language: string): Generator<Token> {
 function isContentWord(word: string, language: string): boolean {
   const list = lists[language];
   if (list && !stopWords.has(language)) stopWords.set(language, new Set(list));
-  if (stopWords.get(language)?.has(word) || word.length > 40 || !/\p{L}/u.test(word) || INFLECTED.test(word)) return false;
+  if (stopWords.get(language)?.has(word) || word.length > 40 || !/\p{L}/u.test(word) || INFLECTED.test(word))
+    return false;
   // With no list to go by, the short words are taken to be the grammatical ones.
   return /^[\p{sc=Han}\p{sc=Hangul}]/u.test(word) || word.length >= (list ? 2 : 4);
 }
@@ -65,7 +71,10 @@ export function stopWordCandidates(text: string, language: string): Candidate[] 
       run = [];
       continue;
     }
-    run = [...run.slice(1 - LONGEST_PHRASE), { word: { text: lower, stem: lower.replace(ENDING, ''), position }, start }];
+    run = [
+      ...run.slice(1 - LONGEST_PHRASE),
+      { word: { text: lower, stem: lower.replace(ENDING, ''), position }, start },
+    ];
     // German writes its nouns with a capital, and a phrase ends in one.
     if (language === 'de' && spelt === lower) continue;
     for (const [i, first] of run.entries()) {

@@ -5,6 +5,8 @@ import { OPINION_WORDS } from './opinion-words.js';
 
 /** Another form of a rated word may have drifted in meaning, so it counts for less. */
 const INFLECTED = 0.7;
+/** Fainter ratings are mostly noise, and would tilt plain statements of fact. */
+const FAINTEST = 0.7;
 const SUFFIX = /(?:ies|ily|iness|ness|ly|ing|ed|es|s|est|er)$/;
 
 function readRatings(): Map<string, number> {
@@ -15,6 +17,7 @@ function readRatings(): Map<string, number> {
     // Entries of one or two characters, and those with digits, are chat abbreviations.
     if (/^[a-z' -]{3,}$/.test(word)) ratings.set(word, (Number(mean) + (ratings.get(word) ?? Number(mean))) / 2);
   }
+  for (const [word, rating] of ratings) if (Math.abs(rating) < FAINTEST) ratings.set(word, 0);
   for (const [rating, words] of OPINION_WORDS) for (const word of words.split(/\s+/)) ratings.set(word, rating);
   return new Map([...ratings].map(([words, rating]) => [words.replace(/[_-]/g, ' '), rating]));
 }

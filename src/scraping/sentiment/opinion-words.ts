@@ -54,7 +54,7 @@ export const OPINION_WORDS: [rating: number, words: string][] = [
     defense definitely drama dramatic energy fan fans fantasy god gross ha hoping horror huge interest interests
     join joined kind legal legally like likes lol matter matters natural no number numbers okay original parties
     party pay play played player playing plays please prepared present pretty promises reach reached securities
-    security share shared shares shoot shot shots succession supreme sure thriller thrillers top treasury truly
+    security share shared shares shoot shot shots succession stop stops supreme sure thriller thrillers top treasury truly
     united value values vision want wants well wish yeah yes as_well good_deal great_deal hard_disk hard_drive
     kind_of looks_like romantic_comedy special_effects`,
   ],

@@ -15,7 +15,7 @@ const NEGATED_WORDS = 3;
 const NEGATED_PRAISE = -0.7;
 const NEGATED_BLAME = -0.4;
 /** People who deny something are more often complaining than not. */
-const DENIAL = +(process.env.NB??-0.7);
+const DENIAL = -0.7;
 const BOOST = 1.3;
 /** What comes before a "but", or after an "although", is not the point. */
 const CONCEDED = 0.5;
@@ -49,9 +49,9 @@ function scoreSentence(tokens: string[]): number {
     }
   }
   // A denial with no opinion near it is a plain statement of fact.
-  if (sum !== 0 || process.env.ALL) sum += denials * DENIAL;
+  if (sum !== 0) sum += denials * DENIAL;
   // One strong word decides a short sentence, and only colours a long one.
-  return sum / Math.sqrt(sum * sum + +(process.env.A??8) + tokens.length * +(process.env.B??0.7));
+  return sum / Math.sqrt(sum * sum + 4 + tokens.length);
 }
 
 /** The mean of the sentences' scores, each from -1 to 1 and weighted by its length. A sum would saturate. */
