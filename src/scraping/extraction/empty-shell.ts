@@ -1,5 +1,6 @@
 import { roleOf } from './boilerplate.js';
 import { findAll, isHeading, type Page, type PageElement, rawText } from './page-tree.js';
+import { renderText } from './render-text.js';
 
 const LONGEST_SHELL = 200;
 const MOUNT_POINT = /^_*(?:root|app|application|next|nuxt|gatsby|svelte|mount)$|[-_](?:root|app)$/i;
@@ -10,7 +11,7 @@ const runsCode = ({ tag, attributes: { type } }: PageElement): boolean =>
   tag === 'script' && (!type || /script|module/i.test(type));
 
 /** Whether a page has next to no content, together with a sign that its scripts would bring some. */
-export function isEmptyShell({ elements }: Page, content: PageElement, text: string): boolean {
+export function isEmptyShell({ root, elements }: Page, content: PageElement, text: string): boolean {
   const scripts = text.length > LONGEST_SHELL ? [] : elements.filter(runsCode);
   if (scripts.length === 0) return false;
   if (PLACEHOLDER.test(text)) return true;
@@ -23,9 +24,16 @@ export function isEmptyShell({ elements }: Page, content: PageElement, text: str
   const onlyHeadings = text.replace(/\s/g, '') === headings.replace(/\s/g, '');
   if (onlyHeadings && /document\.write|document\.body\.(?:innerHTML|append|insertAdjacent)/.test(code)) return true;
 
+  const isLookedUp = ({ attributes: { id } }: PageElement): boolean => filledByScripts.has(id);
+  if (
+    /\.(?:innerHTML|innerText|textContent)\s*=/.test(code) &&
+    findAll(root, isLookedUp).some((box) => renderText(box) === text)
+  )
+    return true;
+
   return elements.some((element) => {
     const { tag, attributes, children } = element;
-    if (!/^(?:div|main|section|article|ul)$|-(?:root|app)$/.test(tag)) return false;
+    if (!/^(?:div|p|main|section|article|ul)$|-(?:root|app)$/.test(tag)) return false;
     if (children.some((child) => typeof child !== 'string' || child.trim() !== '')) return false;
     const role = roleOf(element);
     if (role !== null && role !== 'content') return false;

@@ -37,6 +37,7 @@ describe('an article', () => {
     ['a cell named like a byline', '<table><tr><td class="author">Melville<td>1851</table>', 'Melville\t1851'],
     ['a note', '<aside class="note"><p>Dogs travel free.</p></aside>', 'Dogs travel free.'],
     ['the source of a quotation', '<blockquote><p>Splendid.</p><footer>The mayor</footer></blockquote>', 'The mayor'],
+    ['a heading without its permalink', '<h2>Fares<a href="#fares">¶</a></h2>', 'Fares\n'],
     ['comments in code', '<pre>go()\n  <span class="comment">// now</span></pre>', 'go()\n  // now'],
   ])('keeps %s', async (_, extra, expected) => {
     expect((await extract(article(extra))).text).toContain(expected);
@@ -132,6 +133,7 @@ describe('needsScripts', () => {
       `<p>Prices</p><div id="out"></div><script>document.getElementById('out').append(1)</script>`,
     ],
     ['a heading over an empty box', `<h1>Shop</h1><div id="items"></div>${bundle}`],
+    ['text that a script replaces', `<p id="t">Soon</p><script>document.querySelector('#t').innerHTML = 1</script>`],
     ['only a script', '<script>document.write("Hello")</script>'],
   ])('is true of %s', async (_, body) => {
     expect((await extract(page(body))).needsScripts).toBe(true);
@@ -155,6 +157,11 @@ describe('limits', () => {
       expect((await extract(`${`<${tag}>`.repeat(MAX_DEPTH)}deep`)).text).toBe('deep');
     }
     await expect(extract('<div>'.repeat(MAX_DEPTH + 1))).rejects.toThrow('nests elements more than 1000 deep');
+  });
+
+  it('refuses a long base address under many links', async () => {
+    const html = `<base href="/${'a'.repeat(100_000)}/">${'<a href="b">c</a>'.repeat(1000)}`;
+    await expect(extract(html)).rejects.toThrow('links and images could take more than');
   });
 
   it('refuses too many elements', async () => {

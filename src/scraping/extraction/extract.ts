@@ -4,7 +4,7 @@ import { findAuthor, findPublishedAt } from './byline.js';
 import { isEmptyShell } from './empty-shell.js';
 import { identifyLanguage } from './language.js';
 import { findMainContent } from './main-content.js';
-import { findAll, type Page, type PageElement, parsePage } from './page-tree.js';
+import { findAll, type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './page-tree.js';
 import { renderHtml } from './render-html.js';
 import { renderMarkdown } from './render-markdown.js';
 import { renderText } from './render-text.js';
@@ -25,7 +25,9 @@ export interface Extracted {
   needsScripts: boolean;
 }
 
-/** Throws `PageTooComplex` past the limits on nesting and elements. */
+const MAX_ADDRESS_CHARACTERS = 50_000_000;
+
+/** Throws `PageTooComplex` past the limits on nesting, elements and addresses. */
 export async function extractContent({ html, url }: { html: string; url: string }): Promise<Extracted> {
   const page = parsePage(html);
   const data = readStructuredData(page);
@@ -35,8 +37,10 @@ export async function extractContent({ html, url }: { html: string; url: string 
   const publishedAt = findPublishedAt(page, data, url);
   const content = findMainContent(page.root, heading, data.types);
   revealLazyImages(content);
+  prune(content, isPermalinkMark);
   const text = renderText(content);
   const baseUrl = webAddress(firstAttribute(page, 'base', 'href') ?? '', url) ?? url;
+  limitAddresses(page, baseUrl);
   const declared =
     firstAttribute(page, 'html', 'lang') || (data.meta.get('content-language') ?? data.meta.get('og:locale'));
   return {
@@ -53,6 +57,17 @@ export async function extractContent({ html, url }: { html: string; url: string 
 
 const firstAttribute = ({ elements }: Page, tag: string, name: string): string | undefined =>
   elements.find((element) => element.tag === tag)?.attributes[name];
+
+/** The base is copied into every relative address, so a small page could otherwise give a huge result. */
+function limitAddresses({ elements }: Page, baseUrl: string): void {
+  const addresses = elements.filter(({ tag }) => tag === 'a' || tag === 'img').length;
+  if (addresses * baseUrl.length > MAX_ADDRESS_CHARACTERS) {
+    throw new PageTooComplex(`The page's links and images could take more than ${MAX_ADDRESS_CHARACTERS} characters.`);
+  }
+}
+
+const isPermalinkMark = (element: PageElement): boolean =>
+  element.tag === 'a' && !!element.attributes.href?.startsWith('#') && /^[#¶§]$/.test(rawText(element).trim());
 
 /** Pages that load images by script keep the real address aside, and a placeholder in `src`. */
 function revealLazyImages(content: PageElement): void {
