@@ -1,7 +1,10 @@
 import { Module } from '@nestjs/common';
+import { Consumers } from './consumers.js';
 import { HealthController } from './health.controller.js';
+import { ProjectionsController } from './projections.controller.js';
 
 @Module({
-  controllers: [HealthController],
+  controllers: [HealthController, ProjectionsController],
+  providers: [Consumers],
 })
 export class OperationsModule {}
