@@ -1,6 +1,6 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
 import { Command } from 'commander';
+import { loadEnvFile } from './config/env-file.js';
 import { VERSION } from './config/version.js';
 import { messageOf } from './kernel/problems.js';
 
@@ -17,7 +17,7 @@ program
   .action(async (options: { afresh?: boolean }) => (await import('./cli/serve.js')).serve(options));
 
 try {
-  if (existsSync('.env')) process.loadEnvFile();
+  loadEnvFile();
   await program.parseAsync();
 } catch (error) {
   console.error(`feedlog: ${messageOf(error)}`);
