@@ -8,7 +8,12 @@ const feedlog = Feedlog.forTests();
 /** Runs a second server, which is expected to refuse to start. */
 function refusal(settings: Record<string, string>) {
   const env = { ...feedlog.environment, ...settings };
-  const { status, stderr } = spawnSync(process.execPath, [MAIN, 'serve'], { env, cwd: feedlog.dataDir, encoding: 'utf8', timeout: 30_000 });
+  const { status, stderr } = spawnSync(process.execPath, [MAIN, 'serve'], {
+    env,
+    cwd: feedlog.dataDir,
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
   expect(status).toBe(1);
   return stderr;
 }

@@ -60,7 +60,10 @@ it('names itself, asks for compression, and sends no cookie or referrer', async 
   const feed = publisher.feed(posts(1, 1));
   feed.headers = { 'set-cookie': 'a=b' };
   await (await subscribe(feed)).refresh();
-  expect(feed.requests[1]).toMatchObject({ 'user-agent': expect.stringMatching(/^Feedlog\//), 'accept-encoding': expect.stringMatching(/gzip.*br/) });
+  expect(feed.requests[1]).toMatchObject({
+    'user-agent': expect.stringMatching(/^Feedlog\//),
+    'accept-encoding': expect.stringMatching(/gzip.*br/),
+  });
   expect(Object.keys(feed.requests[1])).toEqual(expect.not.arrayContaining(['cookie', 'referer']));
 });
 

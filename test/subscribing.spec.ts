@@ -20,7 +20,10 @@ describe('POST /source', () => {
   it('makes one request, and answers with the source', async () => {
     const [user, feed] = [await feedlog.user(), publisher.feed(posts(1, 2), 'Its title')];
     const answer = await user.send('POST', '/source', { url: feed.url });
-    expect(answer).toMatchObject({ status: 201, body: { url: feed.url, name: 'Its title', category: null, unread: 2, error: null } });
+    expect(answer).toMatchObject({
+      status: 201,
+      body: { url: feed.url, name: 'Its title', category: null, unread: 2, error: null },
+    });
     expect((await user.send('POST', '/source', { url: `${feed.url}#top` })).status).toBe(409);
     expect(feed.requests).toHaveLength(1);
   });
@@ -37,7 +40,9 @@ describe('POST /source', () => {
   it("finds a site's feed, past a link that is broken", async () => {
     const feed = publisher.feed(posts(1, 1));
     const link = (href: string) => `<link rel="alternate" type="application/rss+xml" href="${href}">`;
-    const site = publisher.page(`<!doctype html><html><head>${link('/missing')}${link(new URL(feed.url).pathname)}</head></html>`);
+    const site = publisher.page(
+      `<!doctype html><html><head>${link('/missing')}${link(new URL(feed.url).pathname)}</head></html>`,
+    );
     const user = await feedlog.user();
     expect((await user.ok('POST', '/source', { url: site.url })).url).toBe(feed.url);
     expect((await user.send('POST', '/source', { url: site.url })).status).toBe(409);
@@ -50,9 +55,13 @@ describe('POST /source', () => {
     expect(await refusal({ name: 'News' })).toMatchObject(because(400, 'POST /category'));
     expect(await refusal({ url: 'file:///etc/passwd' })).toMatchObject(because(400, 'url'));
     expect(await refusal({ url: `${publisher.origin}/missing` })).toMatchObject(because(422, '404'));
-    expect(await refusal({ url: publisher.page('<!doctype html><html><p>Hello</html>').url })).toMatchObject(because(422, 'links to no feed'));
+    expect(await refusal({ url: publisher.page('<!doctype html><html><p>Hello</html>').url })).toMatchObject(
+      because(422, 'links to no feed'),
+    );
     expect(await refusal({ url: protectedFeed().url })).toMatchObject(because(422, 'needs a username'));
-    expect(await refusal({ url: publisher.origin.replace('127.0.0.1', '127.0.0.2') })).toMatchObject(because(422, 'FETCH_NETWORKS'));
+    expect(await refusal({ url: publisher.origin.replace('127.0.0.1', '127.0.0.2') })).toMatchObject(
+      because(422, 'FETCH_NETWORKS'),
+    );
     expect(await user.list('/source')).toEqual([]);
   });
 
@@ -71,7 +80,9 @@ describe('POST /source', () => {
 describe('a feed behind a password', () => {
   it("stays its owner's, and its credentials show nowhere", async () => {
     const [owner, other, feed] = [await feedlog.user(), await feedlog.user(), protectedFeed()];
-    const source = await owner.ok('POST', '/source', { url: feed.url.replace('//', `//member:${encodeURIComponent(SECRET)}@`) });
+    const source = await owner.ok('POST', '/source', {
+      url: feed.url.replace('//', `//member:${encodeURIComponent(SECRET)}@`),
+    });
     expect(source).toMatchObject({ url: feed.url, unread: 2 });
     expect((await other.send('POST', '/source', { url: feed.url })).status).toBe(422);
     await other.ok('POST', '/opml', opml([outline(feed.url)]));
@@ -79,7 +90,10 @@ describe('a feed behind a password', () => {
     expect(await other.list('/userfeeds')).toEqual([]);
 
     const paths = ['/source', '/opml', `/source/${source.id}/history`, '/user/export'];
-    const shown = await Promise.all([...paths.map((path) => owner.get(path)), feedlog.operator.get('/admin/events?limit=1000')]);
+    const shown = await Promise.all([
+      ...paths.map((path) => owner.get(path)),
+      feedlog.operator.get('/admin/events?limit=1000'),
+    ]);
     expect(shown.map(({ status }) => status)).toEqual([200, 200, 200, 200, 200]);
     expect(shown.map(({ text }) => text).join() + feedlog.output).not.toMatch(/sesame|member/);
   });
@@ -112,17 +126,26 @@ describe('OPML', () => {
       '<outline text="Empty"/>',
       ...[a.url, c.url, 'gopher://nowhere'].map(outline),
     ]);
-    const answer = await user.send('POST', '/opml', Buffer.from(`\ufeff${file}`, 'utf16le'), { 'content-type': 'application/json' });
+    const answer = await user.send('POST', '/opml', Buffer.from(`\ufeff${file}`, 'utf16le'), {
+      'content-type': 'application/json',
+    });
     expect(answer).toMatchObject({ status: 202, body: { added: 2 } });
     expect(answer.body.skipped.map(({ url }) => url).sort()).toEqual([a.url, c.url, 'gopher://nowhere'].sort());
     expect(await user.list('/source')).toHaveLength(3);
     await until(async () => (await user.ok('GET', '/unread')).total === 6);
-    expect(await user.list('/categories')).toMatchObject([{ name: 'Empty', unread: 0 }, { name: 'R&D <lab>', unread: 3 }]);
+    expect(await user.list('/categories')).toMatchObject([
+      { name: 'Empty', unread: 0 },
+      { name: 'R&D <lab>', unread: 3 },
+    ]);
 
     const exported = (await user.get('/opml')).text;
     expect(await copy.ok('POST', '/opml', exported)).toEqual({ added: 3, skipped: [] });
     expect((await copy.get('/opml')).text).toBe(exported);
-    expect((await copy.list('/source')).map(({ name, unread }) => [name, unread])).toEqual([['A', 1], ['C', 3], ['Named', 2]]);
+    expect((await copy.list('/source')).map(({ name, unread }) => [name, unread])).toEqual([
+      ['A', 1],
+      ['C', 3],
+      ['Named', 2],
+    ]);
   });
 
   it.each([

@@ -5,7 +5,10 @@ const numbers = fc.uniqueArray(fc.integer({ min: 1, max: 40 }), { maxLength: 30 
 const sorted = (values: number[]) => [...new Set(values)].sort((a, b) => a - b);
 
 it('merges what touches', () => {
-  expect(rangesOf([5, 1, 2, 3, 2])).toEqual([[1, 3], [5, 5]]);
+  expect(rangesOf([5, 1, 2, 3, 2])).toEqual([
+    [1, 3],
+    [5, 5],
+  ]);
 });
 
 it('behaves as the set of its numbers', () => {
