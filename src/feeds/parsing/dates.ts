@@ -9,6 +9,9 @@ interface Day {
 
 const MAX_LENGTH = 100;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d)?)?(?=$|z|[ +-])/;
+const DAY_WITH_OFFSET = /^(\d{4}-\d\d-\d\d|[^:]* \d{4}) ?(?=[+-]\d\d:?\d\d$)/;
+const HALF_OF_DAY_FIRST = /(?:(上午|午前|오전)|下午|午後|오후) ?([\d:]+)/;
+const AMERICAN_ZONE = /\b(eastern|central|mountain|pacific) (?:(standard|daylight) )?time\b/;
 const TIME = /(?<![\d:+]|\d\d:\d\d.*)(\d\d?)[:h](\d\d?)(?::(\d\d?)(?:[.,:](\d+))?)?(?!\d) ?(?:([ap])\.?m\b\.?)?/;
 const ZONE =
   /^ ?(?:uhr\b ?)?([a-z]+(?:\/[a-z_/-]+)?)? ?(?:([+-]) ?(\d\d?):?(\d\d)?(?!\d))?(?: ?(?:[a-z]{1,5}$|\(.*\)|\[.*\]))?/;
@@ -27,26 +30,31 @@ const YEAR_THEN_NAME = spelling(String.raw`(\d{4})\.?${GAP}${WORD}${GAP}${DAY}`)
 export function parseDate(written: string): number | null {
   if (written.length > MAX_LENGTH) return null;
   const text = written.trim().toLowerCase().replace(/\s+/g, ' ').replace('−', '-');
-  const date = /^1\d{9}(?:\d{3})?$/.test(text) ? Number(text.padEnd(13, '0')) : parseWords(expandCompact(text));
+  const date = /^1\d{9}(?:\d{3})?$/.test(text) ? Number(text.padEnd(13, '0')) : parseWords(respell(text));
   // Programs write zero, the first day of 1970 in some zone, for "no date".
   return date === null || Math.abs(date) < 86_400_000 ? null : date;
 }
 
-function expandCompact(text: string): string {
-  const [compact, year, month, day, hour, minute, second = '00'] = COMPACT.exec(text) ?? [];
-  if (compact === undefined) return text;
-  return `${year}-${month}-${day}${hour ? ` ${hour}:${minute}:${second}` : ''}${text.slice(compact.length)}`;
+/** Rewrites the rarer spellings of a time as the usual one. */
+function respell(text: string): string {
+  return text
+    .replace(
+      COMPACT,
+      (_, year: string, month: string, day: string, hour = '00', minute = '00', second = '00') =>
+        `${year}-${month}-${day} ${hour}:${minute}:${second}`,
+    )
+    .replace(DAY_WITH_OFFSET, '$1 00:00')
+    .replace(HALF_OF_DAY_FIRST, (_, morning: string | undefined, time: string) => ` ${time} ${morning ? 'am' : 'pm'}`)
+    .replace(AMERICAN_ZONE, (_, region: string, season: string = '') => `${region.charAt(0)}${season.charAt(0)}t`);
 }
 
 function parseWords(text: string): number | null {
-  // XML Schema lets a bare day carry an offset, which must not be taken for a time.
-  const withTime = text.replace(/^(\d{4}-\d\d-\d\d)(?=[+-]\d\d:\d\d$)/, '$1 00:00');
-  const time = TIME.exec(withTime);
+  const time = TIME.exec(text);
   if (!time) return midnight(parseDay(text));
 
-  const after = withTime.slice(time.index + time[0].length);
+  const after = text.slice(time.index + time[0].length);
   const [zone = '', name, sign, hours = 0, minutes = 0] = ZONE.exec(after) ?? [];
-  const day = midnight(parseDay(`${withTime.slice(0, time.index)} ${after.slice(zone.length)}`));
+  const day = midnight(parseDay(`${text.slice(0, time.index)} ${after.slice(zone.length)}`));
   const sinceMidnight = timeOfDay(time);
   if (day === null || sinceMidnight === null) return null;
   if (sign === undefined) return toUtc(day + sinceMidnight, name ?? 'utc');

@@ -4,7 +4,7 @@ import { toEntry } from './entry.js';
 import type { FeedDocument, Item } from './feed-document.js';
 import { identify, linkHash } from './fingerprint.js';
 import { hashOf, type Identity, KnownRows } from './identity.js';
-import { openJsonFeed } from './json-feed.js';
+import { findJson, openJsonFeed, startsAsJson } from './json-feed.js';
 import { MAX_DIGEST_LENGTH, tooMany, Unreadable } from './limits.js';
 import { listingKey, matchItems } from './matching.js';
 import { oldestFirst } from './oldest-first.js';
@@ -20,9 +20,10 @@ import { findRoot } from './xml-outline.js';
 export async function digestFeed({ bytes, url, contentType, known }: DigestRequest): Promise<Digest> {
   const text = decodeText(bytes, contentType);
   try {
-    if (/^\s*(?:\{\s*["}]|\[\s*[[{\]])/.test(text)) return await compare(openJsonFeed(text, url), new KnownRows(known));
-    const root = findRoot(text);
+    const root = startsAsJson(text) ? null : findRoot(text);
     if (root) return await compare(await openXmlFeed(text, root, url), new KnownRows(known));
+    const json = findJson(text);
+    if (json !== null) return await compare(openJsonFeed(json, url), new KnownRows(known));
     if (/<opml[\s>]/i.test(text)) throw new Unreadable('The document is an OPML list of feeds, not a feed: import it.');
     if (isWebPage(text)) return { kind: 'page', feedUrls: feedsOfPage(text, url) };
     throw new Unreadable(text.trim() ? 'The document is not an RSS, Atom or JSON feed.' : 'The document is empty.');
@@ -73,13 +74,17 @@ async function readItems(
   const parsed = await feed.read(sources.map(([, source]) => source));
   for (const [index, [hash]] of sources.entries()) {
     const item = parsed[index];
-    if (!item || (!item.title && !item.url && !item.html && item.enclosures.length === 0)) continue;
+    if (!item || isEmpty(item)) continue;
     const identity = identify(item, hash);
     const listing = listingKey(identity);
     if (!listings.has(listing)) items.set(identity, item);
     listings.add(listing);
   }
   return items;
+}
+
+function isEmpty({ guid, title, url, html, date, enclosures }: Item): boolean {
+  return !guid && !title && !url && !html && date === null && enclosures.length === 0;
 }
 
 function boundedEntries(): typeof toEntry {

@@ -6,6 +6,19 @@ import { cutOff, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable }
 
 type Json = Partial<Record<string, unknown>>;
 
+const FEED_START = /\{\s*"version"\s*:\s*"https?:[\\/]+jsonfeed/;
+
+export function startsAsJson(text: string): boolean {
+  return /^\s*(?:\{\s*["}]|\[\s*[[{\]])/.test(text);
+}
+
+/** The text from where its JSON starts. A server's warning may come first, but not a web page. */
+export function findJson(text: string): string | null {
+  if (startsAsJson(text)) return text;
+  const start = text.search(FEED_START);
+  return start < 0 || /<(?:!doctype|html|body|pre|code)\b/i.test(text.slice(0, start)) ? null : text.slice(start);
+}
+
 /** Opens a JSON Feed, version 1 or 1.1. A field of the wrong type counts as absent. */
 export function openJsonFeed(text: string, url: string): FeedDocument {
   const feed = objectOf(parse(text));
@@ -55,7 +68,7 @@ function authorOf({ authors, author }: Json): string | null {
 }
 
 function parse(text: string): unknown {
-  const json = firstValue(text);
+  const json = firstValue(text).trimStart();
   try {
     // JSON forbids the raw line breaks and tabs that hand-made templates leave in strings.
     // eslint-disable-next-line no-control-regex

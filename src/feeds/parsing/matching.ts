@@ -53,13 +53,17 @@ const RULES: Rule[] = [
     when: (item, evidence) =>
       hasOwnGuid(item, evidence)
         ? evidence.allGuidsAreNew && evidence.isUnique(item, 'link')
-        : evidence.isUnique(item, 'title') || evidence.isUnique(item, 'text'),
+        : evidence.isUnique(item, 'title') || evidence.isUnique(item, 'text') || isBlank(item),
   },
   {
     same: ['link', 'title'],
     when: (item, evidence) => item.link === ABSENT && !hasOwnGuid(item, evidence) && evidence.isUnique(item, 'title'),
   },
 ];
+
+function isBlank({ title, text }: Identity): boolean {
+  return title === ABSENT && text === ABSENT;
+}
 
 /** A guid that comes back on a post with nothing else in common was used again. */
 function isRecycled(item: Identity, evidence: Evidence, entry: KnownEntry): boolean {

@@ -36,10 +36,7 @@ const REGIONS = new Map([
   ['ct', 'america/chicago'],
   ['mt', 'america/denver'],
   ['pt', 'america/los_angeles'],
-  ['etc/utc', 'utc'],
-  ['etc/gmt', 'utc'],
 ]);
-const KNOWN_REGIONS = new Set(Intl.supportedValuesOf('timeZone').map((zone) => zone.toLowerCase()));
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** The instant at which clocks in a zone, named in lower case, show this time. Null for an unknown zone. */
@@ -47,14 +44,22 @@ export function toUtc(clock: number, name: string): number | null {
   const zone = REGIONS.get(name) ?? name;
   const hours = OFFSETS.get(zone);
   if (hours !== undefined) return clock - hours * HOUR;
-  if (!KNOWN_REGIONS.has(zone)) return null;
+  const format = zone.includes('/') ? offsetFormat(zone) : null;
   // The offset depends on the instant, so the first estimate is corrected once.
-  return clock - offsetAt(clock - offsetAt(clock, zone), zone);
+  return format && clock - offsetAt(clock - offsetAt(clock, format), format);
 }
 
-function offsetAt(instant: number, timeZone: string): number {
-  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
-  formats.set(timeZone, format);
+function offsetFormat(timeZone: string): Intl.DateTimeFormat | null {
+  try {
+    const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en', { timeZone, timeZoneName: 'longOffset' });
+    formats.set(timeZone, format);
+    return format;
+  } catch {
+    return null;
+  }
+}
+
+function offsetAt(instant: number, format: Intl.DateTimeFormat): number {
   const [, sign = '+', hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(instant)) ?? [];
   return Number(`${sign}1`) * (Number(hours) + Number(minutes) / 60) * HOUR;
 }

@@ -1,7 +1,7 @@
 import Parser from 'rss-parser';
 import { MAX_NODES, MAX_NODES_IN_ITEM, tooMany } from './limits.js';
 import type { NameOf } from './xml-names.js';
-import { PROSE_INDEX, repair, type Repaired } from './xml-repair.js';
+import { PROSE_MARK, repair, type Repaired } from './xml-repair.js';
 
 export interface XmlElement {
   /** As `NameOf` gives it. */
@@ -26,7 +26,7 @@ const FRAME: Partial<Record<string, string>> = { RSS: 'rss', CHANNEL: 'channel',
 // rss-parser's types have no way to ask for a feed's field as an array.
 const KEEP_CHILDREN = [['$$', '$$', { keepArray: true }]] as unknown as '$$'[];
 const BATCH_LENGTH = 64_000;
-const ITEM_NAME = /^<[^\s>]+/;
+const START_TAG = /^<[^\s>]+([^>]*)>/;
 
 /**
  * Parses the parts of one feed with rss-parser. Every format is handed over in the frame of RSS 2.0, and with
@@ -48,7 +48,10 @@ export class ElementReader {
     let batch: Repaired[] = [];
     let xml = '';
     for (const [index, source] of sources.entries()) {
-      const item = repair(source.replace(ITEM_NAME, '<fields'), this.nameOf);
+      const item = repair(
+        source.replace(START_TAG, (_, attributes: string) => (attributes ? `<fields${attributes}>` : '')),
+        this.nameOf,
+      );
       batch.push(item);
       xml += `<item>${item.xml}</item>`;
       if (xml.length < BATCH_LENGTH && index < sources.length - 1) continue;
@@ -83,19 +86,19 @@ export class ElementReader {
   }
 }
 
-/** An item whose own start tag is broken has its fields one level up. */
+/** An item's attributes travel on an inner element, so that a fault in them cannot break the frame. */
 function fieldsOf(item: Node = {}): Node {
   const first = item.$$?.[0];
   return first?.['#name'] === 'feed.fields' ? first : item;
 }
 
 function toElement(node: Node, prose: string[]): XmlElement {
-  const index = node.$?.[PROSE_INDEX];
+  const text = node._?.trim() ?? '';
   return {
     name: node['#name'] ?? '',
     attributes: node.$ ?? {},
-    text: node._?.trim() ?? '',
-    prose: index === undefined ? undefined : prose[Number(index)],
+    text,
+    prose: text.startsWith(PROSE_MARK) ? prose[Number(text.slice(1))] : undefined,
     children: node.$$?.map((child) => toElement(child, prose)) ?? [],
   };
 }

@@ -15,7 +15,7 @@ const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
 /** Opens an RSS, RDF or Atom feed. */
 export async function openXmlFeed(text: string, root: FeedRoot, url: string): Promise<FeedDocument> {
   const xml = expandEntities(text.slice(0, root.start), text.slice(root.start));
-  const { containers, head, items } = outline(xml, { name: root.name, start: 0 });
+  const { containers, head, items } = outline(xml, root.name);
   const isAtom = root.name.endsWith('feed');
   if (!isAtom && containers.length < 2 && items.length === 0) {
     throw new Unreadable('The document is not a feed: it has neither a channel nor items.');

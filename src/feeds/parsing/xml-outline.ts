@@ -23,33 +23,35 @@ interface Span {
   next: number;
 }
 
-const ROOT_OR_PAGE = tagPattern(String.raw`((?:[\w.-]+:)?(?:rss|feed|rdf))[\s/>]|/?(?:html|body)[\s>]|\?xml\s`);
-const STRUCTURE = tagPattern(
-  String.raw`(/?)((?:[\w.-]+:)?(item|entry|channel|rss|feed|rdf))(?:\s(?:"[^"<]*"|[^<>"]+(?![^<>"])|"(?![^"<]*")){0,999})?/?>`,
+const ROOT_OR_MARKER = tagPattern(
+  String.raw`((?:[\w.-]+:)?(?:rss|feed|rdf))[\s/>]|(!doctype\s+html|/?html|body)(?:\s[^<>]*)?>|\?xml[^<>]*>`,
 );
+const STRUCTURE = tagPattern(String.raw`(/?)((?:[\w.-]+:)?(item|entry|channel|rss|feed|rdf))(?:\s[^<>]*|/)?>`);
 
-/** Looks past warnings and other junk for a feed's root, but not into a web page that only mentions one. */
+/**
+ * Looks past warnings and other junk for a feed's root. Once a web page has begun, the root must come straight
+ * after `<body>`, `</html>` or an XML declaration: elsewhere the page only quotes it.
+ */
 export function findRoot(xml: string): FeedRoot | null {
   const scanner = new XmlScanner(xml);
   let inPage = false;
-  let afterMarker = 0;
-  for (let tag; (tag = scanner.nextTag(ROOT_OR_PAGE));) {
-    const name = tag[1];
-    if (name === undefined) {
-      inPage = /^<(?:html|body)/i.test(tag[0]);
-      afterMarker = scanner.position;
-    } else if (!inPage || (tag.index - afterMarker < 10 && xml.slice(afterMarker, tag.index).trim() === '')) {
+  let previousEnd = 0;
+  for (let tag; (tag = scanner.nextTag(ROOT_OR_MARKER));) {
+    const [, name, page] = tag;
+    if (name !== undefined && (!inPage || xml.slice(previousEnd, tag.index).trim() === '')) {
       return { name: name.toLowerCase(), start: tag.index };
     }
+    inPage ||= page !== undefined;
+    previousEnd = scanner.position;
   }
   return null;
 }
 
-/** Cuts a feed into its items, so that known ones need no parsing and a broken one cannot harm the rest. */
-export function outline(xml: string, root: FeedRoot): Outline {
-  const prefix = root.name.slice(0, root.name.indexOf(':') + 1);
+/** Cuts a feed, from its root on, into items: known ones then need no parsing, and a broken one harms no other. */
+export function outline(xml: string, rootName: string): Outline {
+  const prefix = rootName.slice(0, rootName.indexOf(':') + 1);
   const itemNames = new Set(['item', 'entry', 'rss:item', 'atom:entry', `${prefix}entry`]);
-  const scanner = new XmlScanner(xml, root.start);
+  const scanner = new XmlScanner(xml);
   const containers: string[] = [];
   const spans: Span[] = [];
   const open: number[] = [];
@@ -65,15 +67,18 @@ export function outline(xml: string, root: FeedRoot): Outline {
       else if (!text.endsWith('/>')) open.push(spans.push(span) - 1);
       if (open.length > MAX_DEPTH) throw tooDeep();
       if (spans.length > MAX_ITEMS) throw tooMany(MAX_ITEMS, 'items');
-    } else if (name === root.name && (slash || (text.endsWith('/>') && tag.index === root.start))) {
+    } else if (name === rootName && (slash || (text.endsWith('/>') && tag.index === 0))) {
       end = tag.index;
       if (open.length === 0) break;
-    } else if (!slash && spans.length === 0 && containers.length < 2 && isContainer(tag.index, root, local)) {
+    } else if (!slash && spans.length === 0 && containers.length < 2 && (tag.index === 0 || /channel/i.test(local))) {
       containers.push(text);
       cuts.push(span);
     }
   }
-  if (end < 0 || (spans.at(-1)?.start ?? 0) > end) throw cutOff();
+  const last = spans.at(-1);
+  if (end < 0 || (last?.start ?? 0) > end) throw cutOff();
+  // An end tag in the middle of an unfinished item is that item's text.
+  if (last?.end === -1 && !/^[^>]*>\s*$/.test(xml.slice(end))) throw cutOff();
 
   // An item with no end tag stops where the next one starts.
   for (const index of open) {
@@ -82,13 +87,9 @@ export function outline(xml: string, root: FeedRoot): Outline {
   }
   return {
     containers,
-    head: textBetween(xml, [...cuts, ...spans], root.start, end),
+    head: textBetween(xml, [...cuts, ...spans], end),
     items: spans.map((span) => xml.slice(span.start, span.end)),
   };
-}
-
-function isContainer(start: number, root: FeedRoot, localName: string): boolean {
-  return start === root.start || localName.toLowerCase() === 'channel';
 }
 
 function closeItem(spans: Span[], index: number | undefined, endTag: Span): void {
@@ -98,9 +99,9 @@ function closeItem(spans: Span[], index: number | undefined, endTag: Span): void
   if (item) spans.push({ start: item.start, end: endTag.start, next: endTag.next });
 }
 
-function textBetween(xml: string, cuts: Span[], start: number, end: number): string {
+function textBetween(xml: string, cuts: Span[], end: number): string {
   let text = '';
-  let at = start;
+  let at = 0;
   for (const cut of cuts) {
     text += xml.slice(at, cut.start);
     at = cut.next;

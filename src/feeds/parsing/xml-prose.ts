@@ -7,15 +7,17 @@ import { checkNesting } from './xml-repair.js';
 import { CDATA_END, CDATA_START } from './xml-scanner.js';
 
 const STARTS_WITH_TAG = /^\s*<[a-z][\w:-]*[\s/>]/i;
+const IS_ESCAPED = /<!\[CDATA\[|&lt;/;
 const TAG_PREFIX = /<(\/?)[\w.-]+:(?=[a-z])/gi;
 const XHTML_WRAPPER = /^\s*<div(?:\s[^<>]*)?>([^]*)<\/div>\s*$/;
+const HTML_BY_DEFAULT = new Set(['feed.description', 'content.encoded', 'feed.encoded', 'xhtml.body']);
 const ESCAPED_TWICE = /^\s*&lt;(?:p|div|img|a|h\d)(?:\s|&gt;)/;
 
 /** A title as plain text. Atom says whether it holds markup; for RSS we go by its looks. */
 export function titleOf(element: XmlElement, isAtom: boolean): string | null {
   const type = typeOf(element);
-  if (type === 'html' || type === 'xhtml' || hasInlineMarkup(element))
-    return oneLine(htmlToText(bodyOf(element) ?? ''));
+  const isMarkup = type === 'html' || type === 'xhtml' || hasInlineMarkup(element);
+  if (isMarkup) return oneLine(htmlToText(bodyOf(element) ?? ''));
   return type === 'text' || isAtom ? oneLine(decoded(element)) : looseLine(decoded(element));
 }
 
@@ -29,11 +31,10 @@ export function bodyOf(element: XmlElement): string | null {
   if (isInline) return body;
   if (type === 'text') return textToHtml(body);
   if (ESCAPED_TWICE.test(body) && !body.includes('<')) return decodeHTMLStrict(body);
-  const isHtml = type === 'html' || HTML_BY_DEFAULT.has(element.name) || looksLikeHtml(body);
-  return isHtml ? body : textToHtml(body);
+  const isHtml =
+    type === 'html' || HTML_BY_DEFAULT.has(element.name) || STARTS_WITH_TAG.test(body) || looksLikeHtml(body);
+  return isHtml ? body : textToHtml(decodeHTMLStrict(body));
 }
-
-const HTML_BY_DEFAULT = new Set(['feed.description', 'content.encoded', 'feed.encoded', 'xhtml.body']);
 
 function typeOf({ attributes, prose = '' }: XmlElement): 'text' | 'html' | 'xhtml' | 'binary' | undefined {
   const type = attributes.type?.trim().toLowerCase();
@@ -46,7 +47,7 @@ function typeOf({ attributes, prose = '' }: XmlElement): 'text' | 'html' | 'xhtm
 }
 
 function hasInlineMarkup({ prose = '' }: XmlElement): boolean {
-  return STARTS_WITH_TAG.test(prose);
+  return STARTS_WITH_TAG.test(prose) || (!IS_ESCAPED.test(prose) && looksLikeHtml(prose));
 }
 
 function inlineMarkup({ prose, text, attributes }: XmlElement): string {

@@ -5,20 +5,21 @@ import type { NameOf } from './xml-names.js';
 import { CDATA_END, CDATA_START, isSection, tagPattern, XmlScanner } from './xml-scanner.js';
 
 export interface Repaired {
-  /** XML that the parser cannot lose its place in. Each prose element is empty, with an index into `prose`. */
+  /** XML that the parser cannot lose its place in. A prose element holds `PROSE_MARK` and an index into `prose`. */
   xml: string;
   /** The content of titles and bodies, as written. */
   prose: string[];
 }
 
-export const PROSE_INDEX = 'feedlog-prose';
+/** XML allows no such character, so no real text starts with it. */
+export const PROSE_MARK = '\uffff';
 
 const PROSE_NAMES = String.raw`(?:[\w.-]+:)?(?:title|description|content|encoded|summary|subtitle|body|full-text)`;
-const PROSE_START = tagPattern(String.raw`(${PROSE_NAMES})(\s[^<>]*)?>`);
+const PROSE_START = tagPattern(String.raw`(${PROSE_NAMES})(?:\s[^<>]*)?>`);
 const PROSE_END = tagPattern(String.raw`/(${PROSE_NAMES})\s*>`);
 const NOT_PROSE = new Set(['media.content', 'rdf.description']);
 
-const ATTRIBUTE = String.raw`\s+[^\s<>"'=]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?`;
+const ATTRIBUTE = String.raw`(?:\s+|(?<=["']))[a-z_][\w:.-]*(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s<>"']+))?`;
 // The parser must meet these only where we put them, and it has a mode for `script` that never ends.
 const RESERVED = String.raw`(?:rss|channel|item|script)(?![\w:.-])`;
 const STRAY_BRACKET = new RegExp(String.raw`<(?!/?(?!${RESERVED})[a-z][\w:.-]*(?:${ATTRIBUTE}){0,200}\s*/?>)`, 'gi');
@@ -36,7 +37,7 @@ export function repair(xml: string, nameOf: NameOf): Repaired {
   let copied = 0;
   let unclosed = 0;
   for (let match; (match = scanner.next(PROSE_START));) {
-    const [tag, name = '', attributes = ''] = match;
+    const [tag, name = ''] = match;
     const inside = match.index + tag.length;
     let replacement = '';
     if (isSection(match)) {
@@ -50,7 +51,7 @@ export function repair(xml: string, nameOf: NameOf): Repaired {
         scanner.position = inside;
         continue;
       }
-      replacement = `<${name} ${PROSE_INDEX}="${prose.push(xml.slice(inside, end)) - 1}"${attributes}></${name}>`;
+      replacement = `${tag}${PROSE_MARK}${prose.push(xml.slice(inside, end)) - 1}</${name}>`;
     }
     rest += xml.slice(copied, match.index) + replacement;
     copied = scanner.position;

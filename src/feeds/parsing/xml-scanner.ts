@@ -10,12 +10,10 @@ export function tagPattern(afterBracket: string): RegExp {
 
 /** Finds chosen tags in XML that may be malformed, at the speed of a native search, and in linear time. */
 export class XmlScanner {
+  position = 0;
   private readonly nextEnd = { [CDATA_END]: 0, '-->': 0 };
 
-  constructor(
-    private readonly xml: string,
-    public position = 0,
-  ) {}
+  constructor(private readonly xml: string) {}
 
   /** The next match outside CDATA sections and comments. */
   nextTag(pattern: RegExp): RegExpExecArray | null {
