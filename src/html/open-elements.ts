@@ -41,6 +41,7 @@ export class OpenElements {
 
   /** The end tags that must come before this element. */
   endBefore(name: string): string {
+    const paragraph = BLOCK_ELEMENTS.has(name) ? this.end('p') : '';
     const implied = IMPLIED_ENDS.get(name);
     let depth = this.names.length;
     for (let at = depth - 1; implied && at >= 0; at--) {
@@ -48,7 +49,7 @@ export class OpenElements {
       if (implied.within.has(open)) break;
       if (implied.ends.has(open)) depth = at;
     }
-    return this.endFrom(depth) + (BLOCK_ELEMENTS.has(name) ? this.end('p') : '');
+    return paragraph + this.endFrom(depth);
   }
 
   push(name: string): void {

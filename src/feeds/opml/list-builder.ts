@@ -13,6 +13,7 @@ export interface OpmlList {
 /** An outline with no feed address: a folder, or else a row that has lost its address. */
 interface Folder {
   name: string | null;
+  parent: Folder | undefined;
   /** What to call it in a report, if it looks like a feed's row. */
   brokenRow: string | null;
   holdsFeeds: boolean;
@@ -41,14 +42,20 @@ export class ListBuilder {
     const isFeedType = FEED_TYPES.has(value('type')?.toLowerCase() ?? '');
     const url = value('xmlurl') ?? (isFeedType ? value('url') : null);
     const page = value('htmlurl') ?? value('url');
-    // A missing quote pulls the next attribute into the name.
-    const looksLikeRow = isFeedType || page !== null || 'xmlurl' in attributes || /\s\w+=$/.test(name ?? '');
+    // A missing quote turns a value into the name of an attribute.
+    const looksLikeRow =
+      isFeedType || page !== null || Object.keys(attributes).some((key) => /^xmlurl$|["']/.test(key));
 
     let folder = this.path.at(-1);
     if (url !== null) this.addFeed(url, name, folder);
     else if (name !== null || looksLikeRow) {
-      if (folder && !looksLikeRow) folder.holdsFolders = true;
-      folder = { name, brokenRow: looksLikeRow ? (page ?? name ?? '') : null, holdsFeeds: false, holdsFolders: false };
+      folder = {
+        name,
+        parent: folder,
+        brokenRow: looksLikeRow ? (page ?? name ?? '') : null,
+        holdsFeeds: false,
+        holdsFolders: false,
+      };
       this.folders.push(folder);
     }
     this.path.push(folder);
@@ -59,6 +66,9 @@ export class ListBuilder {
   }
 
   finish(): OpmlList {
+    for (const { parent, brokenRow, holdsFeeds, holdsFolders } of this.folders.toReversed()) {
+      if (parent && (brokenRow === null || holdsFeeds || holdsFolders)) parent.holdsFolders = true;
+    }
     const categories = new Set<string>();
     for (const { name, brokenRow, holdsFeeds, holdsFolders } of this.folders) {
       // A folder that only groups other folders is no category.

@@ -56,7 +56,7 @@ export class KnownRows {
   /** The entries that have one of these hashes in a field, newest first. */
   having(field: HashField, hashes: string[]): KnownEntry[] {
     const { rows } = this;
-    if (rows.length === 0) return [];
+    if (rows.length === 0 || hashes.length === 0) return [];
     // Looking up by the first four bytes, as a number, spares making a string for each row.
     const wanted = new Map<number, number>();
     const firstBytes = new Uint8Array(256);

@@ -93,7 +93,13 @@ export function matchItems(
       items.map((item) => item[key]),
     ),
   );
-  const entries = [...new Map(found.map((entry) => [entry.seq, entry])).values()].sort((a, b) => a.seq - b.seq);
+  const blanks = known.having(
+    'wording',
+    items.filter(isBlank).map(({ wording }) => wording),
+  );
+  const entries = [...new Map([...found, ...blanks].map((entry) => [entry.seq, entry])).values()].sort(
+    (a, b) => a.seq - b.seq,
+  );
   const taken = new Set(unchanged.map(({ seq }) => seq));
   if (entries.every(({ seq }) => taken.has(seq))) return pairs;
 

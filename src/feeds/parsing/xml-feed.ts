@@ -4,11 +4,13 @@ import { expandEntities } from './declared-entities.js';
 import type { FeedDocument } from './feed-document.js';
 import { absoluteUrl, positiveInteger } from './fields.js';
 import { Unreadable } from './limits.js';
-import { childrenNamed, ElementReader, firstOf, type XmlElement } from './xml-elements.js';
-import { authorOf, type FeedContext, linkOf, readItem, relOf } from './xml-item.js';
+import { XmlElement } from './xml-element.js';
+import { authorOf, type FeedContext, readItem } from './xml-item.js';
+import { linkOf, relOf } from './xml-links.js';
 import { namesIn } from './xml-names.js';
 import { type FeedRoot, outline } from './xml-outline.js';
 import { titleOf } from './xml-prose.js';
+import { XmlReader } from './xml-reader.js';
 
 const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
 
@@ -20,8 +22,11 @@ export async function openXmlFeed(text: string, root: FeedRoot, url: string): Pr
   if (!isAtom && containers.length < 2 && items.length === 0) {
     throw new Unreadable('The document is not a feed: it has neither a channel nor items.');
   }
-  const reader = new ElementReader(namesIn(xml));
-  const channel = await reader.head(head);
+  const reader = new XmlReader(namesIn(xml));
+  const [channel = new XmlElement('feed.channel', '', [])] = await reader.read(
+    [`<channel>${head}`],
+    (element) => element,
+  );
 
   const declaredBase = declaredBaseOf(containers, url);
   const siteUrl = webAddress(linkOf(channel, declaredBase ?? url) ?? '', url);
@@ -32,11 +37,11 @@ export async function openXmlFeed(text: string, root: FeedRoot, url: string): Pr
     author: authorOf(channel),
   };
   return {
-    title: firstOf(channel, ['feed.title', 'dc.title'], (title) => titleOf(title, isAtom)),
+    title: channel.first(['feed.title', 'dc.title'], (title) => titleOf(title, isAtom)),
     siteUrl,
-    ttlMinutes: firstOf(channel, ['feed.ttl'], (ttl) => positiveInteger(ttl.text)),
+    ttlMinutes: channel.first(['feed.ttl'], (ttl) => positiveInteger(ttl.text)),
     sources: items,
-    read: (sources) => reader.items(sources, (item) => readItem(item, context)),
+    read: (sources) => reader.read(sources, (item) => readItem(item, context)),
   };
 }
 
@@ -48,7 +53,7 @@ function declaredBaseOf(startTags: string[], url: string): string | null {
 }
 
 function selfLinkOf(channel: XmlElement, url: string): string | null {
-  return absoluteUrl(childrenNamed(channel, 'feed.link').find((link) => relOf(link) === 'self')?.attributes.href, url);
+  return absoluteUrl(channel.children('feed.link').find((link) => relOf(link) === 'self')?.attributes.href, url);
 }
 
 /** A feed that is served by a proxy or a feed host has its relative links on its own site. */

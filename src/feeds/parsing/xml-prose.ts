@@ -2,7 +2,7 @@ import { decodeHTMLStrict } from 'entities';
 import { escapeText } from '../../html/characters.js';
 import { htmlToText } from '../../html/plain-text.js';
 import { looksLikeHtml, looseLine, oneLine, textToHtml } from './fields.js';
-import type { XmlElement } from './xml-elements.js';
+import type { XmlElement } from './xml-element.js';
 import { checkNesting } from './xml-repair.js';
 import { CDATA_END, CDATA_START } from './xml-scanner.js';
 

@@ -2,7 +2,7 @@ import { decodeHTMLStrict } from 'entities';
 import { escapeAttribute, escapeText } from '../../html/characters.js';
 import { MAX_DEPTH, tooDeep } from './limits.js';
 import type { NameOf } from './xml-names.js';
-import { CDATA_END, CDATA_START, isSection, tagPattern, XmlScanner } from './xml-scanner.js';
+import { CDATA_END, COMMENT_START, isSection, tagPattern, XmlScanner } from './xml-scanner.js';
 
 export interface Repaired {
   /** XML that the parser cannot lose its place in. A prose element holds `PROSE_MARK` and an index into `prose`. */
@@ -41,7 +41,7 @@ export function repair(xml: string, nameOf: NameOf): Repaired {
     const inside = match.index + tag.length;
     let replacement = '';
     if (isSection(match)) {
-      if (tag === CDATA_START) replacement = escapeText(xml.slice(inside, scanner.position - CDATA_END.length));
+      if (tag !== COMMENT_START) replacement = escapeText(xml.slice(inside, scanner.position - CDATA_END.length));
     } else {
       // Each element that is never closed costs a search to the end, so only a few are looked into.
       if (tag.endsWith('/>') || NOT_PROSE.has(nameOf(name)) || unclosed > 8) continue;

@@ -1,0 +1,77 @@
+import fc from 'fast-check';
+import { readOpml } from './read-opml.js';
+import { writeOpml } from './write-opml.js';
+
+const opml = (body: string) => `<?xml version="1.0"?>\n<opml version="2.0">\n<body>\n${body}\n</body>\n</opml>\n`;
+const read = (text: string) => readOpml(Buffer.from(text));
+
+it('puts a feed in its innermost folder, and keeps empty folders', () => {
+  const body = `<outline text="All"><outline title="Plants" type="rss"><outline text="Figs" xmlUrl="https://a.test/"/>
+    <outline text="Trees"><OUTLINE TITLE='R&D &eacute;' XMLURL=" feed://b.test/?a=1&copy=2 "/></outline>
+    <outline type="atom" url="https://c.test/"></outline></outline></outline>
+    <outline text="Empty"/><!-- <outline xmlUrl="https://old.test/"/> --><outline xmlurl="d.test"/>`;
+  expect(read(opml(body))).toEqual({
+    feeds: [
+      { url: 'https://a.test/', name: 'Figs', category: 'Plants' },
+      { url: 'feed://b.test/?a=1&copy=2', name: 'R&D é', category: 'Trees' },
+      { url: 'https://c.test/', name: null, category: 'Plants' },
+      { url: 'd.test', name: null, category: null },
+    ],
+    categories: ['Plants', 'Trees', 'Empty'],
+    skipped: [],
+  });
+});
+
+it('reports bad rows without their passwords, and keeps the rest', () => {
+  const body = `<outline xmlUrl="ftp://ada:secret@a.test/"/><outline text="Lost" type="rss" xmlUrl=""/>
+    <outline text="Page" htmlUrl="https://b.test/"/><outline text="a <b>" xmlUrl="https://c.test/"/>`;
+  expect(read(opml(body))).toEqual({
+    feeds: [{ url: 'https://c.test/', name: 'a <b>', category: null }],
+    categories: [],
+    skipped: [
+      { url: 'ftp://a.test/', reason: expect.stringMatching(/http or https/) },
+      { url: 'Lost', reason: expect.stringMatching(/no feed address/) },
+      { url: 'https://b.test/', reason: expect.stringMatching(/no feed address/) },
+    ],
+  });
+});
+
+it('reads a file the same however an editor saved it', () => {
+  const text = opml('<outline text="Café\nnews" xmlUrl="https://a.test/"/>');
+  const windows = `\ufeff${text.replaceAll('\n', '\r\n')}`;
+  for (const bytes of [Buffer.from(windows), Buffer.from(windows, 'utf16le'), Buffer.from(text, 'latin1')]) {
+    expect(readOpml(bytes)).toMatchObject({ feeds: [{ name: 'Café news' }] });
+  }
+});
+
+it.each([
+  ['nothing', '', /empty/],
+  ['a feed', '<rss></rss>', /not OPML/],
+  ['half a file', opml('<outline xmlUrl="https://a.test/"/>').slice(0, -12), /cut off/],
+  ['deep nesting', opml('<outline text="a">'.repeat(5000)), /nested/],
+  ['too many rows', opml('<outline/>'.repeat(100_001)), /100,000 outlines/],
+  ['an entity bomb', `<!DOCTYPE opml [<!ENTITY e "&e;&e;">]>${opml('<outline text="&e;"/>')}`, /entit/],
+])('names the cause when given %s', (_, text, cause) => {
+  expect(read(text)).toEqual({ unreadable: expect.stringMatching(cause) });
+});
+
+it('loses nothing on a round trip', () => {
+  const unit = fc.constantFrom(...'a é 🌱 & &amp; < > " \' / , = ]]> xmlUrl='.split(' '), ' ', '\t', '\n');
+  const name = fc.string({ unit, minLength: 1 }).filter((text) => text === text.trim());
+  const lists = fc.uniqueArray(name, { minLength: 1 }).chain((categories) => {
+    const feed = fc.record({
+      url: fc.webUrl({ withQueryParameters: true }),
+      name: fc.option(name),
+      category: fc.constantFrom(null, ...categories),
+    });
+    return fc.record({ categories: fc.constant(categories), feeds: fc.array(feed) });
+  });
+  fc.assert(
+    fc.property(lists, ({ feeds, categories }) => {
+      const written = writeOpml({ categories, feeds: feeds.map((feed) => ({ ...feed, siteUrl: 'https://a.test/' })) });
+      const grouped = [...categories, null].flatMap((category) => feeds.filter((feed) => feed.category === category));
+      expect(read(written)).toEqual({ feeds: grouped, categories, skipped: [] });
+    }),
+    { seed: 6, numRuns: 200 },
+  );
+});

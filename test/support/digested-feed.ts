@@ -1,0 +1,37 @@
+import { digestFeed } from '../../src/feeds/parsing/digest.js';
+import type { Digest, DigestedEntry } from '../../src/feeds/parsing/digest.types.js';
+
+export const FEED_URL = 'https://site.test/blog/feed.xml';
+
+export const rss = (items: string, head = '') =>
+  `<rss version="2.0"><channel><title>Garden</title>${head}${items}</channel></rss>`;
+
+export const atom = (entries: string, attributes = '') =>
+  `<feed xmlns="http://www.w3.org/2005/Atom" ${attributes}><title>Garden</title>${entries}</feed>`;
+
+/** Keeps what `digestFeed` finds from poll to poll, as the event log does. */
+export class DigestedFeed {
+  readonly entries: DigestedEntry[] = [];
+  revisions = 0;
+
+  constructor(private readonly url = FEED_URL) {}
+
+  async poll(body: string | Uint8Array, contentType?: string): Promise<Digest> {
+    const known = Buffer.concat(this.entries.map(({ identity }) => Buffer.from(identity, 'base64')));
+    const digest = await digestFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
+    if (digest.kind !== 'feed') return digest;
+    for (const { seq, ...entry } of digest.revised) this.entries[seq - 1] = entry;
+    for (const entry of digest.discovered) this.entries.push(entry);
+    this.revisions += digest.revised.length;
+    return digest;
+  }
+}
+
+export const digestOf = (body: string | Uint8Array) => new DigestedFeed().poll(body);
+
+/** A document's entries, oldest first. */
+export async function entriesOf(body: string | Uint8Array): Promise<DigestedEntry[]> {
+  const digest = await digestOf(body);
+  if (digest.kind !== 'feed') throw new Error(`Not read as a feed: ${JSON.stringify(digest)}`);
+  return digest.discovered;
+}
