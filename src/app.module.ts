@@ -5,9 +5,10 @@ import { FeedsModule } from './feeds/feeds.module.js';
 import { FoundationsModule, type Resources } from './foundations.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { ReadingModule } from './reading/reading.module.js';
+import { SearchModule } from './search/search.module.js';
 
 @Module({
-  imports: [AccountsModule, FeedsModule, ReadingModule, CommentsModule, OperationsModule],
+  imports: [AccountsModule, FeedsModule, SearchModule, ReadingModule, CommentsModule, OperationsModule],
 })
 export class AppModule {
   static with(resources: Resources): DynamicModule {

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import { entryId, splitEntryId } from '../feeds/feed.contract.js';
 import { GetEntryBodies } from '../feeds/feed.queries.js';
 import { decodeToken, encodeToken, type Page } from '../http/fields.js';
+import { intersect } from '../kernel/ranges.js';
+import { SearchFeeds } from '../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Place } from './entry-order.js';
@@ -48,12 +50,27 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
       category,
       withLeft: query.is_starred || query.is_bookmarked,
     });
-    const lanes = shelves.map(({ subscription, feed }) => ({
-      subscription,
-      feed: feed._id,
-      ranges: withFlags(subscription, query),
-      sortKeys: feed.sortKeys,
-    }));
+    const q = query.q?.trim();
+    const found = q
+      ? await this.queries.execute(
+          new SearchFeeds(
+            q,
+            shelves.map(({ feed }) => feed),
+          ),
+        )
+      : undefined;
+    const lanes = (found ? shelves.filter(({ feed }) => found.has(feed._id)) : shelves).map(
+      ({ subscription, feed }) => {
+        const flagged = withFlags(subscription, query);
+        const matches = found?.get(feed._id);
+        return {
+          subscription,
+          feed: feed._id,
+          ranges: matches ? intersect(matches, flagged) : flagged,
+          sortKeys: feed.sortKeys,
+        };
+      },
+    );
     const picked = firstInOrder(lanes, order, cursor, limit + 1);
 
     const items: UserEntry[] = [];

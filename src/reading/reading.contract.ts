@@ -4,6 +4,7 @@ import { flag, listOf, pageOf, pageQuery, positiveInt, text, time } from '../htt
 export { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-json.js';
 
 export const MAX_NAME = 500;
+const MAX_SEARCH = 1000;
 
 export const categoryBody = z.object({ name: text(MAX_NAME) });
 
@@ -117,6 +118,11 @@ const scope = { source: z.string().max(100).optional(), category: positiveInt.op
 export const entryQuery = z.object({
   ...flags.shape,
   ...scope,
+  q: z
+    .string()
+    .max(MAX_SEARCH)
+    .optional()
+    .describe('Search titles and text: `word`, `"a phrase"`, `prefix*` and `-excluded`. An entry must fit every term.'),
   order: z.enum(['newest', 'oldest']).default('newest'),
   content: flag.default(true),
   ...pageQuery.shape,

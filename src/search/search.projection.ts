@@ -1,0 +1,124 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Piscina } from 'piscina';
+import { Settings } from '../config/settings.js';
+import { EventLog, type Position, StreamErased } from '../event-log/event-log.js';
+import { EventStore } from '../event-log/event-store.js';
+import type { Recorded } from '../event-log/event.js';
+import { LogIdentity } from '../event-log/log-identity.js';
+import { Consumer } from '../projections/consumer.js';
+import { Projector } from '../projections/projector.js';
+import { changesOf, INDEXED_TYPES } from './index-changes.js';
+import type { Lookup } from './index-reader.js';
+import type * as writer from './index-writer.js';
+
+type Writer = typeof writer;
+
+/** The words of every entry, in one SQLite FTS5 file for each generation, on each API node. */
+@Injectable()
+export class SearchIndex extends Consumer implements OnApplicationShutdown {
+  readonly name = 'search';
+  readonly types = INDEXED_TYPES;
+  override readonly copy: string;
+
+  private readonly folder: string;
+  private readonly writer = threads('./index-writer.js', 1);
+  /** Two, so that one slow search does not hold up all others. */
+  private readonly readers = threads('./index-reader.js', 2);
+  private readonly marks = new Map<number, writer.Mark>();
+  private epoch = 0;
+
+  constructor(
+    { DATA_DIR }: Settings,
+    log: EventLog,
+    private readonly identity: LogIdentity,
+    private readonly store: EventStore,
+    private readonly projector: Projector,
+  ) {
+    super();
+    this.folder = resolve(DATA_DIR, 'search');
+    this.copy = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
+  }
+
+  /** Waits until the index has all that this node has seen. */
+  async find(terms: Lookup['terms'], among: Lookup['among']): Promise<Float64Array> {
+    const file = this.fileOf(await this.projector.generationWith(this));
+    const lookup: Lookup = { file, epoch: this.epoch, terms, among };
+    return (await this.readers.run(lookup, { name: 'find' })) as Float64Array;
+  }
+
+  override async open(generation: number, checkpoint: Position): Promise<Position> {
+    const file = this.fileOf(generation);
+    let mark = checkpoint > 0 ? await this.call('markOf', file) : undefined;
+    if (!mark || !(await this.isOfThisLog(mark))) {
+      await this.call('reset', file);
+      this.epoch++;
+      mark = { log: this.identity.id, position: 0 };
+    }
+    this.marks.set(generation, mark);
+    return Math.min(checkpoint, mark.position);
+  }
+
+  async apply(events: Recorded[], generation: number, position: Position): Promise<void> {
+    const event = events.at(-1);
+    const last = event
+      ? { stream: event.stream, revision: event.revision, id: event.id }
+      : this.marks.get(generation)?.last;
+    const mark = { log: this.identity.id, position, last };
+    await this.call('apply', { file: this.fileOf(generation), mark, ...changesOf(events) });
+    this.marks.set(generation, mark);
+  }
+
+  override prune(keep: number[]): Promise<void> {
+    return this.call('prune', { folder: this.folder, keep: keep.map((generation) => this.fileOf(generation)) });
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.readers.close();
+    if (this.marks.size > 0) await this.call('close', undefined);
+    await this.writer.destroy();
+  }
+
+  /** A restored log keeps its name, but may have lost events that the file has. */
+  private async isOfThisLog({ log, last }: writer.Mark): Promise<boolean> {
+    if (log !== this.identity.id) return false;
+    try {
+      return !last || (await this.store.readPage(last.stream, last.revision - 1, 1)).events[0]?.id === last.id;
+    } catch (error) {
+      if (error instanceof StreamErased) return true;
+      throw error;
+    }
+  }
+
+  private fileOf(generation: number): string {
+    return join(this.folder, `${generation}.sqlite`);
+  }
+
+  private call<Name extends keyof Writer>(
+    name: Name,
+    input: Parameters<Writer[Name]>[0],
+  ): Promise<ReturnType<Writer[Name]>> {
+    return this.writer.run(input, { name }) as Promise<ReturnType<Writer[Name]>>;
+  }
+}
+
+/** They start when first needed, and then stay. */
+function threads(file: string, maxThreads: number): Piscina {
+  return new Piscina({
+    filename: new URL(file, import.meta.url).href,
+    minThreads: 0,
+    maxThreads,
+    idleTimeout: Infinity,
+    recordTiming: false,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
+}
+
+function lastingId(file: string): string {
+  const id = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+  if (id) return id;
+  writeFileSync(file, randomUUID());
+  return lastingId(file);
+}
