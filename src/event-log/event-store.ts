@@ -11,7 +11,7 @@ import {
   recordBytes,
   StreamErased,
 } from './event-log.js';
-import type { Cause, Event, Recorded, Stamped } from './event.js';
+import { assertReadable, type Cause, type Event, type Recorded, type Stamped } from './event.js';
 
 const STREAM_PAGE = 200;
 
@@ -81,6 +81,14 @@ export class EventStore {
       yield* page.events;
       [after, more] = [page.last, page.more];
     }
+  }
+
+  /** The event at a revision that is known to hold one. */
+  async at<E extends Event>(stream: string, revision: number): Promise<Recorded<E>> {
+    const [event] = (await this.readPage<E>(stream, revision - 1, 1)).events;
+    if (!event) throw new StreamErased();
+    assertReadable(event);
+    return event;
   }
 
   /** A page of the whole log. With `types`, it has those and any type that this version does not know. */

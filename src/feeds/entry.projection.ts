@@ -20,6 +20,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     contentAt: Number,
     discoveredAt: String,
     edits: Number,
+    versions: Array,
   });
 
   protected idsOf({ type, data }: Handled): number[] {
@@ -32,7 +33,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
 
   protected evolve(
     entry: EntryBody | undefined,
-    { type, data, at }: Recorded<Handled>,
+    { type, data, at, revision }: Recorded<Handled>,
     _id: number,
   ): EntryBody | undefined {
     if (type === 'FeedErased' || (type === 'EntryRevised' && !entry)) return undefined;
@@ -40,7 +41,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     const discoveredAt = entry?.discoveredAt ?? at;
     const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
     const json = Buffer.from(start + JSON.stringify(content));
-    return { _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits: entry ? entry.edits + 1 : 0 };
+    const versions = [...(entry?.versions ?? []), revision];
+    return { _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits: versions.length - 1, versions };
   }
 
   protected sizeOf({ json }: EntryBody): number {

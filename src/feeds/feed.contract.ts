@@ -48,6 +48,8 @@ export interface FeedView {
   sortKeys: number[];
   /** For each fetch that brought entries: the last of them, its position in the log, and the time. */
   arrivals: { seqs: number[]; positions: Position[]; times: number[] };
+  /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
+  milestones: number[];
 }
 
 export interface EntryBody {
@@ -58,6 +60,8 @@ export interface EntryBody {
   contentAt: number;
   discoveredAt: string;
   edits: number;
+  /** The revision of the feed's stream that holds each of its versions. */
+  versions: number[];
 }
 
 export interface PollResult {

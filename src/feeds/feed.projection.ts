@@ -31,15 +31,16 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     failure: Object,
     sortKeys: Array,
     arrivals: Object,
+    milestones: Array,
   }).index({ owner: 1 }, { partialFilterExpression: { owner: { $type: 'string' } } });
 
   protected idsOf({ data }: Handled): number[] {
     return [data.feed];
   }
 
-  protected evolve(
+  evolve(
     feed: FeedView | undefined,
-    { type, data, at, position }: Recorded<Handled>,
+    { type, data, at, position, revision }: Recorded<Handled>,
     _id: number,
   ): FeedView | undefined {
     if (type === 'FeedRegistered') {
@@ -53,12 +54,20 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         failure: null,
         sortKeys: [],
         arrivals,
+        milestones: [revision],
       };
     }
     if (!feed) return undefined;
+    const set = (fields: Partial<FeedView>): FeedView => ({
+      ...feed,
+      ...fields,
+      milestones: [...feed.milestones, revision],
+    });
     switch (type) {
       case 'FeedFetched':
-        return { ...feed, title: data.title, siteUrl: data.siteUrl };
+        return data.title === feed.title && data.siteUrl === feed.siteUrl
+          ? feed
+          : set({ title: data.title, siteUrl: data.siteUrl });
       case 'EntryDiscovered': {
         const { seqs, positions, times } = feed.arrivals;
         const time = Date.parse(at);
@@ -69,11 +78,11 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       }
       case 'FeedFailed':
       case 'FeedGone':
-        return { ...feed, failure: { reason: data.reason, since: feed.failure?.since ?? at } };
+        return set({ failure: { reason: data.reason, since: feed.failure?.since ?? at } });
       case 'FeedRecovered':
-        return { ...feed, failure: null };
+        return set({ failure: null });
       case 'FeedMoved':
-        return { ...feed, url: data.url };
+        return set({ url: data.url });
       case 'FeedErased':
         return undefined;
     }

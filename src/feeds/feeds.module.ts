@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { handlersIn } from '../kernel/providers.js';
 import { EntriesModel } from './entry.projection.js';
 import { FeedFinder } from './feed-finder.js';
+import * as pastQueries from './feed-past.queries.js';
 import { FeedRegistry } from './feed-registry.js';
 import * as feedCommands from './feed.commands.js';
 import { FeedsModel } from './feed.projection.js';
@@ -22,7 +23,7 @@ import { Scheduler } from './polling/scheduler.js';
     PollRows,
     Poller,
     Scheduler,
-    ...handlersIn(feedCommands, pollCommands, queries),
+    ...handlersIn(feedCommands, pollCommands, queries, pastQueries),
   ],
 })
 export class FeedsModule {}

@@ -37,8 +37,8 @@ export interface HistoryPart {
   stream: string;
   /** The first revision to show. */
   from?: number;
-  /** Gives the event as this caller may see it, or undefined to leave it out. */
-  show?(event: Recorded): Recorded | undefined;
+  /** Reads from a revision on, for a part that shows only some events of its stream, or only some of their data. */
+  read?(from: number): AsyncIterable<Recorded>;
 }
 
 /** An event's data, less the fields that its kind lists as `secrets`. */
@@ -100,10 +100,9 @@ export class History {
   }
 
   private async *shown(part: HistoryPart, from: number): AsyncGenerator<Recorded, undefined> {
-    for await (const event of this.store.read(part.stream, from)) {
+    for await (const event of part.read?.(from) ?? this.store.read(part.stream, from)) {
       assertReadable(event);
-      const shown = part.show ? part.show(event) : event;
-      if (shown) yield shown;
+      yield event;
     }
   }
 }

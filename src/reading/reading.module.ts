@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { History } from '../http/history.js';
 import { handlersIn } from '../kernel/providers.js';
 import { AsOf } from './as-of.js';
 import { CategoriesController } from './categories.controller.js';
@@ -6,6 +7,11 @@ import * as categoryCommands from './category.commands.js';
 import { CategoriesModel } from './category.projection.js';
 import { EntriesController } from './entries.controller.js';
 import * as entryQueries from './entry.queries.js';
+import { HistoryController } from './history.controller.js';
+import * as historyQueries from './history.queries.js';
+import { FeedPast } from './history/feed-past.js';
+import { ReaderIndexModel } from './history/reader-index.projection.js';
+import { ReaderPast } from './history/reader-past.js';
 import * as markCommands from './mark.commands.js';
 import * as opmlCommands from './opml.commands.js';
 import { PollingSaga } from './polling.saga.js';
@@ -17,7 +23,7 @@ import { SourcesController } from './sources.controller.js';
 import { SubscriptionsModel } from './subscription.projection.js';
 
 @Module({
-  controllers: [CategoriesController, SourcesController, EntriesController],
+  controllers: [CategoriesController, SourcesController, EntriesController, HistoryController],
   providers: [
     CategoriesModel,
     SubscriptionsModel,
@@ -25,6 +31,11 @@ import { SubscriptionsModel } from './subscription.projection.js';
     Shelves,
     AsOf,
     PollingSaga,
+    History,
+    ReaderIndexModel,
+    ReaderPast,
+    FeedPast,
+    ...handlersIn(historyQueries),
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, sourceQueries, entryQueries),
   ],
 })

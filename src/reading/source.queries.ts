@@ -1,10 +1,10 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { writeOpml } from '../feeds/feed.contract.js';
+import { type PollTimes, writeOpml } from '../feeds/feed.contract.js';
 import { GetPollTimes } from '../feeds/feed.queries.js';
 import { type Page, type PageQuery, paginate } from '../http/fields.js';
 import { CategoriesModel } from './category.projection.js';
 import type { Category, Source, Unread } from './reading.contract.js';
-import { nameOf, type Scope, Shelves, unreadOn } from './shelves.js';
+import { nameOf, type Scope, type Shelf, Shelves, unreadOn } from './shelves.js';
 
 /** By name. With `scope.source`, just that one, or `NotFound`. */
 export class ListSources extends Query<Page<Source>> {
@@ -31,24 +31,24 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
       page,
     );
     const times = await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id)));
-    const sources = items.map((shelf): Source => {
-      const { subscription, feed } = shelf;
-      const polled = times.get(feed._id);
-      return {
-        id: subscription.source as string,
-        url: feed.url,
-        name: nameOf(shelf),
-        siteUrl: feed.siteUrl,
-        category: subscription.category,
-        unread: unreadOn(shelf),
-        lastFetchedAt: polled?.lastFetchedAt ?? null,
-        nextFetchAt: polled?.nextFetchAt ?? null,
-        error: feed.failure && (polled?.error ?? feed.failure.reason),
-        failingSince: feed.failure?.since ?? null,
-      };
-    });
-    return { items: sources, next };
+    return { items: items.map((shelf) => sourceOn(shelf, times.get(shelf.feed._id))), next };
   }
+}
+
+export function sourceOn(shelf: Shelf, polled: PollTimes | undefined): Source {
+  const { subscription, feed } = shelf;
+  return {
+    id: subscription.source as string,
+    url: feed.url,
+    name: nameOf(shelf),
+    siteUrl: feed.siteUrl,
+    category: subscription.category,
+    unread: unreadOn(shelf),
+    lastFetchedAt: polled?.lastFetchedAt ?? null,
+    nextFetchAt: polled?.nextFetchAt ?? null,
+    error: feed.failure && (polled?.error ?? feed.failure.reason),
+    failingSince: feed.failure?.since ?? null,
+  };
 }
 
 /** A sort key that is short enough to be a cursor. */

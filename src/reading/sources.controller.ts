@@ -6,8 +6,10 @@ import type { PollResult } from '../feeds/feed.contract.js';
 import { By, type Caller } from '../http/access.js';
 import { FileBody } from '../http/bodies.js';
 import { type Page, pageOf, type PageQuery, pageQuery, positiveInt } from '../http/fields.js';
+import { type AtQuery, atQuery } from '../http/history.js';
 import { Route } from '../http/route.js';
 import { noSuchSource } from './arranging.js';
+import { GetSourceAt } from './history.queries.js';
 import { ImportOpml } from './opml.commands.js';
 import {
   type ImportResult,
@@ -64,11 +66,9 @@ export class SourcesController {
     return this.queries.execute(new ListSources(caller.actor, { category }, page));
   }
 
-  @Route('GET /source/:id', { summary: 'Get a source', returns: sourceSchema, refusals: MISSING })
-  async one(@By() caller: Caller, @Param('id') source: string): Promise<Source> {
-    const [found] = (await this.queries.execute(new ListSources(caller.actor, { source }, { limit: 1 }))).items;
-    if (!found) throw noSuchSource();
-    return found;
+  @Route('GET /source/:id', { summary: 'Get a source, now or as it was', returns: sourceSchema, refusals: MISSING })
+  get(@By() caller: Caller, @Param('id') id: string, @Query({ schema: atQuery }) { at }: AtQuery): Promise<Source> {
+    return at ? this.queries.execute(new GetSourceAt(caller.actor, id, at)) : this.one(caller, id);
   }
 
   @Route('PUT /source/:id', { summary: 'Change the fields that are sent', returns: sourceSchema, refusals: MISSING })
@@ -113,5 +113,11 @@ export class SourcesController {
   @Header('content-type', `${OPML_TYPE}; charset=utf-8`)
   exportOpml(@By() caller: Caller): Promise<string> {
     return this.queries.execute(new ExportOpml(caller.actor));
+  }
+
+  private async one(caller: Caller, source: string): Promise<Source> {
+    const [found] = (await this.queries.execute(new ListSources(caller.actor, { source }, { limit: 1 }))).items;
+    if (!found) throw noSuchSource();
+    return found;
   }
 }
