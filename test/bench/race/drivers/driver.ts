@@ -1,0 +1,50 @@
+import type { Api, Call, User } from '../api.js';
+
+export type Id = string | number;
+
+export interface Entry {
+  id: Id;
+  url: string;
+  title: string;
+  content: string;
+}
+
+/** How the race works one product. */
+export interface Driver<U extends User = User> {
+  readonly api: Api;
+  /** The roots of its process tree. */
+  readonly pids: number[];
+  readonly dataDir: string;
+  /** Tells the write-ahead files in `dataDir`. */
+  readonly journal: RegExp;
+
+  /** Starts it on empty data, and gives its version. */
+  start(): Promise<string>;
+  /** Ends what `start` began, also after a failed start. */
+  stop(): Promise<void>;
+
+  createUser(name: string): Promise<U>;
+  /** Subscribes and sets the first fetch going. */
+  importFeeds(user: U, opml: string): Promise<void>;
+  /** Sets a conditional poll of all the user's feeds going. */
+  refreshAll(user: U): Promise<void>;
+  unreadTotal(user: U): Promise<number>;
+  feedIds(user: U): Promise<Id[]>;
+  unreadIds(user: U, count: number): Promise<Id[]>;
+
+  /** Lists are newest first, 50 long, with content. */
+  readonly requests: {
+    counters(): Call;
+    unread(): Call;
+    feed(id: Id): Call;
+    search(word: string): Call;
+    markRead(id: Id): Call;
+    markAllRead(user: U): Call;
+  };
+  entries(user: U, list: Call): Promise<Entry[]>;
+
+  /** Waits until every index that is built in the background is current. Timed as part of each ingest. */
+  caughtUp?(): Promise<void>;
+  /** Upkeep between scenarios, which is left out of comparisons. */
+  settle?(): Promise<void>;
+}

@@ -1,0 +1,33 @@
+import { writeFileSync } from 'node:fs';
+import { FeedlogDriver } from './drivers/feedlog.js';
+import { hasMiniflux, HOW_TO_GET_MINIFLUX, MinifluxDriver } from './drivers/miniflux.js';
+import { readOptions } from './options.js';
+import { type Report, savedMiniflux } from './report.js';
+import { interruption, run } from './run.js';
+import { table } from './table.js';
+
+const options = readOptions();
+const report: Report = {};
+const save = () => options.json && writeFileSync(options.json, JSON.stringify(report, null, 2) + '\n');
+
+try {
+  if (options.minifluxFrom) report.miniflux = savedMiniflux(options.minifluxFrom, options);
+  if (options.only === 'miniflux' && !hasMiniflux) throw new Error(HOW_TO_GET_MINIFLUX);
+  save(); // A path that cannot be written should fail now, not after the race.
+} catch (error) {
+  console.error((error as Error).message);
+  process.exit(2);
+}
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruption.abort());
+
+if (options.only !== 'feedlog' && !report.miniflux) {
+  if (hasMiniflux) report.miniflux = await run(options, (dir, api) => new MinifluxDriver(dir, api));
+  else console.log(`${HOW_TO_GET_MINIFLUX}\nRunning Feedlog alone.`);
+  save();
+}
+if (options.only !== 'miniflux' && !interruption.signal.aborted) {
+  report.feedlog = await run(options, (dir, api) => new FeedlogDriver(dir, api, options));
+  save();
+}
+console.log(table(report, options));
+process.exit(report.miniflux?.failures.length || report.feedlog?.failures.length ? 1 : 0);

@@ -1,0 +1,72 @@
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+const HELP = `
+Scenarios, at scale 1:
+  a  one user imports 1,000 feeds of 50 entries    d  20 more users import the same 100 feeds
+  b  re-poll, nothing changed                      e  counters, unread, one feed, search
+  c  re-poll, 2 new entries in each feed           f  mark one, the reading loop, mark all
+
+Miniflux runs when MINIFLUX_BIN and PG_BIN are set. MINIFLUX_OPTS and PG_OPTS ("KEY=value KEY=value") override its settings.
+Linux only. Data goes under TMPDIR, which should be a real disk. A wrong answer gives exit code 1; a missed target does not.`;
+
+interface Flags {
+  scale: number;
+  seed: number;
+  seconds?: number;
+  skip: string;
+  only?: 'feedlog' | 'miniflux';
+  json?: string;
+  keep?: boolean;
+  eventstore?: string;
+  nodeFlags?: string;
+  minifluxFrom?: string;
+}
+
+const matching = (pattern: RegExp, expected: string) => (text: string) => {
+  if (!pattern.test(text)) throw new InvalidArgumentError(`Expected ${expected}.`);
+  return text;
+};
+const positive = (text: string) => Number(matching(/^(?=.*[1-9])\d*\.?\d+$/, 'a number above 0')(text));
+const integer = (text: string) => Number(matching(/^-?\d+$/, 'an integer')(text));
+
+export function readOptions() {
+  const flags = new Command('npm run bench --')
+    .description('Races Feedlog against Miniflux over HTTP, on loopback.')
+    .option('--scale <n>', 'multiplies the feeds, and the users of d by its square root', positive, 1)
+    .option('--seed <n>', 'of the generated feeds', integer, 1)
+    .option('--seconds <n>', 'for each timed read (default: 5, less below scale 1)', positive)
+    .option('--skip <letters>', 'scenarios to leave out', matching(/^[b-f]*$/, 'letters from b to f'), '')
+    .addOption(new Option('--only <product>', 'run one product').choices(['feedlog', 'miniflux']))
+    .option('--json <file>', 'save every figure')
+    .option('--keep', 'leave the data and the logs')
+    .option('--eventstore <url>', 'run Feedlog on this EventStoreDB, in a fresh namespace')
+    .option('--node-flags <flags>', "for Feedlog's process, such as --node-flags=--cpu-prof")
+    .addOption(new Option('--miniflux-from <file>', "reuse Miniflux's figures from a --json file").conflicts('only'))
+    .addHelpText('after', HELP)
+    .parse()
+    .opts<Flags>();
+  const { scale } = flags;
+  return {
+    ...flags,
+    seconds: flags.seconds ?? Math.min(5, Math.max(0.5, 5 * scale)),
+    nodeFlags: nodeFlags(flags.nodeFlags),
+    feeds: Math.max(25, Math.round(1000 * scale)),
+    users: Math.max(2, Math.round(20 * Math.sqrt(scale))),
+    /** How long any one wait may take. */
+    patienceMs: 900e3 * Math.max(1, scale),
+  };
+}
+
+export type Options = ReturnType<typeof readOptions>;
+
+/** Profiles get a folder of their own, since Feedlog's is thrown away. */
+function nodeFlags(text = '') {
+  const flags = text.split(/\s+/).filter(Boolean);
+  if (!/-prof\b/.test(text) || text.includes('-dir')) return flags;
+  const folder = mkdtempSync(join(tmpdir(), 'race-profiles-'));
+  console.log(`Profiles go to ${folder}`);
+  return [`--diagnostic-dir=${folder}`, ...flags];
+}

@@ -1,0 +1,84 @@
+// The publishers' side of the race, in a process of its own, which origin.ts forks and commands.
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { Generator, host, hostCount, isAtom } from './generator.js';
+import { PublishedFeed } from './published-feed.js';
+
+const [FEEDS, SEED] = process.argv.slice(2).map(Number) as [number, number];
+const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);
+
+const noTraffic = () => ({ ok: 0, notModified: 0, other: 0, bytes: 0 });
+let stats = noTraffic();
+const seen = new Set<number>();
+const feeds: PublishedFeed[] = [];
+
+function serve(request: IncomingMessage, response: ServerResponse) {
+  const feed = feeds[Number(/^\/feeds\/(\d+)\.xml$/.exec(request.url!)?.[1])];
+  if (feed) serveFeed(feed, request, response);
+  else serveSite(request, response);
+}
+
+function serveSite({ url, socket }: IncomingMessage, response: ServerResponse) {
+  stats.other++;
+  if (url === '/icon.png' || url === '/favicon.ico') {
+    // Trailing bytes make each host's icon its own.
+    return response
+      .writeHead(200, { 'content-type': 'image/png' })
+      .end(Buffer.concat([PNG, Buffer.from(socket.localAddress!)]));
+  }
+  const page = url === '/' && '<!doctype html><title>Site</title><link rel="icon" href="/icon.png">';
+  return page ? response.writeHead(200, { 'content-type': 'text/html' }).end(page) : response.writeHead(404).end();
+}
+
+function serveFeed(feed: PublishedFeed, request: IncomingMessage, response: ServerResponse) {
+  seen.add(feed.f);
+  const headers = { etag: feed.etag, 'last-modified': feed.modified.toUTCString(), vary: 'accept-encoding' };
+  const { 'if-none-match': etag, 'if-modified-since': since = '', 'accept-encoding': accept = '' } = request.headers;
+  if (etag ? etag.includes(feed.etag.slice(2)) : Date.parse(since) >= feed.modified.getTime()) {
+    stats.notModified++;
+    return response.writeHead(304, headers).end();
+  }
+  const body = accept.includes('gzip') ? feed.gzip : feed.raw;
+  if (body === feed.gzip) response.setHeader('content-encoding', 'gzip');
+  stats.ok++;
+  stats.bytes += body.length;
+  const type = `application/${isAtom(feed.f) ? 'atom' : 'rss'}+xml; charset=utf-8`;
+  return response.writeHead(200, { ...headers, 'content-length': body.length, 'content-type': type }).end(body);
+}
+
+// One listener for each address, so nothing is ever bound outside loopback.
+let port = 0;
+for (let h = 0; h < hostCount(FEEDS); h++) {
+  const server = createServer(serve).listen(port, host(h));
+  await once(server, 'listening');
+  port = (server.address() as AddressInfo).port;
+}
+const generator = new Generator(SEED, FEEDS, port);
+
+const commands = {
+  /** Puts up new feeds, numbered on from the last, and gives their outlines. */
+  addFeeds: (count: number) =>
+    Array.from({ length: count }, () => generator.outline(feeds.push(new PublishedFeed(generator, feeds.length)) - 1)),
+  /** Each search word is in about 1% of entries. */
+  corpus: () => ({ searchWords: generator.vocabulary.searchable(2500, 20), ...generator.made }),
+  stats: () => ({ ...stats, feedsSeen: seen.size }),
+  reset() {
+    seen.clear();
+    stats = noTraffic();
+  },
+  /** New entries in each feed. */
+  publish(added: number) {
+    for (const feed of feeds) feed.publish(added);
+  },
+};
+export type Commands = typeof commands;
+
+process.on('message', ({ command, args }: { command: keyof Commands; args: unknown[] }) =>
+  process.send!({ result: Reflect.apply(commands[command], undefined, args) }),
+);
+process.on('disconnect', () => process.exit());
+process.send!({});
