@@ -9,11 +9,13 @@ interface ImpliedEnd {
 }
 
 const CELLS = 'td th caption';
+const HEADINGS = 'h1 h2 h3 h4 h5 h6';
 const SECTIONS = `${CELLS} tr thead tbody tfoot colgroup`;
 const IMPLIED_ENDS = new Map<string, ImpliedEnd>(
   (
     [
       ['a', 'a', CELLS],
+      [HEADINGS, HEADINGS, CELLS],
       ['li', 'li', `ul ol ${CELLS}`],
       ['dd dt', 'dd dt', `dl ${CELLS}`],
       ['td th', `${CELLS} colgroup`, 'table'],

@@ -54,6 +54,7 @@ describe('sanitiseHtml', () => {
     ['<p>a<div>b</div></p>', '<p>a</p><div>b</div>'],
     ['<li><div><li>a</li></div></li>', '<li><div></div></li><li>a</li>'],
     ['<tr><td>a</td></tr>', 'a'],
+    ['<h2><div><h1>a', '<h2><div></div></h2><h1>a</h1>'],
     ['<table><div><table></table></div></table>', '<table><div></div></table><table></table>'],
     ['a<img src="x', 'a'],
   ])('balances %s', (html, expected) => {

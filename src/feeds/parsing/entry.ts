@@ -15,11 +15,11 @@ export function toEntry(item: Item, identity: Identity): DigestedEntry {
     title: item.title,
     url: item.url,
     author: item.author,
-    content: sanitiseHtml(item.html, item.base),
+    content: sanitiseHtml(item.html, item.base, 2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED : ''),
     publishedAt: item.date === null ? null : new Date(item.date).toISOString(),
     enclosures: item.enclosures,
   };
-  for (let length = MAX_ENTRY_BYTES; entry.content.length > SURELY_FITS;) {
+  for (let length = Infinity; entry.content.length > SURELY_FITS;) {
     const bytes = Buffer.byteLength(JSON.stringify(entry));
     if (bytes < MAX_ENTRY_BYTES) break;
     length = Math.floor(Math.min(length, entry.content.length) * (MAX_ENTRY_BYTES / bytes) * 0.95);

@@ -132,10 +132,14 @@ describe('a large entry', () => {
     expect((await withBody(body))[1]!.content === body).toBe(true);
   });
 
-  it('is shortened past 12 MB, and says so', async () => {
-    const [other, large] = await withBody(`<p>${'語'.repeat(4_100_000)}</p>`);
+  it.each([
+    ['語', 4_100_000],
+    ['x', 13_000_000],
+  ])('is shortened past 12 MB of %s, and says so', async (character, count) => {
+    const [other, large] = await withBody(`<p>${character.repeat(count)}</p>`);
     expect(Buffer.byteLength(JSON.stringify(large))).toBeLessThan(12_000_000);
-    expect(large!.content.slice(-120)).toMatch(/語<\/p><p><em>This entry is too large/);
+    expect(Buffer.byteLength(large!.content)).toBeGreaterThan(11_000_000);
+    expect(large!.content.slice(-120)).toContain(`${character}</p><p><em>This entry is too large`);
     expect(other!.title).toBe('a');
   });
 });

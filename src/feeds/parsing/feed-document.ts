@@ -7,6 +7,8 @@ export interface Item {
   url: string | null;
   author: string | null;
   html: string;
+  /** Whether the body was too long to read to its end. */
+  isCut: boolean;
   /** What relative addresses in `html` are resolved against. */
   base: string;
   date: number | null;

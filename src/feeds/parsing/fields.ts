@@ -14,12 +14,14 @@ export function looksLikeHtml(text: string): boolean {
 }
 
 export function textToHtml(text: string): string {
-  return escapeText(text.trim()).replace(/\r?\n/g, '<br>\n');
+  return escapeText(text.trim())
+    .replace(/(?:\r?\n){3}[\r\n]*/g, '\n\n')
+    .replace(/\r?\n/g, '<br>\n');
 }
 
 /** Plain text on one line, or null if there is none. */
 export function oneLine(text: string): string | null {
-  return singleSpaced(withoutControls(text)).slice(0, MAX_LINE_LENGTH) || null;
+  return singleSpaced(withoutControls(text.trim().slice(0, MAX_LINE_LENGTH))) || null;
 }
 
 /** As `oneLine`, for fields that some publishers fill with HTML and others with plain text. */
@@ -29,7 +31,7 @@ export function looseLine(text: string): string | null {
 
 export function absoluteUrl(written: string | null | undefined, base: string): string | null {
   const address = withoutControls(written ?? '').trim();
-  if (address === '') return null;
+  if (address === '' || address.length > MAX_URL_LENGTH) return null;
   // A link that was escaped once too often still has its `&amp;`.
   const url = linkAddress(address.replaceAll('&amp;', '&').replace(/^www\./, 'http://www.'), base);
   return url !== null && url.length <= MAX_URL_LENGTH ? url : null;

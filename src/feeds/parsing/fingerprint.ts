@@ -37,7 +37,7 @@ export function identify(item: Item, source: string): Identity {
     guid: hashOf(item.guid?.replace(/^https?:\/\//i, '//') ?? null),
     link: linkHash(item.url),
     title: hashOf(title || item.title),
-    text: prose === '' && files === '' ? ABSENT : hashOf(`${words} ${prose.match(NUMBER)?.join(' ') ?? ''} ${files}`),
+    text: prose === '' && files === '' ? ABSENT : hashOf(`${words} ${prose.replace(/\D+/g, ' ').trim()} ${files}`),
     wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
     addresses: hashOf(`${without(item.url ?? '', TRACKING, EXPIRING)} ${files}`),
     date: item.date,

@@ -32,10 +32,11 @@ const repeated = (changes: (poll: number, n: number) => Post) =>
   after(...[1, 2, 3, 4, 5].map((poll) => [2, 1].map((n) => post(n, changes(poll, n)))));
 
 it('keeps the stored form of an identity', async () => {
-  const [entry] = await entriesOf(document([post(1)]));
+  const description = '<p>Sow 1.5 g. <img src="/a?w=2&amp;utm_source=b"><!-- c --> 3 comments</p>';
+  const [entry] = await entriesOf(document([post(1, { description })]));
   expect(Buffer.from(entry!.identity, 'base64')).toHaveLength(IDENTITY_BYTES);
   expect(entry!.identity).toBe(
-    'r/EbJQEU3mI4umFoFwYXcWPIYSjcGguGoQ0p/rcQ+JiiCsRc2nZJROAEeOuNy6vwugGi8llobMkBjfk95oAAAA==',
+    'C7O9JN0NGXA4umFoFwYXcWPIYSjcGguGoQ0p/rcQ+JhMi9zyIfOxYzpvXWt4bcuPbv+8KFQdu1gBjfk95oAAAA==',
   );
 });
 

@@ -2,7 +2,7 @@ import { webAddress } from '../../html/addresses.js';
 import { parseDate } from './dates.js';
 import type { FeedDocument, Item } from './feed-document.js';
 import { absoluteUrl, byline, enclosuresFrom, oneLine, textToHtml } from './fields.js';
-import { cutOff, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable } from './limits.js';
+import { cutOff, MAX_BODY_LENGTH, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable } from './limits.js';
 
 type Json = Partial<Record<string, unknown>>;
 
@@ -42,12 +42,16 @@ function readItem(item: Json, base: string, feedAuthor: string | null): Item {
     absoluteUrl(stringOf(item.url), base) ??
     absoluteUrl(stringOf(item.external_url), base) ??
     (guid?.match(/^https?:\/\//) ? absoluteUrl(guid, base) : null);
+  const html = stringOf(item.content_html);
+  const body = html ?? stringOf(item.content_text) ?? stringOf(item.summary) ?? '';
+  const start = body.slice(0, MAX_BODY_LENGTH);
   return {
     guid,
     title: oneLine(stringOf(item.title) ?? ''),
     url,
     author: authorOf(item) ?? feedAuthor,
-    html: stringOf(item.content_html) ?? textToHtml(stringOf(item.content_text) ?? stringOf(item.summary) ?? ''),
+    html: html === null ? textToHtml(start) : start,
+    isCut: start.length < body.length,
     base: url ?? base,
     date: parseDate(stringOf(item.date_published) ?? '') ?? parseDate(stringOf(item.date_modified) ?? ''),
     enclosures: enclosuresFrom(
@@ -71,8 +75,7 @@ function parse(text: string): unknown {
   const json = firstValue(text).trimStart();
   try {
     // JSON forbids the raw line breaks and tabs that hand-made templates leave in strings.
-    // eslint-disable-next-line no-control-regex
-    return JSON.parse(json.replace(/[\0-\x1f]/g, ' '));
+    return JSON.parse(json.replace(/[\0-\x1f]+/g, ' '));
   } catch {
     throw new Unreadable('The document looks like JSON, but is not valid JSON.');
   }

@@ -6,7 +6,13 @@ export const MAX_NODES = 1_000_000;
 export const MAX_NODES_IN_ITEM = 100_000;
 /** The characters that declared entities may add to a document. */
 export const MAX_ENTITY_EXPANSION = 1_000_000;
+/** Characters outside titles and bodies: one item is read this far, and a feed with more in all is refused. */
+export const MAX_ITEM_STRUCTURE = 2_000_000;
+export const MAX_STRUCTURE = 40_000_000;
+/** An entry as JSON. */
 export const MAX_ENTRY_BYTES = 12_000_000;
+/** A body is read this far, in characters as written. */
+export const MAX_BODY_LENGTH = MAX_ENTRY_BYTES;
 /** All new and revised bodies together, in characters. Making links absolute can multiply a document's size. */
 export const MAX_DIGEST_LENGTH = 100_000_000;
 export const MAX_LINE_LENGTH = 10_000;

@@ -1,3 +1,4 @@
+import { MAX_BODY_LENGTH } from './limits.js';
 import { PROSE_MARK } from './xml-repair.js';
 
 type Attributes = Partial<Record<string, string>>;
@@ -14,6 +15,8 @@ export class XmlElement {
   readonly text: string;
   /** The content of a title or a body, as written. */
   readonly prose: string | undefined;
+  /** Whether `prose` is only the start of it. */
+  readonly isCut: boolean;
 
   constructor(
     readonly name: Name,
@@ -22,7 +25,9 @@ export class XmlElement {
   ) {
     this.attributes = (typeof node === 'string' ? undefined : node.$) ?? {};
     this.text = (typeof node === 'string' ? node : (node._ ?? '')).trim();
-    this.prose = this.text.startsWith(PROSE_MARK) ? proseOfItem[Number(this.text.slice(1))] : undefined;
+    const prose = this.text.startsWith(PROSE_MARK) ? proseOfItem[Number(this.text.slice(1))] : undefined;
+    this.prose = prose?.slice(0, MAX_BODY_LENGTH);
+    this.isCut = this.prose?.length !== prose?.length;
   }
 
   children(name: Name): XmlElement[] {

@@ -65,6 +65,7 @@ export function readItem(item: XmlElement, feed: FeedContext): Item {
     url,
     author: authorOf(item) ?? item.first(['feed.source'], authorOf) ?? feed.author,
     html: body?.html ?? '',
+    isCut: body?.child.isCut ?? false,
     base: (body && bodyBaseOf(body.child, base)) ?? pageBase,
     date: item.first(DATES, (date) => parseDate(date.text)),
     enclosures: enclosuresOf(item, base),

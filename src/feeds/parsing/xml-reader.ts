@@ -1,5 +1,5 @@
 import Parser from 'rss-parser';
-import { MAX_NODES, MAX_NODES_IN_ITEM, tooMany } from './limits.js';
+import { MAX_NODES, MAX_NODES_IN_ITEM, MAX_STRUCTURE, tooMany } from './limits.js';
 import { type Node, XmlElement } from './xml-element.js';
 import type { NameOf } from './xml-names.js';
 import { repair } from './xml-repair.js';
@@ -19,6 +19,7 @@ const BATCH_LENGTH = 64_000;
  */
 export class XmlReader {
   private nodes = 0;
+  private length = 0;
 
   constructor(private readonly nameOf: NameOf) {}
 
@@ -47,6 +48,8 @@ export class XmlReader {
 
   /** A parser serves once: xml2js carries state from one document into the next. */
   private async parse(items: string): Promise<(Node | undefined)[]> {
+    this.length += items.length;
+    if (this.length > MAX_STRUCTURE) throw tooMany(MAX_STRUCTURE, 'characters outside its titles and bodies');
     const limit = this.nodes + MAX_NODES_IN_ITEM;
     const rename = (name: string): string => {
       if (++this.nodes > limit) throw tooMany(MAX_NODES_IN_ITEM, 'elements in one item, or outside its items');

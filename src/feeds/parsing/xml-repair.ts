@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import { escapeAttribute, escapeText } from '../../html/characters.js';
-import { MAX_DEPTH, tooDeep } from './limits.js';
+import { MAX_DEPTH, MAX_ITEM_STRUCTURE, tooDeep } from './limits.js';
 import type { NameOf } from './xml-names.js';
 import { CDATA_END, COMMENT_START, isSection, tagPattern, XmlScanner } from './xml-scanner.js';
 
@@ -23,7 +23,8 @@ const ATTRIBUTE = String.raw`(?:\s+|(?<=["']))[a-z_][\w:.-]*(?:\s*=\s*(?:"[^"<]*
 // The parser must meet these only where we put them, and it has a mode for `script` that never ends.
 const RESERVED = String.raw`(?:rss|channel|item|script)(?![\w:.-])`;
 const STRAY_BRACKET = new RegExp(String.raw`<(?!/?(?!${RESERVED})[a-z][\w:.-]*(?:${ATTRIBUTE}){0,200}\s*/?>)`, 'gi');
-const LOOSE_AMPERSAND = /&(?!(?:amp|lt|gt|quot|apos);)(?:#?\w{1,32};)?/g;
+const BARE_AMPERSAND = /&(?!#?\w{1,32};)/g;
+const OTHER_ENTITY = /&(?!(?:amp|lt|gt|quot|apos);)#?\w+;/g;
 const NESTING = /<(\/?)(?!(?:br|hr|img|p|li|dd|dt|td|tr)\b)[a-z][^<>]*>/gi;
 
 /**
@@ -36,12 +37,13 @@ export function repair(xml: string, nameOf: NameOf): Repaired {
   let rest = '';
   let copied = 0;
   let unclosed = 0;
-  for (let match; (match = scanner.next(PROSE_START));) {
+  for (let match; rest.length < MAX_ITEM_STRUCTURE && (match = scanner.next(PROSE_START));) {
     const [tag, name = ''] = match;
     const inside = match.index + tag.length;
     let replacement = '';
     if (isSection(match)) {
-      if (tag !== COMMENT_START) replacement = escapeText(xml.slice(inside, scanner.position - CDATA_END.length));
+      if (tag !== COMMENT_START)
+        replacement = escapeText(xml.slice(inside, scanner.position - CDATA_END.length).slice(0, MAX_ITEM_STRUCTURE));
     } else {
       // Each element that is never closed costs a search to the end, so only a few are looked into.
       if (tag.endsWith('/>') || NOT_PROSE.has(nameOf(name)) || unclosed > 8) continue;
@@ -56,7 +58,7 @@ export function repair(xml: string, nameOf: NameOf): Repaired {
     rest += xml.slice(copied, match.index) + replacement;
     copied = scanner.position;
   }
-  rest += xml.slice(copied);
+  rest = (rest + xml.slice(copied)).slice(0, MAX_ITEM_STRUCTURE);
   checkNesting(rest);
   return { xml: escapeStrays(rest), prose };
 }
@@ -80,6 +82,7 @@ function findEndTag(scanner: XmlScanner, name: string): number {
 
 function escapeStrays(xml: string): string {
   return xml
-    .replace(LOOSE_AMPERSAND, (entity) => escapeAttribute(decodeHTMLStrict(entity)).replace("'", '&apos;'))
+    .replace(BARE_AMPERSAND, '&amp;')
+    .replace(OTHER_ENTITY, (entity) => escapeAttribute(decodeHTMLStrict(entity)).replace("'", '&apos;'))
     .replace(STRAY_BRACKET, '&lt;');
 }
