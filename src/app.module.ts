@@ -3,12 +3,13 @@ import { AccountsModule } from './accounts/accounts.module.js';
 import { CommentsModule } from './comments/comments.module.js';
 import { FeedsModule } from './feeds/feeds.module.js';
 import { FoundationsModule, type Resources } from './foundations.module.js';
+import { GreaderModule } from './greader/greader.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { ReadingModule } from './reading/reading.module.js';
 import { SearchModule } from './search/search.module.js';
 
 @Module({
-  imports: [AccountsModule, FeedsModule, SearchModule, ReadingModule, CommentsModule, OperationsModule],
+  imports: [AccountsModule, FeedsModule, SearchModule, ReadingModule, CommentsModule, GreaderModule, OperationsModule],
 })
 export class AppModule {
   static with(resources: Resources): DynamicModule {

@@ -53,7 +53,8 @@ export class AccessGuard extends AuthGuard('bearer') {
   override getRequest(context: ExecutionContext): object {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     return {
-      headers: request.headers,
+      // Google Reader apps send the same tokens under a scheme of their own.
+      headers: { authorization: request.headers.authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ') },
       set user(user: FastifyRequest['user']) {
         request.user = user;
       },

@@ -9,7 +9,7 @@ import type { ApiKeyView, User } from './account.contract.js';
 import { usernameStream } from './account.events.js';
 import { wrongCredentials } from './account.js';
 import { AccountsModel } from './account.projection.js';
-import { checkPassword, userOfToken } from './secrets.js';
+import { checkPassword, isAppToken, userOfToken } from './secrets.js';
 
 const PASSWORDS_FROM_ADDRESS: RateLimit = { what: 'logins from one address', perMinute: 60 };
 const FAILURES_FOR_NAME: RateLimit = { what: 'failed logins for one name from one address', perMinute: 10 };
@@ -39,6 +39,8 @@ export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
     const account = id === undefined ? undefined : await this.accounts.find(id);
     if (!account) return undefined;
     const login = account.logins.find((each) => each.login === hash);
+    // An app's token lasts as an API key does, and so has no more rights than one.
+    if (login && isAppToken(token)) return { id: account._id };
     if (login) return Date.parse(login.expiresAt) > Date.now() ? { id: account._id, login: hash } : undefined;
     return account.apiKeys.some(({ keyHash }) => keyHash === hash) ? { id: account._id } : undefined;
   }

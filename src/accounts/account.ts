@@ -3,7 +3,7 @@ import type { Stamped } from '../event-log/event.js';
 import { Conflict, NotFound, Unauthorised } from '../kernel/problems.js';
 import type { AccountEvent, UsernameEvent } from './account.events.js';
 
-/** Past this many, a new login ends the oldest. */
+/** Past this many, a new login ends the one that would expire first. */
 export const MAX_LOGINS = 200;
 export const MAX_API_KEYS = 100;
 
@@ -38,7 +38,9 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
       };
     case 'LoggedIn': {
       const current = logins.filter(({ expiresAt }) => expiresAt > at);
-      return { ...account, logins: [...current, { login: data.login, expiresAt: data.expiresAt }].slice(-MAX_LOGINS) };
+      current.push({ login: data.login, expiresAt: data.expiresAt });
+      current.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
+      return { ...account, logins: current.slice(-MAX_LOGINS) };
     }
     case 'LoggedOut':
       return { ...account, logins: logins.filter(({ login }) => login !== data.login) };

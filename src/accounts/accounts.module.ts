@@ -8,6 +8,7 @@ import * as accountCommands from './account.commands.js';
 import { AccountsModel } from './account.projection.js';
 import * as queries from './account.queries.js';
 import { AccountsController } from './accounts.controller.js';
+import * as appLoginCommands from './app-login.commands.js';
 import { BearerStrategy, PasswordStrategy } from './strategies.js';
 import * as tokenCommands from './token.commands.js';
 
@@ -20,7 +21,7 @@ import * as tokenCommands from './token.commands.js';
     BearerStrategy,
     PasswordStrategy,
     { provide: APP_GUARD, useClass: AccessGuard },
-    ...handlersIn(accountCommands, tokenCommands, queries),
+    ...handlersIn(accountCommands, tokenCommands, appLoginCommands, queries),
   ],
 })
 export class AccountsModule {}

@@ -7,6 +7,12 @@ import { Unavailable } from '../kernel/problems.js';
 /** OWASP's first recommendation for argon2id. */
 const COST = { memoryCost: 19 * 1024, timeCost: 2, parallelism: 1 };
 const MAX_WAITING = 200;
+const APP = 'app';
+
+interface Secret {
+  token: string;
+  hash: string;
+}
 
 /** Hashing shares libuv's four threads with DNS and decompression, so it may take only two. */
 const turn = pLimit(2);
@@ -28,11 +34,29 @@ export async function checkPassword(hash: string | undefined, password: string):
 }
 
 /** A token begins with its user's id, so that checking it needs only that user's account. */
-export function newToken(user: string): { token: string; hash: string } {
-  const token = `${user}_${randomBytes(24).toString('hex')}`;
+function tokenOf(user: string, secret: string): Secret {
+  const token = `${user}_${secret}`;
   return { token, hash: sha256(token) };
+}
+
+export function newToken(user: string): Secret {
+  return tokenOf(user, randomBytes(24).toString('hex'));
 }
 
 export function userOfToken(token: string): string | undefined {
   return /^(u[0-9a-f]{24})_/.exec(token)?.[1];
+}
+
+/**
+ * The same token for as long as the password stands. It is as slow to derive as the stored hash, so a copy of the log
+ * gives neither the token nor a quicker way to guess the password.
+ */
+export async function appToken(user: string, password: string, storedHash: string): Promise<Secret> {
+  const salt = Buffer.from(sha256(storedHash), 'hex');
+  const secret = await inTurn(() => argon2.hash(password.normalize('NFKC'), { ...COST, salt, raw: true }));
+  return tokenOf(user, APP + secret.toString('hex'));
+}
+
+export function isAppToken(token: string): boolean {
+  return token.includes(`_${APP}`);
 }

@@ -54,6 +54,9 @@ export type Source = z.infer<typeof sourceSchema>;
 
 export const refreshSchema = z.object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() });
 
+export const OPML_TYPE = 'text/x-opml';
+export const MAX_OPML_BYTES = 10 * 1024 * 1024;
+
 export const importSchema = z.object({
   added: z.int(),
   skipped: z.array(z.object({ url: z.string(), reason: z.string() })),

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { History } from '../http/history.js';
 import { handlersIn } from '../kernel/providers.js';
+import * as arrivalQueries from './arrival.queries.js';
 import { AsOf } from './as-of.js';
 import { CategoriesController } from './categories.controller.js';
 import * as categoryCommands from './category.commands.js';
@@ -37,6 +38,7 @@ import { SubscriptionsModel } from './subscription.projection.js';
     FeedPast,
     ...handlersIn(historyQueries),
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, sourceQueries, entryQueries),
+    ...handlersIn(arrivalQueries),
   ],
 })
 export class ReadingModule {}

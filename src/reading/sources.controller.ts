@@ -14,8 +14,10 @@ import { ImportOpml } from './opml.commands.js';
 import {
   type ImportResult,
   importSchema,
+  MAX_OPML_BYTES,
   type NewSourceBody,
   newSourceBody,
+  OPML_TYPE,
   refreshSchema,
   type Source,
   type SourceChanges,
@@ -25,8 +27,6 @@ import {
 import { AddSource, ChangeSource, RefreshAllSources, RefreshSource, RemoveSource } from './source.commands.js';
 import { ExportOpml, ListSources } from './source.queries.js';
 
-const OPML_TYPE = 'text/x-opml';
-export const MAX_OPML_BYTES = 10 * 1024 * 1024;
 const MISSING = { 404: 'No such source or category.' };
 
 @ApiTags('Sources')

@@ -9,6 +9,8 @@ import { UserReadModel, type UserDoc } from './user-read-model.js';
 export interface SubscriptionDoc extends Subscription, UserDoc {
   /** Where in the log the source was added. */
   addedAt: Position;
+  /** When, in milliseconds. */
+  addedTime: number;
 }
 
 /** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
@@ -32,6 +34,7 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEve
     category: Number,
     fetchRevision: Number,
     addedAt: Number,
+    addedTime: Number,
     visible: Array,
     unread: Array,
     starred: Array,
@@ -48,9 +51,9 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEve
     feed: number,
   ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
     const subscription = evolveSubscription(doc, event, feed);
-    return (
-      subscription && { ...subscription, addedAt: doc && event.type !== 'SourceAdded' ? doc.addedAt : event.position }
-    );
+    const { addedAt, addedTime } =
+      doc && event.type !== 'SourceAdded' ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
+    return subscription && { ...subscription, addedAt, addedTime };
   }
 
   protected sizeOf(doc: SubscriptionDoc): number {

@@ -1,0 +1,37 @@
+import type { QueryBus } from '@nestjs/cqrs';
+import { entryId } from '../feeds/feed.contract.js';
+import { GetEntryBodies } from '../feeds/feed.queries.js';
+import type { UserEntry } from './entry-json.js';
+import type { Shelf } from './shelves.js';
+import { flagsOf } from './subscription.js';
+
+/** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
+export const PAGE_BYTES = 32 * 1024 * 1024;
+const LOAD_AT_ONCE = 100;
+
+export interface Shelved {
+  shelf: Pick<Shelf, 'subscription'>;
+  seq: number;
+}
+
+/** Loads entries in order until they pass `maxBytes`. `taken` is how many of `wanted` were dealt with. */
+export async function loadEntries<S extends Shelved>(
+  queries: QueryBus,
+  wanted: S[],
+  maxBytes = PAGE_BYTES,
+): Promise<{ loaded: [S, UserEntry][]; taken: number }> {
+  const loaded: [S, UserEntry][] = [];
+  let [taken, bytes] = [0, 0];
+  while (taken < wanted.length && bytes < maxBytes) {
+    const part = wanted.slice(taken, taken + LOAD_AT_ONCE);
+    const ids = part.map(({ shelf, seq }) => entryId(shelf.subscription.feed, seq));
+    const bodies = await queries.execute(new GetEntryBodies(ids));
+    for (const [index, each] of part.entries()) {
+      const [body, { subscription }] = [bodies[index], each.shelf];
+      if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
+      bytes += body?.json.length ?? 0;
+    }
+    taken += part.length;
+  }
+  return { loaded, taken };
+}
