@@ -118,7 +118,7 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
     // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
     const arrival = feed.arrivals.times.at(-1);
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
-    const doc = { ...subscription, _id: source, user, addedAt: added.position };
+    const doc = { ...subscription, _id: source, user, addedAt: added.position, addedTime: Date.parse(added.at) };
     return sourceOn({ subscription: doc, feed }, { lastFetchedAt, nextFetchAt: null, error: null });
   }
 }
