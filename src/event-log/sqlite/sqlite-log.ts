@@ -43,8 +43,8 @@ export class SqliteLog extends EventLog {
       'SELECT * FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ?',
     );
     this.selectAll = this.database.prepare(
-      `SELECT * FROM events WHERE position > ? AND position <= ? AND type NOT IN (SELECT value FROM json_each(?))
-       ORDER BY position`,
+      `SELECT * FROM events WHERE position > ? AND position <= ? AND stream != ''
+       AND type NOT IN (SELECT value FROM json_each(?)) ORDER BY position`,
     );
     this.selectHead = this.database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck();
     this.selectErased = this.database.prepare('SELECT 1 FROM erased WHERE stream = ?');
@@ -79,7 +79,8 @@ export class SqliteLog extends EventLog {
   }
 
   async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
-    const records = this.selectStream.all(stream, from, limit);
+    // The rows that erasing blanked have the empty name.
+    const records = stream === '' ? [] : this.selectStream.all(stream, from, limit);
     if (records.length === 0 && this.selectErased.get(stream)) throw new StreamErased();
     return records;
   }

@@ -14,12 +14,16 @@ const isErased = database.prepare('SELECT 1 FROM erased WHERE stream = ?').pluck
 const insert = database.prepare(
   'INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)',
 );
-const remove = database.prepare('DELETE FROM events WHERE stream = ?');
+// Deleting rows makes SQLite move their neighbours between pages, and `secure_delete` misses the copies that a move leaves.
+// A row that shrinks stays in its page, and the space that it gives up is zeroed. So no record is ever in two places.
+const blank = database.prepare(
+  "UPDATE events SET stream = '', revision = position, type = '', id = '', metadata = '', data = '' WHERE stream = ?",
+);
 const bar = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
 
 function perform(write: Write): Outcome {
   if ('erase' in write) {
-    remove.run(write.erase);
+    blank.run(write.erase);
     bar.run(write.erase);
     return 'erased';
   }
