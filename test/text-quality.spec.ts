@@ -1,5 +1,6 @@
-import { corpusDir, hasCorpus } from './bench/quality-corpus.js';
+import { hasCorpus } from './bench/quality-corpus.js';
 import { figures } from './bench/quality-figures.js';
+import { corpusDir } from './support/corpus.js';
 
 if (!hasCorpus) console.warn(`Skipped the text quality floors: ${corpusDir} has no corpus. Set CORPUS_DIR.`);
 

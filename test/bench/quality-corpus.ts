@@ -1,12 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { corpusHas, readCorpus as read } from '../support/corpus.js';
 
-export const corpusDir = resolve(process.env.CORPUS_DIR ?? '../shared');
-
-export const hasCorpus = ['pages', 'keywords', 'sentiment'].every((set) => existsSync(join(corpusDir, set)));
-
-const read = (path: string) => readFileSync(join(corpusDir, path));
+export const hasCorpus = corpusHas('pages', 'keywords', 'sentiment');
 
 function readLines<Item>(path: string): Item[] {
   const lines = read(path).toString().trim().split('\n');

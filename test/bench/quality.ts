@@ -1,4 +1,5 @@
-import { corpusDir, hasCorpus } from './quality-corpus.js';
+import { corpusDir } from '../support/corpus.js';
+import { hasCorpus } from './quality-corpus.js';
 import { figures } from './quality-figures.js';
 
 if (!hasCorpus) {

@@ -1,0 +1,10 @@
+import type { Aggregate } from '../../src/event-log/aggregate.js';
+import type { Event, Stamped } from '../../src/event-log/event.js';
+
+/** The state that these events lead to, for testing a decision without a log. */
+export function given<State, E extends Event>(aggregate: Aggregate<State, E>, ...events: E[]) {
+  return events.reduce(
+    (state, event, revision) => aggregate.evolve(state, { ...event, revision } as Stamped<E>),
+    aggregate.initial(),
+  );
+}
