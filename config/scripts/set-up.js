@@ -1,5 +1,6 @@
 // Installs and builds whatever is missing or stale for `start`, `test` or `build`. It needs nothing but Node.
-// The `start` script then runs Node with `exec`, so that npm's signals reach it; its `||` is for Windows, which has none.
+// The `start` script then runs Node with `exec`, so that npm's signals reach it. Windows has no `exec`, and takes the `&`
+// for the start of a second command; `sh` takes it for text. Either way the flags after `npm start --` reach Node.
 import { spawnSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { buildIsCurrent } from './build-stamp.js';
