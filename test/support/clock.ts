@@ -18,7 +18,12 @@ export class Clock {
       import { readFileSync } from 'node:fs';
       const { now } = Date;
       globalThis.Date = new Proxy(Date, { construct: (Real, given, target) => Reflect.construct(Real, given.length ? given : [Date.now()], target) });
-      Date.now = () => now() + Number(readFileSync(${JSON.stringify(this.file)}, 'utf8'));`;
+      let offset = 0;
+      Date.now = () => {
+        // The file is removed while the server is still stopping.
+        try { offset = Number(readFileSync(${JSON.stringify(this.file)}, 'utf8')); } catch {}
+        return now() + offset;
+      };`;
     return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(preload)}` };
   }
 

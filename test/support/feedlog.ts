@@ -40,6 +40,10 @@ export class Feedlog {
     return { PATH, HOME, MONGOD_BIN, CHROMIUM_BIN, DATA_DIR: this.dataDir, ...DEFAULTS, ...this.log, ...this.settings };
   }
 
+  get running() {
+    return this.process?.exitCode === null && this.process.signalCode === null;
+  }
+
   get operator() {
     const token = this.settings.OPERATOR_TOKEN ?? readFileSync(join(this.dataDir, 'operator.token'), 'utf8').trim();
     return this.anonymous.as(token);
@@ -63,11 +67,11 @@ export class Feedlog {
 
   /** Gives the exit code. */
   async stop(signal: NodeJS.Signals = 'SIGTERM') {
-    if (this.process.exitCode === null && this.process.signalCode === null) {
+    if (this.running) {
       this.process.kill(signal);
       await once(this.process, 'exit');
     }
-    return this.process.exitCode;
+    return this.process?.exitCode;
   }
 
   async restart(signal?: NodeJS.Signals) {
@@ -76,8 +80,10 @@ export class Feedlog {
   }
 
   async destroy() {
-    await this.stop();
-    rmSync(this.dataDir, { recursive: true, force: true });
+    const running = this.running;
+    const code = await this.stop();
+    rmSync(this.dataDir, { recursive: true, force: true, maxRetries: 5 });
+    if (running && code !== 0) throw new Error(`Feedlog did not stop cleanly:\n${this.output}`);
   }
 
   /** All that the log holds: the embedded one's files, or what EventStoreDB has in streams that are not erased. */
