@@ -8,10 +8,13 @@ const LOOPBACK_ORIGIN = /^https?:\/\/(localhost|\[::1\]|127\.\d+\.\d+\.\d+)(:\d+
 const PROXY_HEADERS = /^(forwarded|via|x-forwarded-.+|x-real-ip|cf-connecting-ip|true-client-ip)$/;
 
 export function checkMayRegister(policy: Settings['REGISTRATION'], request: FastifyRequest): void {
-  if (policy === 'open' || request.user?.id === OPERATOR || (policy === 'local' && isLocal(request))) return;
+  if (policy === 'open' || request.user?.id === OPERATOR) return;
+  // Docker's published ports hide the caller's address, so `direct` leaves that check to where the port is published.
+  const near = policy === 'direct' || (policy === 'local' && LOOPBACK_ADDRESS.test(request.socket.remoteAddress ?? ''));
+  if (near && isDirect(request)) return;
   throw new Forbidden(
-    policy === 'local'
-      ? "Signing up from another machine or through a proxy needs the operator's token, as REGISTRATION is local."
+    policy !== 'closed'
+      ? `Signing up from another machine or through a proxy needs the operator's token, as REGISTRATION is ${policy}.`
       : "Signing up needs the operator's token, as REGISTRATION is closed.",
   );
 }
@@ -20,9 +23,8 @@ export function checkMayRegister(policy: Settings['REGISTRATION'], request: Fast
  * A proxy that adds no header of its own still passes on the public host name. A page from another site, open in a
  * browser on this machine, calls from loopback too, and names its origin.
  */
-function isLocal({ socket, headers }: FastifyRequest): boolean {
+function isDirect({ headers }: FastifyRequest): boolean {
   return (
-    LOOPBACK_ADDRESS.test(socket.remoteAddress ?? '') &&
     !Object.keys(headers).some((name) => PROXY_HEADERS.test(name)) &&
     [`http://${headers.host}`, headers.origin ?? 'http://localhost'].every((origin) => LOOPBACK_ORIGIN.test(origin))
   );

@@ -15,7 +15,10 @@ export function lockDataDir(dir: string): Lock {
     });
   }
   if (!lock) {
-    throw new Error(`The data folder ${path} is in use by another Feedlog process. Stop it, or set another DATA_DIR.`);
+    throw new Error(
+      `The data folder ${path} is in use by another Feedlog process. Stop it, or set another DATA_DIR. ` +
+        'The embedded log serves one process: several that work together need EVENTSTORE_URL and MONGODB_URI.',
+    );
   }
   return lock;
 }

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import type { Settings } from './settings.js';
 
 export function operatorTokenFile(settings: Settings): string {
-  return join(settings.DATA_DIR, 'operator.token');
+  return settings.OPERATOR_TOKEN_FILE ?? join(settings.DATA_DIR, 'operator.token');
 }
 
-/** The setting, or else the token in the data folder, which is made on first use. */
+/** The setting, or else the token in its file, which is made on first use. */
 export function operatorToken(settings: Settings): string {
   if (settings.OPERATOR_TOKEN) return settings.OPERATOR_TOKEN;
   const file = operatorTokenFile(settings);

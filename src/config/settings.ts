@@ -44,7 +44,8 @@ const variables = z
     CHROMIUM_BIN: z.string().optional(),
     ROLES: list.pipe(z.array(z.enum(['api', 'worker']))).prefault('api,worker'),
     OPERATOR_TOKEN: z.string().regex(/^\S+$/, 'must hold no spaces').optional(),
-    REGISTRATION: z.enum(['local', 'open', 'closed']).default('local'),
+    OPERATOR_TOKEN_FILE: z.string().optional(),
+    REGISTRATION: z.enum(['local', 'direct', 'open', 'closed']).default('local'),
     FETCH_NETWORKS: networks.prefault('public'),
     RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
     REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),
@@ -59,6 +60,11 @@ const variables = z
 
 /** A class, so that Nest can inject it. */
 export class Settings extends (Object as unknown as new () => Readonly<z.output<typeof variables>>) {}
+
+/** Whether no other process can share this one's leases, so that any that it finds are a dead one's. */
+export function runsAlone({ EVENTSTORE_URL, MONGODB_URI }: Settings): boolean {
+  return !EVENTSTORE_URL || !MONGODB_URI;
+}
 
 export function readSettings(environment: NodeJS.ProcessEnv = process.env): Settings {
   return readVariables(variables, environment);
