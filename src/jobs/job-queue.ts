@@ -2,8 +2,7 @@ import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap
 import { DiscoveryService } from '@nestjs/core';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { logger } from '../config/logger.js';
-import { Settings } from '../config/settings.js';
-import { EventLog } from '../event-log/event-log.js';
+import { runsAlone, Settings } from '../config/settings.js';
 import { messageOf } from '../kernel/problems.js';
 import { providersOf } from '../kernel/providers.js';
 import { bulkWriter, isOutage, Mongo } from '../mongo/mongo.js';
@@ -23,7 +22,6 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
     mongo: Mongo,
     private readonly discovery: DiscoveryService,
     private readonly settings: Settings,
-    private readonly log: EventLog,
   ) {
     this.rows = mongo.collection<JobRow>('jobs');
     this.write = bulkWriter(this.rows);
@@ -40,7 +38,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
         work: (row, signal) => attempt(handler, row, signal),
       });
       this.queues.set(handler.kind, queue);
-      await queue.start(!this.log.shared, () => true);
+      await queue.start(runsAlone(this.settings), () => true);
     }
   }
 
@@ -51,7 +49,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
   async enqueue(jobs: Job[]): Promise<void> {
     const queuedAt = Date.now();
     await this.write(
-      ...jobs.map(({ kind, key, owner, payload, cause, delayMs = 0 }) => {
+      ...jobs.flatMap(({ kind, key, owner, payload, cause, delayMs = 0 }) => {
         const row = {
           kind,
           group: owner,
@@ -63,7 +61,12 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
           error: null,
           ...UNHELD,
         };
-        return { updateOne: { filter: { _id: `${kind}:${key}` }, update: { $setOnInsert: row }, upsert: true } };
+        const _id = `${kind}:${key}`;
+        return [
+          // A run that is about to end has not seen what this was asked for.
+          { updateOne: { filter: { _id, holder: { $ne: null } }, update: { $min: { dueAt: row.dueAt } } } },
+          { updateOne: { filter: { _id }, update: { $setOnInsert: row }, upsert: true } },
+        ];
       }),
     );
     for (const { kind } of jobs) this.queues.get(kind)?.wake();

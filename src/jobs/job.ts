@@ -1,9 +1,9 @@
 import type { Cause } from '../event-log/event.js';
-import type { Leased } from './lease-queue.js';
+import type { Leased } from './leases.js';
 
 export interface Job<Payload = unknown> {
   kind: string;
-  /** Names this piece of work within its kind. A key that is already queued is not queued again. */
+  /** Names this piece of work within its kind. A key that is waiting is not queued again; one that is running runs once more. */
   key: string;
   /** Whose work it is, for sharing out the slots. */
   owner: string;
@@ -26,7 +26,7 @@ export interface JobRow extends Leased {
 
 export interface Attempt {
   cause: Cause;
-  /** Aborts when the process stops. Throw then, and the job is run again without losing an attempt. */
+  /** Aborts when the process stops or loses the job's lease. Throw then, and the job is run again without losing an attempt. */
   signal: AbortSignal;
   /** From 1. It passes `attempts` when a crash ended the last one, and the handler should then only record the failure. */
   number: number;

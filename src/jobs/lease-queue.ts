@@ -1,35 +1,16 @@
-import { randomUUID } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { mongo } from 'mongoose';
 import { logger } from '../config/logger.js';
 import { Bell, pause } from '../kernel/bell.js';
 import { Unavailable } from '../kernel/problems.js';
-import { bulkWriter, isOutage } from '../mongo/mongo.js';
+import { isOutage } from '../mongo/mongo.js';
+import { type Leased, Leases, NEVER, type Release, RENEW_MS, UNHELD } from './leases.js';
 
-const LEASE_MS = 15_000;
+export { type Leased, NEVER, type Release, UNHELD };
+
 const TICK_MS = 500;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
-
-export const NEVER = Infinity;
-
-export interface Leased {
-  _id: string | number;
-  /** Rows of one group, such as a host's or a user's, get only part of the slots. */
-  group: string;
-  /** Epoch milliseconds. It is `NEVER` while the row is held, so a request to run it again survives the release. */
-  dueAt: number;
-  holder: string | null;
-  leaseUntil: number;
-  /** Counts the times that it was taken, so also the runs that a crash ended. */
-  runs: number;
-}
-
-export const UNHELD = { holder: null, leaseUntil: 0, runs: 0 };
-
-/** What becomes of a row after its work. */
-export type Release<Row> = 'delete' | { dueAt: number; set?: Partial<Row> };
 
 export interface LeaseQueueOptions<Row extends Leased> {
   rows: mongo.Collection<Row>;
@@ -43,28 +24,28 @@ export interface LeaseQueueOptions<Row extends Leased> {
 /** Shares rows of work among processes: each is run by one at a time, and taken over when its holder stops renewing. */
 export class LeaseQueue<Row extends Leased> {
   private readonly rows: mongo.Collection<Leased>;
-  private readonly write;
-  private readonly held = new Map<Row, Promise<unknown>>();
+  private readonly leases: Leases;
+  private readonly held = new Map<Row, { running: Promise<unknown>; interrupt: AbortController }>();
   private readonly bell = new Bell();
   private readonly stopping = new AbortController();
   private loops: Promise<void>[] = [];
 
   constructor(private readonly options: LeaseQueueOptions<Row>) {
     this.rows = options.rows as unknown as mongo.Collection<Leased>;
-    this.write = bulkWriter(this.rows);
-    setMaxListeners(0, this.stopping.signal);
+    this.leases = new Leases(this.rows);
   }
 
   /** `alone` says that no other process exists, so that any lease is a dead one's. `mayServe` is asked before each claim. */
   async start(alone: boolean, mayServe: () => boolean): Promise<void> {
     const { signal } = this.stopping;
-    const keys = Object.fromEntries(Object.keys(this.options.scope).map((field) => [field, 1]));
+    const { scope } = this.options;
+    const keys = Object.fromEntries(Object.keys(scope).map((field) => [field, 1]));
     await this.rows.createIndexes([{ key: { ...keys, dueAt: 1, group: 1 } }, { key: { leaseUntil: 1 } }]);
-    if (alone) await this.reap(NEVER);
+    if (alone) await this.leases.reap(scope, NEVER);
     this.loops = [
       this.repeat(
-        () => this.renew(),
-        () => pause(LEASE_MS / 5, signal),
+        () => this.leases.reap(scope, Date.now()),
+        () => pause(RENEW_MS, signal),
       ),
       this.repeat(
         async () => (mayServe() ? this.claim() : undefined),
@@ -81,7 +62,9 @@ export class LeaseQueue<Row extends Leased> {
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.loops);
-    await Promise.allSettled(this.held.values());
+    for (const { interrupt } of this.held.values()) interrupt.abort();
+    await Promise.allSettled([...this.held.values()].map(({ running }) => running));
+    this.leases.close();
   }
 
   /** Runs one row now, due or not, after whoever holds it. A missing row is made from `initial`. */
@@ -93,11 +76,8 @@ export class LeaseQueue<Row extends Leased> {
     const { _id, ...fields } = initial as unknown as Leased;
     await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true });
     for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(25)) {
-      const free = { _id, leaseUntil: { $lt: Date.now() } };
-      const row = (await this.rows.findOneAndUpdate(free, lease(randomUUID()), {
-        returnDocument: 'after',
-      })) as Row | null;
-      if (row) return this.hold(row, work);
+      const row = await this.leases.takeIfFree(_id);
+      if (row) return this.hold(row as Row, work);
     }
     throw new Unavailable('The same work is still under way for another request.');
   }
@@ -126,10 +106,8 @@ export class LeaseQueue<Row extends Leased> {
       .find({ ...due, group: { $nin: full } }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1 } })
       .toArray();
     if (candidates.length === 0) return;
-    const ids = { $in: candidates.filter(admit).map(({ _id }) => _id) };
-    const holder = randomUUID();
-    await this.rows.updateMany({ ...due, _id: ids }, lease(holder), { hint: '_id_' });
-    for (const row of await this.rows.find<Row>({ _id: ids, holder }).toArray()) {
+    const ids = candidates.filter(admit).map(({ _id }) => _id);
+    for (const row of (await this.leases.takeMany(ids, due)) as Row[]) {
       this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
@@ -141,7 +119,9 @@ export class LeaseQueue<Row extends Leased> {
     row: Row,
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
   ): Promise<Result> {
-    const { signal } = this.stopping;
+    const interrupt = this.leases.keep(row);
+    const { signal } = interrupt;
+    if (this.stopping.signal.aborted) interrupt.abort();
     const run = async (): Promise<Result> => {
       let release: Release<Row> = { dueAt: NEVER };
       try {
@@ -149,53 +129,19 @@ export class LeaseQueue<Row extends Leased> {
         release = outcome[0];
         return outcome[1];
       } catch (error) {
-        // Neither an outage nor a shutdown is the row's fault, so neither counts as a run.
+        // Neither an outage nor an interruption is the row's fault, so neither counts as a run.
         const blameless = isOutage(error) || signal.aborted;
         const dueAt = Date.now() + (signal.aborted ? 0 : blameless ? RETRY_MS : FAULT_RETRY_MS);
         release = { dueAt, set: { runs: row.runs - Number(blameless) } as Partial<Row> };
         throw error;
       } finally {
-        await this.release(row, release);
+        await this.leases.release(row, release);
         this.held.delete(row);
         this.bell.ring();
       }
     };
     const running = run();
-    this.held.set(row, running);
+    this.held.set(row, { running, interrupt });
     return running;
   }
-
-  /** If this write fails the lease runs out, and the row is run again. */
-  private async release({ _id, holder }: Row, release: Release<Row>): Promise<void> {
-    const filter = { _id, holder };
-    const write =
-      release === 'delete'
-        ? { deleteOne: { filter } }
-        : {
-            updateOne: {
-              filter,
-              update: { $set: { ...release.set, holder: null, leaseUntil: 0 }, $min: { dueAt: release.dueAt } },
-            },
-          };
-    await this.write(write).catch((err: unknown) => logger.debug({ err, row: _id }, 'A lease could not be released'));
-  }
-
-  private async renew(): Promise<void> {
-    const update = { $set: { leaseUntil: Date.now() + LEASE_MS } };
-    await this.write(
-      ...[...this.held.keys()].map(({ _id, holder }) => ({ updateOne: { filter: { _id, holder }, update } })),
-    );
-    await this.reap(Date.now());
-  }
-
-  private async reap(before: number): Promise<void> {
-    await this.rows.updateMany(
-      { ...this.options.scope, leaseUntil: { $gt: 0, $lt: before } },
-      { $set: { holder: null, leaseUntil: 0 }, $min: { dueAt: Date.now() } },
-    );
-  }
-}
-
-function lease(holder: string): mongo.UpdateFilter<Leased> {
-  return { $set: { holder, leaseUntil: Date.now() + LEASE_MS, dueAt: NEVER }, $inc: { runs: 1 } };
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Settings } from '../../config/settings.js';
-import { EventLog, StreamErased } from '../../event-log/event-log.js';
+import { runsAlone, Settings } from '../../config/settings.js';
+import { StreamErased } from '../../event-log/event-log.js';
 import { type Cause, ownCause } from '../../event-log/event.js';
 import { LogTail } from '../../event-log/log-tail.js';
 import { LeaseQueue, type Release } from '../../jobs/lease-queue.js';
@@ -26,7 +26,6 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     private readonly poller: Poller,
     private readonly projector: Projector,
     private readonly settings: Settings,
-    private readonly log: EventLog,
     private readonly tail: LogTail,
   ) {
     this.cooldownMs = settings.REFRESH_COOLDOWN_SECONDS * 1000;
@@ -45,7 +44,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     await this.rows.createIndexes();
     // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
     const startedAt = this.tail.position;
-    await this.queue.start(!this.log.shared, () =>
+    await this.queue.start(runsAlone(this.settings), () =>
       this.projector.all.every(
         ({ consumer, applied, checkpoint }) =>
           consumer.role !== 'saga' || applied.value >= startedAt || checkpoint?.live.stuck,
