@@ -7,38 +7,40 @@ import { operatorToken, operatorTokenFile } from '../config/operator-token.js';
 import { readSettings, type Settings } from '../config/settings.js';
 import { findMongod } from '../mongo/mongod-binary.js';
 import { startPrivateMongod } from '../mongo/private-mongod.js';
+import { Lifetime } from './lifetime.js';
 
 const STOP_PATIENCE_MS = 20_000;
 
-type Defer = (close: () => unknown) => void;
-
-/** Runs the server until SIGINT or SIGTERM, and then closes what it opened, last first. */
+/** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
   const settings = readSettings();
   logger.level = settings.LOG_LEVEL;
-  const stop = new EventTarget();
-  const stopped = once(stop, 'stop');
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.dispatchEvent(new Event('stop')));
+  const stop = new AbortController();
+  const stopped = once(stop.signal, 'abort');
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort(signal));
+  void stopped.then(() => setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref());
 
-  const closers: (() => unknown)[] = [];
+  const lifetime = new Lifetime();
   try {
-    await start(settings, afresh, (close) => closers.unshift(close));
+    await start(settings, afresh, lifetime, stop);
     await stopped;
+    if (stop.signal.reason instanceof Error) throw stop.signal.reason;
     logger.info('Stopping');
   } finally {
-    setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref();
-    for (const close of closers) await close();
+    stop.abort();
+    await lifetime.close();
   }
   process.exit(0);
 }
 
-async function start(settings: Settings, afresh: boolean, defer: Defer): Promise<void> {
+async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, stop: AbortController): Promise<void> {
   const lock = lockDataDir(settings.DATA_DIR);
-  defer(() => lock.release());
+  lifetime.defer(() => lock.release());
   operatorToken(settings);
   // The application's code loads while mongod starts.
-  const [uri, { startApp }] = await Promise.all([mongoUri(settings, defer), import('./start-app.js')]);
-  const app = await startApp(settings, uri, afresh, defer);
+  const [uri, { startApp }] = await Promise.all([mongoUri(settings, lifetime), import('./start-app.js')]);
+  const app = await startApp(settings, uri, afresh, lifetime, stop);
+  if (!app) return;
 
   const { port } = app.getHttpServer().address() as AddressInfo;
   const url =
@@ -49,11 +51,11 @@ async function start(settings: Settings, afresh: boolean, defer: Defer): Promise
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }
 
-async function mongoUri(settings: Settings, defer: Defer): Promise<string> {
+async function mongoUri(settings: Settings, lifetime: Lifetime): Promise<string> {
   if (settings.MONGODB_URI) return settings.MONGODB_URI;
   const report = (line: string): void => logger.info(line);
   const binary = await findMongod(settings.MONGOD_BIN, report);
   const mongod = await startPrivateMongod({ binary, dir: join(settings.DATA_DIR, 'mongo'), report });
-  defer(() => mongod.stop());
+  lifetime.defer(() => mongod.stop());
   return mongod.uri;
 }

@@ -1,39 +1,53 @@
 import 'reflect-metadata';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AppModule } from '../app.module.js';
+import { logger } from '../config/logger.js';
 import type { Settings } from '../config/settings.js';
-import { EVENT_KINDS } from '../event-kinds.js';
-import { EventCodec } from '../event-log/event-codec.js';
-import { EventStore } from '../event-log/event-store.js';
-import { LogIdentity } from '../event-log/log-identity.js';
-import { openLog } from '../event-log/open-log.js';
+import { LogTail } from '../event-log/log-tail.js';
 import { createApp } from '../http/create-app.js';
-import { messageOf } from '../kernel/problems.js';
-import { Mongo } from '../mongo/mongo.js';
-import { checkDerivedData, dropDerivedData } from '../projections/derived-data.js';
+import { pause } from '../kernel/bell.js';
+import { messageOf, Unavailable } from '../kernel/problems.js';
+import { isOutage, MongoAway } from '../mongo/mongo.js';
+import { Lifetime } from './lifetime.js';
+import { openDatabases } from './open-databases.js';
+import { cannotListen, WaitingServer } from './waiting-server.js';
 
-/** Opens both databases, checks that they belong together, and starts to listen. */
+const RETRY_MS = 500;
+const REPORT_EVERY_MS = 10_000;
+
+/** Starts to listen once both databases are up, however long that takes. Undefined if `stop` came first. */
 export async function startApp(
   settings: Settings,
   mongoUri: string,
   afresh: boolean,
-  defer: (close: () => unknown) => void,
-): Promise<NestFastifyApplication> {
-  const log = await openLog(settings);
-  defer(() => log.close());
-  const codec = new EventCodec(EVENT_KINDS);
-  const identity = await LogIdentity.of(new EventStore(log, codec));
+  lifetime: Lifetime,
+  stop: AbortController,
+): Promise<NestFastifyApplication | undefined> {
+  const waiting = new WaitingServer(settings);
+  const attempt = new Lifetime();
+  lifetime.defer(() => waiting.close());
+  lifetime.defer(() => attempt.close());
 
-  const mongo = await Mongo.connect(mongoUri);
-  defer(() => mongo.close());
-  if (afresh) await dropDerivedData(mongo);
-  await checkDerivedData(mongo, identity, () => log.head());
-
-  const app = await createApp(AppModule.with({ settings, log, codec, identity, mongo }), settings);
-  defer(() => app.close());
-  await app.init();
-  await app.listen(settings.PORT, settings.HOST).catch((cause: unknown) => {
-    throw new Error(`Cannot listen at HOST ${settings.HOST} and PORT ${settings.PORT}: ${messageOf(cause)}`, { cause });
-  });
-  return app;
+  for (let reportAt = 0; !stop.signal.aborted; await pause(RETRY_MS, stop.signal)) {
+    try {
+      const databases = await openDatabases(settings, mongoUri, afresh, attempt);
+      const app = await createApp(AppModule.with(databases), settings);
+      attempt.defer(() => app.close());
+      await app.init();
+      databases.guard(app.get(LogTail), (reason) => stop.abort(reason));
+      waiting.close();
+      await app.listen(waiting.port, settings.HOST).catch(cannotListen(settings));
+      return app;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      // Closing an application whose start failed throws that failure again.
+      await attempt.close().catch(() => undefined);
+      const { message, cause } = error instanceof Unavailable ? error : new MongoAway(error);
+      await waiting.answer(message);
+      if (Date.now() < reportAt) continue;
+      reportAt = Date.now() + REPORT_EVERY_MS;
+      logger.warn({ port: waiting.port }, `Waiting to start. ${message} ${cause ? messageOf(cause) : ''}`);
+    }
+  }
+  return undefined;
 }

@@ -14,6 +14,7 @@ const SNAPSHOT_EVERY = 500;
 /** A stream shorter than this is read without asking for a snapshot. */
 const SHORT_STREAM = 8;
 const CACHE_BYTES = 48 * 1024 * 1024;
+const ERASING_STREAMS = 20_000;
 const CONFLICT_PATIENCE_MS = 10_000;
 
 interface Folded<State> {
@@ -39,6 +40,8 @@ interface Request<State, E extends Event> {
 @Injectable()
 export class Aggregates {
   private readonly cache = new LRUCache<string, Folded<unknown>>({ maxSize: CACHE_BYTES });
+  /** Streams on their way out. Their tombstones are no events, so a state cached meanwhile would stay. */
+  private readonly erasing = new LRUCache<string, true>({ max: ERASING_STREAMS });
   private readonly busy = new Map<string, { queue: unknown[]; folded?: Folded<unknown> }>();
 
   constructor(
@@ -51,7 +54,10 @@ export class Aggregates {
       const folded = this.busy.get(event.stream)?.folded ?? this.cache.peek(event.stream);
       if (folded) folded.seen = event.revision;
       if (codec.kinds[event.type]?.erases && !event.unreadable) {
-        for (const stream of (event as Event as Erasure).data.streams) this.forget(stream);
+        for (const stream of (event as Event as Erasure).data.streams) {
+          this.erasing.set(stream, true);
+          this.forget(stream);
+        }
       }
     });
   }
@@ -132,7 +138,8 @@ export class Aggregates {
       }
     }
     this.busy.delete(stream);
-    if (turn.folded) this.cache.set(stream, turn.folded, { size: 1024 + (aggregate.sizeOf?.(turn.folded.state) ?? 0) });
+    if (!turn.folded || this.erasing.has(stream)) return;
+    this.cache.set(stream, turn.folded, { size: 1024 + Math.ceil(aggregate.sizeOf?.(turn.folded.state) ?? 0) });
   }
 
   /** Settles the requests that fit in one append, and gives back the others. */
@@ -214,7 +221,8 @@ export class Aggregates {
     added: number,
   ): void {
     folded.unsaved += added;
-    if (!snapshotVersion || folded.unsaved < SNAPSHOT_EVERY || this.busy.get(stream)?.folded !== folded) return;
+    if (!snapshotVersion || folded.unsaved < SNAPSHOT_EVERY) return;
+    if (this.erasing.has(stream) || this.busy.get(stream)?.folded !== folded) return;
     folded.unsaved = 0;
     this.snapshots.save(stream, snapshotVersion, folded.revision, folded.state);
   }

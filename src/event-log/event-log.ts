@@ -45,6 +45,9 @@ export abstract class EventLog {
   /** Whether other processes may be appending too. */
   abstract readonly shared: boolean;
 
+  /** False while the store is known to be away. */
+  abstract readonly reachable: boolean;
+
   /** Appends all or none, durably, and gives the last one's position. Throws `WrongRevision` or `StreamErased`. */
   abstract append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position>;
 

@@ -10,8 +10,9 @@ import {
   type Position,
   recordBytes,
   StreamErased,
+  WrongRevision,
 } from './event-log.js';
-import { assertReadable, type Cause, type Event, type Recorded, type Stamped } from './event.js';
+import { assertReadable, type Cause, type Event, ownCause, type Recorded, type Stamped } from './event.js';
 
 const STREAM_PAGE = 200;
 
@@ -62,6 +63,17 @@ export class EventStore {
       bytes += size;
     }
     return this.log.append(stream, after + start, records.slice(start));
+  }
+
+  /** Appends one event of Feedlog's own. False if the stream has gone past `after`. */
+  async tryAppend(stream: string, after: number, event: Event): Promise<boolean> {
+    try {
+      await this.append(stream, after, this.prepare(stream, after, ownCause(randomUUID()), [event]).records);
+      return true;
+    } catch (error) {
+      if (error instanceof WrongRevision) return false;
+      throw error;
+    }
   }
 
   /** One page of a stream. `last` is the revision to go on after, and `more` is false at the stream's end. */

@@ -2,7 +2,7 @@ import type { OnApplicationShutdown } from '@nestjs/common';
 import { logger } from '../config/logger.js';
 import { shared } from '../kernel/batched.js';
 import { pause } from '../kernel/bell.js';
-import { Unavailable } from '../kernel/problems.js';
+import { messageOf, Unavailable } from '../kernel/problems.js';
 import { Watermark } from '../kernel/watermark.js';
 import type { EventLog, Position } from './event-log.js';
 import type { EventStore } from './event-store.js';
@@ -18,6 +18,8 @@ export class LogTail implements OnApplicationShutdown {
   private readonly seen: Watermark;
   private readonly stopping = new AbortController();
   private readonly head = shared(() => this.log.head());
+  /** How far the log is known to reach, also when it cannot be asked. */
+  private known: Position = 0;
   private readonly following: Promise<void>;
 
   constructor(
@@ -42,7 +44,12 @@ export class LogTail implements OnApplicationShutdown {
 
   /** Whether the tail got to `position` in good time. */
   reached(position: Position): Promise<boolean> {
+    this.heardOf(position);
     return this.seen.reached(position, PATIENCE_MS);
+  }
+
+  heardOf(position: Position): void {
+    this.known = Math.max(this.known, position);
   }
 
   /**
@@ -50,7 +57,12 @@ export class LogTail implements OnApplicationShutdown {
    * tail, so only a shared log has to be asked.
    */
   async catchUp(): Promise<void> {
-    if (this.log.shared && !(await this.reached(await this.head()))) throw new TailBehind();
+    if (!this.log.shared) return;
+    const head = await this.head().catch((error: unknown) => {
+      // Cut off from a log that has gone on, this process would show old data and accept revoked tokens.
+      throw this.known > this.position ? new TailBehind(messageOf(error)) : error;
+    });
+    if (!(await this.reached(head))) throw new TailBehind();
   }
 
   async onApplicationShutdown(): Promise<void> {
@@ -74,9 +86,9 @@ export class LogTail implements OnApplicationShutdown {
   }
 }
 
-/** The log answers, and has events that this process has yet to see. */
+/** The log has events that this process has yet to see. */
 export class TailBehind extends Unavailable {
-  constructor() {
-    super('This node is behind the event log.');
+  constructor(why = '') {
+    super(`This node is behind the event log. ${why}`.trim());
   }
 }

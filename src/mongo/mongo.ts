@@ -9,30 +9,45 @@ const PASSING_CODES = new Set<unknown>([
   6, 7, 50, 64, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436, 14031,
 ]);
 
+/** These find a dead server at once and a frozen one in three seconds. MONGODB_URI may set any of them otherwise. */
+const TUNING = {
+  serverSelectionTimeoutMS: 1000,
+  heartbeatFrequencyMS: 1000,
+  connectTimeoutMS: 2000,
+  socketTimeoutMS: 120_000,
+  maxPoolSize: 16,
+  waitQueueTimeoutMS: 5000,
+};
+
+/** Its cause may name hosts, so that is for the process's log and not for answers. */
+export class MongoAway extends Unavailable {
+  constructor(cause: unknown) {
+    super('MongoDB cannot be reached.', { cause });
+  }
+}
+
 /** The one connection to MongoDB. */
 export class Mongo {
   private constructor(readonly connection: Connection) {}
 
+  /** Throws `MongoAway`, or another error if waiting cannot help. */
   static async connect(uri: string): Promise<Mongo> {
+    const tuning = Object.entries(TUNING).filter(([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri));
     const connection = mongoose.createConnection(uri, {
       // Left on, these bring a dropped generation's collection back.
       autoCreate: false,
       autoIndex: false,
       bufferCommands: false,
-      // Without this a killed mongod forgets writes that it acknowledged, and a checkpoint could pass them.
-      journal: true,
-      serverSelectionTimeoutMS: 2000,
-      heartbeatFrequencyMS: 2000,
-      connectTimeoutMS: 2000,
-      socketTimeoutMS: 10_000,
-      maxPoolSize: 16,
-      waitQueueTimeoutMS: 5000,
+      // A secondary may hold less than a checkpoint says.
+      readPreference: 'primary',
+      ...Object.fromEntries(tuning),
       ...(/^[^/]+\/\/[^/]+\/[^?]/.test(uri) ? {} : { dbName: 'feedlog' }),
     });
     try {
       return new Mongo(await connection.asPromise());
     } catch (cause) {
-      throw new Unavailable(`MongoDB cannot be reached: ${messageOf(cause)}`, { cause });
+      await connection.destroy();
+      throw isOutage(cause) ? new MongoAway(cause) : new Error(`MONGODB_URI: ${messageOf(cause)}`, { cause });
     }
   }
 
@@ -73,6 +88,6 @@ export function isOutage(error: unknown): boolean {
     error instanceof MongoNetworkError ||
     error instanceof MongoSystemError ||
     error instanceof MongoTopologyClosedError ||
-    /WaitQueueTimeout|NotConnected|ClientClosed|PoolClosed/.test(error.name)
+    /WaitQueueTimeout|OperationTimeout|NotConnected|ClientClosed|PoolClosed/.test(error.name)
   );
 }

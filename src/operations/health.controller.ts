@@ -1,11 +1,10 @@
 import { Controller } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { EventLog } from '../event-log/event-log.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { Route } from '../http/route.js';
-import { Unavailable } from '../kernel/problems.js';
-import { Mongo } from '../mongo/mongo.js';
+import { messageOf, Unavailable } from '../kernel/problems.js';
+import { Mongo, MongoAway } from '../mongo/mongo.js';
 import { Projector } from '../projections/projector.js';
 
 const health = z.object({ status: z.literal('ok') });
@@ -18,10 +17,9 @@ export class HealthController {
   private readonly startedAt: number;
 
   constructor(
-    private readonly log: EventLog,
     private readonly mongo: Mongo,
     private readonly projector: Projector,
-    tail: LogTail,
+    private readonly tail: LogTail,
   ) {
     this.startedAt = tail.position;
   }
@@ -37,22 +35,25 @@ export class HealthController {
     returns: health,
   })
   async ready(): Promise<Health> {
-    const [log, mongo] = await Promise.allSettled([
-      this.log.head(),
-      this.mongo.database.command({ ping: 1 }, { timeoutMS: 2000 }),
-    ]);
+    const away = await this.databasesAway();
+    if (away.length > 0) throw new Unavailable(away.join(' '));
     const behind = this.projector.all.filter(
       ({ consumer, applied, checkpoint }) =>
         consumer.role === 'projection' && applied.value < this.startedAt && !checkpoint?.live.stuck,
     );
-    const faults = [
-      ...(log.status === 'rejected' ? ['The event log (EventStoreDB) cannot be reached.'] : []),
-      ...(mongo.status === 'rejected' ? ['MongoDB cannot be reached.'] : []),
-      ...(behind.length > 0
-        ? [`Read models are catching up: ${behind.map(({ consumer }) => consumer.name).join(', ')}.`]
-        : []),
-    ];
-    if (faults.length > 0) throw new Unavailable(faults.join(' '));
+    const names = behind.map(({ consumer }) => consumer.name).join(', ');
+    if (names) throw new Unavailable(`Read models are catching up, which takes a running worker: ${names}.`);
     return { status: 'ok' };
+  }
+
+  private async databasesAway(): Promise<string[]> {
+    const [log, mongo] = await Promise.allSettled([
+      this.tail.catchUp(),
+      this.mongo.database.command({ ping: 1 }, { timeoutMS: 2000 }),
+    ]);
+    return [
+      ...(log.status === 'rejected' ? [messageOf(log.reason)] : []),
+      ...(mongo.status === 'rejected' ? [new MongoAway(mongo.reason).message] : []),
+    ];
   }
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { EventLog, type Position } from '../event-log/event-log.js';
+import { runsAlone, Settings } from '../config/settings.js';
+import type { Position } from '../event-log/event-log.js';
 import { Mongo } from '../mongo/mongo.js';
 import type { Consumer } from './consumer.js';
 
@@ -47,13 +48,20 @@ export function checkpointId({ name, copy }: Consumer): string {
 /** Each consumer's progress and leader. Every write of a leader names it, so one that was replaced changes nothing. */
 @Injectable()
 export class Checkpoints {
-  /** The embedded log has one process, which need not wait out the leases of the one before it. */
   readonly self: string;
+  private readonly alone: boolean;
+  private leaseEnds = 0;
   private readonly rows;
 
-  constructor(mongo: Mongo, log: EventLog) {
+  constructor(mongo: Mongo, settings: Settings) {
     this.rows = mongo.collection<Checkpoint>('checkpoints');
-    this.self = log.shared ? randomUUID() : 'embedded';
+    this.alone = runsAlone(settings);
+    this.self = randomUUID();
+  }
+
+  /** False once this process's leases may have run out, as after a freeze. It must then apply nothing more. */
+  get leased(): boolean {
+    return this.alone || Date.now() < this.leaseEnds;
   }
 
   all(): Promise<Checkpoint[]> {
@@ -75,16 +83,18 @@ export class Checkpoints {
     await this.rows.updateOne({ _id: checkpointId(consumer) }, { $setOnInsert: fresh }, { upsert: true });
   }
 
-  /** Renews this process's leases and takes those that ran out, by MongoDB's clock. A copy has only one possible leader. */
+  /** Renews this process's leases and takes those that ran out, by MongoDB's clock, or that no other could hold. */
   async lead(consumers: Consumer[]): Promise<void> {
-    const copies = consumers.filter(({ copy }) => copy).map(checkpointId);
+    const began = Date.now();
+    const mine = consumers.filter(({ copy }) => this.alone || copy).map(checkpointId);
     await this.rows.updateMany(
       {
         _id: { $in: consumers.map(checkpointId) },
-        $or: [{ leader: this.self }, { _id: { $in: copies } }, { $expr: { $lt: ['$leaseUntil', '$$NOW'] } }],
+        $or: [{ leader: this.self }, { _id: { $in: mine } }, { $expr: { $lt: ['$leaseUntil', '$$NOW'] } }],
       },
       [{ $set: { leader: this.self, leaseUntil: { $add: ['$$NOW', LEASE_MS] } } }],
     );
+    this.leaseEnds = began + LEASE_MS;
   }
 
   async resign(): Promise<void> {

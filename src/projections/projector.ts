@@ -2,7 +2,7 @@ import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap
 import { DiscoveryService } from '@nestjs/core';
 import { logger } from '../config/logger.js';
 import { Settings } from '../config/settings.js';
-import type { Position } from '../event-log/event-log.js';
+import { EventLog, type Position } from '../event-log/event-log.js';
 import { EventStore } from '../event-log/event-store.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { shared } from '../kernel/batched.js';
@@ -31,6 +31,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   constructor(
     private readonly discovery: DiscoveryService,
     private readonly settings: Settings,
+    private readonly log: EventLog,
     private readonly store: EventStore,
     private readonly tail: LogTail,
     private readonly checkpoints: Checkpoints,
@@ -100,18 +101,13 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /** Reads the checkpoints now, and acts on them. */
   readonly refresh = shared(async () => {
-    const mayLead = this.all
-      .map(({ consumer }) => consumer)
-      .filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker'));
-    if (Date.now() >= this.renewAt) {
-      await this.checkpoints.lead(mayLead);
-      this.renewAt = Date.now() + LEASE_MS / 4;
-    }
+    if (!this.checkpoints.leased) for (const { leadership } of this.members.values()) leadership.follow(undefined);
+    if (Date.now() >= this.renewAt) await this.renew();
     const rows = new Map((await this.checkpoints.all()).map((row) => [row._id, row]));
     let changed = false;
     for (const [consumer, { progress, leadership }] of this.members) {
       const row = rows.get(checkpointId(consumer));
-      const leads = row?.leader === this.checkpoints.self && !this.stopping.signal.aborted;
+      const leads = row?.leader === this.checkpoints.self && this.checkpoints.leased && !this.stopping.signal.aborted;
       const outdated = leads && row.live.version !== consumer.version;
       leadership.follow(leads && !outdated ? row : undefined);
       if (!row || (progress.checkpoint && row.born !== progress.checkpoint.born)) progress.reset();
@@ -120,6 +116,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
       else Object.assign(progress, { checkpoint: row, readAt: Date.now() });
       // A leader's own followers report sooner, and a copy may hold less than its checkpoint says.
       if (row && !leads) progress.advance(row.live);
+      if (row) this.tail.heardOf(row.live.position);
       changed ||= !row || outdated;
     }
     if (changed) {
@@ -127,6 +124,14 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
       this.bell.ring();
     }
   });
+
+  /** A process that is cut off from the log lets its leases run out, so that another takes over. */
+  private async renew(): Promise<void> {
+    if (!this.log.reachable) return;
+    const mayLead = this.all.map(({ consumer }) => consumer);
+    await this.checkpoints.lead(mayLead.filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker')));
+    this.renewAt = Date.now() + LEASE_MS / 4;
+  }
 
   private async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {

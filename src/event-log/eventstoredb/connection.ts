@@ -37,11 +37,15 @@ export class Connection {
     return connection;
   }
 
+  get openSession(): Session | undefined {
+    return this.session?.ended.aborted ? undefined : this.session;
+  }
+
   /** The open session, if there is one within `patienceMs`. */
   async current(patienceMs = GLANCE_MS): Promise<Session> {
     const deadline = Date.now() + patienceMs;
     for (;;) {
-      if (this.session && !this.session.ended.aborted) return this.session;
+      if (this.openSession) return this.openSession;
       this.demand.ring();
       const attempted = await this.attempts.reached(this.attempts.value + 1, deadline - Date.now());
       if (!attempted || this.closing.signal.aborted) throw this.fault;
@@ -51,7 +55,7 @@ export class Connection {
   /** Waits for a session without hurrying the attempts. Undefined if `signal` aborts first. */
   async whenOpen(signal: AbortSignal): Promise<Session | undefined> {
     while (!signal.aborted && !this.closing.signal.aborted) {
-      if (this.session && !this.session.ended.aborted) return this.session;
+      if (this.openSession) return this.openSession;
       await this.attempts.reached(this.attempts.value + 1, GLANCE_MS);
     }
     return undefined;

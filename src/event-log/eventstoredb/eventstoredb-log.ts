@@ -39,6 +39,10 @@ export class EventStoreDbLog extends EventLog {
     return new EventStoreDbLog(await Connection.open(url), `${namespace}.`);
   }
 
+  get reachable(): boolean {
+    return this.connection.openSession !== undefined;
+  }
+
   async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
     assertFitsOneAppend(records);
     const request = appendRequest(this.prefix + stream, expectedRevision, records);

@@ -26,6 +26,7 @@ const PAGE_POSITIONS = 2000;
 /** The embedded log: one SQLite file, for one process. */
 export class SqliteLog extends EventLog {
   readonly shared = false;
+  readonly reachable = true;
   private readonly database: Database;
   private readonly writer: Piscina<Write[] | null, unknown>;
   private readonly commits = new EventEmitter();
