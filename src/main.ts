@@ -16,6 +16,18 @@ program
   .option('--afresh', 'first drop all that was derived from the log, and build it again')
   .action(async (options: { afresh?: boolean }) => (await import('./cli/serve.js')).serve(options));
 
+const log = program.command('log').description('back up, restore or move the event log');
+log
+  .command('export')
+  .description('write the whole log as NDJSON; a server may be running')
+  .argument('[file]', 'where to write, or - for standard output', '-')
+  .action(async (file: string) => (await import('./cli/log-export.js')).exportLog(file));
+log
+  .command('import')
+  .description('fill an empty log from an export; run it again to resume')
+  .argument('[file]', 'what to read, or - for standard input', '-')
+  .action(async (file: string) => (await import('./cli/log-import.js')).importLog(file));
+
 try {
   loadEnvFile();
   await program.parseAsync();
