@@ -6,10 +6,20 @@ import { FoundationsModule, type Resources } from './foundations.module.js';
 import { GreaderModule } from './greader/greader.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { ReadingModule } from './reading/reading.module.js';
+import { ScrapingModule } from './scraping/scraping.module.js';
 import { SearchModule } from './search/search.module.js';
 
 @Module({
-  imports: [AccountsModule, FeedsModule, SearchModule, ReadingModule, CommentsModule, GreaderModule, OperationsModule],
+  imports: [
+    AccountsModule,
+    FeedsModule,
+    ScrapingModule,
+    SearchModule,
+    ReadingModule,
+    CommentsModule,
+    GreaderModule,
+    OperationsModule,
+  ],
 })
 export class AppModule {
   static with(resources: Resources): DynamicModule {

@@ -5,6 +5,7 @@ import { identityEvents } from './event-log/log-identity.js';
 import { feedEvents } from './feeds/feed.events.js';
 import { projectionEvents } from './projections/projection.events.js';
 import { readerEvents } from './reading/reader.events.js';
+import { taskEvents } from './scraping/task.events.js';
 
 /** Every type of event that this version reads and writes. */
 export const EVENT_KINDS: EventKinds = {
@@ -14,4 +15,5 @@ export const EVENT_KINDS: EventKinds = {
   ...feedEvents,
   ...readerEvents,
   ...commentEvents,
+  ...taskEvents,
 };

@@ -1,0 +1,50 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Cause } from '../event-log/event.js';
+import { scrapeSubject } from './task-decisions.js';
+import type { StageName } from './task.contract.js';
+import type { Order } from './task.events.js';
+import { Tasks } from './tasks.js';
+
+export interface SubjectScrape {
+  /** The task's id. It must not begin with `t`, as those of users' tasks do. */
+  task: string;
+  /** Comes back in each of the task's events. */
+  subject: string;
+  /** Without credentials. */
+  url: string;
+  stages: StageName[];
+  /** Whose share of the workers it takes: a user's id, or a name for a kind of work. */
+  share: string;
+  /** Redoes what failed, and moves what still waits into this share's line. */
+  retry: boolean;
+}
+
+/**
+ * A task for another feature, which no user can see. Asking again fetches nothing twice, and adds the stages that are
+ * missing. Throws `StreamErased` once an erasure has named the task's stream.
+ */
+export class ScrapeSubject extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly scrape: SubjectScrape,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ScrapeSubject)
+export class ScrapeSubjectHandler implements ICommandHandler<ScrapeSubject> {
+  constructor(private readonly tasks: Tasks) {}
+
+  async execute({ cause, scrape: { retry, ...asked } }: ScrapeSubject): Promise<void> {
+    const order: Order = {
+      ...asked,
+      user: null,
+      urlWithCredentials: null,
+      render: 'auto',
+      targetLanguage: null,
+      webhook: null,
+    };
+    await this.tasks.decide(order.task, cause, (task) => scrapeSubject(task, order, retry));
+  }
+}
