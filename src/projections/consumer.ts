@@ -9,6 +9,8 @@ export abstract class Consumer {
   readonly version: number = 1;
   /** A saga acts on the world, so it is never rebuilt, and nothing waits for it. */
   readonly role: 'projection' | 'saga' = 'projection';
+  /** Whether a batch gathers while nothing waits for it. */
+  readonly gathers: boolean = true;
   /** Set by a projection of which each API node keeps its own copy, to a lasting id of that copy. */
   readonly copy?: string;
 

@@ -76,7 +76,7 @@ export class Follower {
       } else if (!subscription.hasAfter(position)) {
         await this.arrivals.wait(IDLE_MS, signal);
         if (subscription.hasAfter(position)) continue;
-      } else if (consumer.role === 'projection' && !applied.awaited && !subscription.hasBatchAfter(position)) {
+      } else if (consumer.gathers && !applied.awaited && !subscription.hasBatchAfter(position)) {
         await demand.wait(GATHER_MS, signal);
       }
       const page = await subscription.next(position);

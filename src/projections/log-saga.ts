@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { CommandBus, type ICommand } from '@nestjs/cqrs';
 import { from, lastValueFrom, type Observable, toArray } from 'rxjs';
 import type { Event, Recorded } from '../event-log/event.js';
+import { LogTail, TailBehind } from '../event-log/log-tail.js';
 import { Consumer } from './consumer.js';
 
 /**
@@ -10,14 +11,18 @@ import { Consumer } from './consumer.js';
  */
 export abstract class LogSaga<E extends Event> extends Consumer {
   @Inject(CommandBus) private readonly commands!: CommandBus;
+  @Inject(LogTail) private readonly tail!: LogTail;
 
   override readonly role = 'saga';
+  override readonly gathers: boolean = false;
   abstract override readonly types: readonly E['type'][];
 
   /** Gets one stream's waiting events. Its commands run in order, and those of other streams beside them. */
   abstract readonly react: (events: Observable<Recorded<E>>) => Observable<ICommand>;
 
   async apply(events: Recorded[]): Promise<void> {
+    // A saga that catches up reads the log itself, and may pass the tail, which the caches follow.
+    if (!(await this.tail.reached(events.at(-1)?.position ?? 0))) throw new TailBehind();
     const byStream = new Map<string, Recorded<E>[]>();
     for (const event of events as Recorded<E>[]) {
       if (!byStream.get(event.stream)?.push(event)) byStream.set(event.stream, [event]);
