@@ -2,16 +2,17 @@ import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../event-log/event.js';
 import { CachedReadModel } from '../projections/cached-read-model.js';
+import { bytesOf, processingOf, readyProcessing, UNPROCESSED } from './entry-body.js';
 import { type EntryBody, entryId } from './feed.contract.js';
-import type { EntryDiscovered, EntryRevised, FeedErased } from './feed.events.js';
+import type { EntryDiscovered, EntryProcessed, EntryRevised, FeedErased } from './feed.events.js';
 
-type Handled = EntryDiscovered | EntryRevised | FeedErased;
+type Handled = EntryDiscovered | EntryRevised | EntryProcessed | FeedErased;
 
 /** Each entry once, whoever reads it, as the bytes that an answer needs. */
 @Injectable()
 export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly name = 'entries';
-  readonly types = ['EntryDiscovered', 'EntryRevised', 'FeedErased'] as const;
+  readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 48 * 1024 * 1024;
   protected readonly schema = new Schema({
@@ -21,6 +22,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     discoveredAt: String,
     edits: Number,
     versions: Array,
+    processing: Object,
   });
 
   protected idsOf({ type, data }: Handled): number[] {
@@ -37,15 +39,24 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     _id: number,
   ): EntryBody | undefined {
     if (type === 'FeedErased' || (type === 'EntryRevised' && !entry)) return undefined;
+    const edits = entry ? entry.edits + 1 : 0;
+    if (type === 'EntryProcessed') {
+      if (!entry) return undefined;
+      return {
+        ...entry,
+        edits,
+        processing: readyProcessing({ ...UNPROCESSED, ...processingOf(entry), ...data.changes }),
+      };
+    }
     const { title, url, author, publishedAt, enclosures, content } = data;
     const discoveredAt = entry?.discoveredAt ?? at;
     const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
     const json = Buffer.from(start + JSON.stringify(content));
     const versions = [...(entry?.versions ?? []), revision];
-    return { _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits: versions.length - 1, versions };
+    return { ...entry, _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits, versions };
   }
 
-  protected sizeOf({ json }: EntryBody): number {
-    return 200 + json.length;
+  protected sizeOf(entry: EntryBody): number {
+    return 200 + bytesOf(entry);
   }
 }

@@ -32,12 +32,7 @@ export class FeedRegistry {
 
   /** When two register one address at once, both get the winner's number. */
   async register(cause: Cause, user: string, { url, credentials }: FeedAddress): Promise<number> {
-    let feed = 0;
-    await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last): FeedNumberTaken[] => [
-      { type: 'FeedNumberTaken', data: { feed: (feed = last + 1) } },
-    ]);
-    const data = { feed, url, credentials, owner: credentials ? user : null };
-    await this.aggregates.create(feedAggregate, feedStream(feed), cause, [{ type: 'FeedRegistered', data }]);
+    const feed = await this.create(cause, credentials ? user : null, { url, credentials });
     if (credentials) return feed;
 
     let winner = 0;
@@ -46,6 +41,17 @@ export class FeedRegistry {
       return holder ? [] : [{ type: 'FeedAddressClaimed', data: { feed } }];
     });
     return winner;
+  }
+
+  /** A new feed, which no address leads to yet. */
+  async create(cause: Cause, owner: string | null, { url, credentials }: FeedAddress): Promise<number> {
+    let feed = 0;
+    await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last): FeedNumberTaken[] => [
+      { type: 'FeedNumberTaken', data: { feed: (feed = last + 1) } },
+    ]);
+    const data = { feed, url, credentials, owner };
+    await this.aggregates.create(feedAggregate, feedStream(feed), cause, [{ type: 'FeedRegistered', data }]);
+    return feed;
   }
 
   offer(feed: number): Promise<FeedOffer> {

@@ -1,6 +1,7 @@
 import type { Position } from '../event-log/event-log.js';
 import type { Ranges } from '../kernel/ranges.js';
 
+export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
 export { writeOpml } from './opml/write-opml.js';
 
@@ -50,18 +51,6 @@ export interface FeedView {
   arrivals: { seqs: number[]; positions: Position[]; times: number[] };
   /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
   milestones: number[];
-}
-
-export interface EntryBody {
-  _id: number;
-  /** The fields that all readers share, as JSON without its braces, ready to send. `content` comes last. */
-  json: Buffer;
-  /** The offset in `json` of `content`'s value. */
-  contentAt: number;
-  discoveredAt: string;
-  edits: number;
-  /** The revision of the feed's stream that holds each of its versions. */
-  versions: number[];
 }
 
 export interface PollResult {

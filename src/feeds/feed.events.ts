@@ -1,7 +1,7 @@
 import type { Erasure, Event, EventKinds } from '../event-log/event.js';
 import { sha256 } from '../kernel/ids.js';
 import type { Ranges } from '../kernel/ranges.js';
-import type { Credentials } from './feed.contract.js';
+import type { Credentials, EntryProcessing } from './feed.contract.js';
 import type { DigestedEntry } from './parsing/digest.types.js';
 
 export type EntryDiscovered = Event<'EntryDiscovered', DigestedEntry & { feed: number; seq: number; sortKey: number }>;
@@ -21,6 +21,9 @@ export type FeedFetched = Event<
   }
 >;
 
+/** Holds only the fields that changed, so that each result is in the stream once. */
+export type EntryProcessed = Event<'EntryProcessed', { feed: number; seq: number; changes: Partial<EntryProcessing> }>;
+
 /** In `feed-NUMBER`. */
 export type FeedEvent =
   | Event<'FeedRegistered', { feed: number; url: string; owner: string | null; credentials: Credentials | null }>
@@ -28,6 +31,7 @@ export type FeedEvent =
   | FeedFetched
   | EntryDiscovered
   | EntryRevised
+  | EntryProcessed
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
   | Event<'FeedRecovered', { feed: number }>
@@ -48,6 +52,7 @@ export const feedEvents: EventKinds<FeedEvent | FeedNumberTaken | FeedAddressCla
   FeedFetched: {},
   EntryDiscovered: {},
   EntryRevised: {},
+  EntryProcessed: {},
   FeedFailed: {},
   FeedGone: {},
   FeedRecovered: {},

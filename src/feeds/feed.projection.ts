@@ -5,7 +5,7 @@ import { CachedReadModel } from '../projections/cached-read-model.js';
 import type { FeedView } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
 
-type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'FeedCredentialsChanged' }> | FeedErased;
+type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'EntryProcessed' | 'FeedCredentialsChanged' }> | FeedErased;
 
 /** All that lists and counts need of a feed, without its entries' bodies. */
 @Injectable()

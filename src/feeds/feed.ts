@@ -28,6 +28,8 @@ export interface Feed {
   /** `head` as the latest recorded fetch left it, or would have but for a crash. */
   offeredHead: number;
   fetchRevision: number;
+  /** The revision that last changed `identities`. */
+  identitiesRevision: number;
 }
 
 export const feedAggregate: Aggregate<Feed, FeedEvent> = {
@@ -44,6 +46,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     offered: [],
     offeredHead: 0,
     fetchRevision: 0,
+    identitiesRevision: 0,
   }),
   evolve,
   snapshotVersion: 1,
@@ -69,9 +72,11 @@ function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed 
       };
     case 'EntryDiscovered':
       [feed.head, feed.lastSortKey] = [data.seq, data.sortKey];
-      return remember(feed, data);
+      return remember(feed, data, revision);
     case 'EntryRevised':
-      return remember(feed, data);
+      return remember(feed, data, revision);
+    case 'EntryProcessed':
+      return feed;
     case 'FeedFailed':
       return { ...feed, health: 'failing' };
     case 'FeedGone':
@@ -81,13 +86,14 @@ function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed 
   }
 }
 
-function remember(feed: Feed, { seq, identity }: { seq: number; identity: string }): Feed {
+function remember(feed: Feed, { seq, identity }: { seq: number; identity: string }, revision: number): Feed {
   if (feed.identities.length < seq * IDENTITY_BYTES) {
     const grown = new Uint8Array((Math.ceil(seq * 1.25) + 64) * IDENTITY_BYTES);
     grown.set(feed.identities);
     feed.identities = grown;
   }
   feed.identities.set(Buffer.from(identity, 'base64'), (seq - 1) * IDENTITY_BYTES);
+  feed.identitiesRevision = revision;
   return feed;
 }
 

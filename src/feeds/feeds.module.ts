@@ -12,6 +12,7 @@ import { FeedFetcher } from './polling/feed-fetcher.js';
 import { PollRows } from './polling/poll-rows.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
+import * as processingCommands from './processing.commands.js';
 
 @Module({
   providers: [
@@ -23,7 +24,7 @@ import { Scheduler } from './polling/scheduler.js';
     PollRows,
     Poller,
     Scheduler,
-    ...handlersIn(feedCommands, pollCommands, queries, pastQueries),
+    ...handlersIn(feedCommands, pollCommands, processingCommands, queries, pastQueries),
   ],
 })
 export class FeedsModule {}

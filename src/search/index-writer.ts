@@ -16,11 +16,17 @@ export interface Mark {
   last?: { stream: string; revision: number; id: string };
 }
 
-export interface IndexedEntry {
+/** Where in its feed's stream an entry's latest version is, and its full text. A row is only ever written whole. */
+export interface Parts {
+  version: number;
+  fullText: number | null;
+}
+
+export interface IndexedEntry extends Parts {
   id: number;
   feed: number;
   title: string;
-  html: string;
+  html: string[];
 }
 
 export interface Batch {
@@ -58,7 +64,8 @@ function create(database: Database.Database): void {
     `);
   }
   database.exec(`
-    CREATE TABLE private_feeds (feed INTEGER PRIMARY KEY) STRICT;
+    CREATE TABLE private_feeds (feed INTEGER PRIMARY KEY, erased INTEGER NOT NULL) STRICT;
+    CREATE TABLE parts (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, fullText INTEGER) STRICT;
     CREATE TABLE mark (id INTEGER PRIMARY KEY, json TEXT NOT NULL) STRICT;
   `);
 }
@@ -78,27 +85,31 @@ export function reset(file: string): void {
   create(connect(file));
 }
 
+export function partsOf({ file, ids }: { file: string; ids: number[] }): (Parts | undefined)[] {
+  const select = connect(file).prepare<[number], Parts>('SELECT version, fullText FROM parts WHERE id = ?');
+  return ids.map((id) => select.get(id));
+}
+
 export function apply({ file, mark, privateFeeds, entries, erased }: Batch): void {
   const database = connect(file);
-  const addPrivate = database.prepare('INSERT OR IGNORE INTO private_feeds VALUES (?)');
-  const isPrivate = database.prepare('SELECT 1 FROM private_feeds WHERE feed = ?');
+  const addPrivate = database.prepare('INSERT OR IGNORE INTO private_feeds VALUES (?, 0)');
+  const isErased = database.prepare<[number], 0 | 1>('SELECT erased FROM private_feeds WHERE feed = ?').pluck();
+  const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?)');
   const insertInto = (table: Table): Database.Statement =>
     database.prepare(`INSERT OR REPLACE INTO ${table} (rowid, text, title) VALUES (?, ?, ?)`);
   const [insertShared, insertPrivate] = [insertInto('shared'), insertInto('private')];
-  const erase = database.prepare('DELETE FROM private WHERE rowid BETWEEN ? AND ?');
 
   const write = database.transaction(() => {
     for (const feed of privateFeeds) addPrivate.run(feed);
-    for (const { id, feed, title, html } of entries) {
-      (isPrivate.get(feed) ? insertPrivate : insertShared).run(
-        BigInt(id),
-        foldWords(htmlToText(html)),
-        foldWords(title),
-      );
+    for (const { id, feed, title, html, version, fullText } of entries) {
+      // A poll that was under way can bring entries after their feed is erased.
+      const gone = isErased.get(feed);
+      if (gone) continue;
+      const text = foldWords(html.map(htmlToText).join(' '));
+      (gone === undefined ? insertShared : insertPrivate).run(BigInt(id), text, foldWords(title));
+      setParts.run(id, version, fullText);
     }
-    // A deleted row is only marked as such. Its words stay until the segments that hold them are merged.
-    const removed = erased.reduce((count, { from, to }) => count + erase.run(BigInt(from), BigInt(to)).changes, 0);
-    if (removed > 0) database.exec(`INSERT INTO private (private) VALUES ('optimize')`);
+    erase(database, erased);
     database.prepare('REPLACE INTO mark VALUES (1, ?)').run(JSON.stringify(mark));
   });
   try {
@@ -110,6 +121,18 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
   if (erased.length > 0 && database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) {
     throw new Error('A long search is in the way of erasing from the index.');
   }
+}
+
+function erase(database: Database.Database, feeds: Batch['erased']): void {
+  let removed = 0;
+  for (const { feed, from, to } of feeds) {
+    const ids = [BigInt(from), BigInt(to)];
+    database.prepare('REPLACE INTO private_feeds VALUES (?, 1)').run(feed);
+    database.prepare('DELETE FROM parts WHERE id BETWEEN ? AND ?').run(ids);
+    removed += database.prepare('DELETE FROM private WHERE rowid BETWEEN ? AND ?').run(ids).changes;
+  }
+  // A deleted row is only marked as such. Its words stay until the segments that hold them are merged.
+  if (removed > 0) database.exec(`INSERT INTO private (private) VALUES ('optimize')`);
 }
 
 /** Deletes every index in a folder but those to `keep`. */

@@ -67,7 +67,9 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
       ? { stream: event.stream, revision: event.revision, id: event.id }
       : this.marks.get(generation)?.last;
     const mark = { log: this.identity.id, position, last };
-    await this.call('apply', { file: this.fileOf(generation), mark, ...changesOf(events) });
+    const file = this.fileOf(generation);
+    const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
+    await this.call('apply', { file, mark, ...changes });
     this.marks.set(generation, mark);
   }
 

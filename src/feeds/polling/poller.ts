@@ -125,7 +125,7 @@ export class Poller {
     const [known, revision] = await this.aggregates.read(
       feedAggregate,
       feedStream(poll.feed),
-      (feed, at) => [knownIdentities(feed), at] as const,
+      (feed) => [knownIdentities(feed), feed.identitiesRevision] as const,
     );
     const digest = poll.first && known.length === 0 ? poll.first.digest : await this.fetcher.digest(response, known);
     if (digest.kind !== 'feed') {
@@ -133,8 +133,8 @@ export class Poller {
     }
     // The digest holds only against the entries that it was made with.
     let current = true as boolean;
-    const events = await this.decide(poll, (feed, at) =>
-      (current = at === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : [],
+    const events = await this.decide(poll, (feed) =>
+      (current = feed.identitiesRevision === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : [],
     );
     return current ? { events, ttlMinutes: digest.ttlMinutes } : this.ingest(poll, response, stale);
   }
@@ -151,7 +151,7 @@ export class Poller {
   }
 
   /** A feed's stream is shared, so its events never name the user who set the poll off. */
-  private decide({ feed, cause }: Poll, decision: (feed: Feed, revision: number) => FeedEvent[]): Promise<FeedEvent[]> {
+  private decide({ feed, cause }: Poll, decision: (feed: Feed) => FeedEvent[]): Promise<FeedEvent[]> {
     return this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
   }
 }
