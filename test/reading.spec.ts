@@ -34,6 +34,7 @@ describe('entries', () => {
       publishedAt: '2021-02-03T04:05:06.000Z',
       discoveredAt: expect.any(String),
       enclosures: [],
+      processing: null,
       is_read: false,
       is_starred: false,
       is_bookmarked: false,

@@ -1,4 +1,5 @@
 // The decisions about a reader's categories and sources.
+import { isDeepStrictEqual } from 'node:util';
 import type { FeedOffer } from '../feeds/feed.contract.js';
 import { Conflict, NotFound } from '../kernel/problems.js';
 import type { ReaderEvent, SourceOptions } from './reader.events.js';
@@ -7,6 +8,12 @@ import type { Subscription } from './subscription.js';
 
 export const MAX_CATEGORIES = 2000;
 export const MAX_SOURCES = 20_000;
+export const MAX_FULL_TEXT_SOURCES = 1000;
+
+export interface Wishes {
+  fullText?: boolean;
+  stages?: string[];
+}
 
 export function noSuchCategory(): NotFound {
   return new NotFound('category: you have none with this id');
@@ -39,6 +46,18 @@ export function checkRoom(
     throw new Conflict(`An account has at most ${MAX_CATEGORIES} categories.`);
   if (subscriptions.size + (more.sources ?? 0) > MAX_SOURCES)
     throw new Conflict(`An account has at most ${MAX_SOURCES} sources.`);
+}
+
+/** Throws if no further source may ask for full text. */
+export function checkFullTextRoom({ subscriptions }: Reader): void {
+  if ([...subscriptions.values()].filter(({ processing }) => processing).length >= MAX_FULL_TEXT_SOURCES)
+    throw new Conflict(`fullText: at most ${MAX_FULL_TEXT_SOURCES} sources of an account can ask for it`);
+}
+
+/** What a source asks for after a request. Stages need the full text, so asking for one asks for both. */
+export function processingAfter(before: string[] | null, { fullText, stages }: Wishes): string[] | null {
+  if (fullText === false) return null;
+  return fullText || before || stages?.length ? [...new Set(stages ?? before ?? [])].sort() : null;
 }
 
 function checkNameIsFree({ categories }: Reader, name: string): void {
@@ -84,6 +103,7 @@ export function addSource(reader: Reader, user: string, source: NewSource): Read
   if (reader.subscriptions.get(source.offer.feed)?.source) throw alreadySubscribed();
   checkCategory(reader, source.category);
   checkRoom(reader, { sources: 1 });
+  if (source.processing) checkFullTextRoom(reader);
   return [added(user, source)];
 }
 
@@ -118,11 +138,13 @@ export function changeSource(
   reader: Reader,
   user: string,
   source: string,
-  changes: Partial<SourceOptions>,
+  changes: Partial<SourceOptions> & Wishes,
 ): ReaderEvent[] {
   const subscription = sourceIn(reader.subscriptions.values(), source);
   checkCategory(reader, changes.category);
-  return changed(user, subscription, changes);
+  const processing = processingAfter(subscription.processing ?? null, changes);
+  if (processing && !subscription.processing) checkFullTextRoom(reader);
+  return changed(user, subscription, { ...changes, processing });
 }
 
 export function removeSource(reader: Reader, user: string, source: string): ReaderEvent[] {
@@ -137,7 +159,8 @@ function added(user: string, { offer: { feed, url, hidden, fetchRevision }, ...s
 
 function changed(user: string, before: Subscription, changes: Partial<SourceOptions>): ReaderEvent[] {
   const { source, feed } = before;
-  const { name = before.name, category = before.category } = changes;
-  if (source === null || (name === before.name && category === before.category)) return [];
-  return [{ type: 'SourceChanged', data: { user, source, feed, name, category } }];
+  const { name = before.name, category = before.category, processing = before.processing } = changes;
+  const same = isDeepStrictEqual([name, category, processing], [before.name, before.category, before.processing]);
+  if (source === null || same) return [];
+  return [{ type: 'SourceChanged', data: { user, source, feed, name, category, processing } }];
 }

@@ -17,7 +17,15 @@ function piecesOf({ body, source, flags }: UserEntry, withContent: boolean): Pie
   const own =
     `{"id":"${body._id}","source":${source === null ? 'null' : `"${source}"`},` +
     `"is_read":${flags.is_read},"is_starred":${flags.is_starred},"is_bookmarked":${flags.is_bookmarked},`;
-  return withContent ? [own, body.json, '}'] : [own, body.json.subarray(0, body.contentAt), 'null}'];
+  const { json, contentAt, processing } = body;
+  if (!processing) {
+    return withContent
+      ? [own, json, ',"processing":null}']
+      : [own, json.subarray(0, contentAt), 'null,"processing":null}'];
+  }
+  if (withContent) return [own, json, ',"processing":', processing.json, '}'];
+  const brief = processing.json.subarray(0, processing.textsAt);
+  return [own, json.subarray(0, contentAt), 'null,"processing":', brief, ',"fullText":null,"translation":null}}'];
 }
 
 /** Splices each user's own fields onto the stored bytes, which is thirty times as quick as serialising documents. */

@@ -1,6 +1,6 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
-import { entryId, splitEntryId } from '../feeds/feed.contract.js';
+import { splitEntryId } from '../feeds/feed.contract.js';
 import { GetEntryBodies } from '../feeds/feed.queries.js';
 import { decodeToken, encodeToken, type Page } from '../http/fields.js';
 import { intersect } from '../kernel/ranges.js';
@@ -10,13 +10,10 @@ import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Place } from './entry-order.js';
 import { noSuchEntry, showing } from './marking.js';
 import type { EntryQuery } from './reading.contract.js';
+import { loadEntries } from './shelved-entries.js';
 import { Shelves } from './shelves.js';
 import { flagsOf, withFlags } from './subscription.js';
 import { SubscriptionsModel } from './subscription.projection.js';
-
-/** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
-const PAGE_BYTES = 32 * 1024 * 1024;
-const LOAD_AT_ONCE = 100;
 
 const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): Place => ({ sortKey, feed }));
 
@@ -44,13 +41,13 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
   async execute({ user, query }: ListEntries): Promise<EntryPage> {
     const { source, category, order, limit } = query;
     const cursor = query.cursor ? decodeToken('cursor', cursorSchema, query.cursor) : undefined;
+    const q = query.q?.trim();
     const asOf = this.asOf.now();
     const shelves = await this.shelves.of(user, {
       source,
       category,
-      withLeft: query.is_starred || query.is_bookmarked,
+      withLeft: Boolean(query.is_starred || query.is_bookmarked || q),
     });
-    const q = query.q?.trim();
     const found = q
       ? await this.queries.execute(
           new SearchFeeds(
@@ -73,18 +70,9 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     );
     const picked = firstInOrder(lanes, order, cursor, limit + 1);
 
-    const items: UserEntry[] = [];
-    let [taken, bytes] = [0, 0];
-    while (taken < Math.min(limit, picked.length) && bytes < PAGE_BYTES) {
-      const part = picked.slice(taken, Math.min(limit, taken + LOAD_AT_ONCE));
-      const bodies = await this.queries.execute(new GetEntryBodies(part.map(({ feed, seq }) => entryId(feed, seq))));
-      for (const [index, { lane, seq }] of part.entries()) {
-        const body = bodies[index];
-        if (body) items.push({ body, source: lane.subscription.source, flags: flagsOf(lane.subscription, seq) });
-        bytes += body?.json.length ?? 0;
-      }
-      taken += part.length;
-    }
+    const wanted = picked.slice(0, limit).map(({ lane, seq }) => ({ shelf: lane, seq }));
+    const { loaded, taken } = await loadEntries(this.queries, wanted);
+    const items = loaded.map(([, entry]) => entry);
     const last = picked[taken - 1];
     return { items, next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed]) : null, asOf };
   }

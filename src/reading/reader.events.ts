@@ -13,6 +13,8 @@ export type CategoryEvent =
 export interface SourceOptions {
   name: string | null;
   category: number | null;
+  /** The stages to run on each new entry's full text. Missing or null for no full text. */
+  processing?: string[] | null;
 }
 
 interface OfSource {
@@ -37,9 +39,12 @@ export const FLAG_EVENTS = {
 export type FlagName = keyof typeof FLAG_EVENTS;
 type FlagEventType = (typeof FLAG_EVENTS)[FlagName][number];
 
-/** `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision. */
+/**
+ * `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision.
+ * With `saved` they are pages that the user saved, and has from now on.
+ */
 export type FlagEvent = {
-  [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number }>;
+  [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number; saved?: true }>;
 }[FlagEventType];
 
 /** In `reader-USER`. */

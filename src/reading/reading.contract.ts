@@ -16,9 +16,13 @@ function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.outpu
   return z.preprocess((value) => (value === '' ? null : value), schema.nullable()).optional();
 }
 
+export const stagesField = listOf(z.enum(['translation', 'seoKeywords', 'sentimentAnalysis']), 100);
+
 const sourceFields = {
   name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
   category: orNone(positiveInt),
+  fullText: flag.optional().describe("Scrape each new entry's page. False also ends the stages."),
+  stages: stagesField.optional().describe("What to run on each new entry's full text. Any stage turns `fullText` on."),
   username: orNone(
     z
       .string()
@@ -32,10 +36,17 @@ const address = z
   .string({ error: "must be a feed's or a site's address. To make a category, use POST /category" })
   .max(10_000);
 
-export const newSourceBody = z.object({ url: address, ...sourceFields });
+const stagesHaveText = z.refine<{ fullText?: boolean; stages?: string[] }>(
+  ({ fullText, stages }) => fullText !== false || !stages?.length,
+  { path: ['stages'], error: 'need the full text, so fullText cannot be false' },
+);
+
+export const newSourceBody = z.object({ url: address, ...sourceFields }).check(stagesHaveText);
 export type NewSourceBody = z.output<typeof newSourceBody>;
 
-export const sourceChangesBody = z.object({ url: address.optional().describe('Cannot change.'), ...sourceFields });
+export const sourceChangesBody = z
+  .object({ url: address.optional().describe('Cannot change.'), ...sourceFields })
+  .check(stagesHaveText);
 export type SourceChanges = z.output<typeof sourceChangesBody>;
 
 export const sourceSchema = z.object({
@@ -44,6 +55,8 @@ export const sourceSchema = z.object({
   name: z.string(),
   siteUrl: z.string().nullable(),
   category: z.int().nullable(),
+  fullText: z.boolean(),
+  stages: z.array(z.string()),
   unread: z.int(),
   lastFetchedAt: time.nullable(),
   nextFetchAt: time.nullable(),
@@ -81,9 +94,32 @@ export const entryIdField = z.union(
   { error: "must be an entry's id" },
 );
 
+const processingSchema = z.object({
+  status: z.enum(['pending', 'completed', 'failed']).describe('Each result shows as soon as it exists.'),
+  error: z
+    .object({ stage: z.string(), code: z.string(), message: z.string() })
+    .nullable()
+    .describe('As for a failed task.'),
+  keywords: z.array(z.object({ phrase: z.string(), score: z.number() })).nullable(),
+  sentiment: z.object({ score: z.number(), label: z.string() }).nullable(),
+  fullText: z.string().nullable().describe("The main content of the entry's page, as sanitised HTML."),
+  translation: z
+    .object({
+      sourceLanguage: z.string().nullable(),
+      targetLanguage: z.string(),
+      provider: z.string(),
+      title: z.string().nullable(),
+      text: z.string(),
+    })
+    .nullable(),
+});
+
 export const entrySchema = z.object({
   id: z.string().regex(ENTRY_ID),
-  source: z.string().nullable().describe('Null for a starred or bookmarked entry whose source is gone.'),
+  source: z
+    .string()
+    .nullable()
+    .describe('Null for a saved page, and a starred or bookmarked entry whose source is gone.'),
   title: z.string().nullable().describe('Plain text.'),
   url: z.string().nullable(),
   author: z.string().nullable(),
@@ -101,6 +137,9 @@ export const entrySchema = z.object({
       duration: z.number().nullable().describe('Seconds.'),
     }),
   ),
+  processing: processingSchema
+    .nullable()
+    .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
   is_read: z.boolean(),
   is_starred: z.boolean(),
   is_bookmarked: z.boolean(),

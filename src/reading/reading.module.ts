@@ -17,6 +17,7 @@ import * as markCommands from './mark.commands.js';
 import * as opmlCommands from './opml.commands.js';
 import { PollingSaga } from './polling.saga.js';
 import { Readers } from './readers.js';
+import * as savedPageCommands from './saved-page.commands.js';
 import { Shelves } from './shelves.js';
 import * as sourceCommands from './source.commands.js';
 import * as sourceQueries from './source.queries.js';
@@ -38,7 +39,7 @@ import { SubscriptionsModel } from './subscription.projection.js';
     FeedPast,
     ...handlersIn(historyQueries),
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, sourceQueries, entryQueries),
-    ...handlersIn(arrivalQueries),
+    ...handlersIn(savedPageCommands, arrivalQueries),
   ],
 })
 export class ReadingModule {}

@@ -1,12 +1,12 @@
 import type { QueryBus } from '@nestjs/cqrs';
-import { entryId } from '../feeds/feed.contract.js';
+import { bytesOf, entryId } from '../feeds/feed.contract.js';
 import { GetEntryBodies } from '../feeds/feed.queries.js';
 import type { UserEntry } from './entry-json.js';
 import type { Shelf } from './shelves.js';
 import { flagsOf } from './subscription.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
-export const PAGE_BYTES = 32 * 1024 * 1024;
+const PAGE_BYTES = 32 * 1024 * 1024;
 const LOAD_AT_ONCE = 100;
 
 export interface Shelved {
@@ -29,7 +29,7 @@ export async function loadEntries<S extends Shelved>(
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.shelf];
       if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
-      bytes += body?.json.length ?? 0;
+      bytes += body ? bytesOf(body) : 0;
     }
     taken += part.length;
   }

@@ -8,7 +8,16 @@ import type { Caller } from '../http/access.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { randomId } from '../kernel/ids.js';
 import { Conflict, Invalid, NotFound } from '../kernel/problems.js';
-import { addSource, alreadySubscribed, changeSource, checkCategory, checkRoom, removeSource } from './arranging.js';
+import {
+  addSource,
+  alreadySubscribed,
+  changeSource,
+  checkCategory,
+  checkFullTextRoom,
+  checkRoom,
+  processingAfter,
+  removeSource,
+} from './arranging.js';
 import { Readers } from './readers.js';
 import type { NewSourceBody, SourceChanges } from './reading.contract.js';
 import { Shelves } from './shelves.js';
@@ -41,6 +50,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
 
   async execute({ caller, body }: AddSource): Promise<string> {
     const { name = null, category = null } = body;
+    const processing = processingAfter(null, body);
     const typed = parseFeedAddress(body.url);
     if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
     // What is bound to be refused is refused before the publisher is troubled.
@@ -48,6 +58,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     await this.readers.read(caller.actor, (reader) => {
       checkCategory(reader, category);
       checkRoom(reader, { sources: 1 });
+      if (processing) checkFullTextRoom(reader);
     });
 
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
@@ -58,7 +69,9 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     const source = randomId('s');
     try {
       await this.refuseKnown(caller, offer.url);
-      await this.readers.decide(caller, (reader, user) => addSource(reader, user, { source, offer, name, category }));
+      await this.readers.decide(caller, (reader, user) =>
+        addSource(reader, user, { source, offer, name, category, processing }),
+      );
     } catch (error) {
       const refused = error instanceof Conflict || error instanceof NotFound;
       if (refused && offer.private) await this.erasures.begin(caller, feedErased(offer.feed));

@@ -43,6 +43,8 @@ export function sourceOn(shelf: Shelf, polled: PollTimes | undefined): Source {
     name: nameOf(shelf),
     siteUrl: feed.siteUrl,
     category: subscription.category,
+    fullText: Boolean(subscription.processing),
+    stages: subscription.processing ?? [],
     unread: unreadOn(shelf),
     lastFetchedAt: polled?.lastFetchedAt ?? null,
     nextFetchAt: polled?.nextFetchAt ?? null,

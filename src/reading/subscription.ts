@@ -14,6 +14,8 @@ export interface Subscription extends SourceOptions {
   source: string | null;
   /** The revision of the feed's stream that the source began with. */
   fetchRevision: number;
+  /** The feed is that of the user's saved pages. */
+  saved?: true;
   visible: Ranges;
   unread: Ranges;
   starred: Ranges;
@@ -29,7 +31,7 @@ export function evolveSubscription(
   feed: number,
 ): Subscription | undefined {
   if (event.type === 'SourceAdded') {
-    const { source, name, category, fetchRevision, hidden } = event.data;
+    const { source, name, category, fetchRevision, hidden, processing = null } = event.data;
     const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
     const offered = subtract(subtract(EVERYTHING, hidden), visible);
     return {
@@ -37,6 +39,7 @@ export function evolveSubscription(
       source,
       name,
       category,
+      processing,
       fetchRevision,
       visible: union(visible, offered),
       unread: union(unread, offered),
@@ -44,6 +47,7 @@ export function evolveSubscription(
       bookmarked,
     };
   }
+  if ('saved' in event.data) before = withSaved(before, feed, event.data.entries[feed] ?? []);
   if (!before) return undefined;
   const after = { ...before, ...change(before, event, feed) };
   if (after.source !== null) return after;
@@ -51,13 +55,21 @@ export function evolveSubscription(
   return kept.length > 0 ? { ...after, visible: kept, unread: intersect(after.unread, kept) } : undefined;
 }
 
+/** Saved pages are in a feed that is no source, and stay like a former source's entries: while starred or bookmarked. */
+function withSaved(before: Subscription | undefined, feed: number, saved: Ranges): Subscription {
+  const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
+  const none = { source: null, name: null, category: null, fetchRevision: 0 };
+  return { feed, ...none, saved: true, visible, unread: union(unread, subtract(saved, visible)), starred, bookmarked };
+}
+
 function change(
   { unread, starred, bookmarked }: Subscription,
   { type, data }: Exclude<SourceEvent | FlagEvent, { type: 'SourceAdded' }>,
   feed: number,
 ): Partial<Subscription> {
-  if (type === 'SourceChanged') return { name: data.name, category: data.category };
-  if (type === 'SourceRemoved') return { source: null, name: null, category: null };
+  if (type === 'SourceChanged')
+    return { name: data.name, category: data.category, processing: data.processing ?? null };
+  if (type === 'SourceRemoved') return { source: null, name: null, category: null, processing: null };
   const entries = data.entries[feed] ?? [];
   switch (type) {
     case 'EntriesRead':

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { entryId } from '../../feeds/feed.contract.js';
 import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed.events.js';
 import { size } from '../../kernel/ranges.js';
-import type { ReaderEvent } from '../reader.events.js';
+import type { ReaderEvent, SourceOptions } from '../reader.events.js';
 
 export type Version = EntryDiscovered | EntryRevised;
 
@@ -13,9 +13,9 @@ const ENTRY_FIELDS = ['title', 'url', 'author', 'publishedAt', 'enclosures', 'co
 export function shownOfReader({ type, data }: ReaderEvent, feed?: number): object {
   switch (type) {
     case 'SourceAdded':
-      return { source: data.source, url: data.url, name: data.name, category: data.category };
+      return { source: data.source, url: data.url, ...shownOptions(data) };
     case 'SourceChanged':
-      return { source: data.source, name: data.name, category: data.category };
+      return { source: data.source, ...shownOptions(data) };
     case 'SourceRemoved':
       return { source: data.source };
     case 'CategoryCreated':
@@ -34,10 +34,15 @@ export function shownOfReader({ type, data }: ReaderEvent, feed?: number): objec
   };
 }
 
-/** Undefined for a feed's registration, which may have been another user's doing. */
+function shownOptions({ name, category, processing }: SourceOptions): object {
+  return { name, category, ...(processing && { fullText: true, stages: processing }) };
+}
+
+/** Undefined for a feed's registration and the processing of its entries, which may have been another user's doing. */
 export function shownOfFeed({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
   switch (type) {
     case 'FeedRegistered':
+    case 'EntryProcessed':
       return undefined;
     case 'FeedFetched':
       return { title: data.title, siteUrl: data.siteUrl, discovered: data.discovered, revised: data.revised };
