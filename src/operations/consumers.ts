@@ -1,14 +1,20 @@
 import { Injectable } from '@nestjs/common';
+import { journal } from '../event-log/aggregate.js';
+import { Aggregates } from '../event-log/aggregates.js';
+import type { Cause } from '../event-log/event.js';
 import { LogTail } from '../event-log/log-tail.js';
-import { NotFound } from '../kernel/problems.js';
-import { Checkpoints } from '../projections/checkpoints.js';
+import { Conflict, NotFound } from '../kernel/problems.js';
+import { type Checkpoint, Checkpoints } from '../projections/checkpoints.js';
 import type { Consumer } from '../projections/consumer.js';
 import type { Progress } from '../projections/progress.js';
+import { type EventSkipped, skipsStream } from '../projections/projection.events.js';
 import { Projector } from '../projections/projector.js';
-import type { ProjectionStatus } from './projection.contract.js';
+import type { ProjectionStatus, Skip } from './projection.contract.js';
 
 /** How long a status waits for a batch that is gathering or on its way, which is no lag worth reporting. */
 const SETTLE_MS = 100;
+
+const skips = journal<EventSkipped>();
 
 /** What the operator sees of projections and sagas, and can do to them. */
 @Injectable()
@@ -17,6 +23,7 @@ export class Consumers {
     private readonly projector: Projector,
     private readonly checkpoints: Checkpoints,
     private readonly tail: LogTail,
+    private readonly aggregates: Aggregates,
   ) {}
 
   all(role: Consumer['role']): Progress[] {
@@ -44,9 +51,37 @@ export class Consumers {
     await Promise.all(members.map(({ consumer }) => this.checkpoints.rebuild(consumer)));
     await this.projector.refresh();
   }
+
+  async cancelRebuild({ consumer }: Progress): Promise<void> {
+    const rows = await this.rowsOf(consumer);
+    if (!rows.some(({ next }) => next)) throw new Conflict(`${consumer.name} is not being rebuilt.`);
+    await this.checkpoints.cancelRebuild(consumer);
+    await this.projector.refresh();
+  }
+
+  async retry({ consumer }: Progress): Promise<void> {
+    await this.checkpoints.retry(consumer);
+    await this.projector.refresh();
+  }
+
+  async skip(cause: Cause, progress: Progress, { event, reason }: Skip): Promise<void> {
+    const { name } = progress.consumer;
+    const rows = await this.rowsOf(progress.consumer);
+    if (!rows.some(({ live, next }) => live.stuck?.event === event || next?.stuck?.event === event))
+      throw new Conflict(`event: ${name} is not stuck on this event.`);
+    await this.aggregates.decide(skips, skipsStream(name), cause, (): EventSkipped[] => [
+      { type: 'EventSkipped', data: { consumer: name, event, reason } },
+    ]);
+    await this.retry(progress);
+  }
+
+  /** One row, or one for each node's copy. */
+  private async rowsOf({ name }: Consumer): Promise<Checkpoint[]> {
+    return (await this.checkpoints.all()).filter((row) => row.name === name);
+  }
 }
 
-export function statusOf(progress: Progress, wanted: number, head: number): ProjectionStatus {
+function statusOf(progress: Progress, wanted: number, head: number): ProjectionStatus {
   const { consumer, checkpoint, applied, generation } = progress;
   // The row and this process's own follower each may be the first to tell of a flip.
   const [live, next] = [checkpoint?.live, checkpoint?.next];

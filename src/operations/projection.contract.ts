@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { time } from '../http/fields.js';
+import { text, time } from '../http/fields.js';
 
 const stuckSchema = z.object({
   event: z.string().describe("The event's id."),
@@ -29,3 +29,30 @@ export const projectionSchema = sagaSchema.extend({
     .nullable(),
 });
 export type ProjectionStatus = z.infer<typeof projectionSchema>;
+
+export const skipBody = z.object({
+  event: text(100).describe('The id of the event that it is stuck on, so that no other is skipped by mistake.'),
+  reason: text(1000).describe('Kept in the log, for whoever asks later.'),
+});
+export type Skip = z.infer<typeof skipBody>;
+
+export const MAX_DIFFERENCES = 1000;
+
+const excerpt = z.string().nullable().describe('The value around where the two part, or null if it is absent.');
+
+export const verificationSchema = z.object({
+  name: z.string(),
+  generation: z.int(),
+  events: z.int().describe('How many were replayed.'),
+  different: z.int().describe('How many documents differ.'),
+  differences: z
+    .array(
+      z.object({
+        id: z.string(),
+        kind: z.enum(['missing', 'extra', 'changed']).describe('What the live document is, next to its replay.'),
+        fields: z.array(z.object({ field: z.string(), live: excerpt, replayed: excerpt })),
+      }),
+    )
+    .describe(`The first ${MAX_DIFFERENCES} of them.`),
+});
+export type Verification = z.infer<typeof verificationSchema>;

@@ -5,6 +5,8 @@ import type { mongo } from 'mongoose';
 import type { Position } from '../event-log/event-log.js';
 import { assertReadable, type Event, type Recorded } from '../event-log/event.js';
 import { LogTail } from '../event-log/log-tail.js';
+import { Unavailable } from '../kernel/problems.js';
+import { skipsStream } from './projection.events.js';
 import { type Doc, ReadModel, type Stored } from './read-model.js';
 
 const MAX_UNAPPLIED = 100_000;
@@ -36,6 +38,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   /** For each group, its last event that MongoDB may lack. Groups not listed have none after `floor`. */
   private readonly unapplied = new Map<Key, Position>();
   private floor: Position = 0;
+  /** The generation that the cache was filled from. */
+  private filledFrom = 0;
 
   /** Roughly the bytes that a document takes in memory. */
   protected abstract sizeOf(doc: D): number;
@@ -54,12 +58,15 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     this.cache = new LRUCache({ maxSize: this.cacheBytes, sizeCalculation: (group) => this.weigh(group) });
     this.floor = this.tail.position;
     const types = new Set<string>(this.types);
+    const skips = skipsStream(this.name);
     this.tail.listen((event) => {
+      // Memory may have taken an event, or a part of one, that MongoDB now goes on without.
+      if (event.stream === skips) this.empty();
       if (!types.has(event.type)) return;
       try {
         this.advance(event as Recorded<E>);
       } catch {
-        // The projection will stop on this event and report it. Until then nothing from memory can be trusted.
+        // The projection will stop on this event and report it. There is no telling which documents it is about.
         this.forgetAll(event.position);
       }
     });
@@ -67,6 +74,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
 
   /** Groups in the order of `keys`. One with no documents is empty. */
   async groups(keys: readonly Key[]): Promise<Group<D>[]> {
+    this.noticeRebuild();
     const groups = keys.map((key) => this.cache.get(key));
     if (!groups.includes(undefined)) return groups as Group<D>[];
     const missing = keys.filter((key, index) => !groups[index]);
@@ -76,6 +84,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   }
 
   async group(key: Key): Promise<Group<D>> {
+    this.noticeRebuild();
     return this.cache.get(key) ?? (await this.groups([key]))[0] ?? new Map();
   }
 
@@ -86,6 +95,14 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   async findMany(ids: readonly D['_id'][]): Promise<(Stored<D> | undefined)[]> {
     const groups = await this.groups(ids.map((id) => this.keyOf(id)));
     return ids.map((id, index) => groups[index]?.get(id));
+  }
+
+  /** A rebuild is how an operator mends a wrong document, so no copy of one may outlive it. */
+  private noticeRebuild(): void {
+    const { generation } = this.projector.progressOf(this);
+    if (generation === this.filledFrom || generation === 0) return;
+    if (this.filledFrom > 0) this.empty();
+    this.filledFrom = generation;
   }
 
   private advance(event: Recorded<E>): void {
@@ -99,7 +116,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       // What is new is what is read next, and would otherwise have to wait for MongoDB.
       if (key === id && this.begins.includes(event.type)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
-      if (group) this.stepInGroup(group, event, id);
+      // A load then waits for the projection, which stops on this event. Other groups are served as before.
+      if (group && !this.stepInGroup(group, event, id)) this.cache.delete(key);
     }
     if (this.unapplied.size > MAX_UNAPPLIED) {
       this.unapplied.clear();
@@ -107,8 +125,14 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     }
   }
 
-  private stepInGroup(group: Map<D['_id'], Stored<D>>, event: Recorded<E>, id: D['_id']): void {
-    const doc = this.step(group.get(id), event, id);
+  /** False if the event cannot be applied, which may leave the group half changed. */
+  private stepInGroup(group: Map<D['_id'], Stored<D>>, event: Recorded<E>, id: D['_id']): boolean {
+    let doc;
+    try {
+      doc = this.step(group.get(id), event, id);
+    } catch {
+      return false;
+    }
     if (doc && !doc.gone) group.set(id, doc);
     else group.delete(id);
     // Groups grow in place, so weigh one again now and then: often enough that each event costs the same.
@@ -117,6 +141,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       this.cache.delete(key);
       this.cache.set(key, group);
     }
+    return true;
   }
 
   private loadOf(key: Key): Load<D, E> {
@@ -146,7 +171,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       for (const event of missed.filter(({ position }) => position > needed)) {
         for (const id of this.idsOf(event)) {
           const group = groups.get(this.keyOf(id));
-          if (group) this.stepInGroup(group, event, id);
+          if (group && !this.stepInGroup(group, event, id))
+            throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
         }
       }
       for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
@@ -156,10 +182,14 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     }
   }
 
-  private forgetAll(position: Position): void {
+  private empty(): void {
     this.cache.clear();
     this.loads.clear();
     this.gathering = undefined;
+  }
+
+  private forgetAll(position: Position): void {
+    this.empty();
     this.unapplied.clear();
     this.floor = position;
   }

@@ -1,27 +1,28 @@
 import { logger } from '../config/logger.js';
 import type { EventPage, EventStore } from '../event-log/event-store.js';
-import { assertReadable, type Recorded } from '../event-log/event.js';
 import type { LogTail } from '../event-log/log-tail.js';
 import { Subscription } from '../event-log/subscription.js';
 import { Bell, pause } from '../kernel/bell.js';
-import { messageOf } from '../kernel/problems.js';
 import { isOutage } from '../mongo/mongo.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
+import { type Apply, applyPage, Poisoned } from './poison.js';
 import type { Progress } from './progress.js';
-import { type EventSkipped, skipsStream } from './projection.events.js';
 
 /** While no query waits, a batch gathers for this long: a round trip to MongoDB costs as much as ten documents. */
 const GATHER_MS = 100;
 /** How often a consumer with nothing to do moves its checkpoint past the events of others. */
 const IDLE_MS = 5000;
 const OUTAGE_RETRY_MS = 500;
-const STUCK_RETRY_MS = 30_000;
+/** The wait before a failed event is tried again doubles from the first of these to the second. */
+const FIRST_STUCK_RETRY_MS = 1000;
+const LAST_STUCK_RETRY_MS = 60_000;
 
 /** Feeds one generation of one consumer, for as long as this process leads it. */
 export class Follower {
   readonly ended: Promise<void>;
   private readonly stopping = new AbortController();
   private readonly arrivals = new Bell();
+  private stuckRetryMs = FIRST_STUCK_RETRY_MS;
 
   constructor(
     private readonly using: { store: EventStore; tail: LogTail; checkpoints: Checkpoints },
@@ -51,7 +52,8 @@ export class Follower {
           'A consumer of the log is stuck',
         );
         subscription.close();
-        await pause(outage ? OUTAGE_RETRY_MS : STUCK_RETRY_MS, signal);
+        await pause(outage ? OUTAGE_RETRY_MS : this.stuckRetryMs, signal);
+        if (!outage) this.stuckRetryMs = Math.min(2 * this.stuckRetryMs, LAST_STUCK_RETRY_MS);
       } finally {
         subscription.close();
       }
@@ -62,7 +64,7 @@ export class Follower {
     const { consumer, applied, demand } = this.progress;
     const { generation, version } = this.state;
     this.state = { ...this.state, position: await consumer.open(generation, this.state.position) };
-    if (this.slot === 'live') {
+    if (this.slot === 'live' && generation >= this.progress.generation) {
       this.progress.advance(this.state);
       applied.set(this.state.position);
     }
@@ -87,33 +89,21 @@ export class Follower {
     }
   }
 
-  private async apply({ events, position }: EventPage): Promise<void> {
-    try {
-      events.forEach(assertReadable);
-      await this.progress.consumer.apply(events, this.state.generation, position);
-    } catch (error) {
-      if (isOutage(error)) throw error;
-      for (const event of events) await this.applyAlone(event);
-    }
-  }
-
-  /** Finds the event that a batch failed on, so that all before it counts and the operator is shown which it is. */
-  private async applyAlone(event: Recorded): Promise<void> {
+  private async apply(page: EventPage): Promise<void> {
     const { consumer } = this.progress;
+    const apply: Apply = (events, position) => consumer.apply(events, this.state.generation, position);
     try {
-      assertReadable(event);
-      await consumer.apply([event], this.state.generation, event.position);
+      await applyPage({ store: this.using.store, consumer: consumer.name, apply }, this.state.position, page);
     } catch (error) {
-      if (isOutage(error)) throw error;
-      for await (const { data } of this.using.store.read<EventSkipped>(skipsStream(consumer.name))) {
-        if (data.event === event.id) return;
+      if (error instanceof Poisoned) {
+        const { id: event, type, stream, revision } = error.event;
+        const since = this.state.stuck?.event === event ? this.state.stuck.since : new Date().toISOString();
+        const stuck = { event, type, stream, revision, error: error.message, since };
+        await this.save({ ...this.state, position: error.reached, stuck });
       }
-      const { id, type, stream, revision } = event;
-      const since = this.state.stuck?.event === id ? this.state.stuck.since : new Date().toISOString();
-      await this.save({ ...this.state, stuck: { event: id, type, stream, revision, error: messageOf(error), since } });
       throw error;
     }
-    this.state = { ...this.state, position: event.position };
+    this.stuckRetryMs = FIRST_STUCK_RETRY_MS;
   }
 
   private async save(state: Generation): Promise<boolean> {

@@ -3,20 +3,17 @@ import mongoose, { type Model, type Schema, type mongo } from 'mongoose';
 import type { Position } from '../event-log/event-log.js';
 import type { Event, Recorded } from '../event-log/event.js';
 import { Mongo } from '../mongo/mongo.js';
+import { compareCollections } from './compare-collections.js';
 import { Consumer } from './consumer.js';
+import type { Apply } from './poison.js';
 import { Projector } from './projector.js';
+import type { Difference, Replay } from './replay.js';
+import { withScratch } from './scratch.js';
+import type { Doc, Stored } from './stored.js';
 
 const DUPLICATE_KEY = 11000;
 
-export interface Doc {
-  _id: string | number;
-}
-
-/**
- * A document with the position of the last event folded into it. A removed one stays as a stub marked `gone`, which keeps
- * a slower leader from writing it back. A filter on any field of the model passes over the stubs.
- */
-export type Stored<D extends Doc> = D & { position: Position; gone?: true };
+export type { Doc, Stored };
 
 /** A projection into one MongoDB collection, each of whose documents is a fold over events. */
 export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer {
@@ -49,13 +46,47 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {
     const model = this.generation(generation);
+    const { name } = model.collection;
+    const exists = await this.mongo.database.listCollections({ name }, { nameOnly: true }).hasNext();
+    // What was written while MongoDB was being wiped lacks its past, and its positions would keep the replay out.
+    if (exists && checkpoint === 0) await this.mongo.database.dropCollection(name);
     await model.createCollection();
     await model.createIndexes();
-    return checkpoint;
+    return exists ? checkpoint : 0;
   }
 
-  async apply(events: Recorded[], generation: number): Promise<void> {
-    const collection = this.mongo.collection<Doc>(`${this.name}_${generation}`);
+  apply(events: Recorded[], generation: number): Promise<void> {
+    return this.applyTo(this.mongo.collection(`${this.name}_${generation}`), events);
+  }
+
+  override async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
+    const live = this.mongo.collection<Stored<Doc>>(`${this.name}_${replay.generation}`);
+    await withScratch(this.mongo, async (scratch) => {
+      // `removes` finds documents by them.
+      for (const [key] of this.schema.indexes()) await scratch.createIndex(key as mongo.IndexSpecification);
+      const apply: Apply = (events) => this.applyTo(scratch, events);
+      await compareCollections({ live, scratch, replay, apply, report });
+    });
+  }
+
+  override async prune(keep: number[]): Promise<void> {
+    const pattern = new RegExp(`^${this.name}_(\\d+)$`);
+    for (const { name } of await this.mongo.database.listCollections({ name: pattern }, { nameOnly: true }).toArray()) {
+      if (keep.includes(Number(pattern.exec(name)?.[1]))) continue;
+      await this.mongo.database.dropCollection(name);
+      if (name in this.mongo.connection.models) this.mongo.connection.deleteModel(name);
+    }
+  }
+
+  /** A document after an event. One that already has the event stays as it is. */
+  protected step(before: Stored<D> | undefined, event: Recorded<E>, id: D['_id']): Stored<D> | undefined {
+    if (before && before.position >= event.position) return before;
+    const after = this.evolve(before?.gone ? undefined : before, event, id);
+    if (after) return Object.assign(after, { position: event.position });
+    return before && !before.gone ? ({ _id: id, position: event.position, gone: true } as Stored<D>) : before;
+  }
+
+  private async applyTo(collection: mongo.Collection<Stored<Doc>>, events: Recorded[]): Promise<void> {
     let run: Recorded<E>[] = [];
     for (const event of events as Recorded<E>[]) {
       const filter = this.removes?.(event);
@@ -68,23 +99,8 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
     await this.fold(collection, run);
   }
 
-  override async prune(keep: number[]): Promise<void> {
-    const pattern = new RegExp(`^${this.name}_(\\d+)$`);
-    for (const { name } of await this.mongo.database.listCollections({ name: pattern }, { nameOnly: true }).toArray()) {
-      if (!keep.includes(Number(pattern.exec(name)?.[1]))) await this.mongo.database.dropCollection(name);
-    }
-  }
-
-  /** A document after an event. One that already has the event stays as it is. */
-  protected step(before: Stored<D> | undefined, event: Recorded<E>, id: D['_id']): Stored<D> | undefined {
-    if (before && before.position >= event.position) return before;
-    const after = this.evolve(before?.gone ? undefined : before, event, id);
-    if (after) return Object.assign(after, { position: event.position });
-    return before && !before.gone ? ({ _id: id, position: event.position, gone: true } as Stored<D>) : before;
-  }
-
   /** Writes absolute states under a guard on their position, so that any replay of any batch is harmless. */
-  private async fold(collection: mongo.Collection<Doc>, events: Recorded<E>[]): Promise<void> {
+  private async fold(collection: mongo.Collection<Stored<Doc>>, events: Recorded<E>[]): Promise<void> {
     const touched = events.map((event) => ({ event, ids: this.idsOf(event) }));
     const known = new Set(touched.flatMap(({ event, ids }) => (this.begins.includes(event.type) ? [] : ids)));
     const found =
@@ -114,7 +130,10 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
 }
 
 /** An insert is four times as quick as an upsert. Gives back the documents whose id was there already. */
-async function insertOrReturn<D extends Doc>(collection: mongo.Collection<Doc>, docs: D[]): Promise<D[]> {
+async function insertOrReturn<D extends Stored<Doc>>(
+  collection: mongo.Collection<Stored<Doc>>,
+  docs: D[],
+): Promise<D[]> {
   try {
     if (docs.length > 0) await collection.insertMany(docs, { ordered: false });
     return [];
