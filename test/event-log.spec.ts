@@ -73,6 +73,22 @@ function contract(url: string) {
     expect((await log.readAll(afterSmall)).records.length).toBeLessThan(4);
   });
 
+  it('pages backwards through the same records', async () => {
+    const log = await newLog();
+    const [small, large] = [many(2500), many(4, { text: 'x'.repeat(900_000) })];
+    await log.append('small', NO_STREAM, [...small, record({}, 'Noise')]);
+    for (const [index, each] of large.entries()) await log.append('large', index - 1, [each]);
+
+    const seen = [];
+    for (let before = Infinity; before > 0;) {
+      const { records, position } = await log.readBack(before, new Set(['Noise']));
+      expect(records.length).toBeLessThan(small.length);
+      seen.push(...records);
+      before = position;
+    }
+    expect(ids(seen)).toEqual(ids([...small, ...large]).reverse());
+  });
+
   it('skips types by their whole name, and still gets to the end', async () => {
     const log = await newLog();
     const [first, wanted] = [record({}, 'Noise'), record({}, 'NoiseHeard')];

@@ -24,6 +24,9 @@ export const givenCredentials = z.object({ username: text(100), password: givenP
 export const userSchema = z.object({ id: z.string(), username: z.string() });
 export type User = z.infer<typeof userSchema>;
 
+export const listedUserSchema = userSchema.extend({ createdAt: time });
+export type ListedUser = z.infer<typeof listedUserSchema>;
+
 export const tokenSchema = z.object({ token: z.string(), expiresAt: time });
 export type Token = z.infer<typeof tokenSchema>;
 

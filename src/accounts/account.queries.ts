@@ -5,7 +5,7 @@ import { OPERATOR, type Principal } from '../http/access.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { sha256 } from '../kernel/ids.js';
 import { AccountDirectory } from './account-directory.js';
-import type { ApiKeyView, User } from './account.contract.js';
+import type { ApiKeyView, ListedUser, User } from './account.contract.js';
 import { usernameStream } from './account.events.js';
 import { wrongCredentials } from './account.js';
 import { AccountsModel } from './account.projection.js';
@@ -99,6 +99,31 @@ export class GetUsersHandler implements IQueryHandler<GetUsers> {
     return (await this.accounts.findMany(ids)).map((doc) =>
       doc?.claimed ? { id: doc._id, username: doc.username } : undefined,
     );
+  }
+}
+
+/** For the operator: up to `limit` users whose names come after `after`, by name. */
+export class ListUsers extends Query<ListedUser[]> {
+  constructor(
+    readonly after: string,
+    readonly limit: number,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListUsers)
+export class ListUsersHandler implements IQueryHandler<ListUsers> {
+  constructor(private readonly accounts: AccountsModel) {}
+
+  async execute({ after, limit }: ListUsers): Promise<ListedUser[]> {
+    const model = await this.accounts.model();
+    const docs = await model
+      .find({ claimed: true, username: { $gt: after } }, 'username createdAt')
+      .sort('username')
+      .limit(limit)
+      .lean();
+    return docs.map(({ _id: id, username, createdAt }) => ({ id, username, createdAt }));
   }
 }
 

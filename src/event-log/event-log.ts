@@ -60,6 +60,9 @@ export abstract class EventLog {
    */
   abstract readAll(after: Position, skip?: ReadonlySet<string>): Promise<LogPage>;
 
+  /** As `readAll`, but newest first and before `before`, which may be Infinity. Its position is 0 at the log's start. */
+  abstract readBack(before: Position, skip?: ReadonlySet<string>): Promise<LogPage>;
+
   /** Every record after `after`, in order and once, until `signal` aborts. It outlasts outages. */
   abstract follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage>;
 

@@ -105,8 +105,12 @@ export class EventStore {
 
   /** A page of the whole log. With `types`, it has those and any type that this version does not know. */
   async readAll(after: Position, types?: ReadonlySet<string>): Promise<EventPage> {
-    const unwanted = types ? Object.keys(this.codec.kinds).filter((type) => !types.has(type)) : [];
-    return this.decodePage(await this.log.readAll(after, new Set([PART, ...unwanted])));
+    return this.decodePage(await this.log.readAll(after, this.unwanted(types)));
+  }
+
+  /** As `readAll`, but newest first. */
+  async readBack(before: Position, types?: ReadonlySet<string>): Promise<EventPage> {
+    return this.decodePage(await this.log.readBack(before, this.unwanted(types)));
   }
 
   async decodePage({ records, position }: LogPage): Promise<EventPage> {
@@ -116,6 +120,10 @@ export class EventStore {
   /** The test that `readAll` applies. */
   wants(types: ReadonlySet<string>, event: Event): boolean {
     return types.has(event.type) || !(event.type in this.codec.kinds);
+  }
+
+  private unwanted(types?: ReadonlySet<string>): Set<string> {
+    return new Set([PART, ...Object.keys(this.codec.kinds).filter((type) => types && !types.has(type))]);
   }
 
   private async decode(records: LogRecord[]): Promise<Recorded[]> {

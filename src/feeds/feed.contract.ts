@@ -64,3 +64,11 @@ export interface PollTimes {
   /** Why the latest poll failed. */
   error: string | null;
 }
+
+export interface FailingPoll extends PollTimes {
+  /** The feed's number. */
+  id: number;
+  subscribers: number;
+  /** How many polls in a row have failed. */
+  failures: number;
+}

@@ -2,7 +2,7 @@ import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { Invalid } from '../kernel/problems.js';
 import { TaskTooCostly, WorkerPool } from '../workers/worker-pool.js';
 import { EntriesModel } from './entry.projection.js';
-import type { EntryBody, FeedView, PollTimes } from './feed.contract.js';
+import type { EntryBody, FailingPoll, FeedView, PollTimes } from './feed.contract.js';
 import { FeedsModel } from './feed.projection.js';
 import type { readOpml } from './opml/read-opml.js';
 import { PollRows } from './polling/poll-rows.js';
@@ -51,6 +51,25 @@ export class GetPollTimesHandler implements IQueryHandler<GetPollTimes> {
 
   execute({ feeds }: GetPollTimes): Promise<Map<number, PollTimes>> {
     return this.rows.times(feeds);
+  }
+}
+
+/** For the operator: up to `limit` feeds after number `after` whose latest poll failed. */
+export class ListFailingPolls extends Query<FailingPoll[]> {
+  constructor(
+    readonly after: number,
+    readonly limit: number,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListFailingPolls)
+export class ListFailingPollsHandler implements IQueryHandler<ListFailingPolls> {
+  constructor(private readonly rows: PollRows) {}
+
+  execute({ after, limit }: ListFailingPolls): Promise<FailingPoll[]> {
+    return this.rows.failing(after, limit);
   }
 }
 

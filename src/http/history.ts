@@ -7,7 +7,7 @@ import { assertReadable, type Event, type EventKinds, type Recorded } from '../e
 import { decodeToken, encodeToken, type Page, pageOf, type PageQuery, time } from './fields.js';
 
 /** A page ends early once its events hold this much. */
-const PAGE_CHARACTERS = 4_000_000;
+export const PAGE_CHARACTERS = 4_000_000;
 
 export const historyItemSchema = z.object({
   type: z.string(),

@@ -1,10 +1,14 @@
 import { Module } from '@nestjs/common';
+import { AdminController } from './admin.controller.js';
 import { Consumers } from './consumers.js';
 import { HealthController } from './health.controller.js';
+import { Jobs } from './jobs.js';
+import { LogBrowser } from './log-browser.js';
 import { ProjectionsController } from './projections.controller.js';
+import { Verifier } from './verifier.js';
 
 @Module({
-  controllers: [HealthController, ProjectionsController],
-  providers: [Consumers],
+  controllers: [HealthController, ProjectionsController, AdminController],
+  providers: [Consumers, Verifier, LogBrowser, Jobs],
 })
 export class OperationsModule {}

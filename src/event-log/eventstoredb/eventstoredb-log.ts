@@ -14,6 +14,7 @@ import {
   type Filter,
   positionOf,
   readAllRequest,
+  readBackRequest,
   readStreamRequest,
   recordsOf,
   subscribeRequest,
@@ -88,6 +89,22 @@ export class EventStoreDbLog extends EventLog {
       }
     }
     return count < PAGE_EVENTS ? { ...page, position: Math.max(head, page.position) } : page;
+  }
+
+  async readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
+    const filter: Filter = skip.size > 1 ? { notTypes: [...skip] } : { streamPrefix: this.prefix };
+    const session = await this.connection.current();
+    const page: LogPage = { records: [], position: before };
+    let [count, bytes] = [0, 0];
+    for await (const events of session.read(readBackRequest(before, PAGE_EVENTS, filter))) {
+      for (const event of events) {
+        count++;
+        page.records.push(...recordsOf([event], this.prefix, skip));
+        page.position = positionOf(event);
+        if ((bytes += event.getData_asU8().length) >= PAGE_BYTES) return page;
+      }
+    }
+    return count < PAGE_EVENTS ? { ...page, position: 0 } : page;
   }
 
   /**

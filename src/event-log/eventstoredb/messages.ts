@@ -35,6 +35,12 @@ export function readAllRequest(from: Position, count: number, filter: Filter): R
   return request(new Options().setAll(allFrom(from)).setCount(String(count)).setFilter(options));
 }
 
+export function readBackRequest(before: Position, count: number, filter: Filter): ReadReq {
+  const backwards = readAllRequest(before, count, filter);
+  backwards.getOptions()?.setReadDirection(Options.ReadDirection.BACKWARDS);
+  return backwards;
+}
+
 export function subscribeRequest(after: Position): ReadReq {
   return request(new Options().setAll(allFrom(after)).setSubscription(new Options.SubscriptionOptions()));
 }
@@ -89,6 +95,7 @@ function request(options: ReadReq.Options): ReadReq {
 function allFrom(position: Position): ReadReq.Options.AllOptions {
   const all = new Options.AllOptions();
   if (position === 0) return all.setStart(new Empty());
+  if (position === Infinity) return all.setEnd(new Empty());
   return all.setPosition(new Options.Position().setCommitPosition(`${position}`).setPreparePosition(`${position}`));
 }
 

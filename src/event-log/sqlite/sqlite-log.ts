@@ -32,6 +32,7 @@ export class SqliteLog extends EventLog {
   private readonly commits = new EventEmitter();
   private readonly selectStream: Statement<[string, number, number], LogRecord>;
   private readonly selectAll: Statement<[Position, Position, string], LogRecord>;
+  private readonly selectBack: Statement<[Position, Position, string], LogRecord>;
   private readonly selectHead: Statement<[], Position>;
   private readonly selectErased: Statement<[string]>;
 
@@ -43,10 +44,10 @@ export class SqliteLog extends EventLog {
     this.selectStream = this.database.prepare(
       'SELECT * FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ?',
     );
-    this.selectAll = this.database.prepare(
-      `SELECT * FROM events WHERE position > ? AND position <= ? AND stream != ''
-       AND type NOT IN (SELECT value FROM json_each(?)) ORDER BY position`,
-    );
+    const range = `SELECT * FROM events WHERE position > ? AND position <= ? AND stream != ''
+       AND type NOT IN (SELECT value FROM json_each(?)) ORDER BY position`;
+    this.selectAll = this.database.prepare(range);
+    this.selectBack = this.database.prepare(`${range} DESC`);
     this.selectHead = this.database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck();
     this.selectErased = this.database.prepare('SELECT 1 FROM erased WHERE stream = ?');
     this.writer = new Piscina({
@@ -88,13 +89,13 @@ export class SqliteLog extends EventLog {
 
   async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
     const end = Math.max(after, Math.min(this.selectHead.get() ?? 0, after + PAGE_POSITIONS));
-    const records: LogRecord[] = [];
-    let bytes = 0;
-    for (const record of this.selectAll.iterate(after, end, JSON.stringify([...skip]))) {
-      records.push(record);
-      if ((bytes += record.data.length) >= PAGE_BYTES) return { records, position: record.position };
-    }
-    return { records, position: end };
+    return pageOf(this.selectAll.iterate(after, end, JSON.stringify([...skip])), end);
+  }
+
+  async readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
+    const last = Math.min(this.selectHead.get() ?? 0, before - 1);
+    const after = Math.max(0, last - PAGE_POSITIONS);
+    return pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after && after + 1);
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
@@ -123,4 +124,14 @@ export class SqliteLog extends EventLog {
     await this.writer.destroy();
     this.database.close();
   }
+}
+
+function pageOf(found: Iterable<LogRecord>, end: Position): LogPage {
+  const records: LogRecord[] = [];
+  let bytes = 0;
+  for (const record of found) {
+    records.push(record);
+    if ((bytes += record.data.length) >= PAGE_BYTES) return { records, position: record.position };
+  }
+  return { records, position: end };
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { NEVER, UNHELD } from '../../jobs/lease-queue.js';
 import { bulkWriter, Mongo } from '../../mongo/mongo.js';
-import type { PollTimes } from '../feed.contract.js';
+import type { FailingPoll, PollTimes } from '../feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 
 /** A change in who subscribes to a feed. */
@@ -71,16 +71,31 @@ export class PollRows {
 
   async times(feeds: number[]): Promise<Map<number, PollTimes>> {
     const rows = await this.rows.find({ _id: { $in: feeds } }, { projection: { watchers: 0 } }).toArray();
-    const iso = (time: number): string | null => (time > 0 && time < NEVER ? new Date(time).toISOString() : null);
-    return new Map(
-      rows.map(({ _id, pausedUntil, state }) => [
-        _id,
-        {
-          lastFetchedAt: iso(state.fetchedAt),
-          nextFetchAt: iso(Math.max(state.plannedAt, pausedUntil)),
-          error: state.error,
-        },
-      ]),
-    );
+    return new Map(rows.map((row) => [row._id, timesOf(row)]));
   }
+
+  /** The feeds after number `after` that someone subscribes to and whose latest poll failed. */
+  async failing(after: number, limit: number): Promise<FailingPoll[]> {
+    const filter = {
+      _id: { $gt: after },
+      'state.error': { $type: 'string' },
+      'watchers.0': { $exists: true },
+    } as const;
+    const rows = await this.rows.find(filter, { sort: { _id: 1 }, limit }).toArray();
+    return rows.map((row) => ({
+      id: row._id,
+      subscribers: row.watchers.length,
+      failures: row.state.failures,
+      ...timesOf(row),
+    }));
+  }
+}
+
+function timesOf({ pausedUntil, state }: PollRow): PollTimes {
+  const iso = (time: number): string | null => (time > 0 && time < NEVER ? new Date(time).toISOString() : null);
+  return {
+    lastFetchedAt: iso(state.fetchedAt),
+    nextFetchAt: iso(Math.max(state.plannedAt, pausedUntil)),
+    error: state.error,
+  };
 }
