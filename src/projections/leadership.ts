@@ -5,12 +5,14 @@ import type { Progress } from './progress.js';
 
 /** How long a replaced generation is kept, for the queries of nodes that have yet to hear of the flip. */
 const RETIRED_MS = 20_000;
+/** Stands for whatever generations an earlier leader, or a failed attempt, left behind. */
+const UNKNOWN = 0;
 
 /** Keeps the followers of one consumer in step with its checkpoint row. */
 export class Leadership {
   private readonly running = new Map<string, Follower>();
-  private generations = '';
-  private pruneAt = Infinity;
+  /** Until when each generation's storage is kept. Each has its own time, since erasures no longer reach a replaced one. */
+  private readonly keptUntil = new Map<number, number>();
 
   constructor(
     private readonly using: ConstructorParameters<typeof Follower>[0],
@@ -42,6 +44,7 @@ export class Leadership {
     }
     this.progress.leading = row !== undefined;
     if (row) this.prune([row.live.generation, ...(row.next ? [row.next.generation] : [])], row.latest);
+    else this.keptUntil.clear();
   }
 
   async stop(): Promise<void> {
@@ -49,13 +52,17 @@ export class Leadership {
   }
 
   private prune(keep: number[], latest: number): void {
-    if (keep.join() !== this.generations) [this.generations, this.pruneAt] = [keep.join(), Date.now() + RETIRED_MS];
-    if (Date.now() < this.pruneAt) return;
-    this.pruneAt = Infinity;
+    const { keptUntil } = this;
+    const now = Date.now();
+    for (const generation of keptUntil.size > 0 ? keep : [UNKNOWN, ...keep])
+      keptUntil.set(generation, now + RETIRED_MS);
+    const expired = [...keptUntil].filter(([, until]) => until <= now);
+    if (expired.length === 0) return;
+    for (const [generation] of expired) keptUntil.delete(generation);
     // A rebuild may be asked for while this runs.
-    this.progress.consumer.prune?.([...keep, latest + 1]).catch((err: unknown) => {
+    this.progress.consumer.prune?.([...keptUntil.keys(), latest + 1]).catch((err: unknown) => {
       logger.warn({ err }, 'An old generation could not be dropped');
-      this.generations = '';
+      keptUntil.set(UNKNOWN, Date.now() + RETIRED_MS);
     });
   }
 }
