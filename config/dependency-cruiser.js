@@ -1,4 +1,4 @@
-const FEATURES = ['accounts', 'feeds', 'reading', 'comments', 'scraping', 'search', 'greader', 'operations'];
+const FEATURES = ['accounts', 'feeds', 'reading', 'comments', 'scraping', 'search', 'greader', 'operations', 'privacy'];
 const FOUNDATIONS = [
   'event-log',
   'projections',

@@ -5,6 +5,7 @@ import { FeedsModule } from './feeds/feeds.module.js';
 import { FoundationsModule, type Resources } from './foundations.module.js';
 import { GreaderModule } from './greader/greader.module.js';
 import { OperationsModule } from './operations/operations.module.js';
+import { PrivacyModule } from './privacy/privacy.module.js';
 import { ReadingModule } from './reading/reading.module.js';
 import { ScrapingModule } from './scraping/scraping.module.js';
 import { SearchModule } from './search/search.module.js';
@@ -18,6 +19,7 @@ import { SearchModule } from './search/search.module.js';
     ReadingModule,
     CommentsModule,
     GreaderModule,
+    PrivacyModule,
     OperationsModule,
   ],
 })

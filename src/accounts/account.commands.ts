@@ -7,7 +7,7 @@ import { randomId } from '../kernel/ids.js';
 import { Conflict, Forbidden, NotFound } from '../kernel/problems.js';
 import { AccountDirectory } from './account-directory.js';
 import { type AccountErased, accountStream, usernameStream } from './account.events.js';
-import { accountAggregate, claimUsername, resetPassword, usernameAggregate } from './account.js';
+import { accountAggregate, claimUsername, releaseUsername, resetPassword, usernameAggregate } from './account.js';
 import { hashPassword } from './secrets.js';
 
 export class RegisterUser extends Command<{ id: string; username: string }> {
@@ -37,8 +37,7 @@ export class RegisterUserHandler implements ICommandHandler<RegisterUser> {
     try {
       await this.aggregates.decide(usernameAggregate, claim, cause, (holder) => claimUsername(holder, user));
     } catch (error) {
-      const erased: AccountErased = { type: 'AccountErased', data: { user, streams: [accountStream(user)] } };
-      if (error instanceof Conflict) await this.erasures.begin(cause, erased);
+      if (error instanceof Conflict) await this.erasures.begin(cause, signUpErased(user));
       throw error;
     }
     return { id: user, username };
@@ -75,4 +74,52 @@ export class ResetPasswordHandler implements ICommandHandler<ResetPassword> {
       resetPassword(account, data),
     );
   }
+}
+
+/** Frees a name, if this user still has it. `claim` is the name's stream. */
+export class ReleaseUsername extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly user: string,
+    readonly claim: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ReleaseUsername)
+export class ReleaseUsernameHandler implements ICommandHandler<ReleaseUsername> {
+  constructor(private readonly aggregates: Aggregates) {}
+
+  async execute({ cause, user, claim }: ReleaseUsername): Promise<void> {
+    await this.aggregates.decide(usernameAggregate, claim, cause, (holder) => releaseUsername(holder, user));
+  }
+}
+
+/** Erases a sign-up that never got its name. One that the log shows to have it is left alone. */
+export class EraseUnclaimedAccount extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly user: string,
+    readonly claim: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseUnclaimedAccount)
+export class EraseUnclaimedAccountHandler implements ICommandHandler<EraseUnclaimedAccount> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ cause, user, claim }: EraseUnclaimedAccount): Promise<void> {
+    if (await this.aggregates.read(usernameAggregate, claim, (holder) => holder === user)) return;
+    await this.erasures.begin(cause, signUpErased(user));
+  }
+}
+
+function signUpErased(user: string): AccountErased {
+  return { type: 'AccountErased', data: { user, streams: [accountStream(user)] } };
 }

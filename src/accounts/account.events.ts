@@ -13,9 +13,13 @@ export type AccountEvent =
 /** In `username-HASH`. The claim is what commits a sign-up. */
 export type UsernameEvent = Event<'UsernameClaimed', { user: string }> | Event<'UsernameReleased', { user: string }>;
 
+/** Commits an account's erasure: from here on no token or password of it works. */
+export type AccountClosed = Erasure<'AccountClosed', { user: string }>;
+
+/** Comes once the user's own streams are barred, so that no event of theirs can bring back what projections drop. */
 export type AccountErased = Erasure<'AccountErased', { user: string }>;
 
-export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountErased> = {
+export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClosed | AccountErased> = {
   UserRegistered: { secrets: ['passwordHash'] },
   PasswordReset: { secrets: ['passwordHash', 'keptLogin'] },
   LoggedIn: { secrets: ['login'] },
@@ -24,6 +28,7 @@ export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountEra
   ApiKeyRevoked: {},
   UsernameClaimed: {},
   UsernameReleased: {},
+  AccountClosed: { erases: true },
   AccountErased: { erases: true },
 };
 

@@ -2,10 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Recorded } from '../event-log/event.js';
 import { CachedReadModel } from '../projections/cached-read-model.js';
-import type { AccountErased, AccountEvent, UsernameEvent } from './account.events.js';
+import type { AccountClosed, AccountErased, AccountEvent, UsernameEvent } from './account.events.js';
 import { type Account, evolveAccount } from './account.js';
 
-type Handled = AccountEvent | Extract<UsernameEvent, { type: 'UsernameClaimed' }> | AccountErased;
+type Handled = AccountEvent | Extract<UsernameEvent, { type: 'UsernameClaimed' }> | AccountClosed | AccountErased;
 
 /** The password's hash stays in the log alone. */
 export interface AccountDoc extends Omit<Account, 'passwordHash'> {
@@ -25,6 +25,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     'LoggedOut',
     'ApiKeyCreated',
     'ApiKeyRevoked',
+    'AccountClosed',
     'AccountErased',
   ] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
@@ -42,7 +43,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
   }
 
   protected evolve(doc: AccountDoc | undefined, event: Recorded<Handled>, _id: string): AccountDoc | undefined {
-    if (event.type === 'AccountErased') return undefined;
+    if (event.type === 'AccountClosed' || event.type === 'AccountErased') return undefined;
     if (event.type === 'UsernameClaimed') return doc && { ...doc, claimed: true };
     const account = evolveAccount(doc && { ...doc, passwordHash: '' }, event);
     if (!account) return undefined;

@@ -4,6 +4,7 @@ import { Settings } from '../config/settings.js';
 import { OPERATOR, type Principal } from '../http/access.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { sha256 } from '../kernel/ids.js';
+import { Unauthorised } from '../kernel/problems.js';
 import { AccountDirectory } from './account-directory.js';
 import type { ApiKeyView, ListedUser, User } from './account.contract.js';
 import { usernameStream } from './account.events.js';
@@ -124,6 +125,24 @@ export class ListUsersHandler implements IQueryHandler<ListUsers> {
       .limit(limit)
       .lean();
     return docs.map(({ _id: id, username, createdAt }) => ({ id, username, createdAt }));
+  }
+}
+
+/** The caller's own account. Throws `Unauthorised` if it was erased since the request began. */
+export class GetProfile extends Query<ListedUser> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(GetProfile)
+export class GetProfileHandler implements IQueryHandler<GetProfile> {
+  constructor(private readonly accounts: AccountsModel) {}
+
+  async execute({ user }: GetProfile): Promise<ListedUser> {
+    const account = await this.accounts.find(user);
+    if (!account) throw new Unauthorised('Authorization: the account has been erased.');
+    return { id: user, username: account.username, createdAt: account.createdAt };
   }
 }
 

@@ -72,6 +72,10 @@ export function claimUsername(holder: string | null, user: string): UsernameEven
   return [{ type: 'UsernameClaimed', data: { user } }];
 }
 
+export function releaseUsername(holder: string | null, user: string): UsernameEvent[] {
+  return holder === user ? [{ type: 'UsernameReleased', data: { user } }] : [];
+}
+
 export function resetPassword(
   account: Account | undefined,
   data: { user: string; passwordHash: string; keptLogin: string | null },

@@ -3,14 +3,14 @@ import { GetUsers } from '../accounts/account.queries.js';
 import { journal } from '../event-log/aggregate.js';
 import { Aggregates } from '../event-log/aggregates.js';
 import { Erasures } from '../event-log/erasures.js';
-import type { Stamped } from '../event-log/event.js';
+import type { Cause, Stamped } from '../event-log/event.js';
 import type { Caller } from '../http/access.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { randomId } from '../kernel/ids.js';
 import { NotFound } from '../kernel/problems.js';
 import { GetEntry } from '../reading/entry.queries.js';
 import type { Comment, NewComment } from './comment.contract.js';
-import { type CommentErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
+import { commentsErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
 import { CommentsModel } from './comment.projection.js';
 import { postComment, threadAggregate } from './thread.js';
 
@@ -43,7 +43,7 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
 
     const written: CommentWritten = {
       type: 'CommentWritten',
-      data: { text: post.text, author: caller.actor, message },
+      data: { text: post.text, entry, author: caller.actor, message },
     };
     await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
     // The thread outlives its authors, so only the text names one.
@@ -80,7 +80,32 @@ export class EraseCommentHandler implements ICommandHandler<EraseComment> {
     const model = await this.comments.model();
     const comment = await model.exists({ 'posted.entry': entry, 'posted.number': id, author: caller.actor });
     if (!comment) throw new NotFound('id: you have no comment with this id on this entry');
-    const erased: CommentErased = { type: 'CommentErased', data: { streams: [textStream(comment._id)] } };
-    await this.erasures.begin(caller, erased);
+    await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(comment._id)]));
+  }
+}
+
+/** Erases a text that was never posted. One that the log shows in its entry's thread is left alone. */
+export class EraseUnpostedText extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly entry: number,
+    readonly stream: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseUnpostedText)
+export class EraseUnpostedTextHandler implements ICommandHandler<EraseUnpostedText> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ cause, entry, stream }: EraseUnpostedText): Promise<void> {
+    const posted = await this.aggregates.read(threadAggregate, threadStream(entry), (thread) =>
+      thread.some((text) => textStream(text) === stream),
+    );
+    if (!posted) await this.erasures.begin(cause, commentsErased([stream]));
   }
 }

@@ -1,7 +1,7 @@
 import type { Erasure, Event, EventKinds } from '../event-log/event.js';
 
 /** Alone in `comment-TEXT`, so that it can be erased. `text` is a random id. */
-export type CommentWritten = Event<'CommentWritten', { text: string; author: string; message: string }>;
+export type CommentWritten = Event<'CommentWritten', { text: string; entry: number; author: string; message: string }>;
 
 /** In `thread-ENTRY`. It commits the comment. */
 export type CommentPosted = Event<
@@ -9,6 +9,7 @@ export type CommentPosted = Event<
   { entry: number; id: number; text: string; parent: { id: number; text: string } | null }
 >;
 
+/** It has no actor, which would tie a user to the thread for ever. */
 export type CommentErased = Erasure<'CommentErased'>;
 
 export const commentEvents: EventKinds<CommentWritten | CommentPosted | CommentErased> = {
@@ -21,6 +22,10 @@ const TEXT_PREFIX = 'comment-';
 
 export function textStream(text: string): string {
   return TEXT_PREFIX + text;
+}
+
+export function commentsErased(streams: string[]): CommentErased {
+  return { type: 'CommentErased', data: { streams } };
 }
 
 export function textsAmong(streams: string[]): string[] {

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
-import type { AccountErased } from '../accounts/account.events.js';
 import type { Recorded } from '../event-log/event.js';
 import { ReadModel } from '../projections/read-model.js';
 import { type CommentErased, type CommentPosted, type CommentWritten, textsAmong } from './comment.events.js';
 
-type Handled = CommentWritten | CommentPosted | CommentErased | AccountErased;
+type Handled = CommentWritten | CommentPosted | CommentErased;
 
 export interface CommentDoc {
   /** The text's id. */
@@ -21,14 +20,16 @@ export interface CommentDoc {
 @Injectable()
 export class CommentsModel extends ReadModel<CommentDoc, Handled> {
   readonly name = 'comments';
-  readonly types = ['CommentWritten', 'CommentPosted', 'CommentErased', 'AccountErased'] as const;
+  readonly types = ['CommentWritten', 'CommentPosted', 'CommentErased'] as const;
   protected readonly schema = new Schema({
     _id: String,
-    author: { type: String, index: true },
+    author: String,
     message: String,
     posted: Object,
     replied: Boolean,
-  }).index({ 'posted.entry': 1, 'posted.number': 1 });
+  })
+    .index({ 'posted.entry': 1, 'posted.number': 1 })
+    .index({ author: 1, _id: 1 });
 
   protected idsOf({ type, data }: Handled): string[] {
     if (type === 'CommentWritten') return [data.text];

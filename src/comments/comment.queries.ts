@@ -4,7 +4,9 @@ import { GetUsers } from '../accounts/account.queries.js';
 import { decodeToken, encodeToken, type Page, type PageQuery } from '../http/fields.js';
 import { GetEntry } from '../reading/entry.queries.js';
 import type { Comment } from './comment.contract.js';
-import { CommentsModel } from './comment.projection.js';
+import { type CommentDoc, CommentsModel } from './comment.projection.js';
+
+const EXPORT_PAGE = 200;
 
 /** Oldest first. Throws `NotFound` unless the user can see the entry. */
 export class ListComments extends Query<Page<Comment>> {
@@ -39,21 +41,45 @@ export class ListCommentsHandler implements IQueryHandler<ListComments> {
       .limit(limit + 1)
       .lean();
     const authors = await this.queries.execute(new GetUsers(docs.map(({ author }) => author ?? '')));
-    const items = docs.slice(0, limit).flatMap(({ posted, message }, index): Comment[] => {
-      const author = authors[index]?.username ?? null;
-      return posted
-        ? [
-            {
-              id: posted.number,
-              feed: String(entry),
-              parent: posted.parent,
-              author,
-              message: author && message,
-              createdAt: posted.at,
-            },
-          ]
-        : [];
-    });
+    const items = docs.slice(0, limit).flatMap((doc, index) => commentOf(doc, authors[index]?.username ?? null));
     return { items, next: docs.length > limit ? encodeToken(items.at(-1)?.id) : null };
   }
+}
+
+/** All of a user's comments, also those on entries that the user no longer has. */
+export class ExportComments extends Query<AsyncIterable<Comment>> {
+  constructor(
+    readonly user: string,
+    readonly username: string,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ExportComments)
+export class ExportCommentsHandler implements IQueryHandler<ExportComments> {
+  constructor(private readonly comments: CommentsModel) {}
+
+  execute(query: ExportComments): Promise<AsyncIterable<Comment>> {
+    return Promise.resolve(this.all(query));
+  }
+
+  private async *all({ user, username }: ExportComments): AsyncGenerator<Comment> {
+    for (let after: string | undefined = ''; after !== undefined;) {
+      const model = await this.comments.model();
+      const docs: CommentDoc[] = await model
+        .find({ author: user, _id: { $gt: after } })
+        .sort({ _id: 1 })
+        .limit(EXPORT_PAGE)
+        .lean();
+      yield* docs.flatMap((doc) => commentOf(doc, username));
+      after = docs[EXPORT_PAGE - 1]?._id;
+    }
+  }
+}
+
+function commentOf({ posted, message }: CommentDoc, author: string | null): Comment[] {
+  if (!posted) return [];
+  const { number: id, entry, parent, at: createdAt } = posted;
+  return [{ id, feed: String(entry), parent, author, message: author && message, createdAt }];
 }

@@ -16,6 +16,7 @@ import { ReaderPast } from './history/reader-past.js';
 import * as markCommands from './mark.commands.js';
 import * as opmlCommands from './opml.commands.js';
 import { PollingSaga } from './polling.saga.js';
+import * as dataQueries from './reader-data.queries.js';
 import { Readers } from './readers.js';
 import * as savedPageCommands from './saved-page.commands.js';
 import { Shelves } from './shelves.js';
@@ -37,7 +38,7 @@ import { SubscriptionsModel } from './subscription.projection.js';
     ReaderIndexModel,
     ReaderPast,
     FeedPast,
-    ...handlersIn(historyQueries),
+    ...handlersIn(historyQueries, dataQueries),
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, sourceQueries, entryQueries),
     ...handlersIn(savedPageCommands, arrivalQueries),
   ],

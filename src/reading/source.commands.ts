@@ -134,20 +134,10 @@ export class RemoveSource extends Command<void> {
 
 @CommandHandler(RemoveSource)
 export class RemoveSourceHandler implements ICommandHandler<RemoveSource> {
-  constructor(
-    private readonly readers: Readers,
-    private readonly shelves: Shelves,
-    private readonly erasures: Erasures,
-  ) {}
+  constructor(private readonly readers: Readers) {}
 
   async execute({ caller, source }: RemoveSource): Promise<void> {
-    const { feed } = await this.shelves.one(caller.actor, source);
     await this.readers.decide(caller, (reader, user) => removeSource(reader, user, source));
-    // A private feed goes with its password, unless entries of it are starred or bookmarked.
-    const unused =
-      feed.owner !== null &&
-      (await this.readers.read(caller.actor, ({ subscriptions }) => !subscriptions.has(feed._id)));
-    if (unused) await this.erasures.begin(caller, feedErased(feed._id));
   }
 }
 

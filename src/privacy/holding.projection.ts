@@ -1,0 +1,125 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import {
+  type AccountClosed,
+  type AccountErased,
+  type AccountEvent,
+  accountStream,
+  type UsernameEvent,
+  usernameStream,
+} from '../accounts/account.events.js';
+import { type CommentErased, type CommentPosted, type CommentWritten, textStream } from '../comments/comment.events.js';
+import type { Recorded } from '../event-log/event.js';
+import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed.events.js';
+import { ReadModel } from '../projections/read-model.js';
+import type { SourceAdded, SourceRemoved } from '../reading/reader.events.js';
+
+type Handled =
+  | Extract<AccountEvent | UsernameEvent, { type: 'UserRegistered' | 'UsernameClaimed' }>
+  | Extract<FeedEvent, { type: 'FeedRegistered' }>
+  | AccountClosed
+  | AccountErased
+  | SourceAdded
+  | SourceRemoved
+  | FeedErased
+  | CommentWritten
+  | CommentPosted
+  | CommentErased;
+
+export type Holding = {
+  /** The stream. */
+  _id: string;
+  /** Null for an erased feed. */
+  user: string | null;
+  /**
+   * `uncommitted` until the command that began it has made its last append. A private feed is `left` once unsubscribed.
+   * An account is `closed` until it is `erased`. Only erased accounts and feeds stay listed.
+   */
+  state: 'uncommitted' | 'held' | 'left' | 'closed' | 'erased';
+  /** When it came into that state, in epoch milliseconds. */
+  since: number;
+} & ({ kind: 'account'; claim: string | null } | { kind: 'feed'; feed: number } | { kind: 'comment'; entry: number });
+
+/** Which streams belong to whom. It holds only ids, and keeps a stream until an erasure names it, whatever else happens. */
+@Injectable()
+export class HoldingsModel extends ReadModel<Holding, Handled> {
+  readonly name = 'holdings';
+  readonly types = [
+    'UserRegistered',
+    'UsernameClaimed',
+    'AccountClosed',
+    'AccountErased',
+    'FeedRegistered',
+    'SourceAdded',
+    'SourceRemoved',
+    'FeedErased',
+    'CommentWritten',
+    'CommentPosted',
+    'CommentErased',
+  ] as const;
+  protected override readonly begins = ['FeedRegistered'] as const;
+  protected readonly schema = new Schema(
+    { _id: String, user: { type: String, index: true }, state: String, since: Number, position: Number },
+    { strict: false },
+  ).index({ state: 1, position: 1 });
+
+  protected idsOf(event: Recorded<Handled>): string[] {
+    const { type, data, stream } = event;
+    switch (type) {
+      case 'UserRegistered':
+      case 'UsernameClaimed':
+      case 'AccountClosed':
+        return [accountStream(data.user)];
+      case 'FeedRegistered':
+        return data.owner === null ? [] : [stream];
+      case 'SourceAdded':
+      case 'SourceRemoved':
+        return [feedStream(data.feed)];
+      case 'CommentWritten':
+      case 'CommentPosted':
+        return [textStream(data.text)];
+      case 'AccountErased':
+      case 'FeedErased':
+      case 'CommentErased':
+        return data.streams;
+    }
+  }
+
+  protected evolve(before: Holding | undefined, event: Recorded<Handled>, _id: string): Holding | undefined {
+    const { type, data, stream } = event;
+    const since = Date.parse(event.at);
+    const become = (state: Holding['state']): Holding | undefined =>
+      before?.state === 'erased' ? before : before && { ...before, state, since };
+    const account = (user: string, state: Holding['state'], claim: string | null): Holding => {
+      return { _id, user, state, since, kind: 'account', claim };
+    };
+    switch (type) {
+      case 'UserRegistered':
+        return account(data.user, 'uncommitted', usernameStream(data.username));
+      case 'UsernameClaimed':
+        return account(data.user, 'held', stream);
+      case 'AccountClosed':
+        return become('closed');
+      case 'AccountErased':
+        return _id === accountStream(data.user) ? account(data.user, 'erased', null) : undefined;
+      case 'FeedRegistered': {
+        // A user's own feed without credentials has their saved pages. No subscription commits it.
+        const state = data.credentials ? 'uncommitted' : 'held';
+        return { _id, user: data.owner, state, since, kind: 'feed', feed: data.feed };
+      }
+      case 'SourceAdded':
+      case 'CommentPosted':
+        return become('held');
+      case 'SourceRemoved':
+        return become('left');
+      case 'FeedErased':
+        return _id === feedStream(data.feed)
+          ? { _id, user: null, state: 'erased', since, kind: 'feed', feed: data.feed }
+          : undefined;
+      case 'CommentWritten':
+        return { _id, user: data.author, state: 'uncommitted', since, kind: 'comment', entry: data.entry };
+      case 'CommentErased':
+        return undefined;
+    }
+  }
+}

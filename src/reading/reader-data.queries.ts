@@ -1,0 +1,124 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { StreamErased } from '../event-log/event-log.js';
+import { EventStore } from '../event-log/event-store.js';
+import { assertReadable } from '../event-log/event.js';
+import { entryId } from '../feeds/feed.contract.js';
+import { intersect, upTo, valuesOf } from '../kernel/ranges.js';
+import { MAX_SOURCES } from './arranging.js';
+import { entryJson } from './entry-json.js';
+import { ListEntries } from './entry.queries.js';
+import { shownOfReader } from './history/shown.js';
+import { type ReaderEvent, readerStream } from './reader.events.js';
+import { Readers } from './readers.js';
+import type { FlagChanges } from './reading.contract.js';
+import { Shelves } from './shelves.js';
+import { ListCategories, ListSources } from './source.queries.js';
+import { withFlags } from './subscription.js';
+import { SubscriptionsModel } from './subscription.projection.js';
+
+/** Each item is an object, or its JSON as bytes. */
+type Reading = Record<
+  'categories' | 'sources' | 'flags' | 'entries' | 'history',
+  Iterable<object> | AsyncIterable<object>
+>;
+
+/** All that a user has as a reader. The long lists are read only as they are consumed. */
+export class ExportReading extends Query<Reading> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ExportReading)
+export class ExportReadingHandler implements IQueryHandler<ExportReading> {
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly shelves: Shelves,
+    private readonly store: EventStore,
+  ) {}
+
+  async execute({ user }: ExportReading): Promise<Reading> {
+    return {
+      categories: await this.queries.execute(new ListCategories(user)),
+      sources: (await this.queries.execute(new ListSources(user, {}, { limit: MAX_SOURCES }))).items,
+      flags: this.flags(user),
+      entries: this.keptEntries(user),
+      history: this.history(user),
+    };
+  }
+
+  private async *flags(user: string): AsyncGenerator<object> {
+    for (const { subscription, feed } of await this.shelves.of(user, { withLeft: true })) {
+      const ids = (flags: FlagChanges): string[] =>
+        Array.from(valuesOf(intersect(upTo(feed.sortKeys.length), withFlags(subscription, flags))), (seq) =>
+          String(entryId(feed._id, seq)),
+        );
+      yield {
+        source: subscription.source,
+        url: feed.url,
+        is_read: ids({ is_read: true }),
+        is_starred: ids({ is_starred: true }),
+        is_bookmarked: ids({ is_bookmarked: true }),
+      };
+    }
+  }
+
+  private async *keptEntries(user: string): AsyncGenerator<Buffer> {
+    for (const flags of [{ is_starred: true }, { is_starred: false, is_bookmarked: true }]) {
+      for (let cursor: string | null = ''; cursor !== null;) {
+        const query: ListEntries = new ListEntries(user, {
+          ...flags,
+          order: 'oldest',
+          content: true,
+          limit: 200,
+          cursor,
+        });
+        const { items, next } = await this.queries.execute(query);
+        yield* items.map((entry) => entryJson(entry));
+        cursor = next;
+      }
+    }
+  }
+
+  private async *history(user: string): AsyncGenerator<object> {
+    for await (const event of this.store.read<ReaderEvent>(readerStream(user))) {
+      assertReadable(event);
+      yield { type: event.type, at: event.at, data: shownOfReader(event) };
+    }
+  }
+}
+
+export interface OwnedFeed {
+  user: string;
+  feed: number;
+}
+
+/** Those of some feeds that their owner neither subscribes to nor keeps an entry of. */
+export class ListUnusedFeeds extends Query<number[]> {
+  constructor(readonly feeds: OwnedFeed[]) {
+    super();
+  }
+}
+
+@QueryHandler(ListUnusedFeeds)
+export class ListUnusedFeedsHandler implements IQueryHandler<ListUnusedFeeds> {
+  constructor(
+    private readonly subscriptions: SubscriptionsModel,
+    private readonly readers: Readers,
+  ) {}
+
+  async execute({ feeds }: ListUnusedFeeds): Promise<number[]> {
+    const ids = feeds.map(({ user, feed }) => `${user}:${feed}`);
+    const used = new Set(await (await this.subscriptions.model()).distinct('feed', { _id: { $in: ids } }));
+    const unused: number[] = [];
+    // What follows cannot be undone, so the log has the last word.
+    for (const { user, feed } of feeds.filter((each) => !used.has(each.feed))) {
+      try {
+        if (await this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed))) unused.push(feed);
+      } catch (error) {
+        if (!(error instanceof StreamErased)) throw error;
+      }
+    }
+    return unused;
+  }
+}
