@@ -20,7 +20,8 @@ export class Api {
 
   async text(user: User, call: Call) {
     const { method, headers, body } = prepare(user, call);
-    const response = await fetch(this.base + call.path, { method, headers, body: body || undefined });
+    const uncompressed = { ...headers, 'accept-encoding': 'identity' }; // As the load client's answers are.
+    const response = await fetch(this.base + call.path, { method, headers: uncompressed, body: body || undefined });
     const text = await response.text();
     if (!response.ok) throw new Error(`${method} ${call.path}: ${response.status} ${text}`);
     return text;

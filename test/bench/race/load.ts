@@ -53,7 +53,7 @@ class Answer {
 
 /**
  * Cycles through `requests` until `count` are sent or `seconds` pass, then waits for those in flight.
- * Any answer but 2xx fails the race.
+ * Any answer but 2xx fails the row.
  */
 export async function load(port: number, patienceMs: number, requests: Buffer[], limits: LoadLimits) {
   const { count = 5e6, seconds = patienceMs / 1e3, connections = 16 } = limits;

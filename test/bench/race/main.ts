@@ -3,8 +3,9 @@ import { FeedlogDriver } from './drivers/feedlog.js';
 import { hasMiniflux, HOW_TO_GET_MINIFLUX, MinifluxDriver } from './drivers/miniflux.js';
 import { readOptions } from './options.js';
 import { type Report, savedMiniflux } from './report.js';
-import { interruption, run } from './run.js';
+import { run } from './run.js';
 import { table } from './table.js';
+import { interruption } from './wait.js';
 
 const options = readOptions();
 const report: Report = {};
@@ -30,4 +31,4 @@ if (options.only !== 'miniflux' && !interruption.signal.aborted) {
   save();
 }
 console.log(table(report, options));
-process.exit(report.miniflux?.failures.length || report.feedlog?.failures.length ? 1 : 0);
+process.exit(Object.keys({ ...report.miniflux?.failures, ...report.feedlog?.failures }).length ? 1 : 0);

@@ -7,8 +7,7 @@ import { cpuSeconds, disk, machineCpuSeconds, memory } from './usage.js';
 /** Measures scenarios, and prints each row as it comes. */
 export class Meter {
   readonly rows: Record<string, Row> = {};
-  private readonly peak: Row = {};
-  private sampler?: NodeJS.Timeout;
+  private peak: Row = {};
 
   constructor(
     private readonly driver: Driver,
@@ -17,7 +16,7 @@ export class Meter {
 
   record(name: string, row: Row) {
     this.rows[name] = row;
-    console.log(name.padEnd(24), ...Object.entries(row).map(([key, value]) => `${key}=${value}`));
+    console.log(name.padEnd(20), ...Object.entries(row).map(([key, value]) => `${key}=${value}`));
   }
 
   /**
@@ -50,29 +49,29 @@ export class Meter {
       harnessCpuS: round(Math.max(0, ours - cpuS)),
       noiseCpuS: round(Math.max(0, machineCpuSeconds() - before.machine - ours)),
     };
-    if (this.sampler) await this.sampleMemory();
+    await this.sampleMemory();
     this.record(name, row);
     return { ...traffic, ...row };
   }
 
-  /** Samples memory every 2 s and after each row while `scenarios` run, and records its peak. */
-  async watchMemory(scenarios: () => Promise<void>) {
-    this.record('memory at start', { total: await this.sampleMemory() });
-    this.sampler = setInterval(() => void this.sampleMemory(), 2000);
-    try {
-      await scenarios();
-    } finally {
-      clearInterval(this.sampler);
-      this.sampler = undefined;
-    }
-    this.record('peak memory', { ...this.peak });
+  /** Samples memory every 2 s and after each row while `scenarios` run, and records its peak as `name`. */
+  async watchMemory(name: string, scenarios: () => Promise<void>) {
+    this.peak = {};
+    await this.sampleMemory();
+    const sampler = setInterval(() => void this.sampleMemory(), 2000);
+    await scenarios().finally(() => clearInterval(sampler));
+    this.record(name, { ...this.peak });
   }
 
-  recordDisk(name: string) {
-    this.record(name, disk(this.driver.dataDir, this.driver.journal));
+  /** Leaves the product paused. Until a clean stop, some of its data is only in memory and in write-ahead files. */
+  async pauseAndRecordDisk() {
+    const { dataDir, journal } = this.driver;
+    const running = disk(dataDir, journal);
+    await this.driver.pause();
+    this.record('disk', { ...running, dataMB: disk(dataDir, journal).dataMB, dataWhileRunningMB: running.dataMB });
   }
 
-  private async sampleMemory() {
+  async sampleMemory() {
     const sample = await memory(this.driver.pids);
     for (const [name, bytes] of Object.entries(sample)) this.peak[name] = Math.max(this.peak[name] ?? 0, mb(bytes));
     return mb(sample.total);

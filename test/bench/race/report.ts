@@ -6,9 +6,10 @@ import type { Options } from './options.js';
 export interface Result {
   product: string;
   at: string;
-  settings: Pick<Options, 'scale' | 'seed' | 'seconds' | 'skip'> & { cores: number };
+  settings: Pick<Options, 'scale' | 'seed' | 'seconds' | 'rows'> & { cores: number };
   rows: Record<string, Row>;
-  failures: string[];
+  /** The cause, by the name of the scenario, or by "run" if it ended the run. */
+  failures: Record<string, string>;
 }
 
 /** What --json saves. */

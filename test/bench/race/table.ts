@@ -9,21 +9,22 @@ const withUnit = (value: number | undefined, unit: string) =>
 function cells(line: Line, { miniflux, feedlog }: Report) {
   const { label, unit, must, aim, bound } = line;
   const [row, figure] = line.from;
-  const [theirs, ours] = [miniflux, feedlog].map((result) => result?.rows[row]?.[figure]);
-  if (theirs === undefined && ours === undefined) return [];
+  // A figure whose answers were wrong is not shown.
+  const failed = [miniflux, feedlog].map((result) => result?.failures[row.split('/')[0]!] !== undefined);
+  const [theirs, ours] = [miniflux, feedlog].map((result, i) => (failed[i] ? undefined : result?.rows[row]?.[figure]));
+  const figures = [theirs, ours].map((value, i) => (failed[i] ? 'FAILED' : withUnit(value, unit)));
+  if (!figures.some(Boolean)) return [];
   const isRate = unit.endsWith('/s');
   const ratio = theirs && ours ? (isRate ? ours / theirs : theirs / ours) : undefined;
 
-  const target = [
-    must && `${must}×${aim ? `, aim ${aim}×` : ''}`,
-    bound && `${isRate ? '≥' : '≤'} ${withUnit(bound, unit)}`,
-  ].filter(Boolean);
-  const verdicts: boolean[] = [];
+  const targets = [withUnit(must, '×'), bound && `${isRate ? '≥' : '≤'} ${withUnit(bound, unit)}`].filter(Boolean);
+  const verdicts = failed[1] ? [false] : [];
   if (must && ratio) verdicts.push(ratio >= must);
   if (bound && ours !== undefined) verdicts.push(isRate ? ours >= bound : ours <= bound);
   const met = verdicts.includes(false) ? 'NO' : aim && ratio && ratio >= aim ? 'yes, aim too' : 'yes';
-  const figures = [withUnit(theirs, unit), withUnit(ours, unit), withUnit(ratio, '×')];
-  return [[label, ...figures, target.join(', '), verdicts.length ? met : '']];
+  return [
+    [label, ...figures, withUnit(ratio, '×'), targets.join(', '), withUnit(aim, '×'), verdicts.length ? met : ''],
+  ];
 }
 
 /** On EventStoreDB the target is to beat Miniflux on each timed row. Sizes lack its share, so they are not judged. */
@@ -35,13 +36,13 @@ const onEventStore = (line: Line): Line => ({
 
 /** The figures to compare between scales. */
 function costPerEntry({ rows }: Result) {
-  const { 'a cold ingest': ingest, '  disk after a': disk, 'peak memory': memory } = rows;
-  if (!ingest || !disk) return [];
+  const { ingest, disk, memory } = rows;
+  if (!ingest || !disk || !memory) return [];
   const each = (total: number, unit: string) => withUnit((total * 1e6) / ingest.entries!, unit);
-  const peaks = Object.entries(memory ?? {}).map(([name, size]) => `${name} ${withUnit(size, 'MB')}`);
+  const peaks = Object.entries(memory).map(([name, size]) => `${name} ${withUnit(size, 'MB')}`);
   return [
-    `Feedlog's cold ingest, for each entry: ${each(ingest.wallS!, 'µs')}, ${each(ingest.cpuS!, 'µs')} of CPU, ${each(disk.dataMB!, 'bytes')} on disk.`,
-    ...(memory ? [`Feedlog's peak memory: ${peaks.join(', ')}.`] : []),
+    `Feedlog, for each entry of the cold ingest: ${each(ingest.wallS!, 'µs')}, ${each(ingest.cpuS!, 'µs')} of CPU, ${each(disk.dataMB!, 'bytes')} on disk at the end.`,
+    `Feedlog's peak memory: ${peaks.join(', ')}.`,
   ];
 }
 
@@ -52,20 +53,21 @@ function notes({ miniflux, feedlog }: Report, options: Options) {
     lines.push("Feedlog's CPU, memory and disk leave out EventStoreDB, whose CPU shows as noise.");
   if (options.nodeFlags.length) lines.push(`Feedlog ran with ${options.nodeFlags.join(' ')}.`);
   if (miniflux?.reusedFrom) {
-    const taken = `${miniflux.at}, ${JSON.stringify(miniflux.settings)}`;
+    const taken = `${miniflux.at}, --seconds ${miniflux.settings.seconds}`;
     lines.push(`NOT ONE RUN: Miniflux's figures are reused from ${miniflux.reusedFrom} (${taken}).`);
   }
   for (const [name, result] of Object.entries({ Miniflux: miniflux, Feedlog: feedlog }))
-    for (const failure of result?.failures ?? []) lines.push(`FAILED, ${name}: ${failure.split('\n')[0]}`);
+    for (const [row, failure] of Object.entries(result?.failures ?? {}))
+      lines.push(`FAILED, ${name}, ${row}: ${failure.split('\n')[0]}`);
   return lines;
 }
 
 /** A Markdown table, with notes. */
 export function table(report: Report, options: Options) {
-  const header = ['row', 'Miniflux', 'Feedlog', 'times better', 'target', 'met'];
+  const header = ['row', 'Miniflux', 'Feedlog', 'times better', 'must reach', 'aim for', 'met'];
   const body = (options.eventstore ? LINES.map(onEventStore) : LINES).flatMap((line) => cells(line, report));
   const widths = header.map((title, column) => Math.max(title.length, ...body.map((row) => row[column]!.length)));
-  const pad = (cell: string, column: number) => cell[column > 0 && column < 4 ? 'padStart' : 'padEnd'](widths[column]!);
+  const pad = (cell: string, column: number) => cell[column > 0 && column < 6 ? 'padStart' : 'padEnd'](widths[column]!);
   const rows = [header, widths.map((width) => '-'.repeat(width)), ...body].map(
     (row) => `| ${row.map(pad).join(' | ')} |`,
   );

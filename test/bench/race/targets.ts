@@ -14,20 +14,47 @@ export interface Line {
 
 const seconds = (label: string, row: string): Line => ({ label, from: [row, 'wallS'], unit: 's' });
 const rate = (label: string, row: string): Line => ({ label, from: [row, 'perSecond'], unit: '/s' });
+const ms = (label: string, row: string, figure: string): Line => ({ label, from: [row, figure], unit: 'ms' });
+/** "As fast as a new one", with room for noise. */
+const slowdown = (label: string, row: string): Line => ({ label, from: [row, 'slowdown'], unit: '×', bound: 1.25 });
+const AHEAD = { must: 1, aim: 2 };
 
 export const LINES: Line[] = [
-  { ...seconds('cold ingest', 'a cold ingest'), must: 3, aim: 5 },
-  { ...seconds('re-poll, all 304', 'b re-poll, 304'), must: 2, aim: 3 },
-  { ...seconds('re-poll, 2 new in each feed', 'c re-poll, 2 new'), must: 10, aim: 20 },
-  { ...seconds('more users add the same feeds', 'd fan-out'), must: 50, aim: 200 },
-  { ...rate('unread counters', 'e counters'), must: 10, aim: 30 },
-  { ...rate('newest 50 unread', 'e unread'), must: 30, aim: 100 },
-  { ...rate("one feed's 50 entries", 'e feed'), must: 2, aim: 4 },
-  { ...rate('search', 'e search'), must: 3, aim: 5 },
-  { ...rate('mark one read', 'f mark one read'), must: 2, aim: 4 },
-  { ...rate('reading loop', 'f reading loop'), must: 15, aim: 50 },
-  { label: 'mark all read', from: ['f mark all read', 'ms'], unit: 'ms', must: 100, aim: 500 },
-  { label: 'peak memory, all processes', from: ['peak memory', 'total'], unit: 'MB', must: 0.5, aim: 1 },
-  { label: 'data on disk at the end', from: ['disk at end', 'dataMB'], unit: 'MB', must: 2.5, aim: 4 },
-  { label: 'write-ahead files beside it', from: ['disk at end', 'journalMB'], unit: 'MB' },
+  { ...seconds('cold ingest', 'ingest'), must: 3, aim: 5 },
+  { ...seconds('re-poll, all 304', 'unchanged'), must: 2, aim: 3 },
+  { ...seconds('re-poll, 2 new in each feed', 'changed'), must: 10, aim: 20 },
+  { ...seconds('more users add the same feeds', 'fan-out'), must: 50, aim: 200 },
+  { ...rate('unread counters', 'counters'), must: 10, aim: 30 },
+  { ...rate('newest 50 unread', 'unread'), must: 30, aim: 100 },
+  { ...rate("one feed's 50 entries", 'feed'), must: 2, aim: 4 },
+  { ...rate('search', 'search'), must: 3, aim: 5 },
+  { ...rate('mark one read', 'mark'), must: 2, aim: 4 },
+  { ...rate('reading loop', 'loop'), must: 15, aim: 50 },
+  { ...ms('mark all read', 'mark-all', 'ms'), must: 100, aim: 500 },
+  { label: 'peak memory, all processes', from: ['memory', 'total'], unit: 'MB', must: 0.5, aim: 1 },
+  { label: 'data on disk at the end', from: ['disk', 'dataMB'], unit: 'MB', must: 2.5, aim: 4 },
+  { label: 'write-ahead files beside it', from: ['disk', 'journalMB'], unit: 'MB' },
+
+  { label: 'rebuild of everything', from: ['rebuild', 'perSecond'], unit: 'events/s', bound: 5000 },
+  { ...rate('a deep page', 'deep'), ...AHEAD },
+  { ...rate('newest 50 starred', 'starred'), ...AHEAD },
+  { ...rate('search for a common word', 'common'), ...AHEAD },
+  { ...ms('Google Reader sync', 'greader', 'p50ms'), ...AHEAD },
+  { ...rate('OPML export', 'opml'), ...AHEAD },
+  ms('account export', 'export', 'p50ms'),
+  rate("a source's history", 'history/source'),
+  rate("an entry's history", 'history/entry'),
+  rate('changes, none', 'changes/none'),
+  rate('changes, 50 marks', 'changes/some'),
+  ms('undo of mark all read', 'undo', 'ms'),
+  ms('one scrape task', 'scrape/one', 'p50ms'),
+  rate('scrape tasks', 'scrape/many'),
+  slowdown("an old feed's poll, against a new one's", 'old-feed'),
+  ms("an old feed's first poll after a restart", 'old-feed/restarted', 'oldMs'),
+  slowdown("an old user's clicks, against a new one's", 'old-user'),
+  ms("an old user's first click after a restart", 'old-user/restarted', 'oldMs'),
+  { ...seconds('start-up', 'start-up'), bound: 3 },
+  { ...ms("p99 of reads during another's ingest", 'busy/reader', 'p99ms'), ...AHEAD, bound: 100 },
+  { ...ms("p99 of the importer's own reads", 'busy/importer', 'p99ms'), ...AHEAD, bound: 100 },
+  { label: 'peak memory in the wide rows', from: ['memory, wide', 'total'], unit: 'MB' },
 ];

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+export const interruption = new AbortController();
+
 /** Asks sparsely, since asking costs the product CPU. So wall times read up to 1% high. */
 export async function waitFor(
   what: string,

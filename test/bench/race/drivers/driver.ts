@@ -9,8 +9,13 @@ export interface Entry {
   content: string;
 }
 
+export interface Account extends User {
+  username: string;
+  password: string;
+}
+
 /** How the race works one product. */
-export interface Driver<U extends User = User> {
+export interface Driver<U extends Account = Account> {
   readonly api: Api;
   /** The roots of its process tree. */
   readonly pids: number[];
@@ -22,6 +27,9 @@ export interface Driver<U extends User = User> {
   start(): Promise<string>;
   /** Ends what `start` began, also after a failed start. */
   stop(): Promise<void>;
+  /** Ends all its processes cleanly, so that `resume` can start them on the same data. */
+  pause(): Promise<void>;
+  resume(): Promise<void>;
 
   createUser(name: string): Promise<U>;
   /** Subscribes and sets the first fetch going. */
@@ -31,6 +39,10 @@ export interface Driver<U extends User = User> {
   unreadTotal(user: U): Promise<number>;
   feedIds(user: U): Promise<Id[]>;
   unreadIds(user: U, count: number): Promise<Id[]>;
+  /** The request for the page that follows the user's newest `depth` entries. */
+  pageAt(user: U, depth: number): Promise<Call>;
+  /** Lets the user log in to the Google Reader API. */
+  allowApps?(user: U): Promise<void>;
 
   /** Lists are newest first, 50 long, with content. */
   readonly requests: {
@@ -38,6 +50,8 @@ export interface Driver<U extends User = User> {
     unread(): Call;
     feed(id: Id): Call;
     search(word: string): Call;
+    starred(): Call;
+    opml(): Call;
     markRead(id: Id): Call;
     markAllRead(user: U): Call;
   };

@@ -38,6 +38,8 @@ export class FeedlogDriver implements Driver {
     unread: () => ({ path: '/userfeeds?is_read=false&limit=50' }),
     feed: (id: Id) => ({ path: `/feed/${id}?limit=50` }),
     search: (word: string) => ({ path: `/userfeeds?q=${word}&limit=50` }),
+    starred: () => ({ path: '/userfeeds?is_starred=true&limit=50' }),
+    opml: () => ({ path: '/opml' }),
     markRead: (id: Id) => ({ method: 'PUT', path: `/userfeed/${id}`, body: { is_read: true } }),
     markAllRead: () => ({ method: 'POST', path: '/userfeeds/read', body: {} }),
   };
@@ -77,10 +79,19 @@ export class FeedlogDriver implements Driver {
     return this.server.end('SIGTERM');
   }
 
+  pause() {
+    return this.stop();
+  }
+
+  async resume() {
+    await this.start();
+  }
+
   async createUser(username: string) {
     const body = { username, password };
     await this.api.text(anonymous, { method: 'POST', path: '/user', body });
-    return bearer((await this.api.json<{ token: string }>(anonymous, { method: 'POST', path: '/token', body })).token);
+    const { token } = await this.api.json<{ token: string }>(anonymous, { method: 'POST', path: '/token', body });
+    return { ...body, ...bearer(token) };
   }
 
   async importFeeds(user: User, opml: string) {
@@ -106,6 +117,12 @@ export class FeedlogDriver implements Driver {
 
   unreadIds(user: User, count: number) {
     return this.ids(user, '/userfeeds?is_read=false&content=false', count);
+  }
+
+  async pageAt(user: User, depth: number) {
+    let cursor = '';
+    for await (const { next } of this.pages(user, '/userfeeds?content=false', depth)) cursor = next!;
+    return { path: `/userfeeds?limit=50&cursor=${encodeURIComponent(cursor)}` };
   }
 
   async entries(user: User, list: Call) {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { Api, Call, User } from '../api.js';
 import { sum } from '../figures.js';
-import type { Driver, Entry, Id } from './driver.js';
+import type { Account, Driver, Entry, Id } from './driver.js';
 import { pairs, Postgres } from './postgres.js';
 import { ServerProcess } from './server-process.js';
 
@@ -27,7 +27,7 @@ const NEWEST = 'order=published_at&direction=desc&limit=50';
 const password = randomBytes(16).toString('hex');
 const admin = { headers: { authorization: `Basic ${btoa(`admin:${password}`)}` } };
 
-interface MinifluxUser extends User {
+interface MinifluxUser extends Account {
   id: number;
 }
 
@@ -42,6 +42,8 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
     unread: () => ({ path: `/v1/entries?status=unread&${NEWEST}` }),
     feed: (id: Id) => ({ path: `/v1/feeds/${id}/entries?${NEWEST}` }),
     search: (word: string) => ({ path: `/v1/entries?search=${word}&${NEWEST}` }),
+    starred: () => ({ path: `/v1/entries?starred=true&${NEWEST}` }),
+    opml: () => ({ path: '/v1/export' }),
     markRead: (id: Id) => ({ method: 'PUT', path: '/v1/entries', body: { entry_ids: [id], status: 'read' } }),
     markAllRead: (user: MinifluxUser) => ({ method: 'PUT', path: `/v1/users/${user.id}/mark-all-as-read` }),
   };
@@ -60,8 +62,8 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
   }
 
   async start() {
-    await this.postgres.start();
-    await this.launch();
+    await this.postgres.create();
+    await this.resume();
     const { version } = await this.api.json<{ version: string }>(admin, { path: '/v1/version' });
     return `Miniflux ${version}, PostgreSQL ${(await this.postgres.sql('show server_version')).split(/\s/)[0]}`;
   }
@@ -71,13 +73,32 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
     await this.postgres.process.end('SIGQUIT'); // The cluster is thrown away: no last checkpoint.
   }
 
+  async pause() {
+    await this.server.end('SIGTERM');
+    await this.postgres.process.end('SIGINT');
+  }
+
+  async resume() {
+    await this.postgres.start();
+    await this.launch();
+  }
+
   async createUser(username: string) {
     const body = { username, password };
     const { id } = await this.api.json<{ id: number }>(admin, { method: 'POST', path: '/v1/users', body });
     const token = randomBytes(24).toString('hex');
     // This works on old releases too, which have no API for keys.
     await this.postgres.sql(`insert into api_keys (user_id, token, description) values (${id}, '${token}', 'race')`);
-    return { id, headers: { 'x-auth-token': token } };
+    return { ...body, id, headers: { 'x-auth-token': token } };
+  }
+
+  /** Miniflux has only a web form for this. */
+  async allowApps({ id, username }: MinifluxUser) {
+    await this.postgres.sql(
+      `create extension if not exists pgcrypto;
+       update integrations set googlereader_enabled = true, googlereader_username = '${username}',
+         googlereader_password = crypt('${password}', gen_salt('bf')) where user_id = ${id}`,
+    );
   }
 
   async importFeeds(user: User, opml: string) {
@@ -109,6 +130,13 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
     return ids;
   }
 
+  /** By date and not by offset, which is slower, and no match for a cursor. */
+  async pageAt(user: User, depth: number) {
+    const path = `/v1/entries?${NEWEST}&offset=${depth - 1}`;
+    const { entries } = await this.api.json<{ entries: { published_at: string }[] }>(user, { path });
+    return { path: `/v1/entries?${NEWEST}&published_before=${Math.floor(Date.parse(entries[0]!.published_at) / 1e3)}` };
+  }
+
   async entries(user: User, list: Call) {
     return (await this.api.json<{ entries: Entry[] }>(user, list)).entries;
   }
@@ -131,7 +159,7 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
       ADMIN_USERNAME: 'admin',
       ADMIN_PASSWORD: password,
     };
-    const probe = () => this.api.text(admin, { path: '/v1/me' });
+    const probe = () => this.api.text({ headers: {} }, { path: '/healthcheck' });
     return this.server.launch(resolve(process.env.MINIFLUX_BIN!), [], { env }, probe);
   }
 }

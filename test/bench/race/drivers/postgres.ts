@@ -31,13 +31,15 @@ export class Postgres {
     this.process = new ServerProcess(dir, 'postgres');
   }
 
-  async start() {
-    const options = { cwd: this.dir, env: {}, ...this.owner() };
+  async create() {
     const init = ['-D', this.dataDir, '-U', 'race', '-A', 'trust', '-E', 'UTF8', '--locale=C.UTF-8', '--no-sync'];
-    await run(program('initdb'), init, options);
+    await run(program('initdb'), init, { cwd: this.dir, env: {}, ...this.owner() });
+  }
+
+  async start() {
     const settings = Object.entries({ ...SETTINGS, listen_addresses: '', unix_socket_directories: this.dir });
     const flags = ['-D', this.dataDir, ...settings.flatMap(([key, value]) => ['-c', `${key}=${value}`])];
-    await this.process.launch(program('postgres'), flags, options, () => this.sql('select 1'));
+    await this.process.launch(program('postgres'), flags, { env: {}, ...this.owner() }, () => this.sql('select 1'));
   }
 
   async sql(text: string) {

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { interruption } from '../wait.js';
 
 const START_PATIENCE_MS = 120_000;
 
@@ -25,6 +26,7 @@ export class ServerProcess {
 
   /** Resolves once `probe` does. */
   async launch(file: string, args: string[], options: SpawnOptions, probe: () => Promise<unknown>) {
+    interruption.signal.throwIfAborted(); // A restart under way would leave a server behind.
     const log = join(this.dir, `${this.name}.log`);
     const fd = openSync(log, 'a');
     this.child = spawn(file, args, { cwd: this.dir, stdio: ['ignore', fd, fd], ...options });

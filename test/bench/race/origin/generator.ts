@@ -37,12 +37,16 @@ export class Generator {
     return { url: `${this.site(f)}/feeds/${f}.xml`, title, site: `${this.site(f)}/` };
   }
 
-  /** Entries from k = ENTRIES on are the ones published later: newer than all before them. */
+  /** Entries from k = ENTRIES on are the ones published later, and those below 0 a feed's archive. */
+  time(f: number, k: number, r = rng(this.seed, f, k)) {
+    const gap = (1 + 13 * rng(this.seed, f, -2)()) * HOUR;
+    return k < ENTRIES ? BASE - (ENTRIES - k - 0.9 * r()) * gap : BASE + (k - ENTRIES + r()) * 60e3;
+  }
+
   entry(f: number, k: number) {
     const { seed, words } = this;
     const r = rng(seed, f, k);
-    const gap = (1 + 13 * rng(seed, f, -2)()) * HOUR;
-    const date = new Date(k < ENTRIES ? BASE - (ENTRIES - k - 0.9 * r()) * gap : BASE + (k - ENTRIES + r()) * 60e3);
+    const date = new Date(this.time(f, k, r));
     const title = cap(words(r, int(r, 4, 11)));
     const url = `${this.site(f)}/posts/${f}/${k}/${slug(title)}`;
     const author = cap(pick(rng(seed, f, -3, k % 3), this.vocabulary.ranked));
@@ -69,6 +73,16 @@ export class Generator {
       : `<rss version="2.0" xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel><title>${title}</title><link>${site}</link><description>${title}</description><image><url>${icon}</url><title>${title}</title><link>${site}</link></image><lastBuildDate>${modified.toUTCString()}</lastBuildDate>\n`;
     const tail = isAtom(f) ? '</feed>\n' : '</channel></rss>\n';
     return { head: `<?xml version="1.0" encoding="UTF-8"?>\n${head}`, tail, modified };
+  }
+
+  /** A web page with about 10 KB of article between a menu and a footer, which alone say "boilerplate". */
+  page(f: number) {
+    const r = rng(this.seed, f, -4);
+    const { title } = this.outline(f);
+    const links = Array.from({ length: 30 }, (_, i) => `<li><a href="/${i}">boilerplate ${this.words(r, 1)}</a></li>`);
+    const menu = `<ul>${links.join('')}</ul>`;
+    const article = Array.from({ length: 5 }, () => this.html(r, f)).join('');
+    return `<!doctype html><html lang="en"><title>${title}</title><body><nav>${menu}</nav><article><h1>${title}</h1>${article}</article><footer>${menu}</footer></body></html>`;
   }
 
   /** Log-normal size, about 0.3-10 KB, mean 2 KB. */

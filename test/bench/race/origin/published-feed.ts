@@ -6,13 +6,16 @@ export class PublishedFeed {
   gzip = gzipSync('');
   etag = '';
   modified = new Date(0);
-  private next = 0;
+  /** The number of its next entry. */
+  next: number;
   private spans: [start: number, end: number][] = [];
 
   constructor(
     private readonly generator: Generator,
     readonly f: number,
+    first = 0,
   ) {
+    this.next = first;
     this.publish(ENTRIES);
   }
 
@@ -20,12 +23,12 @@ export class PublishedFeed {
     return gunzipSync(this.gzip);
   }
 
-  /** Adds entries, and as many of the oldest drop out. */
-  publish(added: number) {
+  /** Adds entries, and the oldest drop out to leave `listed`. */
+  publish(added: number, listed = ENTRIES) {
     const before = this.raw;
     const items: Buffer[] = this.spans.map((span) => before.subarray(...span));
     for (let i = 0; i < added; i++) items.unshift(Buffer.from(this.generator.entry(this.f, this.next++)));
-    items.length = ENTRIES;
+    items.splice(listed);
     const { head, tail, modified } = this.generator.frame(this.f, this.next);
     let at = Buffer.byteLength(head);
     this.spans = items.map((item) => [at, (at += item.length)]);

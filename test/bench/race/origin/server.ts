@@ -11,6 +11,8 @@ const PNG = Buffer.from(
   'base64',
 );
 
+const HOME_PAGE = '<!doctype html><title>Site</title><link rel="icon" href="/icon.png">';
+
 const noTraffic = () => ({ ok: 0, notModified: 0, other: 0, bytes: 0 });
 let stats = noTraffic();
 const seen = new Set<number>();
@@ -30,8 +32,11 @@ function serveSite({ url, socket }: IncomingMessage, response: ServerResponse) {
       .writeHead(200, { 'content-type': 'image/png' })
       .end(Buffer.concat([PNG, Buffer.from(socket.localAddress!)]));
   }
-  const page = url === '/' && '<!doctype html><title>Site</title><link rel="icon" href="/icon.png">';
-  return page ? response.writeHead(200, { 'content-type': 'text/html' }).end(page) : response.writeHead(404).end();
+  const [, f] = /^\/pages\/(\d+)$/.exec(url!) ?? [];
+  const page = f ? generator.page(Number(f)) : url === '/' && HOME_PAGE;
+  return page
+    ? response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(page)
+    : response.writeHead(404).end();
 }
 
 function serveFeed(feed: PublishedFeed, request: IncomingMessage, response: ServerResponse) {
@@ -60,9 +65,13 @@ for (let h = 0; h < hostCount(FEEDS); h++) {
 const generator = new Generator(SEED, FEEDS, port);
 
 const commands = {
-  /** Puts up new feeds, numbered on from the last, and gives their outlines. */
-  addFeeds: (count: number) =>
-    Array.from({ length: count }, () => generator.outline(feeds.push(new PublishedFeed(generator, feeds.length)) - 1)),
+  /** Puts up new feeds, numbered on from the last, whose entries begin at `first`. Gives their outlines. */
+  addFeeds: (count: number, first = 0) =>
+    Array.from({ length: count }, () => {
+      const f = feeds.length;
+      feeds.push(new PublishedFeed(generator, f, first));
+      return { f, ...generator.outline(f) };
+    }),
   /** Each search word is in about 1% of entries. */
   corpus: () => ({ searchWords: generator.vocabulary.searchable(2500, 20), ...generator.made }),
   stats: () => ({ ...stats, feedsSeen: seen.size }),
@@ -73,6 +82,15 @@ const commands = {
   /** New entries in each feed. */
   publish(added: number) {
     for (const feed of feeds) feed.publish(added);
+  },
+  publishIn: (f: number, added: number, listed?: number) => feeds[f]!.publish(added, listed),
+  /** How many entries of the first FEEDS feeds are newer than this one. */
+  newerThan({ feed, entry }: { feed: number; entry: number }) {
+    const time = generator.time(feed, entry);
+    let count = 0;
+    for (const { f, next } of feeds.slice(0, FEEDS))
+      for (let k = 0; k < next; k++) if (generator.time(f, k) > time) count++;
+    return count;
   },
 };
 export type Commands = typeof commands;

@@ -1,11 +1,24 @@
 import assert from 'node:assert/strict';
 import type { Call, User } from '../api.js';
-import type { Driver, Entry } from '../drivers/driver.js';
+import type { Account, Driver, Entry } from '../drivers/driver.js';
+import type { FeedlogDriver } from '../drivers/feedlog.js';
+import { percentiles, timed } from '../figures.js';
 import { load, type LoadLimits } from '../load.js';
 import type { Meter } from '../meter.js';
 import type { Options } from '../options.js';
-import type { Corpus, Origin, Outline } from '../origin/origin.js';
+import { ENTRIES } from '../origin/generator.js';
+import { type Corpus, opml, type Origin, type Outline } from '../origin/origin.js';
 import { waitFor } from '../wait.js';
+
+export interface Scenario {
+  /** Its rows are called "name" or "name/part". */
+  name: string;
+  about: string;
+  run(race: Race): Promise<void>;
+  feedlogOnly?: boolean;
+}
+
+export type FeedlogRace = Race<FeedlogDriver>;
 
 /** The numbers of an entry's feed and of the entry in it, from its address. */
 export function numbersOf({ url }: Pick<Entry, 'url'>) {
@@ -28,11 +41,28 @@ export class Race<D extends Driver = Driver> {
     readonly feeds: Outline[],
     readonly corpus: Corpus,
     /** The user who subscribes to all of `feeds`. */
-    readonly reader: User,
+    readonly reader: Account,
   ) {}
 
-  wants(letter: string) {
-    return !this.options.skip.includes(letter);
+  /** A size for a wide row: `full` from scale 1 up, and less below it. */
+  sized(full: number) {
+    return Math.round(full * Math.min(1, this.feeds.length / 1000));
+  }
+
+  /** A new user, once the feeds' present entries are all theirs. */
+  async subscriber(name: string, feeds: Outline[]) {
+    const user = await this.driver.createUser(name);
+    await this.driver.importFeeds(user, opml(feeds));
+    await this.unreadIs(user, feeds.length * ENTRIES);
+    return user;
+  }
+
+  get<T>(path: string) {
+    return this.driver.api.json<T>(this.reader, { path });
+  }
+
+  post<T>(path: string, body: object = {}, user: User = this.reader) {
+    return this.driver.api.json<T>(user, { method: 'POST', path, body });
   }
 
   until(what: string, done: () => Promise<boolean>, start?: number) {
@@ -43,7 +73,7 @@ export class Race<D extends Driver = Driver> {
     return this.until('every feed to be polled', async () => (await this.origin.ask('stats')).feedsSeen === count);
   }
 
-  unreadIs(user: User, wanted: number, start?: number) {
+  unreadIs(user: Account, wanted: number, start?: number) {
     const reached = async () => {
       const unread = await this.driver.unreadTotal(user);
       assert(unread <= wanted, `${unread} unread, expected ${wanted}`);
@@ -54,13 +84,13 @@ export class Race<D extends Driver = Driver> {
 
   async settle(after: string) {
     if (!this.driver.settle) return;
-    await this.meter.measure(`  upkeep after ${after}`, async () => {
+    await this.meter.measure(`${after}/upkeep`, async () => {
       await this.driver.settle!();
       return {};
     });
   }
 
-  encode(calls: Call[], user = this.reader) {
+  encode(calls: Call[], user: User = this.reader) {
     return calls.map((call) => this.driver.api.encode(user, call));
   }
 
@@ -75,13 +105,27 @@ export class Race<D extends Driver = Driver> {
       check(list) && list.every(({ content }) => content.length > 150),
       `Wrong answer to the "${name}" read (${list.length} entries)`,
     );
+    return list;
   }
 
   /** The rate of the reader's calls, taken in turn, after a warm-up. */
-  async measureReads(name: string, calls: Call[]) {
-    const { seconds } = this.options;
+  async measureReads(name: string, calls: Call[], seconds = this.options.seconds) {
     const requests = this.encode(calls);
     await this.load(requests, { seconds: seconds / 5 });
     await this.meter.measure(name, () => this.load(requests, { seconds }));
+  }
+
+  /** Wide rows are many, so each is shorter. */
+  measureBriefly(name: string, calls: Call[]) {
+    return this.measureReads(name, calls, this.options.seconds * 0.4);
+  }
+
+  /** The first and the median time of an action. */
+  measureRepeated(name: string, times: number, action: (turn: number) => Promise<unknown>) {
+    return this.meter.measure(name, async () => {
+      const all: number[] = [];
+      for (let turn = 0; turn < times; turn++) all.push(await timed(() => action(turn)));
+      return { firstMs: all[0]!, p50ms: percentiles(all).p50ms };
+    });
   }
 }
