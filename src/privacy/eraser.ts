@@ -8,13 +8,14 @@ import type { Cause, Erasure } from '../event-log/event.js';
 import { feedErased, feedStream } from '../feeds/feed.events.js';
 import { EraseStreams } from '../projections/erasure.saga.js';
 import { readerStream } from '../reading/reader.events.js';
+import { webhookSecretStream } from '../scraping/task.events.js';
 import { type Holding, HoldingsModel } from './holding.projection.js';
 
 const STREAMS_AN_EVENT = 5000;
 
 /** The streams that follow from a user's id. The others are found among the holdings. */
 export function ownStreams(user: string): string[] {
-  return [accountStream(user), readerStream(user)];
+  return [accountStream(user), readerStream(user), webhookSecretStream(user)];
 }
 
 /**
@@ -45,8 +46,8 @@ export class Eraser {
       held.flatMap((holding) => (holding.kind === 'feed' ? holding.feed : [])),
     );
     // The account's own stream comes last, since the event that names it marks the work as done.
-    const erased: AccountErased = { type: 'AccountErased', data: { user, streams: ownStreams(user) } };
-    await this.erasures.begin(cause, erased);
+    const erased = (some: string[]): AccountErased => ({ type: 'AccountErased', data: { user, streams: some } });
+    await this.erasures.begin(cause, ...inEvents(streams('scraping'), erased), erased(ownStreams(user)));
   }
 
   async feeds(cause: Cause, feeds: number[]): Promise<void> {

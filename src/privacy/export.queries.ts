@@ -4,6 +4,7 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { GetProfile, ListApiKeys } from '../accounts/account.queries.js';
 import { ExportComments } from '../comments/comment.queries.js';
 import { ExportReading } from '../reading/reader-data.queries.js';
+import { ExportTasks } from '../scraping/task-data.queries.js';
 
 const CHUNK_CHARACTERS = 64 * 1024;
 
@@ -26,6 +27,7 @@ export class ExportAccountHandler implements IQueryHandler<ExportAccount> {
       apiKeys: await this.queries.execute(new ListApiKeys(user)),
       ...(await this.queries.execute(new ExportReading(user))),
       comments: await this.queries.execute(new ExportComments(user, profile.username)),
+      tasks: await this.queries.execute(new ExportTasks(user)),
     };
     return Readable.from(json({ exportedAt: new Date().toISOString(), profile }, lists), { objectMode: false });
   }

@@ -13,10 +13,11 @@ import type { Recorded } from '../event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed.events.js';
 import { ReadModel } from '../projections/read-model.js';
 import type { SourceAdded, SourceRemoved } from '../reading/reader.events.js';
+import type { IdempotencyKeyClaimed, TaskErased, TaskEvent } from '../scraping/task.events.js';
 
 type Handled =
   | Extract<AccountEvent | UsernameEvent, { type: 'UserRegistered' | 'UsernameClaimed' }>
-  | Extract<FeedEvent, { type: 'FeedRegistered' }>
+  | Extract<FeedEvent | TaskEvent, { type: 'FeedRegistered' | 'ScrapeRequested' }>
   | AccountClosed
   | AccountErased
   | SourceAdded
@@ -24,7 +25,9 @@ type Handled =
   | FeedErased
   | CommentWritten
   | CommentPosted
-  | CommentErased;
+  | CommentErased
+  | IdempotencyKeyClaimed
+  | TaskErased;
 
 export type Holding = {
   /** The stream. */
@@ -38,7 +41,12 @@ export type Holding = {
   state: 'uncommitted' | 'held' | 'left' | 'closed' | 'erased';
   /** When it came into that state, in epoch milliseconds. */
   since: number;
-} & ({ kind: 'account'; claim: string | null } | { kind: 'feed'; feed: number } | { kind: 'comment'; entry: number });
+} & (
+  | { kind: 'account'; claim: string | null }
+  | { kind: 'feed'; feed: number }
+  | { kind: 'comment'; entry: number }
+  | { kind: 'scraping' }
+);
 
 /** Which streams belong to whom. It holds only ids, and keeps a stream until an erasure names it, whatever else happens. */
 @Injectable()
@@ -56,8 +64,11 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
     'CommentWritten',
     'CommentPosted',
     'CommentErased',
+    'ScrapeRequested',
+    'IdempotencyKeyClaimed',
+    'TaskErased',
   ] as const;
-  protected override readonly begins = ['FeedRegistered'] as const;
+  protected override readonly begins = ['FeedRegistered', 'ScrapeRequested', 'IdempotencyKeyClaimed'] as const;
   protected readonly schema = new Schema(
     { _id: String, user: { type: String, index: true }, state: String, since: Number, position: Number },
     { strict: false },
@@ -78,15 +89,20 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
       case 'CommentWritten':
       case 'CommentPosted':
         return [textStream(data.text)];
+      case 'ScrapeRequested':
+        return data.user === null ? [] : [stream];
+      case 'IdempotencyKeyClaimed':
+        return [stream];
       case 'AccountErased':
       case 'FeedErased':
       case 'CommentErased':
+      case 'TaskErased':
         return data.streams;
     }
   }
 
   protected evolve(before: Holding | undefined, event: Recorded<Handled>, _id: string): Holding | undefined {
-    const { type, data, stream } = event;
+    const { type, data, stream, actor } = event;
     const since = Date.parse(event.at);
     const become = (state: Holding['state']): Holding | undefined =>
       before?.state === 'erased' ? before : before && { ...before, state, since };
@@ -118,7 +134,12 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
           : undefined;
       case 'CommentWritten':
         return { _id, user: data.author, state: 'uncommitted', since, kind: 'comment', entry: data.entry };
+      case 'ScrapeRequested':
+        return { _id, user: data.user, state: 'held', since, kind: 'scraping' };
+      case 'IdempotencyKeyClaimed':
+        return { _id, user: actor, state: 'held', since, kind: 'scraping' };
       case 'CommentErased':
+      case 'TaskErased':
         return undefined;
     }
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { apiKeySchema, givenPassword, userSchema } from '../accounts/account.contract.js';
+import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/account.contract.js';
 import { commentSchema } from '../comments/comment.contract.js';
 import { time } from '../http/fields.js';
 import { historyItemSchema } from '../http/history.js';
@@ -11,7 +11,7 @@ const ids = z.array(entrySchema.shape.id);
 
 export const exportSchema = z.object({
   exportedAt: time,
-  profile: userSchema.extend({ createdAt: time }),
+  profile: listedUserSchema,
   apiKeys: z.array(apiKeySchema),
   categories: z.array(categorySchema),
   sources: z.array(sourceSchema),
@@ -23,4 +23,7 @@ export const exportSchema = z.object({
   entries: z.array(entrySchema).describe('The starred and the bookmarked ones.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
   comments: z.array(commentSchema),
+  tasks: z
+    .array(z.looseObject({ taskId: z.string(), results: z.record(z.string(), z.unknown()) }))
+    .describe('As `GET /scrape/{taskId}` gives them, with each result in place of its address.'),
 });

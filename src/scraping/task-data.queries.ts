@@ -1,6 +1,4 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Model } from 'mongoose';
-import type { Stored } from '../projections/read-model.js';
 import type { TaskWithResults } from './task.contract.js';
 import { type TaskDoc, TasksModel } from './task.projection.js';
 import { Tasks, unlessErased } from './tasks.js';
@@ -38,13 +36,14 @@ export class ExportTasksHandler implements IQueryHandler<ExportTasks> {
     private readonly tasks: Tasks,
   ) {}
 
-  async execute({ user }: ExportTasks): Promise<AsyncIterable<TaskWithResults>> {
-    return this.all(await this.docs.model(), user);
+  execute({ user }: ExportTasks): Promise<AsyncIterable<TaskWithResults>> {
+    return Promise.resolve(this.all(user));
   }
 
-  /** In pages, since MongoDB would close a cursor that a slow download leaves idle. */
-  private async *all(model: Model<Stored<TaskDoc>>, user: string): AsyncGenerator<TaskWithResults> {
+  /** In pages, since a slow download can outlast a cursor, or a generation of the read model. */
+  private async *all(user: string): AsyncGenerator<TaskWithResults> {
     for (let after: number | undefined = 0; after !== undefined;) {
+      const model = await this.docs.model();
       const docs: TaskDoc[] = await model
         .find({ user, requested: { $gt: after } })
         .sort({ requested: 1 })
