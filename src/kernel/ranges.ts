@@ -14,26 +14,43 @@ export function rangesOf(values: Iterable<number>): Ranges {
 }
 
 export function union(a: Ranges, b: Ranges): Ranges {
-  if (a.length === 0) return b;
-  return b.length === 0 ? a : merged([...a, ...b]);
+  return a.length < b.length ? union(b, a) : changeNear(a, b, (near) => merged([...near, ...b]));
 }
 
 export function subtract(a: Ranges, b: Ranges): Ranges {
-  if (b.length === 0) return a;
-  const rest: [number, number][] = [];
-  for (const [start, to] of a) {
-    let from = start;
-    for (let index = firstReaching(b, from), cut = b[index]; cut && cut[0] <= to; cut = b[++index]) {
-      if (cut[0] > from) rest.push([from, cut[0] - 1]);
-      from = cut[1] + 1;
+  return changeNear(a, b, (near) => {
+    const rest: [number, number][] = [];
+    for (const range of near) {
+      let from = range[0];
+      for (let index = firstReaching(b, from), cut = b[index]; cut && cut[0] <= range[1]; cut = b[++index]) {
+        if (cut[0] > from) rest.push([from, cut[0] - 1]);
+        from = cut[1] + 1;
+      }
+      if (from <= range[1]) rest.push([from, range[1]]);
     }
-    if (from <= to) rest.push([from, to]);
-  }
-  return rest;
+    return rest;
+  });
 }
 
 export function intersect(a: Ranges, b: Ranges): Ranges {
-  return subtract(a, subtract(a, b));
+  if (a.length > b.length) return intersect(b, a);
+  const [only, first, last] = [a[0], b[0], b[b.length - 1]];
+  if (only && first && last && only[0] <= first[0] && only[1] >= last[1]) return b;
+  const both: [number, number][] = [];
+  for (const range of a) {
+    for (let index = firstReaching(b, range[0]), other = b[index]; other && other[0] <= range[1]; other = b[++index]) {
+      both.push([Math.max(range[0], other[0]), Math.min(range[1], other[1])]);
+    }
+  }
+  return both;
+}
+
+/** Changes only the stretch of `a` that `b` reaches or touches, so that one click costs little however long `a` is. */
+function changeNear(a: Ranges, b: Ranges, change: (near: Ranges) => Ranges): Ranges {
+  const [first, last] = [b[0], b[b.length - 1]];
+  if (!first || !last) return a;
+  const [start, end] = [firstReaching(a, first[0] - 1), firstReaching(a, last[1] + 1) + 1];
+  return a.slice(0, start).concat(change(a.slice(start, end)), a.slice(end));
 }
 
 export function includes(ranges: Ranges, value: number): boolean {

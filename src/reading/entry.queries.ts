@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { splitEntryId } from '../feeds/feed.contract.js';
 import { GetEntryBodies } from '../feeds/feed.queries.js';
 import { decodeToken, encodeToken, type Page } from '../http/fields.js';
-import { intersect } from '../kernel/ranges.js';
 import { SearchFeeds } from '../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import type { UserEntry } from './entry-json.js';
@@ -56,18 +55,13 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
           ),
         )
       : undefined;
-    const lanes = (found ? shelves.filter(({ feed }) => found.has(feed._id)) : shelves).map(
-      ({ subscription, feed }) => {
-        const flagged = withFlags(subscription, query);
-        const matches = found?.get(feed._id);
-        return {
-          subscription,
-          feed: feed._id,
-          ranges: matches ? intersect(matches, flagged) : flagged,
-          sortKeys: feed.sortKeys,
-        };
-      },
-    );
+    const lanes = [];
+    for (const { subscription, feed } of shelves) {
+      const matches = found?.get(feed._id);
+      if (found && !matches) continue;
+      const ranges = withFlags(subscription, query, matches);
+      if (ranges.length > 0) lanes.push({ subscription, feed: feed._id, ranges, sortKeys: feed.sortKeys });
+    }
     const picked = firstInOrder(lanes, order, cursor, limit + 1);
 
     const wanted = picked.slice(0, limit).map(({ lane, seq }) => ({ shelf: lane, seq }));

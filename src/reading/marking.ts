@@ -1,6 +1,6 @@
 // The decisions about an entry's flags.
 import { NotFound, Stale } from '../kernel/problems.js';
-import { includes, intersect } from '../kernel/ranges.js';
+import { includes } from '../kernel/ranges.js';
 import { type EntrySet, FLAG_EVENTS, type FlagEvent, type FlagName } from './reader.events.js';
 import type { Reader } from './reader.js';
 import { type Flags, flagsOf, type Subscription, withFlags } from './subscription.js';
@@ -32,7 +32,7 @@ export function setFlags(reader: Reader, user: string, entries: EntrySet, flags:
     .flatMap((flag) => {
       const changing = Object.entries(entries).flatMap(([feed, ranges]) => {
         const subscription = reader.subscriptions.get(Number(feed));
-        const differing = subscription ? intersect(ranges, withFlags(subscription, { [flag]: !flags[flag] })) : [];
+        const differing = subscription ? withFlags(subscription, { [flag]: !flags[flag] }, ranges) : [];
         return differing.length > 0 ? [[feed, differing] as const] : [];
       });
       const type = FLAG_EVENTS[flag][flags[flag] ? 0 : 1];

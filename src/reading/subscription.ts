@@ -95,13 +95,13 @@ export function flagsOf({ unread, starred, bookmarked }: Subscription, seq: numb
   };
 }
 
-/** The visible entries that have these flags. */
-export function withFlags({ visible, unread, starred, bookmarked }: Subscription, flags: Partial<Flags>): Ranges {
-  let ranges = flags.is_read === undefined ? visible : flags.is_read ? subtract(visible, unread) : unread;
-  if (flags.is_starred !== undefined)
-    ranges = flags.is_starred ? intersect(starred, ranges) : subtract(ranges, starred);
-  if (flags.is_bookmarked !== undefined)
-    ranges = flags.is_bookmarked ? intersect(bookmarked, ranges) : subtract(ranges, bookmarked);
+/** The visible entries that have these flags, of all or of those `among`. */
+export function withFlags(subscription: Subscription, flags: Partial<Flags>, among?: Ranges): Ranges {
+  const { visible, unread, starred, bookmarked } = subscription;
+  let ranges = among ? intersect(among, visible) : visible;
+  if (flags.is_starred !== undefined) ranges = (flags.is_starred ? intersect : subtract)(ranges, starred);
+  if (flags.is_bookmarked !== undefined) ranges = (flags.is_bookmarked ? intersect : subtract)(ranges, bookmarked);
+  if (flags.is_read !== undefined) ranges = (flags.is_read ? subtract : intersect)(ranges, unread);
   return ranges;
 }
 
