@@ -10,7 +10,8 @@ import { CreateCategory } from '../reading/category.commands.js';
 import { ImportOpml } from '../reading/opml.commands.js';
 import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/reading.contract.js';
 import { AddSource, ChangeSource, RemoveSource } from '../reading/source.commands.js';
-import { ExportOpml, ListCategories } from '../reading/source.queries.js';
+import { ExportOpml } from '../reading/source.queries.js';
+import { ListCategories } from '../reading/unread.queries.js';
 import {
   type QuickAdd,
   quickAddForm,

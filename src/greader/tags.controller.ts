@@ -6,7 +6,7 @@ import { Route } from '../http/route.js';
 import { Invalid } from '../kernel/problems.js';
 import { GetLatestArrivals } from '../reading/arrival.queries.js';
 import { DeleteCategory, RenameCategory } from '../reading/category.commands.js';
-import { ListCategories } from '../reading/source.queries.js';
+import { ListCategories } from '../reading/unread.queries.js';
 import {
   disableTagForm,
   type RenameTagForm,

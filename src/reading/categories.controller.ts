@@ -6,7 +6,8 @@ import { type Page, pageOf, type PageQuery, pageQuery, paginate, positiveInt } f
 import { Route } from '../http/route.js';
 import { CreateCategory, DeleteCategory, RenameCategory } from './category.commands.js';
 import { type Category, categoryBody, categorySchema } from './reading.contract.js';
-import { byName, CountUnread, ListCategories } from './source.queries.js';
+import { byName } from './source.queries.js';
+import { ListCategories } from './unread.queries.js';
 
 const MISSING = { 404: 'No such category.' };
 const TAKEN = { 409: 'Another category has this name, or the account has too many.' };
@@ -43,9 +44,9 @@ export class CategoriesController {
     @Param('id', { schema: positiveInt }) id: number,
     @Body({ schema: categoryBody }) { name }: { name: string },
   ): Promise<Category> {
-    const { categories } = await this.queries.execute(new CountUnread(caller.actor));
+    const categories = await this.queries.execute(new ListCategories(caller.actor));
     await this.commands.execute(new RenameCategory(caller, id, name));
-    return { id, name, unread: categories[id] ?? 0 };
+    return { id, name, unread: categories.find((each) => each.id === id)?.unread ?? 0 };
   }
 
   @Route('DELETE /category/:id', { summary: 'Delete a category; its sources stay', refusals: MISSING })

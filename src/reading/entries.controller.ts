@@ -21,10 +21,9 @@ import {
   markReadBody,
   parseEntryId,
   undoneSchema,
-  type Unread,
   unreadSchema,
 } from './reading.contract.js';
-import { CountUnread } from './source.queries.js';
+import { CountUnread } from './unread.queries.js';
 
 const NO_ENTRY = { 404: 'No such entry.' };
 const NO_SCOPE = { 404: 'No such source or category.' };
@@ -84,7 +83,8 @@ export class EntriesController {
   }
 
   @Route('GET /unread', { summary: 'Count unread entries', returns: unreadSchema })
-  unread(@By() caller: Caller): Promise<Unread> {
+  @Header('content-type', JSON_TYPE)
+  unread(@By() caller: Caller): Promise<Buffer> {
     return this.queries.execute(new CountUnread(caller.actor));
   }
 }

@@ -12,7 +12,8 @@ import { type ReaderEvent, readerStream } from './reader.events.js';
 import { Readers } from './readers.js';
 import type { FlagChanges } from './reading.contract.js';
 import { Shelves } from './shelves.js';
-import { ListCategories, ListSources } from './source.queries.js';
+import { ListSources } from './source.queries.js';
+import { ListCategories } from './unread.queries.js';
 import { withFlags } from './subscription.js';
 import { SubscriptionsModel } from './subscription.projection.js';
 

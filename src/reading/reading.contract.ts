@@ -192,4 +192,3 @@ export const unreadSchema = z.object({
   sources: z.record(z.string(), z.int()),
   categories: z.record(z.string(), z.int()),
 });
-export type Unread = z.infer<typeof unreadSchema>;

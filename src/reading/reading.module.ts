@@ -23,6 +23,7 @@ import { Shelves } from './shelves.js';
 import * as sourceCommands from './source.commands.js';
 import * as sourceQueries from './source.queries.js';
 import { SourcesController } from './sources.controller.js';
+import * as unreadQueries from './unread.queries.js';
 import { SubscriptionsModel } from './subscription.projection.js';
 
 @Module({
@@ -39,7 +40,15 @@ import { SubscriptionsModel } from './subscription.projection.js';
     ReaderPast,
     FeedPast,
     ...handlersIn(historyQueries, dataQueries),
-    ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, sourceQueries, entryQueries),
+    ...handlersIn(
+      categoryCommands,
+      sourceCommands,
+      opmlCommands,
+      markCommands,
+      sourceQueries,
+      unreadQueries,
+      entryQueries,
+    ),
     ...handlersIn(savedPageCommands, arrivalQueries),
   ],
 })

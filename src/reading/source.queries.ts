@@ -3,7 +3,7 @@ import { type PollTimes, writeOpml } from '../feeds/feed.contract.js';
 import { GetPollTimes } from '../feeds/feed.queries.js';
 import { type Page, type PageQuery, paginate } from '../http/fields.js';
 import { CategoriesModel } from './category.projection.js';
-import type { Category, Source, Unread } from './reading.contract.js';
+import type { Source } from './reading.contract.js';
 import { nameOf, type Scope, type Shelf, Shelves, unreadOn } from './shelves.js';
 
 /** By name. With `scope.source`, just that one, or `NotFound`. */
@@ -56,56 +56,6 @@ export function sourceOn(shelf: Shelf, polled: PollTimes | undefined): Source {
 /** A sort key that is short enough to be a cursor. */
 export function byName(name: string, id: number): string {
   return `${name.slice(0, 80).toLowerCase()}\0${id}`;
-}
-
-export class CountUnread extends Query<Unread> {
-  constructor(readonly user: string) {
-    super();
-  }
-}
-
-@QueryHandler(CountUnread)
-export class CountUnreadHandler implements IQueryHandler<CountUnread> {
-  constructor(
-    private readonly shelves: Shelves,
-    private readonly categories: CategoriesModel,
-  ) {}
-
-  async execute({ user }: CountUnread): Promise<Unread> {
-    const unread: Unread = { total: 0, sources: {}, categories: {} };
-    for (const { category } of await this.categories.allOf(user)) unread.categories[category] = 0;
-    for (const shelf of await this.shelves.of(user)) {
-      const { source, category } = shelf.subscription;
-      const count = unreadOn(shelf);
-      unread.total += count;
-      unread.sources[source as string] = count;
-      if (category !== null) unread.categories[category] = (unread.categories[category] ?? 0) + count;
-    }
-    return unread;
-  }
-}
-
-export class ListCategories extends Query<Category[]> {
-  constructor(readonly user: string) {
-    super();
-  }
-}
-
-@QueryHandler(ListCategories)
-export class ListCategoriesHandler implements IQueryHandler<ListCategories> {
-  constructor(
-    private readonly categories: CategoriesModel,
-    private readonly queries: QueryBus,
-  ) {}
-
-  async execute({ user }: ListCategories): Promise<Category[]> {
-    const unread = await this.queries.execute(new CountUnread(user));
-    return (await this.categories.allOf(user)).map(({ category: id, name }) => ({
-      id,
-      name,
-      unread: unread.categories[id] ?? 0,
-    }));
-  }
 }
 
 export class ExportOpml extends Query<string> {
