@@ -11,6 +11,7 @@ import { LogTail } from './log-tail.js';
 import { Snapshots } from './snapshots.js';
 
 const SNAPSHOT_EVERY = 500;
+const SNAPSHOT_BYTES_EACH = 200;
 /** A stream shorter than this is read without asking for a snapshot. */
 const SHORT_STREAM = 8;
 const CACHE_BYTES = 48 * 1024 * 1024;
@@ -223,8 +224,8 @@ export class Aggregates {
     folded.unsaved += added;
     if (!snapshotVersion || folded.unsaved < SNAPSHOT_EVERY) return;
     if (this.erasing.has(stream) || this.busy.get(stream)?.folded !== folded) return;
-    folded.unsaved = 0;
-    this.snapshots.save(stream, snapshotVersion, folded.revision, folded.state);
+    // A big state is saved less often, so that its cost for each event stays the same.
+    folded.unsaved = -this.snapshots.save(stream, snapshotVersion, folded.revision, folded.state) / SNAPSHOT_BYTES_EACH;
   }
 }
 

@@ -32,12 +32,14 @@ export class Snapshots {
     }
   }
 
-  save(stream: string, version: number, revision: number, folded: unknown): void {
+  /** Gives the snapshot's size in bytes. */
+  save(stream: string, version: number, revision: number, folded: unknown): number {
     const state = serialize(folded);
-    if (state.length > MAX_BYTES) return;
+    if (state.length > MAX_BYTES) return state.length;
     this.rows.replaceOne({ _id: stream }, { version, revision, state }, { upsert: true }).catch((err: unknown) => {
       logger.debug({ err, stream }, 'A snapshot could not be saved');
     });
+    return state.length;
   }
 
   async erase(stream: string): Promise<void> {
