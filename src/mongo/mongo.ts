@@ -4,9 +4,9 @@ import { messageOf, Unavailable } from '../kernel/problems.js';
 
 const { MongoError, MongoNetworkError, MongoServerError, MongoSystemError, MongoTopologyClosedError } = mongoose.mongo;
 
-/** The server's codes for shutting down, changing primary and running out of time or disk. */
+/** The server's codes for shutting down, changing primary and running out of time, cache or disk. */
 const PASSING_CODES = new Set<unknown>([
-  6, 7, 50, 64, 89, 91, 189, 262, 9001, 10107, 11600, 11602, 13435, 13436, 14031,
+  6, 7, 50, 64, 89, 91, 189, 262, 365, 9001, 10107, 11600, 11602, 13435, 13436, 14031,
 ]);
 
 /** These find a dead server at once and a frozen one in three seconds. MONGODB_URI may set any of them otherwise. */

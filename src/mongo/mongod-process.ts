@@ -6,15 +6,21 @@ import { noteMongod, STOP_GRACE_MS } from './stray-mongod.js';
 
 const START_LIMIT_MS = 300_000;
 
+const ENGINE = [
+  // Busy documents are cached by Feedlog, and files by the system. This is below what mongod's own option allows.
+  'cache_size=96M',
+  // By default an empty database takes 200 MB of journal files.
+  'log=(file_max=10MB,prealloc=false)',
+  'eviction=(threads_min=1,threads_max=4)',
+];
+
 const LEAN_ARGS = [
   ['--quiet'],
   ['--noscripting'],
   // The slow-query log would hold users' text.
   ['--slowOpSampleRate', '0'],
-  ['--wiredTigerCacheSizeGB', '0.25'],
   ['--wiredTigerCollectionBlockCompressor', 'snappy'],
-  // By default an empty database takes 200 MB of journal files.
-  ['--wiredTigerEngineConfigString', 'log=(file_max=10MB,prealloc=false),eviction=(threads_min=1,threads_max=4)'],
+  ['--wiredTigerEngineConfigString', ENGINE.join()],
   ['--setParameter', 'diagnosticDataCollectionEnabled=false'],
   // Old versions of documents serve only snapshot reads, which Feedlog does not make.
   ['--setParameter', 'minSnapshotHistoryWindowInSeconds=0'],
