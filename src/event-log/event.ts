@@ -26,6 +26,9 @@ export type Recorded<E extends Event = Event> = Stamped<E> & {
   unreadable?: string;
 };
 
+/** Enough to find an event in its stream, and to tell it from what a restored log may have in its place. */
+export type EventRef = Pick<Recorded, 'id' | 'revision' | 'position'>;
+
 export interface EventKind {
   /** Each turns one schema version's data into the next one's, so the current version is their number plus one. */
   upcasts?: ((data: never) => unknown)[];

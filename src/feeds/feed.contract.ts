@@ -1,4 +1,5 @@
 import type { Position } from '../event-log/event-log.js';
+import type { EventRef } from '../event-log/event.js';
 import type { Ranges } from '../kernel/ranges.js';
 
 export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, UNPROCESSED } from './entry-body.js';
@@ -51,6 +52,19 @@ export interface FeedView {
   arrivals: { seqs: number[]; positions: Position[]; times: number[] };
   /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
   milestones: number[];
+  /** The position of the last milestone. */
+  changedAt: Position;
+  /** The last milestone or discovery. */
+  latest: EventRef;
+}
+
+/** Which of a feed's entries have changed since they were discovered. */
+export interface FeedEdits {
+  _id: number;
+  /** By sequence: the position of the entry's last edit. */
+  editedAt: Record<number, Position>;
+  count: number;
+  latest: EventRef;
 }
 
 export interface PollResult {

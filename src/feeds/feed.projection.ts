@@ -32,6 +32,8 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     sortKeys: Array,
     arrivals: Object,
     milestones: Array,
+    changedAt: Number,
+    latest: Object,
   }).index({ owner: 1 }, { partialFilterExpression: { owner: { $type: 'string' } } });
 
   protected idsOf({ data }: Handled): number[] {
@@ -40,9 +42,10 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
 
   evolve(
     feed: FeedView | undefined,
-    { type, data, at, position, revision }: Recorded<Handled>,
+    { type, data, at, position, revision, id }: Recorded<Handled>,
     _id: number,
   ): FeedView | undefined {
+    const latest = { id, revision, position };
     if (type === 'FeedRegistered') {
       const arrivals = { seqs: [], positions: [], times: [] };
       return {
@@ -55,6 +58,8 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         sortKeys: [],
         arrivals,
         milestones: [revision],
+        changedAt: position,
+        latest,
       };
     }
     if (!feed) return undefined;
@@ -62,6 +67,8 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       ...feed,
       ...fields,
       milestones: [...feed.milestones, revision],
+      changedAt: position,
+      latest,
     });
     switch (type) {
       case 'FeedFetched':
@@ -74,6 +81,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         // One fetch's entries share their time. A clock that was set back must not make the times fall.
         const index = time > (times.at(-1) ?? 0) ? times.push(time) - 1 : times.length - 1;
         [seqs[index], positions[index], feed.sortKeys[data.seq - 1]] = [data.seq, position, data.sortKey];
+        feed.latest = latest;
         return feed;
       }
       case 'FeedFailed':
@@ -89,6 +97,6 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   }
 
   protected sizeOf({ sortKeys, arrivals }: FeedView): number {
-    return 600 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
+    return 750 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
   }
 }

@@ -1,8 +1,9 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { Invalid } from '../kernel/problems.js';
 import { TaskTooCostly, WorkerPool } from '../workers/worker-pool.js';
+import { EditsModel } from './edit.projection.js';
 import { EntriesModel } from './entry.projection.js';
-import type { EntryBody, FailingPoll, FeedView, PollTimes } from './feed.contract.js';
+import type { EntryBody, FailingPoll, FeedEdits, FeedView, PollTimes } from './feed.contract.js';
 import { FeedsModel } from './feed.projection.js';
 import type { readOpml } from './opml/read-opml.js';
 import { PollRows } from './polling/poll-rows.js';
@@ -19,6 +20,22 @@ export class GetFeedsHandler implements IQueryHandler<GetFeeds> {
   constructor(private readonly model: FeedsModel) {}
 
   execute({ feeds }: GetFeeds): Promise<(FeedView | undefined)[]> {
+    return this.model.findMany(feeds);
+  }
+}
+
+/** In the order asked, each undefined if the feed has no edited entry. */
+export class GetFeedEdits extends Query<(FeedEdits | undefined)[]> {
+  constructor(readonly feeds: readonly number[]) {
+    super();
+  }
+}
+
+@QueryHandler(GetFeedEdits)
+export class GetFeedEditsHandler implements IQueryHandler<GetFeedEdits> {
+  constructor(private readonly model: EditsModel) {}
+
+  execute({ feeds }: GetFeedEdits): Promise<(FeedEdits | undefined)[]> {
     return this.model.findMany(feeds);
   }
 }

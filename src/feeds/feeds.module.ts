@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { handlersIn } from '../kernel/providers.js';
+import { EditsModel } from './edit.projection.js';
 import { EntriesModel } from './entry.projection.js';
 import { FeedFinder } from './feed-finder.js';
 import * as pastQueries from './feed-past.queries.js';
@@ -18,6 +19,7 @@ import * as processingCommands from './processing.commands.js';
   providers: [
     FeedsModel,
     EntriesModel,
+    EditsModel,
     FeedRegistry,
     FeedFinder,
     FeedFetcher,

@@ -40,12 +40,17 @@ export function entryJson(entry: UserEntry): Buffer {
   return join(piecesOf(entry, true));
 }
 
+/** An object that has the entries under `field`, and the fields of `rest`, which must be at least one. */
+export function entriesJson(field: string, entries: UserEntry[], withContent: boolean, rest: object): Buffer {
+  const pieces: Piece[] = [`{"${field}":[`];
+  for (const [index, entry] of entries.entries()) pieces.push(index > 0 ? ',' : '', ...piecesOf(entry, withContent));
+  pieces.push('],', Buffer.from(JSON.stringify(rest).slice(1)));
+  return join(pieces);
+}
+
 export function entryListJson(
   { items, next, asOf }: { items: UserEntry[]; next: string | null; asOf: string },
   withContent: boolean,
 ): Buffer {
-  const pieces: Piece[] = ['{"items":['];
-  for (const [index, entry] of items.entries()) pieces.push(index > 0 ? ',' : '', ...piecesOf(entry, withContent));
-  pieces.push(`],"next":${JSON.stringify(next)},"asOf":"${asOf}"}`);
-  return join(pieces);
+  return entriesJson('items', items, withContent, { next, asOf });
 }

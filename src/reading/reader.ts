@@ -1,4 +1,5 @@
 import type { Aggregate } from '../event-log/aggregate.js';
+import type { Stamped } from '../event-log/event.js';
 import { feedsOf, type ReaderEvent } from './reader.events.js';
 import { evolveSubscription, type Subscription } from './subscription.js';
 
@@ -9,6 +10,7 @@ export interface Reader {
   subscriptions: Map<number, Subscription>;
   /** The revisions of the bulk marks that were undone. */
   undone: Set<number>;
+  latest?: Pick<Stamped, 'id' | 'revision'>;
 }
 
 export const readerAggregate: Aggregate<Reader, ReaderEvent> = {
@@ -19,7 +21,8 @@ export const readerAggregate: Aggregate<Reader, ReaderEvent> = {
   sizeOf: ({ subscriptions }) => 1000 * subscriptions.size,
 };
 
-function evolveReader(reader: Reader, event: ReaderEvent): Reader {
+function evolveReader(reader: Reader, event: Stamped<ReaderEvent>): Reader {
+  reader.latest = { id: event.id, revision: event.revision };
   switch (event.type) {
     case 'CategoryCreated':
     case 'CategoryRenamed':

@@ -6,6 +6,9 @@ import { AsOf } from './as-of.js';
 import { CategoriesController } from './categories.controller.js';
 import * as categoryCommands from './category.commands.js';
 import { CategoriesModel } from './category.projection.js';
+import { ChangesController } from './changes.controller.js';
+import { ListChangesHandler } from './changes.queries.js';
+import { Cursors } from './changes/cursors.js';
 import { EntriesController } from './entries.controller.js';
 import * as entryQueries from './entry.queries.js';
 import { HistoryController } from './history.controller.js';
@@ -27,13 +30,15 @@ import * as unreadQueries from './unread.queries.js';
 import { SubscriptionsModel } from './subscription.projection.js';
 
 @Module({
-  controllers: [CategoriesController, SourcesController, EntriesController, HistoryController],
+  controllers: [CategoriesController, SourcesController, EntriesController, HistoryController, ChangesController],
   providers: [
     CategoriesModel,
     SubscriptionsModel,
     Readers,
     Shelves,
     AsOf,
+    Cursors,
+    ListChangesHandler,
     PollingSaga,
     History,
     ReaderIndexModel,
