@@ -37,6 +37,12 @@ export const UNPROCESSED: EntryProcessing = {
   translation: null,
 };
 
+export function readyFields(fields: EntryFields, discoveredAt: string): Pick<EntryBody, 'json' | 'contentAt'> {
+  const { title, url, author, publishedAt, enclosures, content } = fields;
+  const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
+  return { json: Buffer.from(start + JSON.stringify(content)), contentAt: Buffer.byteLength(start) };
+}
+
 export function readyProcessing({
   fullText,
   translation,

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../event-log/event.js';
 import { CachedReadModel } from '../projections/cached-read-model.js';
-import { bytesOf, processingOf, readyProcessing, UNPROCESSED } from './entry-body.js';
+import { bytesOf, processingOf, readyFields, readyProcessing, UNPROCESSED } from './entry-body.js';
 import { type EntryBody, entryId } from './feed.contract.js';
 import type { EntryDiscovered, EntryProcessed, EntryRevised, FeedErased } from './feed.events.js';
 
@@ -15,6 +15,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 48 * 1024 * 1024;
+  /** The cache and the projection are handed the same event, and share the work on it. */
+  private readonly readied = new WeakMap<object, ReturnType<typeof readyFields>>();
   protected readonly schema = new Schema({
     _id: Number,
     json: Buffer,
@@ -48,12 +50,10 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
         processing: readyProcessing({ ...UNPROCESSED, ...processingOf(entry), ...data.changes }),
       };
     }
-    const { title, url, author, publishedAt, enclosures, content } = data;
     const discoveredAt = entry?.discoveredAt ?? at;
-    const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
-    const json = Buffer.from(start + JSON.stringify(content));
-    const versions = [...(entry?.versions ?? []), revision];
-    return { ...entry, _id, json, contentAt: Buffer.byteLength(start), discoveredAt, edits, versions };
+    const ready = this.readied.get(data) ?? readyFields(data, discoveredAt);
+    this.readied.set(data, ready);
+    return { ...entry, _id, ...ready, discoveredAt, edits, versions: [...(entry?.versions ?? []), revision] };
   }
 
   protected sizeOf(entry: EntryBody): number {

@@ -30,6 +30,8 @@ export class SqliteLog extends EventLog {
   private readonly database: Database;
   private readonly writer: Piscina<Write[] | null, unknown>;
   private readonly commits = new EventEmitter();
+  /** What the last commit appended, which spares a follower that keeps up from reading it back. */
+  private latest: LogRecord[] = [];
   private readonly selectStream: Statement<[string, number, number], LogRecord>;
   private readonly selectAll: Statement<[Position, Position, string], LogRecord>;
   private readonly selectBack: Statement<[Position, Position, string], LogRecord>;
@@ -62,8 +64,11 @@ export class SqliteLog extends EventLog {
 
   private readonly commit = batched(async (writes: Write[]) => {
     try {
-      return (await this.writer.run(writes, { name: 'write' })) as Outcome[];
+      const outcomes = (await this.writer.run(writes, { name: 'write' })) as Outcome[];
+      this.latest = appended(writes, outcomes);
+      return outcomes;
     } catch (cause) {
+      this.latest = [];
       throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
     } finally {
       this.commits.emit('commit');
@@ -100,7 +105,11 @@ export class SqliteLog extends EventLog {
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
     for (let position = after; !signal.aborted;) {
-      if ((this.selectHead.get() ?? 0) > position) {
+      const { latest } = this;
+      if (latest[0]?.position === position + 1) {
+        position += latest.length;
+        yield { records: latest, position };
+      } else if (position !== latest.at(-1)?.position && (this.selectHead.get() ?? 0) > position) {
         const page = await this.readAll(position);
         position = page.position;
         yield page;
@@ -124,6 +133,18 @@ export class SqliteLog extends EventLog {
     await this.writer.destroy();
     this.database.close();
   }
+}
+
+function appended(writes: Write[], outcomes: Outcome[]): LogRecord[] {
+  return writes.flatMap((write, index) => {
+    const last = outcomes[index];
+    if ('erase' in write || typeof last !== 'number') return [];
+    const { stream, expectedRevision, records } = write;
+    return records.map(({ id, type, data, metadata }, at) => {
+      const [revision, position] = [expectedRevision + 1 + at, last - records.length + 1 + at];
+      return { id, type, data, metadata, stream, revision, position };
+    });
+  });
 }
 
 function pageOf(found: Iterable<LogRecord>, end: Position): LogPage {
