@@ -12,7 +12,7 @@ import { type CommentErased, type CommentPosted, type CommentWritten, textStream
 import type { Recorded } from '../event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed.events.js';
 import { ReadModel } from '../projections/read-model.js';
-import type { SourceAdded, SourceRemoved } from '../reading/reader.events.js';
+import { feedsOf, type FlagEvent, type SourceAdded, type SourceRemoved } from '../reading/reader.events.js';
 import type { IdempotencyKeyClaimed, TaskErased, TaskEvent } from '../scraping/task.events.js';
 
 type Handled =
@@ -22,6 +22,7 @@ type Handled =
   | AccountErased
   | SourceAdded
   | SourceRemoved
+  | Extract<FlagEvent, { type: 'EntriesBookmarked' }>
   | FeedErased
   | CommentWritten
   | CommentPosted
@@ -35,10 +36,11 @@ export type Holding = {
   /** Null for an erased feed. */
   user: string | null;
   /**
-   * `uncommitted` until the command that began it has made its last append. A private feed is `left` once unsubscribed.
-   * An account is `closed` until it is `erased`. Only erased accounts and feeds stay listed.
+   * `uncommitted` until the command that began it has made its last append. A private feed with no subscription, such
+   * as one of saved pages, is `kept` for its stars and bookmarks. An account is `closed` until it is `erased`.
+   * Only erased accounts and feeds stay listed.
    */
-  state: 'uncommitted' | 'held' | 'left' | 'closed' | 'erased';
+  state: 'uncommitted' | 'held' | 'kept' | 'closed' | 'erased';
   /** When it came into that state, in epoch milliseconds. */
   since: number;
 } & (
@@ -60,6 +62,7 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
     'FeedRegistered',
     'SourceAdded',
     'SourceRemoved',
+    'EntriesBookmarked',
     'FeedErased',
     'CommentWritten',
     'CommentPosted',
@@ -86,6 +89,8 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
       case 'SourceAdded':
       case 'SourceRemoved':
         return [feedStream(data.feed)];
+      case 'EntriesBookmarked':
+        return data.saved ? feedsOf(event).map(feedStream) : [];
       case 'CommentWritten':
       case 'CommentPosted':
         return [textStream(data.text)];
@@ -118,16 +123,14 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
         return become('closed');
       case 'AccountErased':
         return _id === accountStream(data.user) ? account(data.user, 'erased', null) : undefined;
-      case 'FeedRegistered': {
-        // A user's own feed without credentials has their saved pages. No subscription commits it.
-        const state = data.credentials ? 'uncommitted' : 'held';
-        return { _id, user: data.owner, state, since, kind: 'feed', feed: data.feed };
-      }
+      case 'FeedRegistered':
+        return { _id, user: data.owner, state: 'uncommitted', since, kind: 'feed', feed: data.feed };
       case 'SourceAdded':
       case 'CommentPosted':
         return become('held');
       case 'SourceRemoved':
-        return become('left');
+      case 'EntriesBookmarked':
+        return become('kept');
       case 'FeedErased':
         return _id === feedStream(data.feed)
           ? { _id, user: null, state: 'erased', since, kind: 'feed', feed: data.feed }

@@ -20,7 +20,7 @@ export const exportSchema = z.object({
       z.object({ source: z.string().nullable(), url: z.string(), is_read: ids, is_starred: ids, is_bookmarked: ids }),
     )
     .describe('For each feed, the entries that have each flag.'),
-  entries: z.array(entrySchema).describe('The starred and the bookmarked ones.'),
+  entries: z.array(entrySchema).describe('The starred and the bookmarked ones, and every saved page.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
   comments: z.array(commentSchema),
   tasks: z

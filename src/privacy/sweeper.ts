@@ -94,7 +94,7 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   /** Those whose erasure was cut short, and those for which a request that was under way has since begun a stream. */
   private async finishAccounts(cause: Cause, position: mongo.Document): Promise<void> {
     const { collection } = await this.holdings.model();
-    const active = await collection.distinct('user', { state: { $in: ['uncommitted', 'held', 'left'] }, position });
+    const active = await collection.distinct('user', { state: { $in: ['uncommitted', 'held', 'kept'] }, position });
     const accounts = { $in: (active as string[]).map(accountStream) };
     for (const { user } of await this.find({ $or: [{ state: 'closed' }, { _id: accounts, state: 'erased' }] })) {
       if (user) await this.eraser.account(cause, user);
@@ -104,7 +104,7 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   private async eraseAbandoned(cause: Cause): Promise<void> {
     const abandoned = await this.find({
       $or: [
-        { state: 'left' },
+        { state: 'kept' },
         { state: 'uncommitted', position: { $lte: this.crashedBefore } },
         { state: 'uncommitted', since: { $lt: Date.now() - COMMIT_WITHIN_MS } },
       ],

@@ -3,19 +3,21 @@ import { StreamErased } from '../event-log/event-log.js';
 import { EventStore } from '../event-log/event-store.js';
 import { assertReadable } from '../event-log/event.js';
 import { entryId } from '../feeds/feed.contract.js';
-import { intersect, upTo, valuesOf } from '../kernel/ranges.js';
+import { intersect, union, upTo, valuesOf } from '../kernel/ranges.js';
 import { MAX_SOURCES } from './arranging.js';
 import { entryJson } from './entry-json.js';
-import { ListEntries } from './entry.queries.js';
 import { shownOfReader } from './history/shown.js';
 import { type ReaderEvent, readerStream } from './reader.events.js';
 import { Readers } from './readers.js';
 import type { FlagChanges } from './reading.contract.js';
+import { loadEntries } from './shelved-entries.js';
 import { Shelves } from './shelves.js';
 import { ListSources } from './source.queries.js';
 import { ListCategories } from './unread.queries.js';
 import { withFlags } from './subscription.js';
 import { SubscriptionsModel } from './subscription.projection.js';
+
+const ENTRIES_AT_ONCE = 100;
 
 /** Each item is an object, or its JSON as bytes. */
 type Reading = Record<
@@ -64,20 +66,16 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
     }
   }
 
+  /** A saved page that was let go is still stored, for as long as another one is kept. */
   private async *keptEntries(user: string): AsyncGenerator<Buffer> {
-    for (const flags of [{ is_starred: true }, { is_starred: false, is_bookmarked: true }]) {
-      for (let cursor: string | null = ''; cursor !== null;) {
-        const query: ListEntries = new ListEntries(user, {
-          ...flags,
-          order: 'oldest',
-          content: true,
-          limit: 200,
-          cursor,
-        });
-        const { items, next } = await this.queries.execute(query);
-        yield* items.map((entry) => entryJson(entry));
-        cursor = next;
-      }
+    const wanted = (await this.shelves.of(user, { withLeft: true })).flatMap((shelf) => {
+      const { saved, starred, bookmarked } = shelf.subscription;
+      const seqs = saved ? upTo(shelf.feed.sortKeys.length) : union(starred, bookmarked);
+      return Array.from(valuesOf(seqs), (seq) => ({ shelf, seq }));
+    });
+    for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {
+      const { loaded } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);
+      for (const [, entry] of loaded) yield entryJson(entry);
     }
   }
 

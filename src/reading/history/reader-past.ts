@@ -3,7 +3,7 @@ import { EventStore } from '../../event-log/event-store.js';
 import type { Recorded } from '../../event-log/event.js';
 import { includes } from '../../kernel/ranges.js';
 import { noSuchSource } from '../arranging.js';
-import { feedsOf, type FlagEvent, readerStream, type SourceAdded } from '../reader.events.js';
+import { type FlagEvent, readerStream, type SourceAdded } from '../reader.events.js';
 import { evolveSubscription, type Subscription } from '../subscription.js';
 import { SubscriptionsModel } from '../subscription.projection.js';
 import { isMark, NetMarks } from './net-marks.js';
@@ -44,7 +44,7 @@ export class ReaderPast {
     for await (const pointers of this.index.pointers(user, feed, from)) {
       for (const [revision] of pointers.filter(wanted)) {
         const event = await this.store.at<FeedwiseEvent>(readerStream(user), revision);
-        if (feedsOf(event).includes(feed)) yield event;
+        if ('entries' in event.data ? feed in event.data.entries : event.data.feed === feed) yield event;
       }
     }
   }
