@@ -72,7 +72,7 @@ export async function load(port: number, patienceMs: number, requests: Buffer[],
     function send() {
       began = performance.now();
       answer = new Answer();
-      if (sent < count && began - start < seconds * 1e3) socket.write(requests[sent++ % requests.length]!);
+      if (sent < count && (!sent || began - start < seconds * 1e3)) socket.write(requests[sent++ % requests.length]!);
       else resolve(socket.destroy());
     }
 

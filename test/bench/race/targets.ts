@@ -44,6 +44,7 @@ export const LINES: Line[] = [
   ms('account export', 'export', 'p50ms'),
   rate("a source's history", 'history/source'),
   rate("an entry's history", 'history/entry'),
+  seconds('changes, from no cursor', 'changes/all'),
   rate('changes, none', 'changes/none'),
   rate('changes, 50 marks', 'changes/some'),
   ms('undo of mark all read', 'undo', 'ms'),

@@ -1,7 +1,7 @@
 import { readsDuringIngest } from './busy.js';
 import * as core from './core.js';
 import { oldFeed, oldUser } from './long-past.js';
-import { accountExport, history, undo } from './past.js';
+import { accountExport, changes, history, undo } from './past.js';
 import type { FeedlogRace, Race, Scenario } from './race.js';
 import { commonWord, deepPage, opmlExport, readerSync, starred } from './reading.js';
 import { rebuild, startUp } from './recovery.js';
@@ -35,11 +35,12 @@ export const GROUPS = {
     own('rebuild', rebuild, 'every projection, search included'),
     both('deep', deepPage, 'the page 90% of the way down all entries'),
     both('starred', starred, 'the newest 50 starred, with one entry in 50 starred'),
-    both('common', commonWord, 'search for a word that is in about 40% of entries'),
+    both('common', commonWord, 'search for a word that is in nearly half the entries'),
     both('greader', readerSync, "an app's first sync: every id, and the text of the tenth that is unread"),
     both('opml', opmlExport, 'the OPML export'),
     own('export', accountExport, "the account's export"),
     own('history', history, "a source's history, and an entry's"),
+    own('changes', changes, 'everything from no cursor, then nothing new, then 50 marks'),
     own('undo', undo, 'of marking every entry read'),
     own('scrape', scrape, '200 pages, with keywords and sentiment but no translation'),
     own('old-feed', oldFeed, 'polls of a feed with 20,000 past entries, against a new one'),

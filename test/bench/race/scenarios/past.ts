@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import type { Page } from '../drivers/feedlog.js';
 import { timed } from '../figures.js';
 import type { FeedlogRace } from './race.js';
-import { READ, ReaderApp } from './reader-app.js';
+import { everyNth, READ, ReaderApp } from './reader-app.js';
 
 export async function accountExport(race: FeedlogRace) {
   const { driver, reader } = race;
@@ -40,4 +40,39 @@ export async function undo(race: FeedlogRace) {
     ms: await timed(() => race.post(`/operations/${operation}/undo`)),
   }));
   assert.equal(await driver.unreadTotal(reader), entries);
+}
+
+interface Changes {
+  entries: { id: string }[];
+  flags: { id: string; is_bookmarked: boolean }[];
+  cursor: string;
+  more: boolean;
+}
+
+export async function changes(race: FeedlogRace) {
+  const { driver, reader } = race;
+  const ids: string[] = [];
+  let since = '';
+  await race.meter.measure('changes/all', async () => {
+    for (let more = true; more;) {
+      const page = await race.get<Changes>(`/changes?limit=1000${since}`);
+      ids.push(...page.entries.map(({ id }) => id));
+      [since, more] = [`&cursor=${encodeURIComponent(page.cursor)}`, page.more];
+    }
+    return { entries: ids.length };
+  });
+  assert.equal(new Set(ids).size, race.entries);
+
+  const call = { path: `/changes?limit=1000${since}` };
+  async function measureWith(row: string, bookmarked: string[]) {
+    const { entries, flags } = await race.get<Changes>(call.path);
+    assert(entries.length === 0 && flags.every(({ is_bookmarked }) => is_bookmarked), `Wrong answer to ${row}`);
+    assert.deepEqual(flags.map(({ id }) => id).sort(), bookmarked.toSorted());
+    await race.measureBriefly(row, [call]);
+  }
+  await measureWith('changes/none', []);
+  const marked = everyNth(ids, Math.ceil(ids.length / 50));
+  for (const id of marked)
+    await driver.api.text(reader, { method: 'PUT', path: `/userfeed/${id}`, body: { is_bookmarked: true } });
+  await measureWith('changes/some', marked);
 }
