@@ -9,7 +9,9 @@ import { bulkWriter, isOutage, Mongo } from '../mongo/mongo.js';
 import { type Job, JobHandler, type JobRow, type RetryHint } from './job.js';
 import { LeaseQueue, NEVER, type Release, UNHELD } from './lease-queue.js';
 
-const OWNER_SHARE = 0.75;
+/** The owners who have work running divide this part of the slots, which leaves the rest for one who has just come. */
+const OWNERS_SHARE = 0.75;
+const LONGEST_SPREAD_MS = 5 * 60_000;
 
 /** Durable jobs in MongoDB, with back-off and parking. Sagas fill it, so it comes back from the log when it is lost. */
 @Injectable()
@@ -34,7 +36,8 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
         rows: this.rows,
         scope: { kind: handler.kind },
         slots: handler.slots,
-        slotsPerGroup: Math.ceil(handler.slots * OWNER_SHARE),
+        slotsPerGroup: (owners) => Math.max(1, Math.floor((handler.slots * OWNERS_SHARE) / owners)),
+        slotsPerLane: handler.slotsPerLane,
         work: (row, signal) => attempt(handler, row, signal),
       });
       this.queues.set(handler.kind, queue);
@@ -49,10 +52,11 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
   async enqueue(jobs: Job[]): Promise<void> {
     const queuedAt = Date.now();
     await this.write(
-      ...jobs.flatMap(({ kind, key, owner, payload, cause, delayMs = 0 }) => {
+      ...jobs.flatMap(({ kind, key, owner, lane, payload, cause, delayMs = 0 }) => {
         const row = {
           kind,
           group: owner,
+          ...(lane ? { lane } : {}),
           payload,
           cause,
           queuedAt,
@@ -91,8 +95,13 @@ async function attempt(handler: JobHandler<unknown>, row: JobRow, signal: AbortS
   } catch (err) {
     if (isOutage(err) || signal.aborted) throw err;
     const error = messageOf(err);
-    if (backOffMs !== undefined)
-      return { dueAt: Date.now() + Math.max(backOffMs, (err as RetryHint).retryAfterMs ?? 0), set: { error } };
+    const { retryAfterMs = 0, postponed } = err as RetryHint;
+    if (postponed) {
+      // Jobs that wait for the same thing spread out as they age, or all would come back for each turn.
+      const spread = Math.random() * Math.min((Date.now() - row.queuedAt) / 2, LONGEST_SPREAD_MS);
+      return { dueAt: Date.now() + retryAfterMs + spread, set: { error, runs: row.runs - 1 } };
+    }
+    if (backOffMs !== undefined) return { dueAt: Date.now() + Math.max(backOffMs, retryAfterMs), set: { error } };
     logger.error({ err, job: row._id }, 'A job ran out of attempts and is parked');
     return { dueAt: NEVER, set: { error, parked: true } };
   }

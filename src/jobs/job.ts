@@ -7,6 +7,8 @@ export interface Job<Payload = unknown> {
   key: string;
   /** Whose work it is, for sharing out the slots. */
   owner: string;
+  /** Names, without giving it away, something that only `slotsPerLane` jobs may use at once. */
+  lane?: string;
   /** Ids only: nothing here is erased with its subject. */
   payload: Payload;
   cause: Cause;
@@ -37,13 +39,16 @@ export interface Attempt {
 /** An error with `retryAfterMs` is not tried again sooner than that. */
 export interface RetryHint {
   retryAfterMs?: number;
+  /** The work was not begun, so this was no attempt. */
+  postponed?: boolean;
 }
 
 /** Does one kind of slow work. A job may run twice, so `run` first checks its stream. Any provider of this class is run. */
 export abstract class JobHandler<Payload> {
   abstract readonly kind: string;
-  /** How many run at once in a process. One owner gets at most three quarters of them. */
+  /** How many run at once in a process. The owners who have work running divide three quarters of them. */
   readonly slots: number = 8;
+  readonly slotsPerLane: number = Infinity;
   /** The waits before the second attempt, the third, and so on. */
   readonly backOffMs: readonly number[] = [1000, 5000, 30_000];
 

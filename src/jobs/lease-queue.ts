@@ -5,6 +5,7 @@ import { Bell, pause } from '../kernel/bell.js';
 import { Unavailable } from '../kernel/problems.js';
 import { isOutage } from '../mongo/mongo.js';
 import { type Leased, Leases, NEVER, type Release, RENEW_MS, UNHELD } from './leases.js';
+import { type ShareLimits, Shares } from './shares.js';
 
 export { type Leased, NEVER, type Release, UNHELD };
 
@@ -12,12 +13,11 @@ const TICK_MS = 500;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
 
-export interface LeaseQueueOptions<Row extends Leased> {
+export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
   rows: mongo.Collection<Row>;
   /** The rows that this queue serves. */
   scope: Partial<Row>;
   slots: number;
-  slotsPerGroup: number;
   work(row: Row, signal: AbortSignal): Promise<Release<Row>>;
 }
 
@@ -40,7 +40,7 @@ export class LeaseQueue<Row extends Leased> {
     const { signal } = this.stopping;
     const { scope } = this.options;
     const keys = Object.fromEntries(Object.keys(scope).map((field) => [field, 1]));
-    await this.rows.createIndexes([{ key: { ...keys, dueAt: 1, group: 1 } }, { key: { leaseUntil: 1 } }]);
+    await this.rows.createIndexes([{ key: { ...keys, dueAt: 1, group: 1, lane: 1 } }, { key: { leaseUntil: 1 } }]);
     if (alone) await this.leases.reap(scope, NEVER);
     this.loops = [
       this.repeat(
@@ -92,21 +92,16 @@ export class LeaseQueue<Row extends Leased> {
   }
 
   private async claim(): Promise<void> {
-    const { scope, slots, slotsPerGroup } = this.options;
+    const { scope, slots } = this.options;
     const free = slots - this.held.size;
     if (free <= 0) return;
-    const busy = new Map<string, number>();
-    const admit = ({ group }: Leased): boolean =>
-      busy.set(group, (busy.get(group) ?? 0) + 1) && (busy.get(group) ?? 0) <= slotsPerGroup;
-    for (const row of this.held.keys()) admit(row);
-    const full = [...busy].filter(([, count]) => count >= slotsPerGroup).map(([group]) => group);
-
+    const shares = new Shares(this.options, this.held.keys());
     const due = { ...scope, dueAt: { $lte: Date.now() }, holder: null };
     const candidates = await this.rows
-      .find({ ...due, group: { $nin: full } }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1 } })
+      .find({ ...due, ...shares.withRoom() }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1, lane: 1 } })
       .toArray();
     if (candidates.length === 0) return;
-    const ids = candidates.filter(admit).map(({ _id }) => _id);
+    const ids = candidates.filter((row) => shares.admit(row)).map(({ _id }) => _id);
     for (const row of (await this.leases.takeMany(ids, due)) as Row[]) {
       this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');

@@ -13,6 +13,8 @@ export interface Leased {
   _id: string | number;
   /** Rows of one group, such as a host's or a user's, get only part of the slots. */
   group: string;
+  /** A part of its group, such as a user's pages on one host, which gets fewer slots still. */
+  lane?: string;
   /** Epoch milliseconds. It is `NEVER` while the row is held, so a request to run it again survives the release. */
   dueAt: number;
   holder: string | null;

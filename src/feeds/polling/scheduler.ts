@@ -34,7 +34,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       scope: {},
       slots: SLOTS,
       // One connection stays free for a user who is waiting.
-      slotsPerGroup: CONNECTIONS_PER_HOST - 1,
+      slotsPerGroup: () => CONNECTIONS_PER_HOST - 1,
       work: (row, signal) => this.pollIfDue(row, signal),
     });
   }
