@@ -5,19 +5,25 @@ import type { StageName } from './stages/stages.js';
 import type { Failure, OfTask, Order, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
 
-/** One asking of one step. */
-export interface StepRun {
+/** What a job is for. */
+export interface TaskRound {
   task: string;
-  step: StepName;
   round: number;
+}
+
+interface StepRun extends TaskRound {
+  step: StepName;
 }
 
 /** A scrape's result is its `Content`. */
 export type Outcome = { result: object } | { skipped: string } | { failure: Failure };
 
+/** The status that a webhook answered with, or why it was given up. */
+export type Delivery = { status: number } | Failure;
+
 export const KEY_REUSED = 'Idempotency-Key: was already used for a different request';
 
-export function ofTask({ order: { task, subject } }: Task): OfTask {
+function ofTask({ order: { task, subject } }: Task): OfTask {
   return { task, subject };
 }
 
@@ -40,7 +46,7 @@ export function scrapeSubject(task: Task | undefined, order: Order, retry: boole
   if (!task) return requestScrape(task, order);
   const { share } = order;
   const missing = order.stages.filter((name) => !task.steps[name]);
-  const stages = [...missing, ...skippedWithout(task, missing)];
+  const stages = [...missing, ...dependants(task, missing)];
   const added: TaskEvent[] =
     missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...ofTask(task), stages, share } }] : [];
   if (!retry) return added;
@@ -74,19 +80,28 @@ export function endStep(task: Task | undefined, run: StepRun, outcome: Outcome):
   return [{ type: 'ProcessingStageCompleted', data: { ...data, result: outcome.result } }];
 }
 
+export function endWebhook(task: Task | undefined, round: number, attempts: number, delivery: Delivery): TaskEvent[] {
+  if (!task || (task.notified ?? -1) >= round) return [];
+  const data = { ...ofTask(task), round, attempts };
+  if ('status' in delivery) return [{ type: 'WebhookDelivered', data: { ...data, ...delivery } }];
+  return [{ type: 'WebhookFailed', data: { ...data, ...delivery } }];
+}
+
 function failedSteps(task: Task): StepName[] {
   return stepsOf(task).flatMap(([name, { status }]) => (status === 'failed' ? [name] : []));
 }
 
 function redo(task: Task, names: StepName[], share: string): TaskEvent[] {
-  const steps = [...names, ...skippedWithout(task, names)];
+  const steps = [...names, ...dependants(task, names)];
   return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...ofTask(task), steps, share } }] : [];
 }
 
-/** The stages that may have been skipped for want of these steps' results. */
-function skippedWithout(task: Task, names: StepName[]): StageName[] {
-  return stepsOf(task).flatMap(([name, { status }]) =>
-    name !== 'scrape' && status === 'skipped' && inputsOf(task, name).some((input) => names.includes(input))
+/** The stages that were skipped, or are about to be, perhaps for want of these steps' results. */
+function dependants(task: Task, names: StepName[]): StageName[] {
+  return stepsOf(task).flatMap(([name, step]) =>
+    name !== 'scrape' &&
+    (step.status === 'skipped' || isOpen(step)) &&
+    inputsOf(task, name).some((input) => names.includes(input))
       ? [name]
       : [],
   );

@@ -28,7 +28,7 @@ export interface RenderRequest {
   beforeHop?: (url: URL) => Promise<void>;
 }
 
-const PAGES_AT_ONCE = 2;
+export const PAGES_AT_ONCE = 2;
 const MAX_DOWNLOAD_MIB = 50;
 const STUCK_AFTER_MS = 10_000;
 

@@ -17,6 +17,8 @@ export interface PageRequest {
   url: string;
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
+  /** The hosts at which this page has had its turn. A fetch and the rendering that follows it share one set. */
+  visited?: Set<string>;
 }
 
 export interface FetchedPage {
@@ -42,7 +44,7 @@ export class PageFetcher {
   }
 
   /** By plain HTTP: up to 10 MiB in 30 s. */
-  async fetch({ url, signal }: PageRequest): Promise<FetchedPage> {
+  async fetch({ url, signal, visited }: PageRequest): Promise<FetchedPage> {
     try {
       const response = await this.options.outbound.request({
         url,
@@ -50,7 +52,7 @@ export class PageFetcher {
         headers: { accept: ACCEPT },
         maxBytes: MAX_BYTES,
         timeoutMs: TIMEOUT_MS,
-        beforeHop: this.permission(signal),
+        beforeHop: this.permission(signal, visited),
         wantsBody: (status, headers) => isSuccess(status) && mayBePage(headers['content-type']),
       });
       const contentType = response.headers['content-type'];
@@ -64,9 +66,9 @@ export class PageFetcher {
   }
 
   /** In the browser, after its scripts have run. */
-  async render({ url, signal }: PageRequest): Promise<{ url: string; html: string }> {
+  async render({ url, signal, visited }: PageRequest): Promise<{ url: string; html: string }> {
     try {
-      const beforeHop = this.permission(signal);
+      const beforeHop = this.permission(signal, visited);
       // Asked first out here, so that a page that must wait or is forbidden takes no place in the browser.
       await beforeHop(requireWebUrl(url));
       const page = await this.options.browser.render({ url, signal, beforeHop });
@@ -78,8 +80,7 @@ export class PageFetcher {
   }
 
   /** A page and its redirects within a site count as one turn there. */
-  private permission(signal?: AbortSignal): (url: URL) => Promise<void> {
-    const visited = new Set<string>();
+  private permission(signal?: AbortSignal, visited = new Set<string>()): (url: URL) => Promise<void> {
     return async (url) => {
       const { crawlDelayMs } = await this.robots.check(url, signal);
       if (!this.options.hostDelays || visited.has(url.host)) return;

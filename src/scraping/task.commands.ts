@@ -1,0 +1,147 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Aggregates } from '../event-log/aggregates.js';
+import { Erasures } from '../event-log/erasures.js';
+import type { Caller } from '../http/access.js';
+import { randomId } from '../kernel/ids.js';
+import { claimKey, isClaimed, keyAggregate } from './idempotency-key.js';
+import { Quota } from './quota.js';
+import { STAGE_NAMES } from './stages/stages.js';
+import { requestScrape, retryTask } from './task-decisions.js';
+import type { BatchBody } from './task.contract.js';
+import { idempotencyStream, type Order, type TaskErased, taskStream } from './task.events.js';
+import { TasksModel } from './task.projection.js';
+import { Tasks, unlessErased } from './tasks.js';
+import { WebhookSecrets } from './webhooks/webhook-secrets.js';
+
+/** Gives a task's id for each address, in order. */
+export class RequestScrapes extends Command<string[]> {
+  constructor(
+    readonly caller: Caller,
+    readonly body: BatchBody,
+    readonly origin: string,
+    readonly idempotencyKey: string | undefined,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RequestScrapes)
+export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly tasks: Tasks,
+    private readonly quota: Quota,
+  ) {}
+
+  async execute(request: RequestScrapes): Promise<string[]> {
+    const { caller, body, idempotencyKey } = request;
+    const fresh = body.urls.map(() => randomId('t'));
+    if (idempotencyKey === undefined) {
+      return this.quota.spend(caller.actor, fresh.length, () => this.create(request, fresh));
+    }
+    const stream = idempotencyStream(caller.actor, idempotencyKey);
+    // The claim comes first, so that a repeat creates the tasks that a crash left out.
+    const claimAndCreate = async (): Promise<string[]> => {
+      await this.aggregates.decide(keyAggregate, stream, caller, (claim) => claimKey(claim, fresh, Date.now()));
+      return this.create(request, await this.aggregates.read(keyAggregate, stream, ({ tasks }) => tasks));
+    };
+    const repeated = await this.aggregates.read(keyAggregate, stream, (claim) => isClaimed(claim, Date.now()));
+    return repeated ? claimAndCreate() : this.quota.spend(caller.actor, fresh.length, claimAndCreate);
+  }
+
+  private async create(request: RequestScrapes, ids: string[]): Promise<string[]> {
+    await Promise.all(
+      ids.map((id, index) => {
+        const order = orderOf(request, id, request.body.urls[index] ?? '');
+        return this.tasks.decide(id, request.caller, (task) => requestScrape(task, order)).catch(unlessErased);
+      }),
+    );
+    return ids;
+  }
+}
+
+function orderOf({ caller, body, origin }: RequestScrapes, task: string, given: string): Order {
+  const url = new URL(given);
+  const hasCredentials = url.username !== '' || url.password !== '';
+  return {
+    task,
+    subject: null,
+    user: caller.actor,
+    share: caller.actor,
+    url: hasCredentials ? Object.assign(url, { username: '', password: '' }).href : given,
+    urlWithCredentials: hasCredentials ? given : null,
+    render: body.render,
+    stages: STAGE_NAMES.filter((name) => body.stages?.includes(name) ?? true),
+    targetLanguage: body.targetLanguage ?? null,
+    webhook: body.webhook ? { url: body.webhook, origin } : null,
+  };
+}
+
+export class RetryTask extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly task: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RetryTask)
+export class RetryTaskHandler implements ICommandHandler<RetryTask> {
+  constructor(
+    private readonly docs: TasksModel,
+    private readonly tasks: Tasks,
+    private readonly quota: Quota,
+  ) {}
+
+  async execute({ caller, task: id }: RetryTask): Promise<void> {
+    await this.docs.owned(caller.actor, id);
+    await this.quota.spend(caller.actor, 1, () =>
+      this.tasks.decide(id, caller, (task) => (task ? retryTask(task) : [])),
+    );
+  }
+}
+
+export class EraseTask extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly task: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseTask)
+export class EraseTaskHandler implements ICommandHandler<EraseTask> {
+  constructor(
+    private readonly docs: TasksModel,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ caller, task }: EraseTask): Promise<void> {
+    await this.docs.owned(caller.actor, task);
+    const erased: TaskErased = { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
+    await this.erasures.begin(caller, erased);
+    // The saga would do this too, but a job must not begin in the meantime.
+    await this.erasures.complete(taskStream(task));
+  }
+}
+
+/** Gives the secret that signs the caller's webhooks, making it if there is none or it is to be replaced. */
+export class IssueWebhookSecret extends Command<string> {
+  constructor(
+    readonly caller: Caller,
+    readonly replace: boolean,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(IssueWebhookSecret)
+export class IssueWebhookSecretHandler implements ICommandHandler<IssueWebhookSecret> {
+  constructor(private readonly secrets: WebhookSecrets) {}
+
+  execute({ caller, replace }: IssueWebhookSecret): Promise<string> {
+    return this.secrets.of(caller.actor, caller, replace);
+  }
+}
