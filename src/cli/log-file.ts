@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { LogRecord } from '../event-log/event-log.js';
 
@@ -35,7 +36,12 @@ export async function* exportText(
   const hash = createHash('sha256');
   let records = 0;
   for await (const page of pages) {
-    const text = page.map((record) => `${lineOf(record)}\n`).join('');
+    // JSON lets these two stand in a string, and many readers of lines take them for line ends.
+    const text = page
+      .map((record) => `${lineOf(record)}\n`)
+      .join('')
+      .replaceAll('\u2028', '\\u2028')
+      .replaceAll('\u2029', '\\u2029');
     hash.update(text);
     records += page.length;
     yield text;
@@ -46,7 +52,9 @@ export async function* exportText(
 
 /** Hands each record of an export to `take`, and gives its last line. Throws at the first sign of damage. */
 export async function readExport(path: string, take: (record: ExportedRecord) => unknown): Promise<ExportEnd> {
-  const input = createReadStream(path);
+  // Windows PowerShell saves a command's output as UTF-16.
+  const utf16 = (await buffer(createReadStream(path, { end: 1 }))).toString('hex') === 'fffe';
+  const input = createReadStream(path, utf16 ? 'utf16le' : 'utf8');
   const hash = createHash('sha256');
   let [number, records, begun] = [0, 0, false];
   let end: ExportEnd | undefined;
@@ -93,7 +101,7 @@ function checkHeader(value: unknown, line: string): true {
   if (version !== undefined) throw new Error(`The export has format ${version}, which takes a newer Feedlog.`);
   const hint = line.startsWith('>')
     ? 'It begins with the lines that npm prints: remove them, and export with `npm run --silent`.'
-    : 'It must be UTF-8 text: unpack a compressed one first.';
+    : 'Unpack a compressed one first.';
   throw new Error(`This is no file from \`feedlog log export\`. ${hint}`);
 }
 
