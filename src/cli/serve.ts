@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { lockDataDir } from '../config/data-dir.js';
 import { logger } from '../config/logger.js';
 import { operatorToken, operatorTokenFile } from '../config/operator-token.js';
-import { readSettings, type Settings } from '../config/settings.js';
+import { readSettings, type Settings, urlOf } from '../config/settings.js';
 import { findMongod } from '../mongo/mongod-binary.js';
 import { startPrivateMongod } from '../mongo/private-mongod.js';
 import { Lifetime } from './lifetime.js';
@@ -43,8 +43,7 @@ async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, st
   if (!app) return;
 
   const { port } = app.getHttpServer().address() as AddressInfo;
-  const url =
-    settings.PUBLIC_URL ?? `http://${settings.HOST.includes(':') ? `[${settings.HOST}]` : settings.HOST}:${port}`;
+  const url = urlOf(settings, port);
   if (!settings.ROLES.includes('api'))
     return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
   logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);

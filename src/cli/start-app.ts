@@ -2,7 +2,7 @@ import 'reflect-metadata';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AppModule } from '../app.module.js';
 import { logger } from '../config/logger.js';
-import type { Settings } from '../config/settings.js';
+import { type Settings, urlOf } from '../config/settings.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { createApp } from '../http/create-app.js';
 import { pause } from '../kernel/bell.js';
@@ -46,7 +46,7 @@ export async function startApp(
       await waiting.answer(message);
       if (Date.now() < reportAt) continue;
       reportAt = Date.now() + REPORT_EVERY_MS;
-      logger.warn({ port: waiting.port }, `Waiting to start. ${message} ${cause ? messageOf(cause) : ''}`);
+      logger.warn(`Waiting to start at ${urlOf(settings, waiting.port)}. ${message} ${cause ? messageOf(cause) : ''}`);
     }
   }
   return undefined;

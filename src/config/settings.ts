@@ -66,6 +66,10 @@ export function runsAlone({ EVENTSTORE_URL, MONGODB_URI }: Settings): boolean {
   return !EVENTSTORE_URL || !MONGODB_URI;
 }
 
+export function urlOf({ PUBLIC_URL, HOST }: Settings, port: number): string {
+  return PUBLIC_URL ?? `http://${HOST.includes(':') ? `[${HOST}]` : HOST}:${port}`;
+}
+
 export function readSettings(environment: NodeJS.ProcessEnv = process.env): Settings {
   return readVariables(variables, environment);
 }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Client } from './client.js';
 import { newLogSettings } from './event-store.js';
@@ -45,24 +46,35 @@ export class Feedlog {
   }
 
   get operator() {
-    const token = this.settings.OPERATOR_TOKEN ?? readFileSync(join(this.dataDir, 'operator.token'), 'utf8').trim();
+    const token =
+      this.settings.OPERATOR_TOKEN ??
+      readFileSync(this.settings.OPERATOR_TOKEN_FILE ?? join(this.dataDir, 'operator.token'), 'utf8').trim();
     return this.anonymous.as(token);
   }
 
   /** Resolves when the server is ready, and rejects with its output if it exits first. */
   async start(...flags: string[]) {
+    await this.listen(...flags);
+    return this.until(async () => (await this.anonymous.get('/health/ready')).status === 200);
+  }
+
+  /** Resolves when the server answers, ready or not. */
+  listen(...flags: string[]) {
     this.output = '';
     this.process = spawn(process.execPath, [MAIN, 'serve', ...flags], { env: this.environment, cwd: this.dataDir });
     for (const stream of [this.process.stdout, this.process.stderr])
       stream!.on('data', (chunk) => (this.output += chunk));
-    let closed = false;
-    this.process.on('close', () => (closed = true));
-    await until(async () => {
-      if (closed) throw new Error(`Feedlog exited:\n${this.output}`);
-      this.url = / at (http:\/\/[\d.]+:\d+)/.exec(this.output)?.[1] ?? '';
-      return this.url !== '' && (await this.anonymous.get('/health/ready')).status === 200;
-    }, 50_000);
-    return this;
+    return this.until(() => (this.url = / at (http:\/\/[\d.]+:\d+)/.exec(this.output)?.[1] ?? ''));
+  }
+
+  /** Starts `feedlog` with this server's settings. */
+  command(...args: string[]) {
+    const child = spawn(process.execPath, [MAIN, ...args], { env: this.environment, cwd: this.dataDir });
+    const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
+    return Object.assign(
+      ended.then(([[code], stdout, stderr]) => ({ code, stdout, stderr })),
+      { child },
+    );
   }
 
   /** Gives the exit code. */
@@ -112,6 +124,14 @@ export class Feedlog {
     const { id } = await this.operator.ok('POST', '/user', credentials);
     const { token } = await this.anonymous.ok('POST', '/token', credentials);
     return Object.assign(this.anonymous.as(token), { id: id as string, username });
+  }
+
+  private async until(ask: () => unknown) {
+    await until(() => {
+      if (!this.running && this.process.stderr!.readableEnded) throw new Error(`Feedlog exited:\n${this.output}`);
+      return ask();
+    }, 50_000);
+    return this;
   }
 }
 

@@ -1,0 +1,59 @@
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import mongoose from 'mongoose';
+import { type MongodProcess, spawnMongod } from '../../src/mongo/mongod-process.js';
+
+/** A MongoDB on loopback, such as an operator runs: for several processes, and outliving them. */
+export class Mongod {
+  private readonly folder = mkdtempSync(join(tmpdir(), 'feedlog-mongod-'));
+  private process?: MongodProcess;
+  private host = '';
+
+  constructor(private readonly replicaSet?: string) {}
+
+  uri(database = 'feedlog') {
+    return `mongodb://${this.host}/${database}${this.replicaSet ? `?replicaSet=${this.replicaSet}` : ''}`;
+  }
+
+  async start() {
+    const port = await freePort();
+    this.host = `127.0.0.1:${port}`;
+    const set = this.replicaSet ? ['--replSet', this.replicaSet, '--oplogSize', '50'] : [];
+    const args = ['--bind_ip', '127.0.0.1', '--port', `${port}`, '--nounixsocket', ...set];
+    this.process = spawnMongod(process.env.MONGOD_BIN!, this.folder, args);
+    if (!(await this.process.ready)) throw new Error(`mongod ${await this.process.ended}`);
+    const replSetInitiate = { _id: this.replicaSet, members: [{ _id: 0, host: this.host }] };
+    if (this.replicaSet) await this.use((database) => database.admin().command({ replSetInitiate }));
+    return this;
+  }
+
+  async use<T>(work: (database: mongoose.mongo.Db) => Promise<T>) {
+    const client = new mongoose.mongo.MongoClient(`mongodb://${this.host}/feedlog?directConnection=true`);
+    try {
+      return await work(client.db());
+    } finally {
+      await client.close();
+    }
+  }
+
+  async destroy() {
+    // A replica set's member otherwise waits 15 seconds for its clients to leave.
+    if (this.replicaSet)
+      await this.use((database) => database.admin().command({ shutdown: 1, timeoutSecs: 0, force: true })).catch(
+        () => 0,
+      );
+    await this.process?.stop();
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
