@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describeWithEventStore, newLogSettings } from './support/event-store.js';
 import { Feedlog, PASSWORD } from './support/feedlog.js';
 import { Load } from './support/load.js';
@@ -89,7 +90,7 @@ it('resumes an import that was killed, and does not serve half of one', async ()
 
   const written = await open(to.environment);
   const importing = to.command('log', 'import', file);
-  while ((await written.readStream('stream-0', 0, 1)).length === 0) await new Promise(setImmediate);
+  while ((await written.readStream('stream-0', 0, 1)).length === 0) await sleep(2);
   importing.child.kill('SIGKILL');
   await importing;
   await expect(to.start()).rejects.toThrow('has not finished');
