@@ -1,4 +1,15 @@
-const FEATURES = ['accounts', 'feeds', 'reading', 'comments', 'scraping', 'search', 'greader', 'operations', 'privacy'];
+const FEATURES = [
+  'accounts',
+  'feeds',
+  'reading',
+  'comments',
+  'scraping',
+  'search',
+  'full-text',
+  'greader',
+  'operations',
+  'privacy',
+];
 const FOUNDATIONS = [
   'event-log',
   'projections',

@@ -3,6 +3,7 @@ import { AccountsModule } from './accounts/accounts.module.js';
 import { CommentsModule } from './comments/comments.module.js';
 import { FeedsModule } from './feeds/feeds.module.js';
 import { FoundationsModule, type Resources } from './foundations.module.js';
+import { FullTextModule } from './full-text/full-text.module.js';
 import { GreaderModule } from './greader/greader.module.js';
 import { OperationsModule } from './operations/operations.module.js';
 import { PrivacyModule } from './privacy/privacy.module.js';
@@ -18,6 +19,7 @@ import { SearchModule } from './search/search.module.js';
     SearchModule,
     ReadingModule,
     CommentsModule,
+    FullTextModule,
     GreaderModule,
     PrivacyModule,
     OperationsModule,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { flag, listOf, pageOf, pageQuery, positiveInt, text, time } from '../http/fields.js';
+import { stageName } from '../scraping/task.contract.js';
 
 export { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-json.js';
 
@@ -16,7 +17,7 @@ function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.outpu
   return z.preprocess((value) => (value === '' ? null : value), schema.nullable()).optional();
 }
 
-export const stagesField = listOf(z.enum(['translation', 'seoKeywords', 'sentimentAnalysis']), 100);
+export const stagesField = listOf(stageName, 100);
 
 const sourceFields = {
   name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
