@@ -32,7 +32,7 @@ function serveSite({ url, socket }: IncomingMessage, response: ServerResponse) {
       .writeHead(200, { 'content-type': 'image/png' })
       .end(Buffer.concat([PNG, Buffer.from(socket.localAddress!)]));
   }
-  const [, f] = /^\/pages\/(\d+)$/.exec(url!) ?? [];
+  const [, f] = /^\/(?:pages|posts)\/(\d+)/.exec(url!) ?? [];
   const page = f ? generator.page(Number(f)) : url === '/' && HOME_PAGE;
   return page
     ? response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(page)

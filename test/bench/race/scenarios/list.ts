@@ -1,11 +1,13 @@
 import { readsDuringIngest } from './busy.js';
 import * as core from './core.js';
+import { fullText } from './full-text.js';
 import { oldFeed, oldUser } from './long-past.js';
 import { accountExport, changes, history, undo } from './past.js';
 import type { FeedlogRace, Race, Scenario } from './race.js';
 import { commonWord, deepPage, opmlExport, readerSync, starred } from './reading.js';
 import { rebuild, startUp } from './recovery.js';
 import { scrape } from './scrape.js';
+import { searchIndex, searchKinds } from './search.js';
 
 const both = (name: string, run: (race: Race) => Promise<void>, about: string): Scenario => ({ name, run, about });
 const own = (name: string, run: (race: FeedlogRace) => Promise<void>, about: string): Scenario => ({
@@ -36,6 +38,12 @@ export const GROUPS = {
     both('deep', deepPage, 'the page 90% of the way down all entries'),
     both('starred', starred, 'the newest 50 starred, with one entry in 50 starred'),
     both('common', commonWord, 'search for a word that is in nearly half the entries'),
+    own(
+      'searches',
+      searchKinds,
+      'a word in nearly every entry, a phrase, a prefix, an exclusion; a user with 10 feeds',
+    ),
+    own('index', searchIndex, 'a rebuild of the search index alone'),
     both('greader', readerSync, "an app's first sync: every id, and the text of the tenth that is unread"),
     both('opml', opmlExport, 'the OPML export'),
     own('export', accountExport, "the account's export"),
@@ -46,6 +54,7 @@ export const GROUPS = {
     own('old-feed', oldFeed, 'polls of a feed with 20,000 past entries, against a new one'),
     own('old-user', oldUser, 'clicks of a user with 100,000 past marks, against a new one'),
     both('start-up', startUp, 'from a clean stop to the first page of entries, database included'),
+    own('full-text', fullText, 'a new entry in each feed, with keywords and sentiment; on demand; a saved page'),
     // Last, since it may leave its ingest running.
     both('busy', readsDuringIngest, 'reads while another 1,000 feeds are imported, for up to 20 s'),
   ],

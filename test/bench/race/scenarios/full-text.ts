@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import type { Page } from '../drivers/feedlog.js';
+import { round } from '../figures.js';
+import type { FeedlogRace } from './race.js';
+
+const stages = ['seoKeywords', 'sentimentAnalysis'];
+const TIMES = 20;
+
+interface Entry {
+  id: string;
+  content: string;
+  processing: { status: string; fullText: string | null; keywords: unknown[] | null } | null;
+}
+
+function isDone({ processing }: Entry) {
+  assert.notEqual(processing?.status, 'failed', JSON.stringify(processing));
+  return processing?.status === 'completed';
+}
+
+/** Every source asks for full text, and then each feed publishes one entry. */
+export async function fullText(race: FeedlogRace) {
+  const { driver, meter, origin, reader, feeds } = race;
+  const sources = await driver.feedIds(reader);
+  const ask = (body: object) => race.encode(sources.map((id) => ({ method: 'PUT', path: `/source/${id}`, body })));
+  await meter.measure('full-text/ask', () => race.load(ask({ stages }), { count: sources.length }));
+
+  await origin.ask('publish', 1);
+  race.entries += feeds.length;
+  const newest = `/userfeeds?content=false&limit=${Math.min(1000, feeds.length)}`;
+  const row = await meter.measure('full-text/new', async (start) => {
+    await driver.refreshAll(reader);
+    await race.until('the pages', async () => (await origin.ask('stats')).other >= feeds.length, start);
+    await race.until('the stages', async () => (await race.get<Page<Entry>>(newest)).items.every(isDone), start);
+    return { perSecond: round((feeds.length * 1e3) / (performance.now() - start), 1) };
+  });
+  meter.record('full-text/entry', { cpuMs: round((row.cpuS * 1e3) / feeds.length, 1) });
+
+  const list = { path: '/userfeeds?limit=50' };
+  const { items } = await race.get<Page<Entry>>(list.path);
+  assert(items.every(({ processing }) => processing?.fullText && processing.keywords?.length));
+  await race.measureBriefly('full-text/list', [list]);
+  await race.load(ask({ fullText: false }), { count: sources.length });
+
+  const done = ({ id }: Entry) => race.until('the entry', async () => isDone(await race.get(`/userfeed/${id}`)));
+  const oldest = (await race.get<Page<Entry>>(`/userfeeds?order=oldest&limit=${TIMES}`)).items;
+  await race.measureRepeated('full-text/demand', TIMES, async (turn) =>
+    done(await race.post(`/userfeed/${oldest[turn]!.id}/process`, { stages })),
+  );
+  await race.measureRepeated('full-text/save', TIMES, async (turn) =>
+    done(await race.post('/userfeeds', { url: `${feeds[turn]!.site}pages/${turn}` })),
+  );
+}
