@@ -10,7 +10,7 @@ export function contentsOf(id: string, entries: ArrivedEntry[], continuation?: s
 
 /** Apps' decoders refuse a null, and some take the first link without looking, so every field has a value. */
 function itemOf(arrived: ArrivedEntry): Item {
-  const { id, arrivedAt, origin } = arrived;
+  const { id, arrivedAt, origin, wantsFullText } = arrived;
   const entry = JSON.parse(entryJson(arrived).toString()) as z.infer<typeof entrySchema>;
   const published = Math.floor(Date.parse(entry.publishedAt ?? entry.discoveredAt) / 1000);
   const href = entry.url ?? '';
@@ -22,7 +22,7 @@ function itemOf(arrived: ArrivedEntry): Item {
     updated: published,
     crawlTimeMsec: String(Math.floor(arrivedAt / 1000)),
     timestampUsec: String(arrivedAt),
-    summary: { content: entry.content ?? '' },
+    summary: { content: (wantsFullText && entry.processing?.fullText) || (entry.content ?? '') },
     canonical: [{ href }],
     alternate: [{ href, type: 'text/html' }],
     enclosure: entry.enclosures.map(({ url, type, length }) => ({

@@ -87,6 +87,8 @@ export class GetLatestArrivalsHandler implements IQueryHandler<GetLatestArrivals
 
 export interface ArrivedEntry extends UserEntry, Arrival {
   origin: { name: string; url: string; siteUrl: string | null; category: string | null };
+  /** Its source asks for the full text. */
+  wantsFullText: boolean;
 }
 
 /** In the order asked, less those that are not the user's. It stops past `maxBytes`, and is then not `complete`. */
@@ -128,7 +130,7 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
     const entries = loaded.map(([{ shelf, arrivedAt }, entry]) => {
       const { url, siteUrl } = shelf.feed;
       const origin = { name: nameOf(shelf), url, siteUrl, category: names.get(shelf.subscription.category) ?? null };
-      return { ...entry, id: entry.body._id, arrivedAt, origin };
+      return { ...entry, id: entry.body._id, arrivedAt, origin, wantsFullText: Boolean(shelf.subscription.processing) };
     });
     return { entries, complete: taken === wanted.length };
   }
