@@ -4,8 +4,10 @@ import { atOrAfter, type Ranges } from '../kernel/ranges.js';
 import type { Table } from './index-writer.js';
 import type { SearchTerms } from './search-terms.js';
 
-/** About as many matches as can be read in the time that it takes to start a query. */
+/** All the matches of most words. */
 const FIRST_READ = 1024;
+/** About as many matches as can be read in the time that it takes to start a query. */
+const READ_AFTER_LEAP = 256;
 
 export interface Lookup {
   file: string;
@@ -67,7 +69,7 @@ function scan(select: Select, { expression, hasPrefix }: SearchTerms, among: Ran
     if (ids.length !== limit) break;
     const next = (ids.at(-1) ?? end) + 1;
     from = atOrAfter(among, next);
-    limit = from === next ? limit * 4 : FIRST_READ;
+    limit = from === next ? limit * 4 : READ_AFTER_LEAP;
   }
   return runs;
 }
