@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { Piscina } from 'piscina';
@@ -10,9 +10,11 @@ import type { Recorded } from '../event-log/event.js';
 import { LogIdentity } from '../event-log/log-identity.js';
 import { Consumer } from '../projections/consumer.js';
 import { Projector } from '../projections/projector.js';
+import type { Difference, Replay } from '../projections/replay.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
 import type { Lookup } from './index-reader.js';
 import type * as writer from './index-writer.js';
+import { verifyIndex } from './verify-index.js';
 
 type Writer = typeof writer;
 
@@ -24,6 +26,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   override readonly copy: string;
 
   private readonly folder: string;
+  private readonly scratch: string;
   private readonly writer = threads('./index-writer.js', 1);
   /** Two, so that one slow search does not hold up all others. */
   private readonly readers = threads('./index-reader.js', 2);
@@ -39,6 +42,9 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   ) {
     super();
     this.folder = resolve(DATA_DIR, 'search');
+    this.scratch = resolve(DATA_DIR, 'search-scratch');
+    // What a crash left there, no erasure would reach.
+    rmSync(this.scratch, { recursive: true, force: true });
     this.copy = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
@@ -71,6 +77,11 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
     const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
     await this.call('apply', { file, mark, ...changes });
     this.marks.set(generation, mark);
+  }
+
+  override async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
+    const { scratch, store } = this;
+    (await verifyIndex({ file: this.fileOf(replay.generation), scratch, store, replay })).forEach(report);
   }
 
   override prune(keep: number[]): Promise<void> {
