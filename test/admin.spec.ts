@@ -128,3 +128,33 @@ it('lists a feed for as long as it fails', async () => {
   ]);
   expect(await failing(200)).toEqual([]);
 });
+
+it('counts requests, polls, appends and lag for Prometheus', async () => {
+  const scrape = async () => {
+    const { headers, text } = await feedlog.operator.get('/metrics');
+    expect(headers.get('content-type')).toMatch(/^text\/plain; version=0.0.4/);
+    const samples = [...text.matchAll(/^(feedlog_\S+) (\S+)$/gm)];
+    return Object.fromEntries(samples.map(([, name, value]) => [name, Number(value)]));
+  };
+  const user = await feedlog.user();
+  const { id } = await user.ok('POST', '/source', { url: publisher.feed(posts(1, 1)).url });
+  const before = await scrape();
+  await user.ok('POST', `/source/${id}/refresh`);
+  await user.ok('POST', '/category', { name: 'Counted' });
+  await user.get('/no/such/route');
+  const after = await scrape();
+
+  for (const name of [
+    'feedlog_http_request_duration_seconds_count{method="POST",route="/source/:id/refresh",status="200"}',
+    'feedlog_http_request_duration_seconds_count{method="GET",route="none",status="404"}',
+    'feedlog_poll_duration_seconds_count{outcome="unchanged"}',
+    'feedlog_append_duration_seconds_count',
+    'feedlog_appended_records_total',
+  ])
+    expect([name, after[name] - (before[name] ?? 0)]).toEqual([name, 1]);
+  expect(after).toMatchObject({
+    'feedlog_consumer_lag{name="accounts"}': 0,
+    'feedlog_consumer_state{name="accounts",state="live"}': 1,
+    feedlog_databases_up: 1,
+  });
+});

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { appendedRecords, appendSeconds } from '../config/metrics.js';
 import { EventCodec, PART } from './event-codec.js';
 import {
   EventLog,
@@ -57,12 +58,12 @@ export class EventStore {
     for (const [index, record] of records.entries()) {
       const size = recordBytes(record);
       if (bytes + size > MAX_APPEND_BYTES) {
-        await this.log.append(stream, after + start, records.slice(start, index));
+        await this.appendOnce(stream, after + start, records.slice(start, index));
         [start, bytes] = [index, 0];
       }
       bytes += size;
     }
-    return this.log.append(stream, after + start, records.slice(start));
+    return this.appendOnce(stream, after + start, records.slice(start));
   }
 
   /** Appends one event of Feedlog's own. False if the stream has gone past `after`. */
@@ -120,6 +121,14 @@ export class EventStore {
   /** The test that `readAll` applies. */
   wants(types: ReadonlySet<string>, event: Event): boolean {
     return types.has(event.type) || !(event.type in this.codec.kinds);
+  }
+
+  private async appendOnce(stream: string, after: number, records: NewRecord[]): Promise<Position> {
+    const began = performance.now();
+    const position = await this.log.append(stream, after, records);
+    appendSeconds.observe((performance.now() - began) / 1000);
+    appendedRecords.inc(records.length);
+    return position;
   }
 
   private unwanted(types?: ReadonlySet<string>): Set<string> {

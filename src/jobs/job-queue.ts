@@ -2,6 +2,7 @@ import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap
 import { DiscoveryService } from '@nestjs/core';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { logger } from '../config/logger.js';
+import { jobSeconds } from '../config/metrics.js';
 import { runsAlone, Settings } from '../config/settings.js';
 import { messageOf } from '../kernel/problems.js';
 import { providersOf } from '../kernel/providers.js';
@@ -89,11 +90,14 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
 
 async function attempt(handler: JobHandler<unknown>, row: JobRow, signal: AbortSignal): Promise<Release<JobRow>> {
   const backOffMs = handler.backOffMs[row.runs - 1];
+  const ended = jobSeconds.startTimer({ kind: row.kind });
   try {
     await handler.run(row.payload, { cause: row.cause, signal, number: row.runs, last: backOffMs === undefined });
+    ended({ outcome: 'done' });
     return 'delete';
   } catch (err) {
     if (isOutage(err) || signal.aborted) throw err;
+    ended({ outcome: backOffMs === undefined ? 'parked' : 'failed' });
     const error = messageOf(err);
     const { retryAfterMs = 0, postponed } = err as RetryHint;
     if (postponed) {

@@ -4,11 +4,12 @@ import { Consumers } from './consumers.js';
 import { HealthController } from './health.controller.js';
 import { Jobs } from './jobs.js';
 import { LogBrowser } from './log-browser.js';
+import { MetricsController } from './metrics.controller.js';
 import { ProjectionsController } from './projections.controller.js';
 import { Verifier } from './verifier.js';
 
 @Module({
-  controllers: [HealthController, ProjectionsController, AdminController],
+  controllers: [HealthController, ProjectionsController, AdminController, MetricsController],
   providers: [Consumers, Verifier, LogBrowser, Jobs],
 })
 export class OperationsModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { pollSeconds } from '../../config/metrics.js';
 import { Aggregates } from '../../event-log/aggregates.js';
 import type { Cause } from '../../event-log/event.js';
 import { NEVER } from '../../jobs/lease-queue.js';
@@ -65,6 +66,13 @@ export class Poller {
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
+    const ended = pollSeconds.startTimer();
+    const polled = await this.attempt(poll);
+    ended({ outcome: polled.outcome });
+    return polled;
+  }
+
+  private async attempt(poll: Poll): Promise<Polled> {
     const { url, credentials, health } = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed) => ({
       ...feed,
     }));
