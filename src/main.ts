@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
+import { addAdminCommands } from './cli/admin/commands.js';
 import { loadEnvFile } from './config/env-file.js';
 import { VERSION } from './config/version.js';
 import { messageOf } from './kernel/problems.js';
@@ -15,6 +16,8 @@ program
   .description('run the server; settings come from the environment or from .env')
   .option('--afresh', 'first drop all that was derived from the log, and build it again')
   .action(async (options: { afresh?: boolean }) => (await import('./cli/serve.js')).serve(options));
+
+addAdminCommands(program);
 
 const log = program.command('log').description('back up, restore or move the event log');
 log

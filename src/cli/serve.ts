@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { lockDataDir } from '../config/data-dir.js';
+import { noteLocalUrl } from '../config/local-url.js';
 import { logger } from '../config/logger.js';
 import { operatorToken, operatorTokenFile } from '../config/operator-token.js';
 import { readSettings, type Settings, urlOf } from '../config/settings.js';
@@ -43,6 +44,7 @@ async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, st
   if (!app) return;
 
   const { port } = app.getHttpServer().address() as AddressInfo;
+  lifetime.defer(noteLocalUrl(settings, port));
   const url = urlOf(settings, port);
   if (!settings.ROLES.includes('api'))
     return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);

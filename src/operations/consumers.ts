@@ -93,7 +93,13 @@ function statusOf(progress: Progress, wanted: number, head: number): ProjectionS
     lag: Math.max(0, wanted - applied.value),
     generation: generation || (live?.generation ?? 1),
     version: consumer.version,
-    rebuild: coming ? { generation: coming.generation, progress: Math.min(1, coming.position / (head || 1)) } : null,
+    rebuild: coming
+      ? {
+          generation: coming.generation,
+          progress: Math.min(1, coming.position / (head || 1)),
+          stuck: Boolean(coming.stuck),
+        }
+      : null,
     stuck,
   };
 }

@@ -25,7 +25,11 @@ export const projectionSchema = sagaSchema.extend({
   generation: z.int().describe('Changes when a rebuild takes over.'),
   version: z.int(),
   rebuild: z
-    .object({ generation: z.int(), progress: z.number().describe('The share of the log replayed, from 0 to 1.') })
+    .object({
+      generation: z.int(),
+      progress: z.number().describe('The share of the log replayed, from 0 to 1.'),
+      stuck: z.boolean().describe('Whether the rebuild itself is stuck.'),
+    })
     .nullable(),
 });
 export type ProjectionStatus = z.infer<typeof projectionSchema>;

@@ -3,20 +3,27 @@ import { join } from 'node:path';
 import mongoose, { type mongo } from 'mongoose';
 import type { Feedlog } from './feedlog.js';
 
-/** Every document in a running server's private MongoDB, by collection.  */
-export async function dumpMongo({ dataDir }: Feedlog) {
+/** Lends a running server's private MongoDB. */
+export async function withMongo<Result>({ dataDir }: Feedlog, use: (database: mongo.Db) => Promise<Result>) {
   const socket = (readdirSync(dataDir, { recursive: true }) as string[]).find((file) => file.endsWith('mongod.sock'));
   const client = new mongoose.mongo.MongoClient(`mongodb://${encodeURIComponent(join(dataDir, socket!))}/feedlog`);
   try {
+    return await use(client.db());
+  } finally {
+    await client.close();
+  }
+}
+
+/** Every document in it, by collection. */
+export function dumpMongo(feedlog: Feedlog) {
+  return withMongo(feedlog, async (database) => {
     const dump: Record<string, mongo.Document[]> = {};
-    for (const collection of await client.db().collections()) {
+    for (const collection of await database.collections()) {
       const docs = await collection.find({}, { sort: { _id: 1 }, promoteBuffers: true }).toArray();
       dump[collection.collectionName] = docs;
     }
     return dump;
-  } finally {
-    await client.close();
-  }
+  });
 }
 
 /** The same as one text, binary fields included. */

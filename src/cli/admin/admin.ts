@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { text } from 'node:stream/consumers';
+import { localUrl } from '../../config/local-url.js';
+import { operatorTokenFile } from '../../config/operator-token.js';
+import { readSettings, type Settings } from '../../config/settings.js';
+import type { Page } from '../../http/fields.js';
+import { messageOf } from '../../kernel/problems.js';
+import { print } from './output.js';
+
+const PATIENCE_MS = 30_000;
+
+export interface AdminOptions {
+  json?: boolean;
+  url?: string;
+}
+
+interface Call {
+  query?: Record<string, string | number | null | undefined>;
+  body?: object;
+  /** The answer may take any time. */
+  slow?: boolean;
+}
+
+/** A running server, as its operator. It uses `node:http`, which loads in a fraction of the time that `fetch` takes. */
+export class Admin {
+  readonly json: boolean;
+  private readonly base: string;
+  private readonly token: string;
+
+  constructor({ json = false, url }: AdminOptions) {
+    const settings = readSettings();
+    if (url && !(/^https?:\/\//.test(url) && URL.canParse(url)))
+      throw new Error('--url must be an http or https address.');
+    this.json = json;
+    this.base = (url ?? localUrl(settings)).replace(/\/+$/, '');
+    this.token = settings.OPERATOR_TOKEN ?? savedToken(settings);
+  }
+
+  /** Throws the cause of a refusal. */
+  async call<Answer = void>(method: string, path: string, { query = {}, body, slow }: Call = {}): Promise<Answer> {
+    const url = new URL(this.base + path);
+    for (const [name, value] of Object.entries(query)) if (value != null) url.searchParams.set(name, String(value));
+    const request = (url.protocol === 'https:' ? https : http).request(url, {
+      method,
+      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
+      signal: slow ? undefined : AbortSignal.timeout(PATIENCE_MS),
+    });
+    let status, content;
+    try {
+      const [response] = (await once(request.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
+      [status, content] = [response.statusCode ?? 0, await text(response)];
+    } catch (cause) {
+      throw new Error(`No answer from ${url.origin} (${messageOf(cause)}). Is the server running there?`, { cause });
+    }
+    if (status === 401) throw new Error(`${url.origin} does not know this token. Check OPERATOR_TOKEN and DATA_DIR.`);
+    const answer = parsed(content) as { detail?: string } | undefined;
+    if (status < 300 && (answer || status !== 200)) return answer as Answer;
+    throw new Error(answer?.detail ?? `${url.origin} answered ${status}, and not as Feedlog does.`);
+  }
+
+  async list<Item>(path: string, query: Call['query'] = {}): Promise<Item[]> {
+    const items: Item[] = [];
+    let cursor: string | null = null;
+    do {
+      const page: Page<Item> = await this.call('GET', path, { query: { ...query, limit: 1000, cursor } });
+      items.push(...page.items);
+      cursor = page.next;
+    } while (cursor);
+    return items;
+  }
+
+  /** Prints a result: as JSON if that was asked for, and otherwise as `lines`. */
+  report(result: unknown, lines: string[]): Promise<void> {
+    return print(this.json ? JSON.stringify(result, null, 2).split('\n') : lines);
+  }
+}
+
+function savedToken(settings: Settings): string {
+  try {
+    return readFileSync(operatorTokenFile(settings), 'utf8').trim();
+  } catch (cause) {
+    const advice = "Run this as the server's user and with its DATA_DIR, or set OPERATOR_TOKEN.";
+    throw new Error(`The operator's token cannot be read (${messageOf(cause)}). ${advice}`, { cause });
+  }
+}
+
+function parsed(content: string): unknown {
+  try {
+    return JSON.parse(content);
+  } catch {
+    return undefined;
+  }
+}

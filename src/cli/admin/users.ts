@@ -1,0 +1,56 @@
+import { createInterface } from 'node:readline/promises';
+import { buffer } from 'node:stream/consumers';
+import { decodeBuffer } from 'encoding-sniffer';
+import type { ListedUser, User } from '../../accounts/account.contract.js';
+import type { Admin } from './admin.js';
+import { table } from './output.js';
+
+export async function list(admin: Admin): Promise<void> {
+  const users = await admin.list<ListedUser>('/admin/users');
+  const rows = users.map(({ id, createdAt, username }) => [id, createdAt, username]);
+  await admin.report(users, table(['ID', 'CREATED', 'NAME'], rows));
+}
+
+export async function create(admin: Admin, username: string): Promise<void> {
+  const user = await admin.call<User>('POST', '/user', { body: { username, password: await readPassword() } });
+  await admin.report(user, [`Created ${user.username}, with the id ${user.id}.`]);
+}
+
+export async function resetPassword(admin: Admin, username: string): Promise<void> {
+  await admin.call('POST', '/resetpassword', { body: { username, password: await readPassword() } });
+  await admin.report({ username }, [`${username} has a new password, and is logged out everywhere.`]);
+}
+
+/** Never an argument, which other users of the machine and the shell's history would see. */
+async function readPassword(): Promise<string> {
+  if (process.stdin.isTTY) return askTwice();
+  const [password = '', ...rest] = decode(await buffer(process.stdin)).split(/\r\n?|\n/);
+  if (!password || rest.some(Boolean))
+    throw new Error('Standard input must hold the password, alone on its first line.');
+  return password;
+}
+
+function decode(bytes: Buffer): string {
+  // With no bytes to sniff, only a byte order mark counts: a password may look like a <meta charset>.
+  return decodeBuffer(bytes, { defaultEncoding: 'utf-8', maxBytes: 3 });
+}
+
+async function askTwice(): Promise<string> {
+  // With no output, nothing that is typed is shown.
+  const terminal = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
+  const lines: AsyncIterator<string, undefined> = terminal[Symbol.asyncIterator]();
+  const ask = async (prompt: string): Promise<string> => {
+    process.stderr.write(prompt);
+    const { value } = await lines.next();
+    process.stderr.write('\n');
+    if (value === undefined) throw new Error('No password was given.');
+    return value;
+  };
+  try {
+    const password = await ask('Password: ');
+    if ((await ask('Again: ')) !== password) throw new Error('The two passwords differ.');
+    return password;
+  } finally {
+    terminal.close();
+  }
+}

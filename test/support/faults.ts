@@ -1,0 +1,78 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+
+/**
+ * - `poison`: the categories projection fails on a category named Poison.
+ * - `slow`: a rebuild of the entries halts after its first batch.
+ * - `newer`: the categories projection has a higher version, from the next start.
+ * - `job`: the job `fragile:1`, which each start queues, fails. It has one attempt.
+ */
+type Fault = 'poison' | 'slow' | 'newer' | 'job';
+
+const DIST = new URL('../../dist/', import.meta.url).href;
+
+/** Switches bugs on and off in a server that is started with `settings`. */
+export class Faults {
+  private readonly folder = mkdtempSync(join(tmpdir(), 'feedlog-faults-'));
+
+  constructor(...initial: Fault[]) {
+    for (const fault of initial) this.set(fault, true);
+    afterAll(() => rmSync(this.folder, { recursive: true }));
+  }
+
+  get settings() {
+    const preload = `
+      import { existsSync } from 'node:fs';
+      import { setTimeout as sleep } from 'node:timers/promises';
+      import { isMainThread } from 'node:worker_threads';
+      if (isMainThread && process.argv.includes('serve')) {
+        const on = (fault) => existsSync(${JSON.stringify(this.folder)} + '/' + fault);
+        const built = (path) => import(${JSON.stringify(DIST)} + path + '.js');
+        const wrap = ({ prototype }, method, first) => {
+          const real = prototype[method];
+          prototype[method] = function (...given) {
+            return first.call(this, () => real.apply(this, given), ...given);
+          };
+        };
+        await built('cli/start-app');
+
+        const { CategoriesModel } = await built('reading/category.projection');
+        wrap(CategoriesModel, 'evolve', (real, doc, { data }) => {
+          if (data.name === 'Poison' && on('poison')) throw new Error('A bug <b>bit</b>.');
+          return real();
+        });
+        wrap(CategoriesModel, 'onModuleInit', function (real) {
+          if (on('newer')) this.version++;
+          return real();
+        });
+
+        const begun = new Set();
+        wrap((await built('feeds/entry.projection')).EntriesModel, 'apply', async function (real, events, generation) {
+          while (begun.has(generation) && generation > this.projector.progressOf(this).generation && on('slow')) await sleep(20);
+          begun.add(generation);
+          return real();
+        });
+
+        class Fragile extends (await built('jobs/job')).JobHandler {
+          kind = 'fragile';
+          backOffMs = [];
+          async run() {
+            if (on('job')) throw new Error('It broke.');
+          }
+        }
+        Reflect.getMetadata('providers', (await built('operations/operations.module')).OperationsModule).push(Fragile);
+        wrap((await built('jobs/job-queue')).JobQueue, 'onApplicationBootstrap', async function (real) {
+          await real();
+          const cause = { actor: null, correlationId: 'test', causationId: 'test' };
+          await this.enqueue([{ kind: 'fragile', key: '1', owner: 'test', payload: {}, cause }]);
+        });
+      }`;
+    return { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(preload)}` };
+  }
+
+  set(fault: Fault, on: boolean) {
+    if (on) writeFileSync(join(this.folder, fault), '');
+    else rmSync(join(this.folder, fault), { force: true });
+  }
+}
