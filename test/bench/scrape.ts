@@ -1,0 +1,76 @@
+// Whole scraping tasks through HTTP, against a plain Readability script that only extracts. docs/scraping.md has the method.
+import assert from 'node:assert/strict';
+import { cpus, loadavg } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Readability } from '@mozilla/readability';
+import { JSDOM, VirtualConsole } from 'jsdom';
+import pLimit from 'p-limit';
+import { corpusDir, corpusHas } from '../support/corpus.js';
+import { Feedlog, type User } from '../support/feedlog.js';
+import { Publisher } from '../support/publisher.js';
+import { readPages } from './quality-corpus.js';
+import { cpuSeconds } from './race/usage.js';
+
+const GOAL = 2;
+const WARM_UP_PAGES = 20;
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
+// The pages name outside hosts, so they must never reach a browser.
+const OPTIONS = { render: 'never', stages: ['seoKeywords', 'sentimentAnalysis'] };
+
+async function measure(pages: number, pid: number, work: () => unknown) {
+  const [began, cpu] = [performance.now(), cpuSeconds([pid])];
+  await work();
+  return {
+    pages,
+    'pages a second': Number((pages / ((performance.now() - began) / 1000)).toFixed(1)),
+    'CPU ms a page': Number((((cpuSeconds([pid]) - cpu) * 1000) / pages).toFixed(1)),
+  };
+}
+
+/** By default jsdom runs no script and loads nothing. */
+function extract({ html, url }: { html: string; url: string }) {
+  const { window } = new JSDOM(html, { url, virtualConsole: new VirtualConsole() });
+  return new Readability(window.document).parse();
+}
+
+async function scrapeAll(user: User, urls: string[]) {
+  await pLimit(8).map(urls, (url) => user.ok('POST', '/scrape', { url, ...OPTIONS }));
+  for (const status of ['pending', 'in_progress']) {
+    while ((await user.ok('GET', `/scrape?status=${status}&limit=1`)).items.length > 0) await sleep(100);
+  }
+}
+
+async function runFeedlog(pages: { html: string }[]) {
+  const [site, feedlog] = [await new Publisher().start(), new Feedlog({ FETCH_NETWORKS: '127.0.0.1/32' })];
+  const headers = { 'content-type': 'text/html; charset=utf-8' };
+  const urls = pages.map(({ html }) => Object.assign(site.page(Buffer.from(html)), { headers }).url);
+  try {
+    await feedlog.start();
+    await scrapeAll(await feedlog.user(), urls.slice(0, WARM_UP_PAGES));
+    const user = await feedlog.user();
+    const all = Array<string[]>(ROUNDS).fill(urls).flat();
+    const figures = await measure(all.length, feedlog.process.pid!, () => scrapeAll(user, all));
+    const tasks = await user.list('/scrape?status=completed&limit=1000');
+    assert.equal(tasks.filter(({ results }) => results.content && results.seoKeywords).length, all.length);
+    const scored = tasks.filter(({ results }) => results.sentimentAnalysis).length;
+    console.log(`${scored} of ${all.length} tasks have a sentiment; it is skipped for a page that is not in English.`);
+    return figures;
+  } finally {
+    site.stop();
+    await feedlog.destroy();
+  }
+}
+
+if (!corpusHas('pages')) throw new Error(`CORPUS_DIR (${corpusDir}) has no pages; see docs/text-processing.md.`);
+const pages = readPages();
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`);
+const feedlog = await runFeedlog(pages);
+pages.slice(0, WARM_UP_PAGES).forEach(extract);
+const readability = await measure(pages.length, process.pid, () => pages.forEach(extract));
+console.table({ 'Feedlog, whole tasks': feedlog, 'Readability on jsdom': readability });
+const speed = feedlog['pages a second'] / readability['pages a second'];
+const cpu = readability['CPU ms a page'] / feedlog['CPU ms a page'];
+console.log(
+  `${speed.toFixed(1)} times the pages a second (the goal is ${GOAL}), and ${cpu.toFixed(1)} times by CPU time.`,
+);
+process.exitCode = speed >= GOAL ? 0 : 1;
