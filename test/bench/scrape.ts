@@ -1,14 +1,20 @@
 // Whole scraping tasks through HTTP, against a plain Readability script that only extracts. docs/scraping.md has the method.
 import assert from 'node:assert/strict';
-import { cpus, loadavg } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { cpus, loadavg, tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Readability } from '@mozilla/readability';
 import { JSDOM, VirtualConsole } from 'jsdom';
 import pLimit from 'p-limit';
+import { Client } from '../support/client.js';
 import { corpusDir, corpusHas } from '../support/corpus.js';
-import { Feedlog, type User } from '../support/feedlog.js';
+import { freePort } from '../support/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { readPages } from './quality-corpus.js';
+import { Api } from './race/api.js';
+import { FeedlogDriver } from './race/drivers/feedlog.js';
+import { nodeFlags } from './race/options.js';
 import { cpuSeconds } from './race/usage.js';
 
 const GOAL = 2;
@@ -33,7 +39,7 @@ function extract({ html, url }: { html: string; url: string }) {
   return new Readability(window.document).parse();
 }
 
-async function scrapeAll(user: User, urls: string[]) {
+async function scrapeAll(user: Client, urls: string[]) {
   await pLimit(8).map(urls, (url) => user.ok('POST', '/scrape', { url, ...OPTIONS }));
   for (const status of ['pending', 'in_progress']) {
     while ((await user.ok('GET', `/scrape?status=${status}&limit=1`)).items.length > 0) await sleep(100);
@@ -41,15 +47,20 @@ async function scrapeAll(user: User, urls: string[]) {
 }
 
 async function runFeedlog(pages: { html: string }[]) {
-  const [site, feedlog] = [await new Publisher().start(), new Feedlog({ FETCH_NETWORKS: '127.0.0.1/32' })];
+  const dir = mkdtempSync(join(tmpdir(), 'feedlog-bench-'));
+  const options = { nodeFlags: nodeFlags(process.env.NODE_FLAGS), patienceMs: 60_000 };
+  const feedlog = new FeedlogDriver(dir, new Api(await freePort()), options);
+  const signUp = async (name: string) =>
+    new Client(() => feedlog.api.base, (await feedlog.createUser(name)).headers.authorization.split(' ')[1]);
+  const site = await new Publisher().start();
   const headers = { 'content-type': 'text/html; charset=utf-8' };
   const urls = pages.map(({ html }) => Object.assign(site.page(Buffer.from(html)), { headers }).url);
   try {
     await feedlog.start();
-    await scrapeAll(await feedlog.user(), urls.slice(0, WARM_UP_PAGES));
-    const user = await feedlog.user();
+    await scrapeAll(await signUp('warm-up'), urls.slice(0, WARM_UP_PAGES));
+    const user = await signUp('timed');
     const all = Array<string[]>(ROUNDS).fill(urls).flat();
-    const figures = await measure(all.length, feedlog.process.pid!, () => scrapeAll(user, all));
+    const figures = await measure(all.length, feedlog.pids[0]!, () => scrapeAll(user, all));
     const tasks = await user.list('/scrape?status=completed&limit=1000');
     assert.equal(tasks.filter(({ results }) => results.content && results.seoKeywords).length, all.length);
     const scored = tasks.filter(({ results }) => results.sentimentAnalysis).length;
@@ -57,7 +68,8 @@ async function runFeedlog(pages: { html: string }[]) {
     return figures;
   } finally {
     site.stop();
-    await feedlog.destroy();
+    await feedlog.stop();
+    rmSync(dir, { recursive: true, force: true });
   }
 }
 

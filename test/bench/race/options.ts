@@ -78,7 +78,7 @@ export function readOptions() {
 export type Options = ReturnType<typeof readOptions>;
 
 /** Profiles get a folder of their own, since Feedlog's is thrown away. */
-function nodeFlags(text = '') {
+export function nodeFlags(text = '') {
   const flags = text.split(/\s+/).filter(Boolean);
   if (!/-prof\b/.test(text) || text.includes('-dir')) return flags;
   const folder = mkdtempSync(join(tmpdir(), 'race-profiles-'));

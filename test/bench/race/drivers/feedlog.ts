@@ -47,7 +47,7 @@ export class FeedlogDriver implements Driver {
   constructor(
     dir: string,
     readonly api: Api,
-    private readonly options: Options,
+    private readonly options: Pick<Options, 'eventstore' | 'nodeFlags' | 'patienceMs'>,
   ) {
     this.dataDir = join(dir, 'data');
     this.server = new ServerProcess(dir, 'feedlog');
