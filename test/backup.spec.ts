@@ -35,6 +35,7 @@ it('restores a backup taken under load, without what was erased, and polls for t
   const { id: comment } = await user.ok('POST', '/comment', { feed: entry, message: 'Regretted' });
   await user.ok('DELETE', `/feed/${entry}/comments/${comment}`);
   await user.ok('POST', '/comment', { feed: entry, message: 'One\u2028line' });
+  const { cursor } = await user.ok('GET', '/changes');
   const load = await new Load([origin]).start(publisher);
   const promised = load.acknowledgedSoFar();
   await log(origin, 'export', file);
@@ -54,6 +55,7 @@ it('restores a backup taken under load, without what was erased, and polls for t
   await load.verify(origin, promised);
   await until(async () => (await user.ok('GET', '/unread')).total === 2);
   expect(await user.list('/userfeeds')).toEqual(entries);
+  expect((await user.get(`/changes?cursor=${cursor}`)).status).toBe(410);
   await origin.anonymous.ok('POST', '/token', { username: user.username, password: PASSWORD });
 }, 120_000);
 

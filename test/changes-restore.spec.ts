@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Feedlog, MAIN } from './support/feedlog.js';
+import { Feedlog } from './support/feedlog.js';
 import { OfflineClient, readAfresh } from './support/offline-client.js';
 import { posts, Publisher } from './support/publisher.js';
 import { until } from './support/until.js';
@@ -30,7 +29,7 @@ async function reader() {
   };
 }
 
-it('a cursor outlasts a restart and a rebuild, but no restore that takes back what it has seen', async () => {
+it('keeps a cursor across a restart and a rebuild, but not an older log that lacks what it has seen', async () => {
   const [marking, following, paging, idle] = [await reader(), await reader(), await reader(), await reader()];
   await paging.publish(9);
   await paging.client.pull(2);
@@ -71,14 +70,4 @@ it('a cursor outlasts a restart and a rebuild, but no restore that takes back wh
   // These lost nothing. The position of `late` has since been used again, for an entry that it must get.
   await idle.isExact();
   expect(await late.catchUp()).toEqual(idle.client.copy);
-
-  await feedlog.stop();
-  const log = (verb: string) =>
-    execFileSync(process.execPath, [MAIN, 'log', verb, inData('export')], { env: feedlog.environment, stdio: 'pipe' });
-  log('export');
-  rmSync(inData('log'), { recursive: true });
-  log('import');
-  await feedlog.start('--afresh');
-  expect(await idle.status()).toBe(410);
-  expect(await new OfflineClient(idle.user).catchUp()).toEqual(idle.client.copy);
-}, 180_000);
+}, 120_000);

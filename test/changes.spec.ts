@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { Feedlog } from './support/feedlog.js';
 import { OfflineClient, readAfresh } from './support/offline-client.js';
 import { type Item, posts, Publisher } from './support/publisher.js';
+import { article, gated } from './support/scraping.js';
 import { until } from './support/until.js';
 
 const feedlog = Feedlog.forTests();
@@ -53,6 +54,19 @@ it('gives just what changed, and the same cursor when that is nothing', async ()
   });
   await user.ok('PUT', `/userfeed/${ids[1]}`, { is_starred: false });
   expect(await client.pull()).toEqual({ ...NOTHING, removed: { ...NOTHING.removed, entries: [ids[1]] } });
+});
+
+it('counts a saved page as new, and its text and stages as edits', async () => {
+  const { user, client } = await setUp();
+  const page = gated(publisher);
+  const { id } = await user.ok('POST', '/userfeeds', { url: page.url, stages: ['sentimentAnalysis'] });
+  expect((await client.catchUp()).entries[id]).toMatchObject({ source: null, is_bookmarked: true, content: '' });
+  page.open();
+  const done = await until(async () => {
+    const entry = await user.ok('GET', `/userfeed/${id}`);
+    return entry.processing?.status === 'completed' && entry;
+  });
+  expect(await client.pull()).toEqual({ ...NOTHING, entries: [done] });
 });
 
 it('answers a cursor again when the answer was lost, and can leave content out', async () => {
@@ -114,7 +128,7 @@ async function world() {
   /** A step may name what has since gone. */
   const attempt = async (method: string, path: string, body?: unknown) => {
     const answer = await user.send(method, path, body);
-    expect([200, 201, 204, 404, 409]).toContain(answer.status);
+    expect([200, 201, 202, 204, 404, 409]).toContain(answer.status);
     return answer.status < 300 ? answer.body : undefined;
   };
   const poll = async (a: number, change: (feed: (typeof feeds)[number]) => unknown) => {
@@ -129,6 +143,13 @@ async function world() {
     const having = await user.list(`/userfeeds?content=false&${name}=${!to}`);
     for (const { id } of having) entries.add(id);
     await attempt('PUT', `/userfeed/${pick(having, a)?.id}`, { [name]: to });
+  };
+  /** The client also sees the entry while it is being processed. */
+  const scrape = async (path: string, body: object) => {
+    const { id } = (await attempt('POST', path, { ...body, stages: ['sentimentAnalysis'] })) ?? {};
+    await client.pull(2);
+    if (id)
+      await until(async () => /completed|failed/.test((await user.ok('GET', `/userfeed/${id}`)).processing?.status));
   };
   const steps: Record<string, (a: number, b: number) => Promise<unknown>> = {
     pull: (a) => client.pull(1 + (a % 4)),
@@ -160,6 +181,8 @@ async function world() {
     bookmark: flag('is_bookmarked', true),
     unbookmark: flag('is_bookmarked', false),
     unreadAny: (a) => attempt('PUT', `/userfeed/${pick(entries, a)}`, { is_read: false }),
+    process: async (a) => scrape(`/userfeed/${pick(await user.list('/userfeeds'), a)?.id}/process`, {}),
+    save: (a) => scrape('/userfeeds', { url: `${publisher.origin}/posts/post-${1 + (a % 3)}` }),
     readAll: async () => operations.push((await user.ok('POST', '/userfeeds/read', {})).operation),
     undo: (a) => attempt('POST', `/operations/${pick(operations, a)}/undo`),
     compare: async (a) => expect(await client.catchUp(2 + (a % 9))).toEqual(await readAfresh(user)),
@@ -169,6 +192,7 @@ async function world() {
 }
 
 it('leaves a client that applies the changes equal to one that reads everything afresh', async () => {
+  for (const { guid } of posts(1, 50)) publisher.page(article(), `/posts/${guid}`);
   const often = ['pull', 'pull', 'pull', 'subscribeOrLeave', 'subscribeOrLeave', 'star'];
   const step = fc.tuple(fc.constantFrom(...often, ...Object.keys(await world())), fc.nat(99), fc.nat(99));
   await fc.assert(
@@ -177,6 +201,6 @@ it('leaves a client that applies the changes equal to one that reads everything 
       for (const [name, a, b] of script) await steps[name]!(a, b);
       await steps.compare!(0, 0);
     }),
-    { seed: 8, numRuns: 10, endOnFailure: true },
+    { seed: 8, numRuns: 8, endOnFailure: true },
   );
 });

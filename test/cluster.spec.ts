@@ -6,6 +6,7 @@ import { Feedlog, type User } from './support/feedlog.js';
 import { Load } from './support/load.js';
 import { afterTest } from './support/logs.js';
 import { Mongod } from './support/mongod.js';
+import { OfflineClient, readAfresh } from './support/offline-client.js';
 import { opml, outline, posts, Publisher } from './support/publisher.js';
 import { until } from './support/until.js';
 
@@ -49,6 +50,7 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     const user = await api.user();
     const feed = publisher.feed(posts(1, 1));
     const source = await on(both, user).ok('POST', '/source', { url: feed.url });
+    const client = new OfflineClient(user);
     for (let n = 2; n <= 20; n++) {
       const [writer, reader] = n % 2 ? [on(both, user), on(api, user)] : [on(api, user), on(both, user)];
       feed.publish(posts(1, n));
@@ -59,6 +61,8 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
       expect((await reader.ok('GET', '/unread')).total).toBe(1);
       const comment = await writer.ok('POST', '/comment', { feed: entry.id, message: `On ${n}` });
       expect(await reader.list(`/feed/${entry.id}`)).toEqual([comment]);
+      client.user = reader;
+      expect(await client.catchUp(1)).toEqual(await readAfresh(writer));
     }
   });
 

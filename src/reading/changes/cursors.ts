@@ -15,7 +15,7 @@ import type { Watched } from './changes-in.js';
 /** No feed has this number, so a witness with it is in the user's own stream. */
 const OWN_STREAM = 0;
 /** A private feed can be erased, and the next latest then stands in. */
-const FEED_WITNESSES = 2;
+const FEED_WITNESSES = 8;
 const ID_LENGTH = 13;
 
 const count = z.int().min(0);
@@ -36,15 +36,14 @@ export type Point = z.infer<typeof point>;
 export type Witness = z.infer<typeof witness>;
 export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log'>;
 
-/** The user's latest event, and those of the feeds that changed last. */
+/** The user's latest event, and those of the feeds that changed last, as far back as one that cannot be erased. */
 export function witnessesOf(own: Omit<EventRef, 'position'> | undefined, watched: Watched[]): Witness[] {
-  const latest: Watched[] = [];
-  for (const each of watched) {
-    if (each.latest.position <= (latest[FEED_WITNESSES - 1]?.latest.position ?? 0)) continue;
-    latest.push(each);
-    latest.sort((a, b) => b.latest.position - a.latest.position).splice(FEED_WITNESSES);
-  }
-  const feeds = latest.map((each) => witnessOf(each.feed._id, each.latest));
+  const lasting = watched.reduce((last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position), 0);
+  const feeds = watched
+    .filter(({ latest }) => latest.position >= lasting)
+    .sort((a, b) => b.latest.position - a.latest.position)
+    .slice(0, FEED_WITNESSES)
+    .map(({ feed, latest }) => witnessOf(feed._id, latest));
   return own ? [witnessOf(OWN_STREAM, own), ...feeds] : feeds;
 }
 
