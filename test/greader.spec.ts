@@ -93,8 +93,9 @@ describe('the requests of', () => {
     expect((await app.get('subscription/export')).text).toContain(url);
   });
 
-  it('Capy Reader log in by query string, use bare hexadecimal ids, and decode a bare entry', async () => {
+  it('Capy Reader add a feed, and decode a bare entry', async () => {
     const { app, user, listed } = await setUp();
+    // Versions before August 2025 log in by query string.
     const query = new URLSearchParams({ Email: user.username, Passwd: PASSWORD });
     expect((await feedlog.anonymous.send('POST', `/accounts/ClientLogin?${query}`)).text).toContain(
       `Auth=${app.auth}\n`,
@@ -102,15 +103,28 @@ describe('the requests of', () => {
     const bare = publisher.page(
       '<rss><channel><item><description>Text</description><enclosure url="/a"/></item></channel></rss>',
     );
-    const { body } = await app.post('subscription/quickadd?output=json', `quickadd=${encodeURIComponent(bare.url)}`);
-    expect(await app.subscriptions()).toHaveLength(2);
-    const [id] = await app.ids(`s=${encodeURIComponent(body.streamId)}&n=10000&output=json`);
-    const hex = longId(id!).slice(-16);
-    expect(await app.items(`i=${hex}`, '?output=json')).toMatchObject([
+    const form = (fields: Record<string, string>) => `${new URLSearchParams({ ...fields, T: 'token' })}`;
+    const { body } = await app.post('subscription/quickadd?output=json', form({ quickadd: bare.url }));
+    expect(body).toMatchObject({ numResults: 1, query: bare.url });
+    await app.write('subscription/edit', form({ s: body.streamId, ac: 'edit', a: 'user/-/label/A b', t: 'Bare' }));
+    expect(await app.subscriptions()).toMatchObject([{}, { title: 'Bare', categories: [{ label: 'A b' }] }]);
+    const ids = (stream: string) => app.ids(`s=${encodeURIComponent(stream)}&n=10000&output=json`);
+    const [id] = await ids(body.streamId);
+    expect(await app.items(form({ i: longId(id!) }), '?output=json')).toMatchObject([
       { enclosure: [{ href: `${publisher.origin}/a` }] },
     ]);
-    await app.write('edit-tag?output=json', `i=${hex}&a=${encodeURIComponent(STARRED)}`);
-    expect(await listed('is_starred=true')).toEqual([id]);
+    for (const a of [STARRED, READ]) await app.write('edit-tag?output=json', form({ i: longId(id!), a }));
+    expect([await ids(STARRED), await ids(READ), await listed('is_starred=true')]).toEqual([[id], [id], [id]]);
+  });
+
+  it('Fluent Reader check their login, and mark by decimal id', async () => {
+    const { app, ids } = await setUp();
+    expect((await app.get('user-info')).status).toBe(200);
+    const type = { 'content-type': 'application/x-www-form-urlencoded;charset=UTF-8' };
+    for (const form of [`i=${ids[0]}&i=${ids[1]}&a=${READ}`, `i=${ids[2]}&a=${STARRED}`])
+      expect((await app.post('edit-tag', `${new URLSearchParams(form)}`, type)).status).toBe(200);
+    expect(await app.ids(`output=json&s=${ALL}&xt=${READ}&n=1000`)).toEqual([ids[2]]);
+    expect(await app.ids(`output=json&s=${STARRED}&n=1000`)).toEqual([ids[2]]);
   });
 
   it('Fluent Reader find what arrived since their last item, however old its date or its feed', async () => {
@@ -143,6 +157,22 @@ describe('the requests of', () => {
     const form = ids.map((id) => `i=${encodeURIComponent(longId(id))}`).join('&');
     expect([...first.items, ...rest.items]).toEqual(await app.items(form, '?output=json&n=200000'));
   });
+
+  it('RSS Guard mark items, and edit feeds by query string', async () => {
+    const { app, ids, stream, listed } = await setUp();
+    await app.write('edit-tag', `a=${READ}&i=${longId(ids[0]!)}&i=${longId(ids[1]!)}`);
+    expect(await listed('is_read=false')).toEqual([ids[2]]);
+    const news = encodeURIComponent('user/-/label/News');
+    const { url } = publisher.feed(posts(1, 1));
+    await app.write(`subscription/edit?ac=subscribe&s=feed/${url}&t=Second&a=${news}`, 'T=');
+    await app.write(`subscription/edit?ac=edit&s=${stream}&t=First&r=${news}`, 'T=');
+    expect(await app.subscriptions()).toMatchObject([
+      { title: 'First', categories: [] },
+      { title: 'Second', categories: [{ label: 'News' }] },
+    ]);
+    await app.write(`subscription/edit?ac=unsubscribe&s=${stream}`, 'T=');
+    expect(await app.subscriptions()).toHaveLength(1);
+  });
 });
 
 describe('streams', () => {
@@ -150,6 +180,7 @@ describe('streams', () => {
     const { app, user, ids, feed, stream } = await setUp();
     await app.write('edit-tag', `i=${ids[0]}&a=user/${user.id}/state/com.google/read&a=user/-/label/Unknown&T=junk`);
     await app.write('edit-tag', `i=tag:google.com,2005:reader/item/${BigInt(ids[1]!).toString(16)}&a=${STARRED}`);
+    expect(await app.items(`i=${longId(ids[2]!).slice(-16)}`)).toMatchObject([{ title: 'Post 1' }]);
     for (const name of [ALL, stream, `feed/${feed.url}`, `user/${user.id}/label/News`]) {
       expect(await app.ids(`n=1&s=${encodeURIComponent(name)}`)).toEqual(ids);
       expect((await app.stream(`/${name}`)).items).toHaveLength(3);

@@ -2,7 +2,7 @@ import type { Position } from '../event-log/event-log.js';
 import type { EventRef } from '../event-log/event.js';
 import type { Ranges } from '../kernel/ranges.js';
 
-export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, UNPROCESSED } from './entry-body.js';
+export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, processingOf, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
 export { writeOpml } from './opml/write-opml.js';
 

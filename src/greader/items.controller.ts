@@ -7,6 +7,7 @@ import { Route } from '../http/route.js';
 import { Invalid } from '../kernel/problems.js';
 import { GetArrivedEntries, ListArrivals } from '../reading/arrival.queries.js';
 import { FlagEntries } from '../reading/mark.commands.js';
+import { JSON_TYPE } from '../reading/reading.contract.js';
 import { atomOf } from './atom.js';
 import {
   type Contents,
@@ -23,7 +24,7 @@ import {
   type StreamQuery,
   streamQuery,
 } from './greader.contract.js';
-import { contentsOf } from './items.js';
+import { contentsJson } from './items.js';
 import { marksOf, READING_LIST } from './names.js';
 import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, TAG } from './reader-route.js';
 import { Streams } from './streams.js';
@@ -51,17 +52,19 @@ export class ItemsController {
   }
 
   @Route('GET /api/0/stream/contents', CONTENTS)
-  contents(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<Contents> {
+  @Header('content-type', JSON_TYPE)
+  contents(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<Buffer> {
     return this.streams.contents(caller.actor, query);
   }
 
   @Route('GET /api/0/stream/contents/*', CONTENTS)
+  @Header('content-type', JSON_TYPE)
   @ApiParam(STREAM_IN_PATH)
   contentsAt(
     @By() caller: Caller,
     @PathStream() stream: string,
     @Query({ schema: streamQuery }) query: StreamQuery,
-  ): Promise<Contents> {
+  ): Promise<Buffer> {
     return this.contents(caller, { ...query, s: stream || query.s });
   }
 
@@ -74,19 +77,21 @@ export class ItemsController {
     @PathStream() stream: string,
     @Query({ schema: streamQuery }) query: StreamQuery,
   ): Promise<string> {
-    return atomOf(await this.contentsAt(caller, stream, query));
+    return atomOf(JSON.parse((await this.contentsAt(caller, stream, query)).toString()) as Contents);
   }
 
   @FormRoute('/api/0/stream/items/contents', ASKED_CONTENTS)
-  async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Contents> {
+  @Header('content-type', JSON_TYPE)
+  async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Buffer> {
     const asked = new GetArrivedEntries(caller.actor, [...new Set(i)], MAX_ASKED_MEGABYTES * 1e6);
     const { entries, complete } = await this.queries.execute(asked);
     if (!complete) throw new Invalid(`i: these items pass ${MAX_ASKED_MEGABYTES} MB. Ask for fewer at once`);
-    return contentsOf(READING_LIST, entries);
+    return contentsJson(READING_LIST, entries);
   }
 
   @Route('GET /api/0/stream/items/contents', ASKED_CONTENTS)
-  itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Contents> {
+  @Header('content-type', JSON_TYPE)
+  itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Buffer> {
     return this.items(caller, query);
   }
 

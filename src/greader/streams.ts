@@ -8,8 +8,8 @@ import { type Arrival, type ArrivalFilter, GetArrivedEntries, ListArrivals } fro
 import type { Source } from '../reading/reading.contract.js';
 import { ListSources } from '../reading/source.queries.js';
 import { ListCategories } from '../reading/unread.queries.js';
-import { type Contents, MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
-import { contentsOf } from './items.js';
+import { MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
+import { contentsJson } from './items.js';
 import { feedIn, labelIn, marksOf, READING_LIST, stateIn } from './names.js';
 
 const DEFAULT_COUNT = 20;
@@ -27,7 +27,7 @@ export class Streams {
   constructor(private readonly queries: QueryBus) {}
 
   async sources(user: string, source?: string): Promise<Source[]> {
-    return (await this.queries.execute(new ListSources(user, { source }, { limit: Infinity }))).items;
+    return (await this.queries.execute(new ListSources(user, { source }, { limit: Infinity }, false))).items;
   }
 
   /** The source behind `feed/ID` or `feed/URL`. An id is left for its command or query to check. */
@@ -81,10 +81,10 @@ export class Streams {
     return { arrivals, continuation: more ? continuationAfter(arrivals.at(-1)) : undefined };
   }
 
-  async contents(user: string, query: StreamQuery): Promise<Contents> {
+  async contents(user: string, query: StreamQuery): Promise<Buffer> {
     const { arrivals, continuation } = await this.ids(user, query, MAX_STREAM_ITEMS);
     const ids = arrivals.map(({ id }) => id);
     const { entries, complete } = await this.queries.execute(new GetArrivedEntries(user, ids));
-    return contentsOf(query.s ?? READING_LIST, entries, complete ? continuation : continuationAfter(entries.at(-1)));
+    return contentsJson(query.s ?? READING_LIST, entries, complete ? continuation : continuationAfter(entries.at(-1)));
   }
 }

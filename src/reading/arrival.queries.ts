@@ -22,6 +22,11 @@ function arrivalTimes({ subscription, feed: { arrivals } }: Shelf): number[] {
   return times;
 }
 
+/** No entry of the shelf arrived after this. */
+function arrivedBy({ subscription, feed }: Shelf): number {
+  return Math.max(feed.arrivals.times.at(-1) ?? 0, subscription.addedTime) * 1000 + feed.sortKeys.length;
+}
+
 export interface Arrival {
   id: number;
   /** Microseconds. */
@@ -53,7 +58,9 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
 
   async execute({ user, filter, page: { order, limit, after } }: ListArrivals): Promise<Arrival[]> {
     const { source, category, flags, from = 0, to = Infinity } = filter;
-    const lanes = (await this.shelves.of(user, { source, category, withLeft: flags.is_starred })).map((shelf) => {
+    const shelves = await this.shelves.of(user, { source, category, withLeft: flags.is_starred });
+    const recent = shelves.filter((shelf) => arrivedBy(shelf) >= from);
+    const lanes = recent.map((shelf) => {
       const flagged = withFlags(shelf.subscription, flags);
       const sortKeys = flagged.length > 0 ? arrivalTimes(shelf) : [];
       const upTo = (time: number): number =>
@@ -129,8 +136,9 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
     const { loaded, taken } = await loadEntries(this.queries, wanted, maxBytes);
     const entries = loaded.map(([{ shelf, arrivedAt }, entry]) => {
       const { url, siteUrl } = shelf.feed;
-      const origin = { name: nameOf(shelf), url, siteUrl, category: names.get(shelf.subscription.category) ?? null };
-      return { ...entry, id: entry.body._id, arrivedAt, origin, wantsFullText: Boolean(shelf.subscription.processing) };
+      const { category, processing } = shelf.subscription;
+      const origin = { name: nameOf(shelf), url, siteUrl, category: names.get(category) ?? null };
+      return { ...entry, id: entry.body._id, arrivedAt, origin, wantsFullText: Boolean(processing) };
     });
     return { entries, complete: taken === wanted.length };
   }

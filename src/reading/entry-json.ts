@@ -36,8 +36,8 @@ function join(pieces: Piece[]): Buffer {
   return json;
 }
 
-export function entryJson(entry: UserEntry): Buffer {
-  return join(piecesOf(entry, true));
+export function entryJson(entry: UserEntry, withContent = true): Buffer {
+  return join(piecesOf(entry, withContent));
 }
 
 /** An object that has the entries under `field`, and the fields of `rest`, which must be at least one. */

@@ -12,6 +12,8 @@ export class ListSources extends Query<Page<Source>> {
     readonly user: string,
     readonly scope: Scope,
     readonly page: PageQuery,
+    /** The state of polling is all that has to come from MongoDB. */
+    readonly withPolls = true,
   ) {
     super();
   }
@@ -24,14 +26,14 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ user, scope, page }: ListSources): Promise<Page<Source>> {
+  async execute({ user, scope, page, withPolls }: ListSources): Promise<Page<Source>> {
     const { items, next } = paginate(
       await this.shelves.of(user, scope),
       (shelf) => byName(nameOf(shelf), shelf.feed._id),
       page,
     );
-    const times = await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id)));
-    return { items: items.map((shelf) => sourceOn(shelf, times.get(shelf.feed._id))), next };
+    const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
+    return { items: items.map((shelf) => sourceOn(shelf, times?.get(shelf.feed._id))), next };
   }
 }
 
