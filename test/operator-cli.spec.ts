@@ -110,7 +110,12 @@ it('reports each difference from the log, which a rebuild then mends', async () 
   expect(code).toBe(2);
   expect(out).toContain('entries: no differences (events replayed: 3)');
   expect(out).toContain(` is changed\n    name is 'Tampered', and the log gives 'Latest'`);
-  for (const line of ['categories: 3 different', `${user.id}:${deleted.id} is missing`, 'stray is extra', 'word 2 is missing'])
+  for (const line of [
+    'categories: 3 different',
+    `${user.id}:${deleted.id} is missing`,
+    'stray is extra',
+    'word 2 is missing',
+  ])
     expect(out).toContain(line);
 
   const rebuilt = await cli('projections rebuild categories search --json');

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 /**
  * - `poison`: the categories projection fails on a category named Poison.
- * - `slow`: a rebuild of the entries halts after its first batch.
+ * - `slow`: a rebuild of the entries halts before the batch that holds the entry titled Held.
  * - `newer`: the categories projection has a higher version, from the next start.
  * - `job`: the job `fragile:1`, which each start queues, fails. It has one attempt.
  */
@@ -47,10 +47,9 @@ export class Faults {
           return real();
         });
 
-        const begun = new Set();
         wrap((await built('feeds/entry.projection')).EntriesModel, 'apply', async function (real, events, generation) {
-          while (begun.has(generation) && generation > this.projector.progressOf(this).generation && on('slow')) await sleep(20);
-          begun.add(generation);
+          const held = events.some(({ data }) => data.title === 'Held');
+          while (held && generation > this.projector.progressOf(this).generation && on('slow')) await sleep(20);
           return real();
         });
 
