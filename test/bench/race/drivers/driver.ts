@@ -7,6 +7,8 @@ export interface Entry {
   url: string;
   title: string;
   content: string;
+  /** Feedlog also searches the page behind an entry, once it has fetched it. */
+  processing?: { fullText: string | null } | null;
 }
 
 export interface Account extends User {

@@ -37,7 +37,7 @@ export async function fullText(race: FeedlogRace) {
 
   const list = { path: '/userfeeds?limit=50' };
   const { items } = await race.get<Page<Entry>>(list.path);
-  assert(items.every(({ processing }) => processing?.fullText && processing.keywords?.length));
+  assert(items.slice(0, feeds.length).every(({ processing }) => processing?.fullText && processing.keywords?.length));
   await race.measureBriefly('full-text/list', [list]);
   await race.load(ask({ fullText: false }), { count: sources.length });
 

@@ -26,7 +26,8 @@ export function numbersOf({ url }: Pick<Entry, 'url'>) {
   return { feed: Number(feed), entry: Number(entry) };
 }
 
-export const mentions = (entry: Entry, word: string) => `${entry.title} ${entry.content}`.toLowerCase().includes(word);
+export const mentions = ({ title, content, processing }: Entry, word: string) =>
+  `${title} ${content} ${processing?.fullText ?? ''}`.toLowerCase().includes(word);
 
 /** What the scenarios of one product's run share. */
 export class Race<D extends Driver = Driver> {
