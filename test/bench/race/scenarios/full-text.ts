@@ -5,6 +5,8 @@ import type { FeedlogRace } from './race.js';
 
 const stages = ['seoKeywords', 'sentimentAnalysis'];
 const TIMES = 20;
+/** An entry costs about as much as a scrape task, so all 1,000 feeds would take minutes. */
+const FEEDS = 100;
 
 interface Entry {
   id: string;
@@ -17,18 +19,21 @@ function isDone({ processing }: Entry) {
   return processing?.status === 'completed';
 }
 
-/** Every source asks for full text, and then each feed publishes one entry. */
+/** Some sources ask for full text, and then each of their feeds publishes one entry. */
 export async function fullText(race: FeedlogRace) {
-  const { driver, meter, origin, reader, feeds } = race;
-  const sources = await driver.feedIds(reader);
+  const { driver, meter, origin, reader } = race;
+  const feeds = race.feeds.slice(0, FEEDS);
+  const sources: string[] = [];
+  for await (const { items } of driver.pages<{ id: string; url: string }>(reader, '/source'))
+    sources.push(...items.filter(({ url }) => feeds.some((feed) => feed.url === url)).map(({ id }) => id));
   const ask = (body: object) => race.encode(sources.map((id) => ({ method: 'PUT', path: `/source/${id}`, body })));
   await meter.measure('full-text/ask', () => race.load(ask({ stages }), { count: sources.length }));
 
-  await origin.ask('publish', 1);
+  for (const { f } of feeds) await origin.ask('publishIn', f, 1);
   race.entries += feeds.length;
-  const newest = `/userfeeds?content=false&limit=${Math.min(1000, feeds.length)}`;
+  const newest = `/userfeeds?content=false&limit=${feeds.length}`;
   const row = await meter.measure('full-text/new', async (start) => {
-    await driver.refreshAll(reader);
+    await Promise.all(sources.map((id) => race.post(`/source/${id}/refresh`)));
     await race.until('the pages', async () => (await origin.ask('stats')).other >= feeds.length, start);
     await race.until('the stages', async () => (await race.get<Page<Entry>>(newest)).items.every(isDone), start);
     return { perSecond: round((feeds.length * 1e3) / (performance.now() - start), 1) };

@@ -54,7 +54,7 @@ export const GROUPS = {
     own('old-feed', oldFeed, 'polls of a feed with 20,000 past entries, against a new one'),
     own('old-user', oldUser, 'clicks of a user with 100,000 past marks, against a new one'),
     both('start-up', startUp, 'from a clean stop to the first page of entries, database included'),
-    own('full-text', fullText, 'a new entry in each feed, with keywords and sentiment; on demand; a saved page'),
+    own('full-text', fullText, 'a new entry in 100 feeds, with keywords and sentiment; on demand; a saved page'),
     // Last, since it may leave its ingest running.
     both('busy', readsDuringIngest, 'reads while another 1,000 feeds are imported, for up to 20 s'),
   ],
