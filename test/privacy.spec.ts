@@ -17,18 +17,39 @@ const credentials = (word: string) => ({ username: `${word}-login`, password: `$
 const privateFeed = (word: string) => publisher.feed([{ guid: 'a', title: `${word} private` }], `${word} feed`);
 const erase = (user: User) => user.ok('DELETE', '/user', { password: PASSWORD });
 
+function article(word: string) {
+  const page = publisher.page(`<title>${word} page</title><article><p>${`The ${word} is here. `.repeat(40)}</article>`);
+  page.headers = { 'content-type': 'text/html' };
+  return page.url;
+}
+
+/** A webhook whose job stays in the queue. */
+function unreachable(word: string) {
+  return Object.assign(publisher.page('', `/${word}-hook`), { status: 503, headers: { 'retry-after': '3600' } }).url;
+}
+
 /** An account with one of everything, and `word` in each text of its own. */
 async function fullAccount(word: string, shared = publisher.feed(posts(1, 3))) {
   const user = await feedlog.user(`${word}-name`);
   const key = await user.ok('POST', '/apikeys', { name: `${word} key` });
   const category = await user.ok('POST', '/category', { name: `${word} category` });
-  const source = await user.ok('POST', '/source', { url: shared.url, name: `${word} source`, category: category.id });
+  const source = await user.ok('POST', '/source', {
+    url: shared.url,
+    name: `${word} source`,
+    category: category.id,
+    fullText: true,
+  });
   const entries = await user.list('/userfeeds?order=oldest');
-  await user.ok('POST', '/source', { url: privateFeed(word).url, ...credentials(word) });
+  await user.ok('POST', '/source', { url: privateFeed(word).url, ...credentials(word), fullText: true });
   await user.ok('PUT', `/userfeed/${entries[0].id}`, { is_read: true, is_starred: true, is_bookmarked: true });
   await user.ok('PUT', `/userfeed/${entries[1].id}`, { is_bookmarked: true });
   const comment = await user.ok('POST', '/comment', { feed: entries[0].id, message: `${word} comment` });
-  return { user, key, source, entries, comment };
+  const scrape = { url: article(word), render: 'never', stages: [], webhook: unreachable(word) };
+  const { taskId } = await user.ok('POST', '/scrape', scrape, { 'idempotency-key': word });
+  await until(async () => (await user.ok('GET', `/scrape/${taskId}`)).status === 'completed');
+  const saved = await user.ok('POST', '/userfeeds', { url: article(word) });
+  await until(async () => (await user.ok('GET', `/userfeed/${saved.id}`)).title === `${word} page`);
+  return { user, key, source, entries, comment, taskId, saved };
 }
 
 function searchIndexText() {
@@ -70,7 +91,9 @@ async function afterCrash(...writes: [stream: string, type: string, data: object
 it('exports all that an account holds, with no secret and nothing of another user', async () => {
   const shared = publisher.feed(posts(1, 3));
   await fullAccount('bystander', shared);
-  const { user, key, source, entries, comment } = await fullAccount('exporter', shared);
+  const { user, key, source, entries, comment, taskId, saved } = await fullAccount('exporter', shared);
+  const later = await user.ok('POST', '/userfeeds', { url: article('exporter') });
+  await user.ok('PUT', `/userfeed/${saved.id}`, { is_bookmarked: false });
   await user.ok('DELETE', `/source/${source.id}`);
   const { text, body } = await user.get('/user/export');
   const [first, second] = entries.map(({ id }) => id);
@@ -82,8 +105,11 @@ it('exports all that an account holds, with no secret and nothing of another use
     entries: [
       { id: first, is_starred: true, content: entries[0].content },
       { id: second, is_starred: false },
+      { id: saved.id, is_bookmarked: false, title: 'exporter page' },
+      { id: later.id, is_bookmarked: true },
     ],
     comments: [comment],
+    tasks: [{ taskId, results: { content: { title: 'exporter page' } } }],
   });
   expect(body.flags).toContainEqual({
     source: null,
@@ -93,7 +119,7 @@ it('exports all that an account holds, with no secret and nothing of another use
     is_bookmarked: [first, second],
   });
   expect(body.history.at(-1)).toMatchObject({ type: 'SourceRemoved', data: { source: source.id } });
-  expect(text).not.toMatch(new RegExp(`bystander|argon2|-login|-feed-password|${key.token}|[0-9a-f]{64}`));
+  expect(text).not.toMatch(new RegExp(`bystander|argon2|whsec_|-login|-feed-password|${key.token}|[0-9a-f]{64}`));
 });
 
 it('erases an account from answers at once, then from the log and MongoDB, and a rebuild agrees', async () => {
@@ -104,7 +130,7 @@ it('erases an account from answers at once, then from the log and MongoDB, and a
   await other.user.ok('POST', '/comment', { feed: entries[0].id, parent: comment.id, message: 'A reply' });
   await user.ok('POST', '/comment', { feed: entries[0].id, message: 'leaver again' });
   const hash = new RegExp(`${user.id}","username":"leaver-name","passwordHash":"([^"]+)`).exec(await feedlog.logText());
-  expect(await user.list('/userfeeds?q=leaver')).toHaveLength(1);
+  expect(await user.list('/userfeeds?q=leaver')).not.toEqual([]);
   expect(searchIndexText()).toContain('leaver');
 
   expect((await user.send('DELETE', '/user', { password: 'not the one' })).status).toBe(401);
@@ -121,6 +147,10 @@ it('erases an account from answers at once, then from the log and MongoDB, and a
 
   await gone('leaver', hash![1]!.split('$').at(-1)!.replaceAll('+', '\\+'), `${user.id}:`);
   expect(await feedlog.logText()).toContain('neighbour comment');
+  const naming = (await feedlog.operator.list('/admin/events?limit=1000')).filter((event) =>
+    JSON.stringify(event).includes(user.id),
+  );
+  expect(new Set(naming.map(({ stream }) => stream.split('-')[0]))).toEqual(new Set(['username', 'erasures']));
   const readModels = async () => {
     const names = (await feedlog.operator.list('/admin/projections')).map(({ name }) => name);
     const dump = Object.entries(await dumpMongo(feedlog)).filter(([name]) => names.includes(name.replace(/_1$/, '')));
@@ -172,9 +202,12 @@ it('leaves nothing of the requests that raced with it', async () => {
   const repeat = async (path: string, body: () => object) => {
     while ((await user.send('POST', path, body())).status !== 401);
   };
+  const page = article('racer');
   await Promise.all([
     repeat('/category', () => ({ name: `racer ${randomUUID()}` })),
     repeat('/comment', () => ({ feed: entries[0].id, message: 'racer comment' })),
+    repeat('/scrape', () => ({ url: `${page}?racer`, render: 'never', stages: [] })),
+    repeat('/userfeeds', () => ({ url: `${page}?${randomUUID()}`, title: 'racer saved' })),
     repeat('/source', () => ({ url: publisher.feed(posts(1, 1)).url, name: 'racer source' })),
     erase(user),
   ]);
@@ -183,7 +216,7 @@ it('leaves nothing of the requests that raced with it', async () => {
   await gone('racer', `${user.id}:`, `"group":"${user.id}`, `"watchers":[^\\]]*${user.id}`);
 });
 
-it('erases a private feed once its last kept entry is let go', async () => {
+it('erases a private feed, or saved pages, once the last kept entry is let go', async () => {
   const user = await feedlog.user();
   const subscribe = (word: string) => user.ok('POST', '/source', { url: privateFeed(word).url, ...credentials(word) });
   const [kept, dropped] = [await subscribe('starred-one'), await subscribe('dropped-one')];
@@ -193,6 +226,11 @@ it('erases a private feed once its last kept entry is let go', async () => {
   await gone('dropped-one');
   expect(await user.ok('PUT', `/userfeed/${entry.id}`, { is_starred: false })).toMatchObject({ title: entry.title });
   await gone('starred-one');
+
+  const save = (word: string) => user.ok('POST', '/userfeeds', { url: article(word), title: word });
+  await user.ok('PUT', `/userfeed/${(await save('saved-one')).id}`, { is_bookmarked: false });
+  await gone('saved-one');
+  expect(await save('saved-again')).toMatchObject({ is_bookmarked: true });
 });
 
 it('finishes an erasure that a crash cut short, and sweeps up what was never committed', async () => {
@@ -212,5 +250,5 @@ it('finishes an erasure that a crash cut short, and sweeps up what was never com
   await gone('crasher', 'stray-');
   await feedlog.user('crasher-name');
   const { body } = await survivor.user.get('/user/export');
-  expect([body.sources.length, body.comments.length]).toEqual([2, 1]);
+  expect([body.sources.length, body.comments.length, body.tasks.length, body.entries.length]).toEqual([2, 1, 1, 3]);
 });
