@@ -1,0 +1,48 @@
+// `npm run record-events` runs this, under Jest for the sake of the test helpers. It adds a recording, and changes none.
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { exportText } from '../../src/cli/log-file.js';
+import { skipsStream } from '../../src/projections/projection.events.js';
+import { Feedlog, MAIN } from '../support/feedlog.js';
+import { afterTest, built, emptyLog, everything, open } from '../support/logs.js';
+import { Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
+import { answersOf, FOLDER, recordings, settled } from './recordings.js';
+import { story } from './story.js';
+
+const publisher = Publisher.forTests();
+
+it('records a log with one of every event, and the answers from it', async () => {
+  const feedlog = new Feedlog({ TRANSLATION_PROVIDER: 'libretranslate', TRANSLATION_URL: publisher.origin });
+  afterTest(() => feedlog.destroy());
+  const paths = await story(await feedlog.start(), publisher);
+  await until(async () => (await feedlog.operator.list('/admin/events?type=FeedErased')).length > 0);
+  await settled(feedlog);
+  const answers = await answersOf(feedlog, paths);
+  await feedlog.stop();
+
+  const records = await everything(await withHousekeeping(feedlog));
+  const name = join(FOLDER, String(recordings().length + 1));
+  await writeFile(`${name}.ndjson`, exportText(Readable.from([records]), []), { flag: 'wx' });
+  await writeFile(`${name}.json`, `${JSON.stringify(answers, null, 2)}\n`);
+});
+
+/** The log after a move, a change of MongoDB and a skipped event, which no user's request brings about. */
+async function withHousekeeping({ dataDir, environment }: Feedlog) {
+  const [file, moved] = [join(dataDir, 'export.ndjson'), emptyLog('')];
+  execFileSync(process.execPath, [MAIN, 'log', 'export', file], { env: environment, cwd: dataDir, stdio: 'pipe' });
+  execFileSync(process.execPath, [MAIN, 'log', 'import', file], { env: moved, cwd: dataDir, stdio: 'pipe' });
+
+  const log = await open(moved);
+  const { EventStore } = await built('event-log/event-store.js');
+  const { EventCodec } = await built('event-log/event-codec.js');
+  const { DatabaseClaim } = await built('event-log/database-claim.js');
+  const store = new EventStore(log, new EventCodec((await built('event-kinds.js')).EVENT_KINDS));
+  for (const database of [randomUUID(), randomUUID()]) await new DatabaseClaim(store).take(database);
+  const data = { consumer: 'comments', event: randomUUID(), reason: 'Damaged on disk' };
+  await store.tryAppend(skipsStream(data.consumer), -1, { type: 'EventSkipped', data });
+  return log;
+}

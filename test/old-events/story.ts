@@ -1,0 +1,103 @@
+import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
+import { posts, type Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
+
+export const READER = { username: 'reader', password: `new ${PASSWORD}` };
+
+/**
+ * Brings about one of every event that a request can, and gives the paths whose answers a later version must keep.
+ * It ends with no source and no open task, so a server that is started on its log has nothing to fetch.
+ */
+export async function story(feedlog: Feedlog, publisher: Publisher) {
+  const user = await account(feedlog);
+  const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
+  await (await feedlog.user('leaver')).ok('DELETE', '/user', { password: PASSWORD });
+  return ['/user/export', ...paths];
+}
+
+async function account(feedlog: Feedlog) {
+  const user = await feedlog.user(READER.username);
+  await user.ok('POST', '/resetpassword', READER);
+  await user.as((await user.ok('POST', '/token', READER)).token).ok('DELETE', '/token');
+  await user.ok('POST', '/apikeys', { name: 'Kept' });
+  await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
+  return user;
+}
+
+function article(publisher: Publisher, path?: string) {
+  const text = 'The harbour reopened on a bright morning, and the happy crews sailed out to the fishing grounds. ';
+  const page = publisher.page(`<html lang="en"><title>Harbour</title><article><p>${text.repeat(3)}</article>`, path);
+  page.headers = { 'content-type': 'text/html' };
+  return page;
+}
+
+async function reading(user: User, publisher: Publisher) {
+  const { id: category } = await user.ok('POST', '/category', { name: 'New' });
+  await user.ok('PUT', `/category/${category}`, { name: 'News' });
+  await user.ok('DELETE', `/category/${(await user.ok('POST', '/category', { name: 'Brief' })).id}`);
+
+  const feed = publisher.feed(posts(1, 2));
+  const { id } = await user.ok('POST', '/source', { url: feed.url, category });
+  const source = `/source/${id}`;
+  await user.ok('PUT', source, { name: 'Mine' });
+  const [first, second] = await user.list(`/feed/${id}?order=oldest`);
+  const entry = `/userfeed/${first.id}`;
+  const mark = (path: string, on: boolean) => user.ok('PUT', path, { is_read: on, is_starred: on, is_bookmarked: on });
+  for (const on of [true, false]) await mark(`/userfeed/${second.id}`, on);
+  await mark(entry, true);
+  await user.ok('POST', `/operations/${(await user.ok('POST', '/userfeeds/read', {})).operation}/undo`);
+
+  const edited = posts(1, 3).map((post) => (post.guid === 'post-1' ? { ...post, content: '<p>Corrected.</p>' } : post));
+  feed.publish(edited);
+  feed.headers = { location: publisher.feed(edited).url };
+  for (const status of [200, 500, 410, 200, 301, 301]) {
+    feed.status = status;
+    await user.ok('POST', `${source}/refresh`);
+  }
+
+  const comment = await user.ok('POST', '/comment', { feed: first.id, message: 'To be erased' });
+  await user.ok('POST', '/comment', { feed: first.id, parent: comment.id, message: 'A reply' });
+  await user.ok('DELETE', `/feed/${first.id}/comments/${comment.id}`);
+
+  const processed = (path: string) => until(async () => (await user.ok('GET', path)).processing.status === 'completed');
+  article(publisher, '/posts/post-1');
+  for (const stages of [[], ['sentimentAnalysis']]) {
+    await user.ok('POST', `${entry}/process`, { stages });
+    await processed(entry);
+  }
+  await processed(`/userfeed/${(await user.ok('POST', '/userfeeds', { url: article(publisher).url })).id}`);
+
+  for (const is_starred of [true, false]) {
+    const login = { username: 'member', password: 'first' };
+    const { id } = await user.ok('POST', '/source', { url: publisher.feed(posts(1, 1)).url, ...login });
+    await user.ok('PUT', `/source/${id}`, { ...login, password: 'second' });
+    await user.ok('PUT', `/userfeed/${(await user.list(`/feed/${id}`))[0].id}`, { is_starred });
+    await user.ok('DELETE', `/source/${id}`);
+  }
+
+  const at = new Date().toISOString();
+  await until(() => new Date().toISOString() > at);
+  await user.ok('DELETE', source);
+  return [`${source}?at=${at}`, `${source}/history`, `${entry}/history`, `/feed/${first.id}`];
+}
+
+async function scraping(user: User, publisher: Publisher) {
+  const [page, webhook] = [article(publisher), publisher.page('')];
+  const scrape = { url: page.url, render: 'never', webhook: webhook.url };
+  const has = (path: string, type: string) =>
+    until(async () => (await user.list(`${path}/history`)).some((event) => event.type === type));
+
+  [page.status, webhook.status] = [404, 410];
+  const task = `/scrape/${(await user.ok('POST', '/scrape', scrape, { 'idempotency-key': 'one' })).taskId}`;
+  await has(task, 'WebhookFailed');
+  [page.status, webhook.status] = [200, 200];
+  await user.ok('POST', `${task}/retry`);
+  await has(task, 'WebhookDelivered');
+
+  // The publisher stands in for the translator, and knows none of its routes.
+  const foreign = { url: page.url, stages: ['translation'], targetLanguage: 'es' };
+  await has(`/scrape/${(await user.ok('POST', '/scrape', foreign)).taskId}`, 'ProcessingStageFailed');
+
+  await user.ok('DELETE', `/scrape/${(await user.ok('POST', '/scrape', { url: page.url, stages: [] })).taskId}`);
+  return ['/scrape', `${task}/history`];
+}
