@@ -1,6 +1,16 @@
 import { unescape } from 'node:querystring';
 import { FetchError } from './fetch-error.js';
-import type { OutboundRequest } from './outbound.js';
+
+/** What a caller asks for. */
+export interface Asked {
+  url: string;
+  method?: string;
+  /** Those that are undefined are left out. */
+  headers?: Record<string, string | undefined>;
+  body?: string | Buffer;
+  /** Sent as Basic authentication, to the URL's own origin only. Defaults to those typed into the URL. */
+  credentials?: { username: string; password: string } | null;
+}
 
 /** One request in a chain of redirects. */
 export interface Hop {
@@ -12,7 +22,7 @@ export interface Hop {
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-export function firstHop(request: OutboundRequest, userAgent: string): Hop {
+export function firstHop(request: Asked, userAgent: string): Hop {
   const url = requireWebUrl(request.url);
   const headers: Hop['headers'] = { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
   for (const [name, value] of Object.entries(request.headers ?? {})) {
@@ -56,7 +66,7 @@ export function requireWebUrl(text: string): URL {
   return url;
 }
 
-function takeCredentials(url: URL): OutboundRequest['credentials'] {
+function takeCredentials(url: URL): Asked['credentials'] {
   if (!url.username && !url.password) return null;
   const credentials = { username: unescape(url.username), password: unescape(url.password) };
   url.username = url.password = '';

@@ -3,7 +3,7 @@ import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
 import { Connections } from './connections.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
-import { firstHop, nextHop, type Hop } from './hops.js';
+import { type Asked, firstHop, nextHop, type Hop } from './hops.js';
 import type { Networks } from './networks.js';
 import { Turns } from './turns.js';
 
@@ -16,14 +16,7 @@ export interface OutboundOptions {
 
 export type ResponseHeaders = Record<string, string | undefined>;
 
-export interface OutboundRequest {
-  url: string;
-  method?: string;
-  /** Those that are undefined are left out. */
-  headers?: Record<string, string | undefined>;
-  body?: string | Buffer;
-  /** Sent as Basic authentication, to the URL's own origin only. Defaults to those typed into the URL. */
-  credentials?: { username: string; password: string } | null;
+export interface OutboundRequest extends Asked {
   /** The most that the body may hold, before and after decompression. */
   maxBytes: number;
   /** For connecting and downloading, over all hops. Time queued for a host or spent in `beforeHop` is free. */
