@@ -10,7 +10,13 @@ export function between(from: number, to: number): Ranges {
 }
 
 export function rangesOf(values: Iterable<number>): Ranges {
-  return merged([...values].map((value) => [value, value]));
+  const ranges: [number, number][] = [];
+  for (const value of Float64Array.from(values).sort()) {
+    const last = ranges[ranges.length - 1];
+    if (last && value <= last[1] + 1) last[1] = value;
+    else ranges.push([value, value]);
+  }
+  return ranges;
 }
 
 export function union(a: Ranges, b: Ranges): Ranges {

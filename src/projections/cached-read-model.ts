@@ -6,10 +6,9 @@ import type { Position } from '../event-log/event-log.js';
 import { assertReadable, type Event, type Recorded } from '../event-log/event.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { Unavailable } from '../kernel/problems.js';
+import { LatestChanges } from './latest-changes.js';
 import { skipsStream } from './projection.events.js';
 import { type Doc, ReadModel, type Stored } from './read-model.js';
-
-const MAX_UNAPPLIED = 100_000;
 
 type Key = string | number;
 
@@ -35,9 +34,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   private readonly loads = new Map<Key, Load<D, E>>();
   /** The load that has yet to start, which the misses of one turn of the event loop share. */
   private gathering?: Load<D, E>;
-  /** For each group, its last event that MongoDB may lack. Groups not listed have none after `floor`. */
-  private readonly unapplied = new Map<Key, Position>();
-  private floor: Position = 0;
+  private readonly changes = new LatestChanges<Key>(0);
   /** The generation that the cache was filled from. */
   private filledFrom = 0;
 
@@ -56,7 +53,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
 
   onModuleInit(): void {
     this.cache = new LRUCache({ maxSize: this.cacheBytes, sizeCalculation: (group) => this.weigh(group) });
-    this.floor = this.tail.position;
+    this.changes.noteAll(this.tail.position);
     const types = new Set<string>(this.types);
     const skips = skipsStream(this.name);
     this.tail.listen((event) => {
@@ -110,7 +107,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     if (this.removes?.(event)) return this.forgetAll(event.position);
     for (const id of this.idsOf(event)) {
       const key = this.keyOf(id);
-      this.unapplied.set(key, event.position);
+      this.changes.note(key, event.position);
       const { missed } = this.loads.get(key) ?? {};
       if (missed && missed.at(-1) !== event) missed.push(event);
       // What is new is what is read next, and would otherwise have to wait for MongoDB.
@@ -118,10 +115,6 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
       const group = this.cache.peek(key);
       // A load then waits for the projection, which stops on this event. Other groups are served as before.
       if (group && !this.stepInGroup(group, event, id)) this.cache.delete(key);
-    }
-    if (this.unapplied.size > MAX_UNAPPLIED) {
-      this.unapplied.clear();
-      this.floor = event.position;
     }
   }
 
@@ -161,7 +154,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     const { keys, missed } = load;
     if (this.gathering === load) this.gathering = undefined;
     try {
-      const needed = keys.reduce<number>((last, key) => Math.max(last, this.unapplied.get(key) ?? 0), this.floor);
+      const needed = this.changes.latestOf(keys);
       const { collection } = await this.model(needed);
       const docs = await collection
         .find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 })
@@ -190,8 +183,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
 
   private forgetAll(position: Position): void {
     this.empty();
-    this.unapplied.clear();
-    this.floor = position;
+    this.changes.noteAll(position);
   }
 
   private weigh(group: Group<D>): number {

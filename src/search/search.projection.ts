@@ -8,7 +8,9 @@ import { EventLog, type Position, StreamErased } from '../event-log/event-log.js
 import { EventStore } from '../event-log/event-store.js';
 import type { Recorded } from '../event-log/event.js';
 import { LogIdentity } from '../event-log/log-identity.js';
+import { LogTail } from '../event-log/log-tail.js';
 import { Consumer } from '../projections/consumer.js';
+import { LatestChanges } from '../projections/latest-changes.js';
 import { Projector } from '../projections/projector.js';
 import type { Difference, Replay } from '../projections/replay.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
@@ -31,6 +33,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   /** Two, so that one slow search does not hold up all others. */
   private readonly readers = threads('./index-reader.js', 2);
   private readonly marks = new Map<number, writer.Mark>();
+  private readonly changes: LatestChanges<number>;
   private epoch = 0;
 
   constructor(
@@ -39,8 +42,16 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
     private readonly identity: LogIdentity,
     private readonly store: EventStore,
     private readonly projector: Projector,
+    tail: LogTail,
   ) {
     super();
+    this.changes = new LatestChanges(tail.position);
+    const types = new Set<string>(this.types);
+    tail.listen(({ type, data, position, unreadable }) => {
+      if (!types.has(type)) return;
+      if (unreadable) this.changes.noteAll(position);
+      else this.changes.note((data as { feed: number }).feed, position);
+    });
     this.folder = resolve(DATA_DIR, 'search');
     this.scratch = resolve(DATA_DIR, 'search-scratch');
     // What a crash left there, no erasure would reach.
@@ -48,9 +59,9 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
     this.copy = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
-  /** Waits until the index has all that this node has seen. */
-  async find(terms: Lookup['terms'], among: Lookup['among']): Promise<Float64Array> {
-    const file = this.fileOf(await this.projector.generationWith(this));
+  /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */
+  async find(terms: Lookup['terms'], feeds: number[], among: Lookup['among']): Promise<Float64Array> {
+    const file = this.fileOf(await this.projector.generationWith(this, this.changes.latestOf(feeds)));
     const lookup: Lookup = { file, epoch: this.epoch, terms, among };
     return (await this.readers.run(lookup, { name: 'find' })) as Float64Array;
   }

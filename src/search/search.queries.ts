@@ -1,6 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { entryId, type FeedView, SEQUENCES, splitEntryId } from '../feeds/feed.contract.js';
 import { type Ranges, rangesOf, subtract, upTo } from '../kernel/ranges.js';
+import type { Table } from './index-writer.js';
 import { parseSearch } from './search-terms.js';
 import { SearchIndex } from './search.projection.js';
 
@@ -23,17 +24,17 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     if (!terms || feeds.length === 0) return new Map();
     // Taken first, since an entry that arrives during the search may hold an excluded word.
     const everything = terms.inverted && feeds.map(({ _id, sortKeys }) => [_id, upTo(sortKeys.length)] as const);
-    const runs = await this.index.find(terms, {
-      shared: idsIn(feeds.filter(({ owner }) => owner === null)),
-      private: idsIn(feeds.filter(({ owner }) => owner !== null)),
-    });
+    const numbers: Record<Table, number[]> = { shared: [], private: [] };
+    for (const { _id, owner } of feeds) numbers[owner === null ? 'shared' : 'private'].push(_id);
+    const among = { shared: idsIn(numbers.shared), private: idsIn(numbers.private) };
+    const runs = await this.index.find(terms, numbers.shared.concat(numbers.private), among);
     const found = byFeed(runs);
     return everything ? new Map(everything.map(([feed, all]) => [feed, subtract(all, found.get(feed) ?? [])])) : found;
   }
 }
 
-function idsIn(feeds: FeedView[]): Ranges {
-  return rangesOf(feeds.map(({ _id }) => _id)).map(([from, to]) => [entryId(from, 1), entryId(to, SEQUENCES - 1)]);
+function idsIn(feeds: number[]): Ranges {
+  return rangesOf(feeds).map(([from, to]) => [entryId(from, 1), entryId(to, SEQUENCES - 1)]);
 }
 
 /** No run crosses from one feed to the next, because no entry has the sequence 0. */
