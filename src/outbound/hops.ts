@@ -66,7 +66,7 @@ export function requireWebUrl(text: string): URL {
   return url;
 }
 
-function takeCredentials(url: URL): Asked['credentials'] {
+export function takeCredentials(url: URL): Asked['credentials'] {
   if (!url.username && !url.password) return null;
   const credentials = { username: unescape(url.username), password: unescape(url.password) };
   url.username = url.password = '';

@@ -112,6 +112,24 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
     expect(forbidden.connections).toBe(0);
   });
 
+  it('logs in with the credentials in the address, which scripts never see and other origins never get', async () => {
+    const guarded = (body) => (req, res) =>
+      req.headers.authorization === `Basic ${btoa('ann:p@ss')}`
+        ? res.writeHead(200, { 'content-type': 'text/html' }).end(body)
+        : res.writeHead(401, { 'www-authenticate': 'Basic realm="site"' }).end();
+    const other = await site({ '/': guarded('') });
+    const server = await site({
+      '/': guarded(`${FILLER}<script src="${other.url}"></script><script>
+        fetch('data').then((answer) => answer.text()).then((text) => document.body.append(text, document.URL));
+        </script>`),
+      '/data': guarded('Fetched at '),
+    });
+    const { html } = await browser.render({ url: server.url.replace('//', '//ann:p%40ss@') });
+    expect(html).toContain(`Fetched at ${server.url}/`);
+    expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+    expect((await browser.render({ url: server.url.replace('//', '//ann:wrong@') })).status).toBe(401);
+  });
+
   it('reads no local file', async () => {
     writeFileSync(join(folder, 'secret.js'), 'document.title = "leak" + "ed"');
     const url = `file://${folder}/secret.js`;

@@ -2,8 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page, Request } from 'playwright-core';
 import { FetchError, type FetchErrorCode } from '../../outbound/fetch-error.js';
 import type { GuardProxy } from '../../outbound/guard-proxy.js';
-import { webUrl } from '../../outbound/hops.js';
+import { requireWebUrl, takeCredentials, webUrl } from '../../outbound/hops.js';
 import type { ResponseHeaders } from '../../outbound/outbound.js';
+import { answerLogins } from './logins.js';
 import { isSuccess, PageError } from './page-error.js';
 import { htmlScript, STATE, type PageState } from './page-scripts.js';
 import { checkPageType } from './page-type.js';
@@ -41,7 +42,7 @@ const QUIET_WHEN_BARE_MS = 2500;
 const BARE_CHARACTERS = 100;
 const LONGEST_SETTLING_MS = 10_000;
 const AWAITED = new Set(['document', 'script', 'xhr', 'fetch']);
-const UNWANTED = ['Image', 'Media', 'Font'] as const;
+const UNWANTED = new Set(['Image', 'Media', 'Font']);
 const NETWORK_ERRORS: [RegExp, FetchErrorCode][] = [
   [/CERT|SSL/, 'tls'],
   [/TOO_MANY_REDIRECTS/, 'too_many_redirects'],
@@ -77,18 +78,18 @@ export class Visit {
     const visit = new Visit(page, devtools, frameTree.frame.id, options);
     // Playwright's own routing does not show the hops of a redirect.
     await devtools.send('Fetch.enable', {
-      patterns: [
-        { resourceType: 'Document' },
-        { resourceType: 'Document', requestStage: 'Response' },
-        ...UNWANTED.map((resourceType) => ({ resourceType })),
-      ],
+      patterns: [{ urlPattern: '*' }, { resourceType: 'Document', requestStage: 'Response' }],
+      handleAuthRequests: true,
     });
     return visit;
   }
 
   async read(url: string): Promise<RenderedPage> {
+    // Scripts could read credentials that stayed in the address, and Chromium would refuse their relative fetches.
+    const address = requireWebUrl(url);
+    answerLogins(this.devtools, address.origin, takeCredentials(address));
     try {
-      await this.page.goto(url, { waitUntil: 'commit', timeout: 0 });
+      await this.page.goto(address.href, { waitUntil: 'commit', timeout: 0 });
     } catch (error) {
       return this.unshown(error);
     }
@@ -156,16 +157,15 @@ export class Visit {
 
   private async onPaused(event: PausedRequest): Promise<void> {
     const { requestId } = event;
-    const isDocument = event.resourceType === 'Document';
     try {
-      if (isDocument && event.frameId === this.frameId) await this.inspect(event);
+      if (event.resourceType === 'Document' && event.frameId === this.frameId) await this.inspect(event);
     } catch (error) {
       // It stays paused, and goes with its context.
       return this.options.fail(error);
     }
-    const reply = isDocument
-      ? this.devtools.send('Fetch.continueRequest', { requestId })
-      : this.devtools.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    const reply = UNWANTED.has(event.resourceType)
+      ? this.devtools.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
+      : this.devtools.send('Fetch.continueRequest', { requestId });
     // The page may have dropped the request meanwhile.
     await reply.catch(() => undefined);
   }
