@@ -49,7 +49,7 @@ it('says how to install the browser that a page needs', async () => {
   expect(error).toMatchObject({ code: 'browser_missing', message: expect.stringContaining('apt install chromium') });
 });
 
-it('lets a page wait for a busy host without using up an attempt', async () => {
+it('lets a page wait for a busy host without using up an attempt, until it is erased', async () => {
   const user = await feedlog.user();
   const busy = await loopback(({ url }, response) =>
     response.writeHead(url === '/robots.txt' ? 404 : 429, { 'retry-after': '60' }).end(),
@@ -63,6 +63,9 @@ it('lets a page wait for a busy host without using up an attempt', async () => {
   expect(await waiting(`${busy.url}/first`)).toMatchObject({ attempts: 1, error: expect.stringContaining('429') });
   expect(await waiting(`${busy.url}/second`)).toMatchObject({ attempts: 0, error: expect.stringContaining('to wait') });
   expect(busy.requests.map(({ url }) => url)).toEqual(['/robots.txt', '/first']);
+
+  for (const { taskId } of await user.list('/scrape')) await user.ok('DELETE', `/scrape/${taskId}`);
+  await until(async () => (await feedlog.operator.list('/admin/jobs')).every(({ owner }) => owner !== user.id));
 });
 
 it('finishes what a kill cut short and repeats nothing, also when MongoDB is lost', async () => {

@@ -12,7 +12,7 @@ import * as dataQueries from './task-data.queries.js';
 import * as commands from './task.commands.js';
 import { TasksModel } from './task.projection.js';
 import * as queries from './task.queries.js';
-import { ContinueTaskHandler, TaskSaga } from './task.saga.js';
+import { ContinueTaskHandler, DropJobsHandler, TaskSaga } from './task.saga.js';
 import { Tasks } from './tasks.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
 import { WebhookJob } from './webhooks/webhook.job.js';
@@ -26,6 +26,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
     Quota,
     TaskSaga,
     ContinueTaskHandler,
+    DropJobsHandler,
     RunningWork,
     StepTools,
     Steps,

@@ -3,6 +3,7 @@ import { Aggregates } from '../event-log/aggregates.js';
 import { Erasures } from '../event-log/erasures.js';
 import type { Caller } from '../http/access.js';
 import { randomId } from '../kernel/ids.js';
+import { takeCredentials } from '../outbound/hops.js';
 import { claimKey, isClaimed, keyAggregate } from './idempotency-key.js';
 import { Quota } from './quota.js';
 import { STAGE_NAMES } from './stages/stages.js';
@@ -62,14 +63,14 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
 
 function orderOf({ caller, body, origin }: RequestScrapes, task: string, given: string): Order {
   const url = new URL(given);
-  const hasCredentials = url.username !== '' || url.password !== '';
+  const credentials = takeCredentials(url);
   return {
     task,
     subject: null,
     user: caller.actor,
     share: caller.actor,
-    url: hasCredentials ? Object.assign(url, { username: '', password: '' }).href : given,
-    urlWithCredentials: hasCredentials ? given : null,
+    url: credentials ? url.href : given,
+    urlWithCredentials: credentials ? given : null,
     render: body.render,
     stages: STAGE_NAMES.filter((name) => body.stages?.includes(name) ?? true),
     targetLanguage: body.targetLanguage ?? null,
@@ -122,8 +123,8 @@ export class EraseTaskHandler implements ICommandHandler<EraseTask> {
     await this.docs.owned(caller.actor, task);
     const erased: TaskErased = { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
     await this.erasures.begin(caller, erased);
-    // The saga would do this too, but a job must not begin in the meantime.
-    await this.erasures.complete(taskStream(task));
+    // So that no job begins before the saga gets to it. A failure here is left to the saga.
+    await this.erasures.complete(taskStream(task)).catch(() => undefined);
   }
 }
 

@@ -6,10 +6,13 @@ import { JobQueue } from '../jobs/job-queue.js';
 import type { Job } from '../jobs/job.js';
 import { sha256 } from '../kernel/ids.js';
 import { LogSaga } from '../projections/log-saga.js';
-import type { StepName, TaskEvent } from './task.events.js';
+import { STAGE_NAMES } from './stages/stages.js';
+import type { StepName, TaskErased, TaskEvent } from './task.events.js';
 import { dueSteps, inputsOf, isWebhookDue, type Task } from './task.js';
 import { Tasks } from './tasks.js';
 import { WEBHOOK } from './webhooks/webhook.job.js';
+
+type Handled = TaskEvent | TaskErased;
 
 /** Queues the work that these events of one task made due, and that is still due now. So a replay repeats nothing. */
 export class ContinueTask extends Command<void> {
@@ -18,9 +21,16 @@ export class ContinueTask extends Command<void> {
   }
 }
 
+/** Those of erased tasks, which would otherwise stay until they fall due. */
+export class DropJobs extends Command<void> {
+  constructor(readonly tasks: string[]) {
+    super();
+  }
+}
+
 /** Takes a task from its request to its page, from there to its stages, and from their end to its webhook. */
 @Injectable()
-export class TaskSaga extends LogSaga<TaskEvent> {
+export class TaskSaga extends LogSaga<Handled> {
   readonly name = 'scraping';
   readonly types = [
     'ScrapeRequested',
@@ -31,13 +41,17 @@ export class TaskSaga extends LogSaga<TaskEvent> {
     'ProcessingStageSkipped',
     'ProcessingStageFailed',
     'TaskRetried',
+    'TaskErased',
   ] as const;
 
   @Saga()
-  readonly react = (events: Observable<Recorded<TaskEvent>>): Observable<ICommand> =>
+  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
     events.pipe(
       toArray(),
-      map((all) => new ContinueTask(all)),
+      map((all) => {
+        const own = all.filter((event) => event.type !== 'TaskErased');
+        return own.length > 0 ? new ContinueTask(own) : new DropJobs(all.map(({ data }) => data.task));
+      }),
     );
 }
 
@@ -67,6 +81,17 @@ export class ContinueTaskHandler implements ICommandHandler<ContinueTask> {
     });
     if (isWebhookDue(task)) jobs.push(job(WEBHOOK, task.round, last, webhook?.url));
     await this.queue.enqueue(jobs);
+  }
+}
+
+@CommandHandler(DropJobs)
+export class DropJobsHandler implements ICommandHandler<DropJobs> {
+  constructor(private readonly queue: JobQueue) {}
+
+  async execute({ tasks }: DropJobs): Promise<void> {
+    const kinds = ['scrape', ...STAGE_NAMES, WEBHOOK];
+    const ids = tasks.flatMap((task) => kinds.map((kind) => new RegExp(`^${kind}:${task}:`)));
+    await this.queue.rows.deleteMany({ _id: { $in: ids } });
   }
 }
 

@@ -4,6 +4,7 @@ import { readVariables, Settings } from '../../config/settings.js';
 import { VERSION } from '../../config/version.js';
 import { Outbound } from '../../outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../workers/worker-pool.js';
+import { abortable } from '../fetching/abortable.js';
 import { Browser } from '../fetching/browser.js';
 import { PageFetcher } from '../fetching/page-fetcher.js';
 import type { InWorker } from '../stages/stage.js';
@@ -38,9 +39,11 @@ export class StepTools implements OnApplicationShutdown {
 
   workersOf(owner: string, signal: AbortSignal): InWorker {
     return (file, name, input) =>
-      this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input).catch((error: unknown) => {
-        throw error instanceof TaskTooCostly ? new TooComplex(error.message) : error;
-      });
+      abortable(this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal).catch(
+        (error: unknown) => {
+          throw error instanceof TaskTooCostly ? new TooComplex(error.message) : error;
+        },
+      );
   }
 
   async onApplicationShutdown(): Promise<void> {
