@@ -8,6 +8,7 @@ import { afterTest } from './support/logs.js';
 import { Mongod } from './support/mongod.js';
 import { OfflineClient, readAfresh } from './support/offline-client.js';
 import { opml, outline, posts, Publisher } from './support/publisher.js';
+import { ended, eventTypes, gated, receiver, scrape } from './support/scraping.js';
 import { until } from './support/until.js';
 
 describeWithEventStore('processes that share an EventStoreDB and a replica set', () => {
@@ -107,13 +108,26 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     await expect(otherLog!.start()).rejects.toThrow('an embedded log serves one process only');
   });
 
-  it('take over from a node that is killed under load, and lose and double nothing', async () => {
-    const before = await leaders();
-    expect(new Set(before).size).toBe(1);
-    const load = await new Load([api, both]).start(publisher);
+  it('take over the projections and tasks of a node that is killed under load, and lose and double nothing', async () => {
+    // With the other worker gone, all the work is on the node that will be killed.
+    await worker.stop();
+    const leader = await until(async () => {
+      const [only, ...others] = new Set(await leaders());
+      return others.length === 0 && only;
+    });
+    const [user, page, hook] = [await api.user('scraping'), gated(publisher), receiver(publisher.page(''))];
+    const task = await scrape(user, page.url, { stages: ['seoKeywords'], webhook: hook.url });
+    await until(() => page.requests.length > 0);
+    const [load] = await Promise.all([new Load([api, both]).start(publisher), worker.start()]);
+
     await both.stop('SIGKILL');
-    await until(async () => !(await leaders()).includes(before[0]!), 30_000);
+    const asked = page.requests.length;
+    await until(async () => page.requests.length > asked && !(await leaders()).includes(leader), 30_000);
+    page.open();
+    expect((await ended(user, task)).status).toBe('completed');
     await load.goesOn();
     await load.verify(api);
-  }, 120_000);
+    await until(async () => (await eventTypes(user, task)).includes('WebhookDelivered'));
+    expect(hook.bodies).toHaveLength(1);
+  }, 150_000);
 });
