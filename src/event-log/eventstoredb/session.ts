@@ -156,8 +156,9 @@ export class Session {
     if (error instanceof StreamDeletedError) return new StreamErased();
     if (error instanceof MaxAppendSizeExceededError)
       return new RangeError("EventStoreDB's MaxAppendSize must be at least its default of 1 MiB.");
+    // A new server denies access until it has made its first user, and a changed password is no job's fault.
     if (error instanceof AccessDeniedError)
-      return new Error('EventStoreDB denies access. EVENTSTORE_URL needs the name and password of a user in $admins.');
+      return this.end(new Error('It denies access. EVENTSTORE_URL needs the name and password of a user in $admins.'));
     return this.end(error);
   }
 
