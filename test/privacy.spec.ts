@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { exportSchema } from '../src/privacy/privacy.contract.js';
 import { Clock } from './support/clock.js';
 import { Feedlog, PASSWORD, type User } from './support/feedlog.js';
 import { everything, openLog, record } from './support/logs.js';
@@ -111,6 +112,7 @@ it('exports all that an account holds, with no secret and nothing of another use
     comments: [comment],
     tasks: [{ taskId, results: { content: { title: 'exporter page' } } }],
   });
+  expect(exportSchema.parse(body)).toEqual(body);
   expect(body.flags).toContainEqual({
     source: null,
     url: shared.url,
@@ -180,8 +182,10 @@ it('erases from the generations that a rebuild has just replaced, even while mor
   await until(async () => {
     clock.advance(15_000);
     await rebuildAll();
-    return !(await stored()).match(`rebuilt|${user.id}:`);
+    return !(await stored()).includes('rebuilt');
   });
+  clock.advance(20_000);
+  await gone(`${user.id}:`);
 });
 
 it('frees the name at once, for an account that starts empty', async () => {
