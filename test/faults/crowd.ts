@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Random, rng } from '../bench/race/origin/random.js';
+import type { Feedlog } from '../support/feedlog.js';
+import type { Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
+import { Actor, Unanswered } from './actor.js';
+import { audit } from './audit.js';
+import { Web } from './web.js';
+
+const USERS = 3;
+
+/** Mixed load from several users, and the check of what it was promised. */
+export class Crowd {
+  private running: Promise<void>[] = [];
+  private stopped = true;
+  private readonly faults: unknown[] = [];
+
+  private constructor(
+    private readonly feedlog: Feedlog,
+    private readonly web: Web,
+    readonly actors: Actor[],
+  ) {}
+
+  static async on(feedlog: Feedlog, publisher: Publisher, random: Random) {
+    const web = new Web(publisher);
+    const users = await Promise.all(Array.from({ length: USERS }, () => feedlog.user()));
+    const actors = users.map((user) => new Actor(user, web, rng(random() * 2 ** 31)));
+    await Promise.all(actors.map((actor) => actor.subscribe()));
+    return new Crowd(feedlog, web, actors);
+  }
+
+  get acknowledged() {
+    return this.actors.reduce((sum, actor) => sum + actor.acknowledged, 0);
+  }
+
+  /** Starts the load if it is not running, and waits for more writes to be acknowledged. */
+  async write(writes: number) {
+    const goal = this.acknowledged + writes;
+    if (this.stopped) {
+      this.stopped = false;
+      this.running = this.actors.map((actor) => this.act(actor));
+    }
+    await until(() => this.acknowledged >= goal || this.faults.length > 0, 90_000);
+  }
+
+  async stop() {
+    this.stopped = true;
+    await Promise.all(this.running);
+  }
+
+  async audit() {
+    await this.stop();
+    expect(this.faults).toEqual([]);
+    await audit(this.feedlog, this.web, this.actors);
+  }
+
+  private async act(actor: Actor) {
+    while (!this.stopped) {
+      await actor.step().catch((error: unknown) => {
+        if (!(error instanceof Unanswered)) this.faults.push(error);
+        return sleep(100);
+      });
+    }
+  }
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { int, pick, rng } from '../bench/race/origin/random.js';
+import { Feedlog } from '../support/feedlog.js';
+import { Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
+import { Crowd } from './crowd.js';
+import { KILLS, progress, SEED } from './options.js';
+import { discard, signalMongod } from './private-mongod.js';
+
+const VICTIMS = ['mongod', 'server', 'both'] as const;
+type Victim = (typeof VICTIMS)[number];
+
+/** Each check reads all that a server holds, so a new one now and then keeps the cost of a round flat. */
+const ROUNDS_FOR_ONE_SERVER = 6;
+
+const publisher = Publisher.forTests();
+const random = rng(SEED);
+const counts = { kills: 0, mongod: 0, server: 0, both: 0, whileRecovering: 0, rebuilds: 0, audits: 0, writes: 0 };
+
+async function kill(feedlog: Feedlog, victim: Victim) {
+  const mongodDied = victim !== 'server' && signalMongod(feedlog, 'SIGKILL');
+  const serverDied = victim !== 'mongod' && feedlog.running;
+  if (serverDied) await feedlog.stop('SIGKILL');
+  if (!mongodDied && !serverDied) return 0;
+  counts[mongodDied && serverDied ? 'both' : mongodDied ? 'mongod' : 'server']++;
+  counts.kills++;
+  return 1;
+}
+
+async function round(feedlog: Feedlog, crowd: Crowd, startMs: number) {
+  const victim = VICTIMS[counts.audits % VICTIMS.length]!;
+  await crowd.write(int(random, 5, 40));
+  if (random() < 0.25) {
+    const { name } = pick(random, await feedlog.operator.list('/admin/projections'));
+    await feedlog.operator.ok('POST', `/admin/projections/${name}/rebuild`);
+    counts.rebuilds++;
+  }
+  await sleep(int(random, 0, 200));
+  // A server that lives on keeps its load through the outage.
+  await Promise.all([kill(feedlog, victim), victim === 'mongod' || crowd.stop()]);
+
+  if (random() < 0.25 && counts.kills < KILLS && counts.audits >= VICTIMS.length) {
+    const starting = feedlog.running || feedlog.listen().catch(() => undefined);
+    await sleep(random() * startMs * (victim === 'mongod' ? 0.7 : 1.2));
+    counts.whileRecovering += await kill(feedlog, victim === 'mongod' ? victim : pick(random, ['server', 'both']));
+    await starting;
+  }
+  if (feedlog.running) {
+    await until(async () => (await feedlog.anonymous.get('/health/ready')).status === 200, 90_000);
+    await crowd.write(5);
+  } else await feedlog.start();
+  await crowd.audit();
+  expect(feedlog.output).not.toContain('"level":"error"');
+  counts.audits++;
+  return victim;
+}
+
+async function oneServer() {
+  const feedlog = new Feedlog();
+  let crowd: Crowd | undefined;
+  try {
+    let began = Date.now();
+    await feedlog.start();
+    const startMs = Date.now() - began;
+    crowd = await Crowd.on(feedlog, publisher, random);
+    for (let rounds = 0; rounds < ROUNDS_FOR_ONE_SERVER && counts.kills < KILLS; rounds++) {
+      began = Date.now();
+      const victim = await round(feedlog, crowd, startMs);
+      progress(`kill ${counts.kills} of ${KILLS} (${victim}): whole after ${Date.now() - began} ms`);
+    }
+    counts.writes += crowd.acknowledged;
+  } catch (error) {
+    process.stderr.write(`Failed after kill ${counts.kills}. Kept ${feedlog.dataDir}. Output:\n${feedlog.output}\n`);
+    throw error;
+  } finally {
+    await Promise.all([crowd?.stop(), discard(feedlog)]);
+  }
+  await feedlog.destroy();
+}
+
+it(
+  `loses and doubles nothing in ${KILLS} kills under load, with seed ${SEED}`,
+  async () => {
+    while (counts.kills < KILLS) await oneServer();
+    progress(JSON.stringify(counts));
+  },
+  KILLS * 120_000,
+);

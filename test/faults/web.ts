@@ -1,0 +1,37 @@
+import { type Page, posts, type Publisher } from '../support/publisher.js';
+import { article, receiver } from '../support/scraping.js';
+
+/** A feed that keeps all its posts, so that every subscriber must end with all of them. */
+export class GrowingFeed {
+  published = 0;
+  /** How many posts an acknowledged subscription or refresh has seen. */
+  fetched = 0;
+
+  constructor(readonly page: Page) {
+    this.grow(3);
+  }
+
+  grow(by: number) {
+    this.page.publish(posts(1, (this.published += by)));
+    // A validator that is saved before its entries would hide them for good.
+    this.page.headers.etag = `"${this.published}"`;
+  }
+}
+
+/** What the users of one server subscribe to, scrape and are called back at. */
+export class Web {
+  readonly feeds: GrowingFeed[] = [];
+  readonly article;
+  readonly webhook;
+
+  constructor(private readonly publisher: Publisher) {
+    this.article = publisher.page(article());
+    this.webhook = receiver(publisher.page(''));
+  }
+
+  newFeed() {
+    const feed = new GrowingFeed(this.publisher.page(''));
+    this.feeds.push(feed);
+    return feed;
+  }
+}
