@@ -3,7 +3,7 @@ import type { mongo } from 'mongoose';
 import { logger } from '../config/logger.js';
 import { Bell, pause } from '../kernel/bell.js';
 import { Unavailable } from '../kernel/problems.js';
-import { isOutage } from '../mongo/mongo.js';
+import { isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { type Leased, Leases, NEVER, type Release, RENEW_MS, UNHELD } from './leases.js';
 import { type ShareLimits, Shares } from './shares.js';
 
@@ -74,7 +74,7 @@ export class LeaseQueue<Row extends Leased> {
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
   ): Promise<Result> {
     const { _id, ...fields } = initial as unknown as Leased;
-    await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true });
+    await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true, ...UNSYNCED });
     for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(25)) {
       const row = await this.leases.takeIfFree(_id);
       if (row) return this.hold(row as Row, work);

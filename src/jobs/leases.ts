@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { mongo } from 'mongoose';
 import { logger } from '../config/logger.js';
 import { Unavailable } from '../kernel/problems.js';
-import { bulkWriter, isOutage } from '../mongo/mongo.js';
+import { bulkWriter, isOutage, UNSYNCED } from '../mongo/mongo.js';
 
 const LEASE_MS = 15_000;
 export const RENEW_MS = LEASE_MS / 5;
@@ -42,19 +42,19 @@ export class Leases {
   private renewing?: NodeJS.Timeout;
 
   constructor(private readonly rows: mongo.Collection<Leased>) {
-    this.write = bulkWriter(rows);
+    this.write = bulkWriter(rows, UNSYNCED);
   }
 
   /** Takes those of the rows that still match `filter`. */
   async takeMany(ids: Leased['_id'][], filter: mongo.Filter<Leased>): Promise<Leased[]> {
     const [_id, holder] = [{ $in: ids }, randomUUID()];
-    await this.rows.updateMany({ ...filter, _id }, lease(holder), { hint: '_id_' });
+    await this.rows.updateMany({ ...filter, _id }, lease(holder), { hint: '_id_', ...UNSYNCED });
     return this.rows.find({ _id, holder }).toArray();
   }
 
   takeIfFree(_id: Leased['_id']): Promise<Leased | null> {
     const free = { _id, leaseUntil: { $lt: Date.now() } };
-    return this.rows.findOneAndUpdate(free, lease(randomUUID()), { returnDocument: 'after' });
+    return this.rows.findOneAndUpdate(free, lease(randomUUID()), { returnDocument: 'after', ...UNSYNCED });
   }
 
   /** Renews a taken row's lease until it is released. What it gives is aborted if the lease runs out even so. */
@@ -92,6 +92,7 @@ export class Leases {
     await this.rows.updateMany(
       { ...scope, leaseUntil: { $gt: 0, $lt: time } },
       { $set: { holder: null, leaseUntil: 0 }, $min: { dueAt: Date.now() } },
+      UNSYNCED,
     );
   }
 

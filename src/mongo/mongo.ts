@@ -19,6 +19,15 @@ const TUNING = {
   waitQueueTimeoutMS: 5000,
 };
 
+/**
+ * By default a mongod that is killed forgets its last 100 ms of acknowledged writes. A consumer that lived on would go on
+ * from its place in the log, and leave a gap for good.
+ */
+const DURABLE = { w: 'majority', journal: true };
+
+/** For a write whose loss only makes work repeat, which is spared the wait for the disk. */
+export const UNSYNCED = { writeConcern: { w: 'majority', journal: false } } as const;
+
 /** Its cause may name hosts, so that is for the process's log and not for answers. */
 export class MongoAway extends Unavailable {
   constructor(cause: unknown) {
@@ -32,7 +41,9 @@ export class Mongo {
 
   /** Throws `MongoAway`, or another error if waiting cannot help. */
   static async connect(uri: string): Promise<Mongo> {
-    const tuning = Object.entries(TUNING).filter(([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri));
+    const tuning = Object.entries({ ...TUNING, ...DURABLE }).filter(
+      ([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri),
+    );
     const connection = mongoose.createConnection(uri, {
       // Left on, these bring a dropped generation's collection back.
       autoCreate: false,
@@ -73,8 +84,9 @@ export class Mongo {
 /** Sends the writes that arrive together as one ordered bulk write. */
 export function bulkWriter<Row extends mongo.Document>(
   collection: mongo.Collection<Row>,
+  options?: mongo.BulkWriteOptions,
 ): (...writes: mongo.AnyBulkWriteOperation<Row>[]) => Promise<unknown> {
-  const send = batched((writes: mongo.AnyBulkWriteOperation<Row>[][]) => collection.bulkWrite(writes.flat()));
+  const send = batched((writes: mongo.AnyBulkWriteOperation<Row>[][]) => collection.bulkWrite(writes.flat(), options));
   return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
 }
 

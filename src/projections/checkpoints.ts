@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { runsAlone, Settings } from '../config/settings.js';
 import type { Position } from '../event-log/event-log.js';
-import { Mongo } from '../mongo/mongo.js';
+import { Mongo, UNSYNCED } from '../mongo/mongo.js';
 import type { Consumer } from './consumer.js';
 
 export const LEASE_MS = 10_000;
@@ -104,7 +104,7 @@ export class Checkpoints {
   /** False when this process no longer leads that generation. */
   async save(id: string, slot: Slot, state: Generation): Promise<boolean> {
     const filter = { _id: id, leader: this.self, [`${slot}.generation`]: state.generation };
-    return (await this.rows.updateOne(filter, { $set: { [slot]: state } })).matchedCount === 1;
+    return (await this.rows.updateOne(filter, { $set: { [slot]: state } }, UNSYNCED)).matchedCount === 1;
   }
 
   /** Makes a rebuilt generation the live one, unless that would take answers backwards. */
