@@ -93,7 +93,7 @@ export function bulkWriter<Row extends mongo.Document>(
 /** Whether a database being away caused this, so that trying again later is right. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof Unavailable || error instanceof mongoose.Error.MongooseServerSelectionError) return true;
-  if (!(error instanceof MongoError)) return false;
+  if (!(error instanceof MongoError)) return isBrokenSocket(error);
   // A bulk write wraps the network error that ended it.
   if (error instanceof MongoServerError) return PASSING_CODES.has(error.code) || isOutage(error.errorResponse);
   return (
@@ -102,4 +102,10 @@ export function isOutage(error: unknown): boolean {
     error instanceof MongoTopologyClosedError ||
     /WaitQueueTimeout|OperationTimeout|NotConnected|ClientClosed|PoolClosed/.test(error.name)
   );
+}
+
+/** The driver passes this on bare when it writes to a server that has just died. Feedlog wraps it everywhere else. */
+function isBrokenSocket(error: unknown): boolean {
+  const { syscall, code } = (error ?? {}) as NodeJS.ErrnoException;
+  return syscall === 'write' && (code === 'EPIPE' || code === 'ECONNRESET');
 }
