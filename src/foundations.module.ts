@@ -11,6 +11,7 @@ import { EventStore } from './event-log/event-store.js';
 import { LogIdentity } from './event-log/log-identity.js';
 import { LogTail } from './event-log/log-tail.js';
 import { Snapshots } from './event-log/snapshots.js';
+import { Admission } from './http/admission.js';
 import { RateLimits } from './http/rate-limits.js';
 import { EnqueueJobsHandler, JobQueue } from './jobs/job-queue.js';
 import { Mongo } from './mongo/mongo.js';
@@ -59,6 +60,7 @@ export class FoundationsModule implements OnApplicationShutdown {
       Checkpoints,
       Projector,
       JobQueue,
+      Admission,
       RateLimits,
       WorkerPool,
     ];

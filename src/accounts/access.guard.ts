@@ -4,6 +4,7 @@ import { AuthGuard } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
 import { LogTail, TailBehind } from '../event-log/log-tail.js';
 import { ACCESS, type Access, OPERATOR } from '../http/access.js';
+import { Admission } from '../http/admission.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { Forbidden, Unauthorised, Unavailable } from '../kernel/problems.js';
 
@@ -17,6 +18,7 @@ export class AccessGuard extends AuthGuard('bearer') {
     private readonly reflector: Reflector,
     private readonly tail: LogTail,
     private readonly limits: RateLimits,
+    private readonly admission: Admission,
   ) {
     super();
   }
@@ -34,6 +36,7 @@ export class AccessGuard extends AuthGuard('bearer') {
     const { user } = request;
     if (!user) await this.limits.take(ANONYMOUS_REQUESTS, request.ip);
     else if (user.id !== OPERATOR) await this.limits.take(USER_REQUESTS, user.id);
+    this.admission.admit(request);
 
     if (access === 'public') return true;
     if (!user) {

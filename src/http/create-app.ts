@@ -6,6 +6,7 @@ import type { FastifyReply } from 'fastify';
 import { nestLogger } from '../config/logger.js';
 import type { Settings } from '../config/settings.js';
 import { NotFound } from '../kernel/problems.js';
+import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
 import { ProblemFilter, sendProblem } from './problem.filter.js';
@@ -26,6 +27,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   });
   const fastify = adapter.getInstance();
   acceptBodies(fastify);
+  app.get(Admission).guard(fastify);
   if (!settings.ROLES.includes('api')) {
     fastify.addHook('onRequest', ({ url }, _reply, done) =>
       done(
