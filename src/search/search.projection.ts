@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Piscina } from 'piscina';
 import { Settings } from '../config/settings.js';
 import { EventLog, type Position, StreamErased } from '../event-log/event-log.js';
 import { EventStore } from '../event-log/event-store.js';
@@ -13,6 +12,7 @@ import { Consumer } from '../projections/consumer.js';
 import { LatestChanges } from '../projections/latest-changes.js';
 import { Projector } from '../projections/projector.js';
 import type { Difference, Replay } from '../projections/replay.js';
+import { Threads } from '../workers/threads.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
 import type { Lookup } from './index-reader.js';
 import type * as writer from './index-writer.js';
@@ -129,13 +129,12 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
 }
 
 /** They start when first needed, and then stay. */
-function threads(file: string, maxThreads: number): Piscina {
-  return new Piscina({
+function threads(file: string, maxThreads: number): Threads {
+  return new Threads({
     filename: new URL(file, import.meta.url).href,
     minThreads: 0,
     maxThreads,
     idleTimeout: Infinity,
-    recordTiming: false,
     resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
 }

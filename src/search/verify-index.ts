@@ -1,9 +1,9 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Piscina } from 'piscina';
 import type { EventStore } from '../event-log/event-store.js';
 import { Conflict } from '../kernel/problems.js';
 import type { Difference, Replay } from '../projections/replay.js';
+import { Threads } from '../workers/threads.js';
 import { changesOf } from './index-changes.js';
 import type * as comparison from './index-comparison.js';
 import type * as writer from './index-writer.js';
@@ -20,7 +20,7 @@ interface Check {
 
 /** Compares a copy of the live index with a replay up to the same position, in a thread that no search waits for. */
 export async function verifyIndex({ file, scratch, store, replay }: Check): Promise<Difference[]> {
-  const thread = new Piscina({ maxThreads: 1, idleTimeout: Infinity });
+  const thread = new Threads({ maxThreads: 1, idleTimeout: Infinity });
   const caller =
     (module: string) =>
     <Name extends keyof Tasks>(name: Name, input: Parameters<Tasks[Name]>[0]) =>

@@ -2,9 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventEmitter, once } from 'node:events';
 import type { Database, Statement } from 'better-sqlite3';
-import { Piscina } from 'piscina';
 import { batched, shared } from '../../kernel/batched.js';
 import { messageOf, Unavailable } from '../../kernel/problems.js';
+import { Threads } from '../../workers/threads.js';
 import {
   assertFitsOneAppend,
   EventLog,
@@ -28,7 +28,7 @@ export class SqliteLog extends EventLog {
   readonly shared = false;
   readonly reachable = true;
   private readonly database: Database;
-  private readonly writer: Piscina<Write[] | null, unknown>;
+  private readonly writer: Threads;
   private readonly commits = new EventEmitter();
   /** What the last commit appended, which spares a follower that keeps up from reading it back. */
   private latest: LogRecord[] = [];
@@ -52,12 +52,11 @@ export class SqliteLog extends EventLog {
     this.selectBack = this.database.prepare(`${range} DESC`);
     this.selectHead = this.database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck();
     this.selectErased = this.database.prepare('SELECT 1 FROM erased WHERE stream = ?');
-    this.writer = new Piscina({
+    this.writer = new Threads({
       filename: new URL('./writer.js', import.meta.url).href,
       workerData: file,
       minThreads: 1,
       maxThreads: 1,
-      recordTiming: false,
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });
   }
