@@ -1,19 +1,27 @@
 import { availableParallelism } from 'node:os';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { Piscina } from 'piscina';
+import { Allowance } from '../kernel/allowance.js';
 import { Turns } from '../outbound/turns.js';
+import { Threads } from './threads.js';
 
 const THREADS = Math.min(4, Math.max(2, availableParallelism()));
 const MOST_THREADS = 2 * THREADS;
 const SLOW_MS = 2000;
+const MIB = 1024 * 1024;
+const SMALL_BYTES = MIB / 2;
 
 interface Call {
   file: URL;
   name: string;
   seconds: number;
-  /** Whose work it is. One owner gets half of the threads, and a slow task of theirs lets the next begin on a spare one. */
+  /**
+   * Whose work it is, by default its kind's. One owner gets half of the threads, and a slow task of theirs lets the next
+   * begin on a spare one.
+   */
   owner?: string;
+  /** The size of an input whose number nothing else keeps small. A large one is refused while too many are waiting. */
+  bytes?: number;
   /** Takes an owner's task out of their line, if it has not left it yet. */
   signal?: AbortSignal;
 }
@@ -24,31 +32,32 @@ export class TaskTooCostly extends Error {}
 /** Runs the CPU-heavy work, such as parsing and extraction, off the event loop. */
 @Injectable()
 export class WorkerPool implements OnApplicationShutdown {
-  private readonly pool = new Piscina({
+  private readonly pool = new Threads({
     minThreads: 0,
     maxThreads: MOST_THREADS,
     idleTimeout: 30_000,
-    recordTiming: false,
     resourceLimits: { maxOldGenerationSizeMb: 1024 },
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
   private readonly thread = pLimit(MOST_THREADS);
   private readonly turn = pLimit(THREADS);
   private readonly owners = new Turns(THREADS);
+  private readonly inputs = new Allowance({ what: 'readings of large documents', total: 512 * MIB, each: 256 * MIB });
 
   /** Calls the export `name` of the module at `file`. Import that function as a type only, to keep it off this thread. */
-  run<Task extends (input: never) => unknown>(
+  async run<Task extends (input: never) => unknown>(
     call: Call,
     input: Parameters<Task>[0],
   ): Promise<Awaited<ReturnType<Task>>> {
-    const { owner, signal } = call;
+    const { owner = call.name, bytes = 0, signal } = call;
+    const release = bytes > SMALL_BYTES ? this.inputs.take(owner, bytes) : undefined;
     const queue = (): Promise<unknown> => this.thread(() => this.inTurn(call, input));
-    return (owner ? this.owners.run(owner, 0, signal, queue) : queue()) as Promise<Awaited<ReturnType<Task>>>;
+    return (await this.owners.run(owner, 0, signal, queue).finally(release)) as Awaited<ReturnType<Task>>;
   }
 
   private async inTurn(call: Call, input: unknown): Promise<unknown> {
     const passOn = await new Promise<() => void>((begin) => void this.turn(() => new Promise<void>(begin)));
-    const slow = call.owner ? setTimeout(passOn, SLOW_MS) : undefined;
+    const slow = setTimeout(passOn, SLOW_MS);
     try {
       return await this.execute(call, input);
     } finally {

@@ -67,8 +67,9 @@ export class FeedFetcher {
   }
 
   async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<Digest> {
+    const call = { ...DIGEST, owner: new URL(url).host, bytes: bytes.length };
     try {
-      return await this.workers.run<typeof digestFeed>(DIGEST, {
+      return await this.workers.run<typeof digestFeed>(call, {
         bytes,
         url,
         contentType: headers['content-type'],
