@@ -8,7 +8,7 @@ import type { Web } from './web.js';
 const PATIENCE_MS = 90_000;
 const ALL = 'limit=1000';
 
-/** Expects a server that has recovered to hold all that its users were promised, and to agree with its own log. */
+/** Expects a server that has recovered to hold all that its users were promised. */
 export async function audit(feedlog: Feedlog, web: Web, actors: Actor[]) {
   await until(async () => (await feedlog.anonymous.get('/health/ready')).status === 200, PATIENCE_MS);
   await idle(feedlog);
@@ -27,6 +27,9 @@ export async function audit(feedlog: Feedlog, web: Web, actors: Actor[]) {
       auditTasks(actor, web),
     ]),
   );
+}
+
+export async function verifyProjections(feedlog: Feedlog) {
   await Promise.all(
     (await feedlog.operator.list('/admin/projections')).map(async ({ name }) => {
       const { differences } = await feedlog.operator.ok('POST', `/admin/projections/${name}/verify`);
@@ -41,9 +44,7 @@ export async function idle({ operator }: Feedlog) {
   const isIdle = async () => {
     for (const path of ['/admin/projections', '/admin/sagas', '/admin/jobs']) {
       const { body } = await operator.get(`${path}?${ALL}`);
-      // Sweeps for what a kill left uncommitted are queued for much later.
-      const settled = ({ state, lag, kind }) => (kind ? kind === 'sweep' : state === 'live' && lag === 0);
-      busy = body.items?.filter((item) => !settled(item)) ?? [body];
+      busy = body.items?.filter(({ state, lag }) => state !== 'live' || lag > 0) ?? [body];
       if (busy.length > 0) return false;
     }
     return true;

@@ -4,7 +4,7 @@ import type { Feedlog } from '../support/feedlog.js';
 import type { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { Actor, Unanswered } from './actor.js';
-import { audit } from './audit.js';
+import { audit, verifyProjections } from './audit.js';
 import { Web } from './web.js';
 
 const USERS = 3;
@@ -48,10 +48,12 @@ export class Crowd {
     await Promise.all(this.running);
   }
 
-  async audit() {
+  /** Verifying replays the whole log. */
+  async audit({ verify = true } = {}) {
     await this.stop();
     expect(this.faults).toEqual([]);
     await audit(this.feedlog, this.web, this.actors);
+    if (verify) await verifyProjections(this.feedlog);
   }
 
   private async act(actor: Actor) {

@@ -1,0 +1,72 @@
+import { rng } from '../bench/race/origin/random.js';
+import { Feedlog, PASSWORD } from '../support/feedlog.js';
+import { loopback } from '../support/loopback.js';
+import { Publisher } from '../support/publisher.js';
+import { idle } from './audit.js';
+import { Crowd } from './crowd.js';
+import { itInFull, progress, SEED, SOAK_MINUTES } from './options.js';
+import { MIB, Probe, type Usage } from './probe.js';
+
+const WRITES_IN_A_VISIT = 500;
+/** How far the last third of the run may lie above the middle one. The first is for warming up. */
+const LEEWAY: Usage = { held: 12 * MIB, rss: 64 * MIB, handles: 10, files: 20, threads: 2 };
+
+const probe = new Probe();
+const random = rng(SEED);
+
+/** New users come, write and are checked, and then erase their accounts, so that little of them should stay. */
+async function visit(feedlog: Feedlog, broken: string) {
+  const publisher = await new Publisher().start();
+  const crowd = await Crowd.on(feedlog, publisher, random);
+  try {
+    await crowd.write(WRITES_IN_A_VISIT);
+    await crowd.audit({ verify: false });
+    for (const { user } of crowd.actors) {
+      await user.list('/userfeeds?q=post');
+      expect((await user.send('POST', '/source', { url: broken })).status).toBe(422);
+      await user.ok('DELETE', '/user', { password: PASSWORD });
+    }
+    await idle(feedlog);
+    return crowd.acknowledged;
+  } finally {
+    await crowd.stop();
+    publisher.stop();
+  }
+}
+
+/** The least of each measure, since a leak raises the floor and passing work does not. */
+function floorOf(samples: Usage[], measure: keyof Usage) {
+  return Math.min(...samples.map((sample) => sample[measure]));
+}
+
+itInFull(
+  `holds its memory, handles, sockets and threads level over ${SOAK_MINUTES} minutes of load`,
+  async () => {
+    const broken = await loopback(({ socket }) => socket.destroy());
+    const feedlog = await new Feedlog(probe.settings).start();
+    const samples: Usage[] = [];
+    let writes = 0;
+    try {
+      for (const began = Date.now(); Date.now() - began < SOAK_MINUTES * 60_000 || samples.length < 3;) {
+        writes += await visit(feedlog, broken.url);
+        const usage = await probe.measure(feedlog);
+        samples.push(usage);
+        const shown = { ...usage, held: `${(usage.held / MIB).toFixed(1)} MiB`, rss: `${(usage.rss / MIB) | 0} MiB` };
+        progress(`${((Date.now() - began) / 1000) | 0} s, ${writes} writes: ${JSON.stringify(shown)}`);
+      }
+      expect(feedlog.output).not.toContain('"level":"error"');
+    } finally {
+      await feedlog.destroy();
+    }
+    const third = Math.floor(samples.length / 3);
+    const growth = (Object.keys(LEEWAY) as (keyof Usage)[]).map((measure) => {
+      const grown = floorOf(samples.slice(-third), measure) - floorOf(samples.slice(-2 * third, -third), measure);
+      return [measure, grown] as const;
+    });
+    progress(
+      `${writes} writes. Growth from the middle third to the last: ${JSON.stringify(Object.fromEntries(growth))}`,
+    );
+    expect(growth.filter(([measure, grown]) => grown > LEEWAY[measure])).toEqual([]);
+  },
+  (SOAK_MINUTES + 10) * 60_000,
+);

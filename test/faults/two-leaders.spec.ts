@@ -1,0 +1,47 @@
+import type { Checkpoint } from '../../src/projections/checkpoints.js';
+import { rng } from '../bench/race/origin/random.js';
+import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { Feedlog } from '../support/feedlog.js';
+import { Mongod } from '../support/mongod.js';
+import { Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
+import { Crowd } from './crowd.js';
+import { itInFull, SEED } from './options.js';
+
+describeWithEventStore('a leader that is paused until another has taken over', () => {
+  const publisher = Publisher.forTests();
+
+  itInFull('changes nothing when it wakes in the middle of its batches and jobs', async () => {
+    const mongod = await new Mongod().start();
+    const shared = { ...newLogSettings(), MONGODB_URI: mongod.uri(), OPERATOR_TOKEN: 'operator' };
+    const [api, ...workers] = ['api', 'worker', 'worker'].map((ROLES) => new Feedlog({ ...shared, ROLES }));
+    const leaders = async () => {
+      const rows = await mongod.use((database) => database.collection<Checkpoint>('checkpoints').find().toArray());
+      return rows.filter(({ _id }) => !_id.includes('@')).map(({ leader }) => leader);
+    };
+    let crowd: Crowd | undefined;
+    try {
+      await workers[0]!.start();
+      await Promise.all([workers[1]!.start(), api!.start()]);
+      crowd = await Crowd.on(api!, publisher, rng(SEED));
+      for (const leader of workers) {
+        const [paused] = await leaders();
+        await crowd.write(30);
+        leader.process.kill('SIGSTOP');
+        await until(async () => !(await leaders()).includes(paused!), 60_000);
+        // What it holds is now stale, and its polls and jobs have gone to the other.
+        await crowd.write(30);
+        await crowd.audit();
+        await crowd.write(10);
+        leader.process.kill('SIGCONT');
+        await crowd.write(30);
+        await crowd.audit();
+        expect(await leaders()).not.toContain(paused);
+      }
+    } finally {
+      for (const worker of workers) worker.process?.kill('SIGCONT');
+      await crowd?.stop();
+      await Promise.all([api!, ...workers].map((node) => node.destroy())).finally(() => mongod.destroy());
+    }
+  });
+});
