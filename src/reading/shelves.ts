@@ -40,6 +40,8 @@ export class Shelves {
     tail: LogTail,
   ) {
     tail.listen(({ type, stream }) => {
+      // It changes nothing on a shelf, and comes several times for each scraped entry.
+      if (type === 'EntryProcessed') return;
       if (!(type in feedEvents || type === 'AccountErased')) this.kept.delete(stream);
       else if (this.kept.size > 0) this.kept.clear();
     });
