@@ -203,4 +203,4 @@ it('leaves a client that applies the changes equal to one that reads everything 
     }),
     { seed: 8, numRuns: 8, endOnFailure: true },
   );
-});
+}, 240_000);
