@@ -31,10 +31,10 @@ export class OfflineClient {
     expect([...Object.values(removed), categories, sources, entries, flags].flat().length).toBeLessThanOrEqual(limit);
     const { copy } = this;
     for (const kind of ['categories', 'sources', 'entries'] as const) {
-      for (const id of removed[kind]) delete copy[kind][id];
+      for (const id of removed[kind]) Reflect.deleteProperty(copy[kind], id);
     }
     for (const { id, source } of Object.values(copy.entries)) {
-      if (removed.sources.includes(source as string)) delete copy.entries[id];
+      if (removed.sources.includes(source as string)) Reflect.deleteProperty(copy.entries, id);
     }
     for (const kind of ['categories', 'sources', 'entries'] as const) Object.assign(copy[kind], byId(page[kind]));
     for (const each of flags) Object.assign(copy.entries[each.id] ?? {}, each);
