@@ -9,6 +9,8 @@ import { entryJson, entrySchema, JSON_TYPE, parseEntryId } from '../reading/read
 import { ProcessEntry, SavePage } from './full-text.commands.js';
 import { type ProcessBody, processBody, type SaveBody, saveBody } from './full-text.contract.js';
 
+const LOCATION = { Location: '`/userfeed/{entryId}`' };
+
 @ApiTags('Entries')
 @Controller()
 export class FullTextController {
@@ -22,6 +24,7 @@ export class FullTextController {
     description: "They appear in the entry's `processing`. What is done is not done again, and what failed is.",
     status: 202,
     returns: entrySchema,
+    headers: LOCATION,
     refusals: { 404: 'No such entry.', 422: 'The entry has no link.' },
   })
   async process(
@@ -40,6 +43,7 @@ export class FullTextController {
     description: 'Its title and content come once the page is scraped. The same address gives the same entry.',
     status: 201,
     returns: entrySchema,
+    headers: LOCATION,
   })
   async save(
     @By() caller: Caller,

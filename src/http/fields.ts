@@ -6,10 +6,15 @@ export const flag = z.union([z.boolean(), z.enum(['true', 'false']).transform((t
   error: 'must be true or false',
 });
 
-/** A whole number from 1 up, also as digits. */
-export const positiveInt = z
-  .union([z.number(), z.string().regex(/^\d+$/).transform(Number)], { error: 'must be a whole number' })
-  .pipe(z.int().min(1));
+/** A whole number from 1 to `max`, also as digits. */
+function upTo(max: number): z.ZodType<number> {
+  return z.preprocess(
+    (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
+    z.int('must be a whole number').min(1, 'must be at least 1').max(max, `must be at most ${max}`),
+  );
+}
+
+export const positiveInt = upTo(Number.MAX_SAFE_INTEGER);
 
 /** Text that a person typed: trimmed, not empty, and storable as it is. */
 export function text(maxLength: number): z.ZodString {
@@ -29,7 +34,7 @@ export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodTy
 export const time = z.iso.datetime();
 
 export const pageQuery = z.object({
-  limit: positiveInt.pipe(z.number().max(1000)).default(50).describe('At most 1,000; 50 by default.'),
+  limit: upTo(1000).default(50).describe('At most 1,000; 50 by default.'),
   cursor: z.string().max(1000).optional().describe('The `next` of the page before.'),
 });
 

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { applyDecorators, HttpCode, RequestMapping, RequestMethod } from '@nestjs/common';
-import { ApiBearerAuth, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { ApiOperation, ApiResponse, type ApiResponseCommonMetadata, ApiSecurity } from '@nestjs/swagger';
 import { z } from 'zod';
 import { type Access, allow } from './access.js';
 import { PROBLEM_TYPE } from './problem.filter.js';
@@ -13,6 +13,8 @@ interface RouteOptions {
   /** By default 200 with `returns`, and 204 without. */
   status?: number;
   returns?: z.ZodType;
+  /** The headers of a success, each with what it holds. */
+  headers?: Record<string, string>;
   /** Statuses other than those that any route may give, each with when it comes. */
   refusals?: Record<number, string>;
 }
@@ -30,6 +32,7 @@ const ANY_ROUTE = {
   413: 'The body is too large.',
   415: 'The body is neither JSON nor a form.',
   429: 'Too many requests; see `Retry-After`.',
+  431: 'The address and the headers together pass 16 KiB.',
   500: 'A fault in Feedlog; quote `requestId`.',
   503: 'A database is away or a read model is behind; see `Retry-After`.',
 };
@@ -39,10 +42,21 @@ const WITH_TOKEN = {
   403: 'This kind of token may not call this route.',
 };
 
+const RETRY_AFTER = documented({ 'Retry-After': 'Seconds to wait.' });
+
+/** The security schemes that let a caller in. */
+const SCHEMES: Record<Access, string[]> = {
+  user: ['bearer'],
+  operator: ['operator'],
+  'user or operator': ['bearer', 'operator'],
+  public: [],
+  anyone: [],
+};
+
 /** Declares a route, who may call it, and its entry in OpenAPI. */
 export function Route(
   endpoint: `${'GET' | 'POST' | 'PUT' | 'DELETE'} /${string}`,
-  { summary, description, access = 'user', returns, status = returns ? 200 : 204, refusals }: RouteOptions,
+  { summary, description, access = 'user', returns, status = returns ? 200 : 204, headers, refusals }: RouteOptions,
 ): MethodDecorator {
   const [method, path] = endpoint.split(' ') as [keyof typeof RequestMethod, string];
   const open = access === 'public' || access === 'anyone';
@@ -52,10 +66,29 @@ export function Route(
     HttpCode(status),
     allow(access),
     ApiOperation({ summary, description }),
-    ApiResponse({ status, description: STATUS_CODES[status], standardSchema: returns }),
-    ...(open ? [] : [ApiBearerAuth()]),
+    ApiResponse({
+      status,
+      description: STATUS_CODES[status],
+      standardSchema: returns,
+      headers: headers && documented(headers),
+    }),
+    ...SCHEMES[access].map((scheme) => ApiSecurity(scheme)),
     ...Object.entries({ ...ANY_ROUTE, ...(open ? {} : WITH_TOKEN), ...refusals }).map(([code, when]) =>
-      ApiResponse({ status: Number(code), description: when, content }),
+      ApiResponse({
+        status: Number(code),
+        description: when,
+        content,
+        headers: /429|503/.test(code) ? RETRY_AFTER : undefined,
+      }),
     ),
+  );
+}
+
+function documented(headers: Record<string, string>): ApiResponseCommonMetadata['headers'] {
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, description]) => [
+      name,
+      { description, required: true, schema: { type: 'string' } },
+    ]),
   );
 }

@@ -25,6 +25,7 @@ import {
 } from './reading.contract.js';
 import { CountUnread } from './unread.queries.js';
 
+const ETAG = { ETag: 'For `If-Match`.' };
 const NO_ENTRY = { 404: 'No such entry.' };
 const NO_SCOPE = { 404: 'No such source or category.' };
 
@@ -42,7 +43,12 @@ export class EntriesController {
     return entryListJson(await this.queries.execute(new ListEntries(caller.actor, query)), query.content);
   }
 
-  @Route('GET /userfeed/:entryId', { summary: 'Get an entry, with its ETag', returns: entrySchema, refusals: NO_ENTRY })
+  @Route('GET /userfeed/:entryId', {
+    summary: 'Get an entry, with its ETag',
+    returns: entrySchema,
+    headers: ETAG,
+    refusals: NO_ENTRY,
+  })
   async one(@By() caller: Caller, @Param('entryId') id: string, @Res() reply: FastifyReply): Promise<void> {
     send(reply, await this.queries.execute(new GetEntry(caller.actor, parseEntryId(id))));
   }
@@ -50,6 +56,7 @@ export class EntriesController {
   @Route('PUT /userfeed/:entryId', {
     summary: "Set any of an entry's flags",
     returns: entrySchema,
+    headers: ETAG,
     refusals: { ...NO_ENTRY, 412: 'The entry has changed since the ETag in `If-Match`.' },
   })
   @ApiHeader({ name: 'if-match', required: false })

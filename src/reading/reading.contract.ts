@@ -150,10 +150,9 @@ export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().des
 
 const flags = z.object({ is_read: flag, is_starred: flag, is_bookmarked: flag }).partial();
 
-export const flagsBody = flags.refine(
-  (given) => Object.keys(given).length > 0,
-  'must set is_read, is_starred or is_bookmarked',
-);
+export const flagsBody = flags
+  .refine((given) => Object.keys(given).length > 0, 'must set is_read, is_starred or is_bookmarked')
+  .meta({ minProperties: 1 });
 export type FlagChanges = z.output<typeof flags>;
 
 const scope = { source: z.string().max(100).optional(), category: positiveInt.optional() };

@@ -27,12 +27,12 @@ import {
   secretSchema,
   TakesIdempotencyKey,
   TaskExamples,
-  TaskLocation,
   taskSchema,
 } from './task.openapi.js';
 import { GetResult, GetTask, GetTaskHistory, ListTasks } from './task.queries.js';
 
 const MAX_KEY = 255;
+const LOCATION = { Location: '`/scrape/{taskId}`' };
 const MISSING = { 404: 'No such task of yours.' };
 const KEY_REUSED = { 422: 'The `Idempotency-Key` was used for a different request.' };
 
@@ -45,12 +45,12 @@ export class ScrapeController {
     private readonly settings: Settings,
   ) {}
 
-  @TaskLocation
   @TakesIdempotencyKey
   @Route('POST /scrape', {
     summary: 'Scrape a page, and put its content through the stages',
     status: 202,
     returns: acceptedSchema,
+    headers: LOCATION,
     refusals: KEY_REUSED,
   })
   async scrape(
@@ -136,11 +136,11 @@ export class ScrapeController {
     return this.queries.execute(new GetTaskHistory(actor, id, page));
   }
 
-  @TaskLocation
   @Route('POST /scrape/:taskId/retry', {
     summary: 'Redo what failed; finished results stay',
     status: 202,
     returns: acceptedSchema,
+    headers: LOCATION,
     refusals: { ...MISSING, 409: 'The task has not failed.' },
   })
   async retry(

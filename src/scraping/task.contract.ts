@@ -29,7 +29,7 @@ export type ScrapeBody = z.output<typeof scrapeBody>;
 export const batchBody = scrapeBody.omit({ url: true }).extend({
   urls: listOf(address, MAX_BATCH)
     .refine((urls) => urls.length > 0, 'must not be empty')
-    .describe('Up to 1,000. Each becomes a task of its own.'),
+    .meta({ minItems: 1, description: 'Up to 1,000. Each becomes a task of its own.' }),
 });
 export type BatchBody = z.output<typeof batchBody>;
 

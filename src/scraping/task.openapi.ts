@@ -58,11 +58,6 @@ export const TaskExamples = ApiResponse({
   examples: Object.fromEntries(Object.entries(EXAMPLES).map(([status, value]) => [status, { summary: status, value }])),
 });
 
-export const TaskLocation = ApiResponse({
-  status: 202,
-  headers: { Location: { description: '`/scrape/{taskId}`', schema: { type: 'string' } } },
-});
-
 export const TakesIdempotencyKey = ApiHeader({
   name: 'Idempotency-Key',
   required: false,
