@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { maxHeaderSize } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -9,7 +10,7 @@ import { NotFound } from '../kernel/problems.js';
 import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
-import { ProblemFilter, sendProblem } from './problem.filter.js';
+import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
 import { ValidationPipe } from './validation.pipe.js';
 
 export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
@@ -17,7 +18,8 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     genReqId: () => randomUUID(),
     trustProxy: settings.TRUST_PROXY ?? false,
     requestTimeout: 60_000,
-    routerOptions: { ignoreTrailingSlash: true, maxParamLength: 4096 },
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: maxHeaderSize },
+    clientErrorHandler: refuseConnection,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(error, reply),
   });
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
