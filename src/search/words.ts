@@ -1,3 +1,5 @@
+import { normalised } from '../html/characters.js';
+
 /** Scripts in which a word can begin at any character. Korean has spaces, but joins particles to its words. */
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Bopomofo', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan']
   .map((script) => `\\p{scx=${script}}`)
@@ -26,15 +28,12 @@ export function foldWords(text: string): string {
 function foldRun(run: string): string {
   // A token at the end of a clause keeps its last character and the next one's first from passing for a word.
   // Symbols go before decomposing, which would make letters of ™, and again after, which makes a slash in ½.
-  return run
+  const words = run
     .replace(INVISIBLE, '')
     .replace(CLAUSE_END, (end) => (end === '¶' ? ' ' : '¶'))
-    .replace(SEPARATORS, ' ')
-    .normalize('NFKD')
-    .replace(ACCENTS, '')
-    .toLowerCase()
-    .toUpperCase()
-    .normalize('NFC')
+    .replace(SEPARATORS, ' ');
+  const folded = normalised(words, 'NFKD').replace(ACCENTS, '').toLowerCase().toUpperCase();
+  return normalised(folded, 'NFC')
     .replace(NOT_PLAIN, (letter) => PLAIN[letter] ?? letter)
     .replace(SEPARATORS, ' ')
     .replace(STANDS_ALONE, ' $& ');

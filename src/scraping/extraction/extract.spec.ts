@@ -164,6 +164,10 @@ describe('limits', () => {
     await expect(extract(html)).rejects.toThrow('links and images could take more than');
   });
 
+  it('leaves no half of an emoji where it shortens a title', async () => {
+    expect((await extract(`<title>a${'🌱'.repeat(300)}</title><p>Text`)).title).not.toMatch(/\p{Surrogate}/u);
+  });
+
   it('refuses too many elements', async () => {
     await expect(extract('<br>'.repeat(MAX_ELEMENTS + 1))).rejects.toThrow('more than 500000 elements');
   });

@@ -44,8 +44,8 @@ export async function extractContent({ html, url }: { html: string; url: string 
   const declared =
     firstAttribute(page, 'html', 'lang') || (data.meta.get('content-language') ?? data.meta.get('og:locale'));
   return {
-    title: title || null,
-    author,
+    title: title.toWellFormed() || null,
+    author: author?.toWellFormed() ?? null,
     publishedAt,
     language: await identifyLanguage(text || title, declared),
     text,

@@ -1,3 +1,4 @@
+import { normalised } from '../../html/characters.js';
 import { identifyLanguage } from '../extraction/language.js';
 import type { Candidate } from './candidates.js';
 import { choosePhrases, type Keyword } from './phrases.js';
@@ -19,7 +20,7 @@ const LONGEST_TEXT = 200_000;
 export async function findKeywords({ title, text, language }: KeywordInput): Promise<Keyword[]> {
   const find = await candidateFinder(language ?? (await identifyLanguage(`${title ?? ''} ${text}`, undefined)) ?? 'en');
   const candidatesIn = (part: string): Candidate[] =>
-    find(part.slice(0, LONGEST_TEXT).normalize().replaceAll('\u00ad', ''));
+    find(normalised(part.slice(0, LONGEST_TEXT), 'NFC').replaceAll('\u00ad', ''));
   return choosePhrases(candidatesIn(title ?? ''), candidatesIn(text), MOST_KEYWORDS);
 }
 
