@@ -91,8 +91,11 @@ function boundedEntries(): typeof toEntry {
   let length = 0;
   return (item, identity): DigestedEntry => {
     const entry = toEntry(item, identity);
-    length += entry.content.length;
-    if (length > MAX_DIGEST_LENGTH) throw tooMany(MAX_DIGEST_LENGTH, 'characters once its links are made absolute');
+    const { title, author, url, content, enclosures } = entry;
+    for (const text of [title, author, url, content, ...enclosures.map((file) => file.url)])
+      length += text?.length ?? 0;
+    if (length > MAX_DIGEST_LENGTH)
+      throw tooMany(MAX_DIGEST_LENGTH, 'characters once its links and authors are filled in');
     return entry;
   };
 }
