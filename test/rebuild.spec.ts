@@ -49,10 +49,10 @@ async function liveDocuments() {
   });
 }
 
-/** All that the crowd's users can ask, less the polling state, which is not from the log. */
+/** All that the crowd's users can ask, less what the next poll may change. */
 function answers() {
   const lists = ['/source', '/categories', '/userfeeds', '/userfeeds?q=text', '/apikeys', '/scrape'];
-  const polling = { lastFetchedAt: null, nextFetchAt: null, error: null };
+  const polling = { lastFetchedAt: null, nextFetchAt: null, error: null, failingSince: null };
   return Promise.all(
     crowd.users.map(async (user) => {
       const [sources, ...rest] = await Promise.all(lists.map((path) => user.list(path)));

@@ -5,6 +5,7 @@ import { Subscription } from '../event-log/subscription.js';
 import { Bell, pause } from '../kernel/bell.js';
 import { isOutage } from '../mongo/mongo.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
+import { Convoy, type Seat } from './convoy.js';
 import { type Apply, applyPage, Poisoned } from './poison.js';
 import type { Progress } from './progress.js';
 
@@ -39,31 +40,32 @@ export class Follower {
   }
 
   private async run(signal: AbortSignal): Promise<void> {
+    const { store, tail } = this.using;
+    const { consumer, types } = this.progress;
     while (!signal.aborted) {
-      const subscription = new Subscription(this.using.tail, this.using.store, this.progress.types, () =>
-        this.arrivals.ring(),
-      );
+      const subscription = new Subscription(tail, store, types, () => this.arrivals.ring());
+      // A saga may wait for a projection, so none travels with them.
+      const behind = consumer.role === 'projection' && this.state.position < tail.position;
+      const seat = behind ? Convoy.join(store, types, this.state.position, tail.position) : undefined;
       try {
-        return await this.follow(subscription, signal);
+        return await this.follow(subscription, seat, signal).finally(() => {
+          subscription.close();
+          seat?.leave();
+        });
       } catch (err) {
         const outage = isOutage(err);
-        logger[outage ? 'debug' : 'error'](
-          { err, consumer: this.progress.consumer.name },
-          'A consumer of the log is stuck',
-        );
-        subscription.close();
+        logger[outage ? 'debug' : 'error']({ err, consumer: consumer.name }, 'A consumer of the log is stuck');
         await pause(outage ? OUTAGE_RETRY_MS : this.stuckRetryMs, signal);
         if (!outage) this.stuckRetryMs = Math.min(2 * this.stuckRetryMs, LAST_STUCK_RETRY_MS);
-      } finally {
-        subscription.close();
       }
     }
   }
 
-  private async follow(subscription: Subscription, signal: AbortSignal): Promise<void> {
+  private async follow(subscription: Subscription, seat: Seat | undefined, signal: AbortSignal): Promise<void> {
     const { consumer, applied, demand } = this.progress;
-    const { generation, version } = this.state;
-    this.state = { ...this.state, position: await consumer.open(generation, this.state.position) };
+    const { generation, version, position: checkpoint } = this.state;
+    this.state = { ...this.state, position: await consumer.open(generation, checkpoint) };
+    if (this.state.position !== checkpoint) seat?.leave();
     if (this.slot === 'live' && generation >= this.progress.generation) {
       this.progress.advance(this.state);
       applied.set(this.state.position);
@@ -81,7 +83,7 @@ export class Follower {
       } else if (consumer.gathers && !applied.awaited && !subscription.hasBatchAfter(position)) {
         await demand.wait(GATHER_MS, signal);
       }
-      const page = await subscription.next(position);
+      const page = (await seat?.next()) ?? (await subscription.next(position));
       if (page.position === position) continue;
       if (!this.using.checkpoints.leased) return;
       await this.apply(page);

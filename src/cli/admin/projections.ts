@@ -16,7 +16,9 @@ export async function status(admin: Admin): Promise<void> {
 
 export async function rebuild(admin: Admin, names: string[], { wait }: { wait: boolean }): Promise<void> {
   const before = await chosen(admin, names);
-  for (const { name } of before) await admin.call('POST', `/admin/projections/${name}/rebuild`);
+  // Those that begin together share one reading of the log.
+  if (names.length === 0) await admin.call('POST', '/admin/projections/rebuild');
+  for (const name of names) await admin.call('POST', `/admin/projections/${name}/rebuild`);
   const after = await (wait ? rebuilt(admin, names) : chosen(admin, names));
   await show(
     admin,
