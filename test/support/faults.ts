@@ -15,6 +15,7 @@ const DIST = new URL('../../dist/', import.meta.url).href;
 /** Switches bugs on and off in a server that is started with `settings`. */
 export class Faults {
   private readonly folder = mkdtempSync(join(tmpdir(), 'feedlog-faults-'));
+  private turns = 0;
 
   constructor(...initial: Fault[]) {
     for (const fault of initial) this.set(fault, true);
@@ -23,11 +24,11 @@ export class Faults {
 
   get settings() {
     const preload = `
-      import { existsSync } from 'node:fs';
+      import { statSync } from 'node:fs';
       import { setTimeout as sleep } from 'node:timers/promises';
       import { isMainThread } from 'node:worker_threads';
       if (isMainThread && process.argv.includes('serve')) {
-        const on = (fault) => existsSync(${JSON.stringify(this.folder)} + '/' + fault);
+        const on = (fault) => statSync(${JSON.stringify(this.folder)} + '/' + fault, { throwIfNoEntry: false })?.size;
         const built = (path) => import(${JSON.stringify(DIST)} + path + '.js');
         const wrap = ({ prototype }, method, first) => {
           const real = prototype[method];
@@ -49,7 +50,9 @@ export class Faults {
 
         wrap((await built('feeds/entry.projection')).EntriesModel, 'apply', async function (real, events, generation) {
           const held = events.some(({ data }) => data.title === 'Held');
-          while (held && generation > this.projector.progressOf(this).generation && on('slow')) await sleep(20);
+          // Each switching on is told apart, so that a short switching off is never missed.
+          const turn = held && generation > this.projector.progressOf(this).generation && on('slow');
+          while (turn && on('slow') === turn) await sleep(20);
           return real();
         });
 
@@ -71,7 +74,7 @@ export class Faults {
   }
 
   set(fault: Fault, on: boolean) {
-    if (on) writeFileSync(join(this.folder, fault), '');
+    if (on) writeFileSync(join(this.folder, fault), '.'.repeat(++this.turns));
     else rmSync(join(this.folder, fault), { force: true });
   }
 }
