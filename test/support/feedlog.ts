@@ -55,7 +55,8 @@ export class Feedlog {
   /** Resolves when the server is ready, and rejects with its output if it exits first. */
   async start(...flags: string[]) {
     await this.listen(...flags);
-    return this.until(async () => (await this.anonymous.get('/health/ready')).status === 200);
+    // A server that had to wait for a database drops its connections when the application takes over.
+    return this.until(async () => (await this.anonymous.get('/health/ready').catch(() => undefined))?.status === 200);
   }
 
   /** Resolves when the server answers, ready or not. */
