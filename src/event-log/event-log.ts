@@ -80,7 +80,12 @@ export function recordBytes({ type, data, metadata }: NewRecord): number {
   return Buffer.byteLength(data) + Buffer.byteLength(metadata) + 2 * type.length + 64;
 }
 
+export function fitsOneAppend(records: NewRecord[]): boolean {
+  // A character takes at most three bytes, so most appends need no counting.
+  const most = records.reduce((sum, { type, data, metadata }) => sum + 3 * (type + data + metadata).length + 64, 0);
+  return most <= MAX_APPEND_BYTES || records.reduce((sum, record) => sum + recordBytes(record), 0) <= MAX_APPEND_BYTES;
+}
+
 export function assertFitsOneAppend(records: NewRecord[]): void {
-  const bytes = records.reduce((sum, record) => sum + recordBytes(record), 0);
-  if (bytes > MAX_APPEND_BYTES) throw new RangeError(`An append holds at most ${MAX_APPEND_BYTES} bytes.`);
+  if (!fitsOneAppend(records)) throw new RangeError(`An append holds at most ${MAX_APPEND_BYTES} bytes.`);
 }

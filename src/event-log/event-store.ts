@@ -4,6 +4,7 @@ import { appendedRecords, appendSeconds } from '../config/metrics.js';
 import { EventCodec, PART } from './event-codec.js';
 import {
   EventLog,
+  fitsOneAppend,
   type LogPage,
   type LogRecord,
   MAX_APPEND_BYTES,
@@ -41,19 +42,20 @@ export class EventStore {
     const { actor, correlationId, causationId } = cause;
     const at = new Date().toISOString();
     const prepared: Prepared<E> = { events: [], records: [], bytes: 0 };
-    for (const event of events) {
-      const stamped = { ...event, id: randomUUID(), at, actor, correlationId, causationId, stream, revision: after };
+    for (const { type, data } of events) {
+      const stamped = { id: randomUUID(), type, data, at, actor, correlationId, causationId, stream, revision: after };
       for (const record of this.codec.encode(stamped)) {
         stamped.revision = after + prepared.records.push(record);
         prepared.bytes += recordBytes(record);
       }
-      prepared.events.push(stamped);
+      prepared.events.push(stamped as Stamped<E>);
     }
     return prepared;
   }
 
   /** Records beyond the size of one append go in several, so each event must be valid without those after it. */
   async append(stream: string, after: number, records: NewRecord[]): Promise<Position> {
+    if (fitsOneAppend(records)) return this.appendOnce(stream, after, records);
     let [start, bytes] = [0, 0];
     for (const [index, record] of records.entries()) {
       const size = recordBytes(record);

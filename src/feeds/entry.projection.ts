@@ -53,7 +53,9 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     const discoveredAt = entry?.discoveredAt ?? at;
     const ready = this.readied.get(data) ?? readyFields(data, discoveredAt);
     this.readied.set(data, ready);
-    return { ...entry, _id, ...ready, discoveredAt, edits, versions: [...(entry?.versions ?? []), revision] };
+    const { json, contentAt } = ready;
+    if (!entry) return { _id, json, contentAt, discoveredAt, edits, versions: [revision] };
+    return { ...entry, json, contentAt, edits, versions: [...entry.versions, revision] };
   }
 
   protected sizeOf(entry: EntryBody): number {

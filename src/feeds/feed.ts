@@ -131,8 +131,8 @@ export function recordFetch(
       data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length },
     },
     ...discovered.map((entry, index): FeedEvent => {
-      const place = { feed, seq: state.head + index + 1, sortKey: sortKeys[index] ?? now };
-      return { type: 'EntryDiscovered', data: { ...place, ...entry } };
+      const data = { feed, seq: state.head + index + 1, sortKey: sortKeys[index] ?? now, ...entry };
+      return { type: 'EntryDiscovered', data };
     }),
     ...revised.map((entry): FeedEvent => ({ type: 'EntryRevised', data: { feed, ...entry } })),
   ];

@@ -55,7 +55,7 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEve
     const subscription = evolveSubscription(doc, event, feed);
     const { addedAt, addedTime } =
       doc && event.type !== 'SourceAdded' ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
-    return subscription && { ...subscription, addedAt, addedTime };
+    return subscription && Object.assign(subscription, { addedAt, addedTime });
   }
 
   protected sizeOf(doc: SubscriptionDoc): number {

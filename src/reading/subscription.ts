@@ -49,7 +49,8 @@ export function evolveSubscription(
   }
   if ('saved' in event.data) before = withSaved(before, feed, event.data.entries[feed] ?? []);
   if (!before) return undefined;
-  const after = { ...before, ...change(before, event, feed) };
+  // A spread would give each copy a hidden class of its own, and slow every loop over subscriptions.
+  const after = Object.assign({}, before, change(before, event, feed));
   if (after.source !== null) return after;
   const kept = union(after.starred, after.bookmarked);
   return kept.length > 0 ? { ...after, visible: kept, unread: intersect(after.unread, kept) } : undefined;

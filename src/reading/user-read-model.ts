@@ -39,7 +39,7 @@ export abstract class UserReadModel<
   protected evolve(doc: D | undefined, event: Recorded<E | AccountErased>, _id: string): D | undefined {
     const { user } = event.data;
     const own = this.evolveOwn(doc, event as Recorded<E>, Number(_id.slice(user.length + 1)));
-    return own && ({ ...own, _id, user } as D);
+    return own && (Object.assign(own, { _id, user }) as D);
   }
 
   protected override removes({ type, data }: Recorded<E | AccountErased>): mongo.Document | undefined {

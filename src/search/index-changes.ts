@@ -38,7 +38,7 @@ export async function changesOf(
   const erased: Changes['erased'] = [];
   const touched = new Map<number, Sources>();
   const touch = ({ feed, seq }: { feed: number; seq: number }, sources: Sources): unknown =>
-    touched.set(entryId(feed, seq), { ...touched.get(entryId(feed, seq)), ...sources });
+    touched.set(entryId(feed, seq), Object.assign(touched.get(entryId(feed, seq)) ?? {}, sources));
   for (const event of events as Recorded<FeedEvent | FeedErased>[]) {
     const { type, data } = event;
     const { feed } = data;

@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Position } from '../event-log/event-log.js';
-import { htmlToText } from '../html/plain-text.js';
+import { wordsOfSanitised } from '../html/plain-text.js';
 import { foldWords } from './words.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
@@ -105,7 +105,7 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
       // A poll that was under way can bring entries after their feed is erased.
       const gone = isErased.get(feed);
       if (gone) continue;
-      const text = foldWords(html.map(htmlToText).join(' '));
+      const text = foldWords(html.map(wordsOfSanitised).join(' '));
       (gone === undefined ? insertShared : insertPrivate).run(BigInt(id), text, foldWords(title));
       setParts.run(id, version, fullText);
     }

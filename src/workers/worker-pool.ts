@@ -5,9 +5,12 @@ import { Allowance } from '../kernel/allowance.js';
 import { Turns } from '../outbound/turns.js';
 import { Threads } from './threads.js';
 
-const THREADS = Math.min(4, Math.max(2, availableParallelism()));
-const MOST_THREADS = 2 * THREADS;
-const SLOW_MS = 2000;
+/** One core is left to the event loop and the databases. Each thread also costs memory, and compiles its code anew. */
+const THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
+/** A task that runs this long lets the next begin on a spare thread. */
+const SLOW_MS = 1000;
+const THREADS_FOR_OWNER = Math.max(2, THREADS);
+const MOST_THREADS = 2 * THREADS_FOR_OWNER;
 const MIB = 1024 * 1024;
 const SMALL_BYTES = MIB / 2;
 
@@ -15,10 +18,7 @@ interface Call {
   file: URL;
   name: string;
   seconds: number;
-  /**
-   * Whose work it is, by default its kind's. One owner gets half of the threads, and a slow task of theirs lets the next
-   * begin on a spare one.
-   */
+  /** Whose work it is, by default its kind's. One owner gets half of the threads, spare ones included. */
   owner?: string;
   /** The size of an input whose number nothing else keeps small. A large one is refused while too many are waiting. */
   bytes?: number;
@@ -41,7 +41,7 @@ export class WorkerPool implements OnApplicationShutdown {
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
   private readonly thread = pLimit(MOST_THREADS);
   private readonly turn = pLimit(THREADS);
-  private readonly owners = new Turns(THREADS);
+  private readonly owners = new Turns(THREADS_FOR_OWNER);
   private readonly inputs = new Allowance({ what: 'readings of large documents', total: 512 * MIB, each: 256 * MIB });
 
   /** Calls the export `name` of the module at `file`. Import that function as a type only, to keep it off this thread. */
