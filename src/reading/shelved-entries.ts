@@ -30,8 +30,9 @@ export async function loadEntries<S extends Shelved>(
       const [body, { subscription }] = [bodies[index], each.shelf];
       if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
       bytes += body ? bytesOf(body) : 0;
+      taken++;
+      if (bytes >= maxBytes) break;
     }
-    taken += part.length;
   }
   return { loaded, taken };
 }
