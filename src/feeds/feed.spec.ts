@@ -59,3 +59,12 @@ it('moves a feed with a password only within its host', () => {
   expect(recordMove(feed, 'http://two.test/feed')).toEqual([]);
   expect(recordMove(feed, 'https://one.test/new')).toMatchObject([{ type: 'FeedMoved' }]);
 });
+
+it('stores 250,000 entries, and no more', () => {
+  const state = { ...given(feedAggregate, registered()), head: 249_999 };
+  const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
+  const record = (...discovered: FeedDigest['discovered']) =>
+    recordFetch(state, { digest: { ...empty, discovered }, now: NOW, stale: false });
+  expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
+  expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);
+});
