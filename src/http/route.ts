@@ -34,7 +34,7 @@ const ANY_ROUTE = {
   429: 'Too many requests; see `Retry-After`.',
   431: 'The address and the headers together pass 16 KiB.',
   500: 'A fault in Feedlog; quote `requestId`.',
-  503: 'A database is away or a read model is behind; see `Retry-After`.',
+  503: 'A database is away, a read model is behind or the server is overloaded; see `Retry-After`.',
 };
 
 const WITH_TOKEN = {
