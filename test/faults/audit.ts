@@ -30,6 +30,7 @@ export async function audit(feedlog: Feedlog, web: Web, actors: Actor[]) {
 }
 
 export async function verifyProjections(feedlog: Feedlog) {
+  await idle(feedlog);
   await Promise.all(
     (await feedlog.operator.list('/admin/projections')).map(async ({ name }) => {
       const { differences } = await feedlog.operator.ok('POST', `/admin/projections/${name}/verify`);
@@ -119,7 +120,8 @@ async function auditSignUps({ anonymous }: Feedlog, { signUps }: Actor) {
     const credentials = { username, password: PASSWORD };
     const { status } = await anonymous.send('POST', '/user', credentials);
     expect(granted ? [409] : [201, 409]).toContain(status);
-    await anonymous.ok('POST', '/token', credentials);
+    const { token } = await anonymous.ok('POST', '/token', credentials);
+    await anonymous.as(token).ok('DELETE', '/user', { password: PASSWORD });
   }
   signUps.clear();
 }

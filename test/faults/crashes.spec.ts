@@ -10,6 +10,7 @@ import { Crowd } from './crowd.js';
 import { itInFull, SEED } from './options.js';
 import { signalMongod } from './private-mongod.js';
 import { Probe } from './probe.js';
+import { Web } from './web.js';
 
 const chromium = process.env.CHROMIUM_BIN ?? which.sync('chromium', { nothrow: true });
 const probe = new Probe();
@@ -50,7 +51,7 @@ it("answers 503 for a request whose worker thread crashes, and repeats a task's 
 });
 
 itInFull("loses nothing when every thread is ended under load, the log's writer included", async () => {
-  const crowd = await Crowd.on(feedlog, publisher, rng(SEED));
+  const crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
   for (let times = 0; times < 5; times++) {
     await crowd.write(30);
     expect(await probe.endThreads(feedlog)).toBeGreaterThan(0);
@@ -60,7 +61,7 @@ itInFull("loses nothing when every thread is ended under load, the log's writer 
 });
 
 itInFull('answers 503 while mongod is stalled for longer than any lease, and loses nothing', async () => {
-  const crowd = await Crowd.on(feedlog, publisher, rng(SEED));
+  const crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
   await crowd.write(30);
   expect(signalMongod(feedlog, 'SIGSTOP')).toBe(true);
   try {

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Random, rng } from '../bench/race/origin/random.js';
 import type { Feedlog } from '../support/feedlog.js';
-import type { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { Actor, Unanswered } from './actor.js';
 import { audit, verifyProjections } from './audit.js';
-import { Web } from './web.js';
+import type { Web } from './web.js';
 
 const USERS = 3;
 
@@ -21,8 +20,7 @@ export class Crowd {
     readonly actors: Actor[],
   ) {}
 
-  static async on(feedlog: Feedlog, publisher: Publisher, random: Random) {
-    const web = new Web(publisher);
+  static async on(feedlog: Feedlog, web: Web, random: Random) {
     const users = await Promise.all(Array.from({ length: USERS }, () => feedlog.user()));
     const actors = users.map((user) => new Actor(user, web, rng(random() * 2 ** 31)));
     await Promise.all(actors.map((actor) => actor.subscribe()));

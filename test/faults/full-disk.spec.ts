@@ -9,6 +9,7 @@ import { until } from '../support/until.js';
 import { Crowd } from './crowd.js';
 import { FULL, itInFull, SEED } from './options.js';
 import { discard } from './private-mongod.js';
+import { Web } from './web.js';
 
 const publisher = Publisher.forTests();
 
@@ -41,7 +42,7 @@ const skipped = FULL && !mayMount();
     try {
       await feedlog.start();
       const user = await feedlog.user();
-      crowd = await Crowd.on(feedlog, publisher, rng(SEED));
+      crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
       await crowd.write(30);
       fill(ballast);
       // The log's files have room of their own, which these use up.

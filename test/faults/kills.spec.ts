@@ -6,6 +6,7 @@ import { until } from '../support/until.js';
 import { Crowd } from './crowd.js';
 import { KILLS, progress, SEED } from './options.js';
 import { discard, signalMongod } from './private-mongod.js';
+import { Web } from './web.js';
 
 const VICTIMS = ['mongod', 'server', 'both'] as const;
 type Victim = (typeof VICTIMS)[number];
@@ -62,7 +63,7 @@ async function oneServer() {
     let began = Date.now();
     await feedlog.start();
     const startMs = Date.now() - began;
-    crowd = await Crowd.on(feedlog, publisher, random);
+    crowd = await Crowd.on(feedlog, new Web(publisher), random);
     for (let rounds = 0; rounds < ROUNDS_FOR_ONE_SERVER && counts.kills < KILLS; rounds++) {
       began = Date.now();
       const victim = await round(feedlog, crowd, startMs);

@@ -1,27 +1,33 @@
 import { rng } from '../bench/race/origin/random.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
-import { Publisher } from '../support/publisher.js';
+import { posts, Publisher } from '../support/publisher.js';
 import { idle } from './audit.js';
 import { Crowd } from './crowd.js';
 import { itInFull, progress, SEED, SOAK_MINUTES } from './options.js';
 import { MIB, Probe, type Usage } from './probe.js';
+import { Web } from './web.js';
 
 const WRITES_IN_A_VISIT = 500;
 /** How far the last third of the run may lie above the middle one. The first is for warming up. */
 const LEEWAY: Usage = { held: 12 * MIB, rss: 64 * MIB, handles: 10, files: 20, threads: 2 };
 
 const probe = new Probe();
+const publisher = Publisher.forTests();
 const random = rng(SEED);
 
-/** New users come, write and are checked, and then erase their accounts, so that little of them should stay. */
-async function visit(feedlog: Feedlog, broken: string) {
-  const publisher = await new Publisher().start();
-  const crowd = await Crowd.on(feedlog, publisher, random);
+/**
+ * New users come, write and are checked, and then erase their accounts. The shared feeds stop growing, and the private ones
+ * go with their owners, so caches that fill up are not taken for leaks.
+ */
+async function visit(feedlog: Feedlog, web: Web, broken: string) {
+  const login = { url: publisher.feed(posts(1, 50)).url, username: 'name', password: 'secret' };
+  const crowd = await Crowd.on(feedlog, web, random);
   try {
     await crowd.write(WRITES_IN_A_VISIT);
     await crowd.audit({ verify: false });
     for (const { user } of crowd.actors) {
+      await user.ok('POST', '/source', login);
       await user.list('/userfeeds?q=post');
       expect((await user.send('POST', '/source', { url: broken })).status).toBe(422);
       await user.ok('DELETE', '/user', { password: PASSWORD });
@@ -30,7 +36,7 @@ async function visit(feedlog: Feedlog, broken: string) {
     return crowd.acknowledged;
   } finally {
     await crowd.stop();
-    publisher.stop();
+    web.webhook.bodies.length = 0;
   }
 }
 
@@ -44,11 +50,12 @@ itInFull(
   async () => {
     const broken = await loopback(({ socket }) => socket.destroy());
     const feedlog = await new Feedlog(probe.settings).start();
+    const web = new Web(publisher, 20);
     const samples: Usage[] = [];
     let writes = 0;
     try {
       for (const began = Date.now(); Date.now() - began < SOAK_MINUTES * 60_000 || samples.length < 3;) {
-        writes += await visit(feedlog, broken.url);
+        writes += await visit(feedlog, web, broken.url);
         const usage = await probe.measure(feedlog);
         samples.push(usage);
         const shown = { ...usage, held: `${(usage.held / MIB).toFixed(1)} MiB`, rss: `${(usage.rss / MIB) | 0} MiB` };

@@ -7,6 +7,7 @@ import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { Crowd } from './crowd.js';
 import { itInFull, SEED } from './options.js';
+import { Web } from './web.js';
 
 describeWithEventStore('a leader that is paused until another has taken over', () => {
   const publisher = Publisher.forTests();
@@ -23,7 +24,7 @@ describeWithEventStore('a leader that is paused until another has taken over', (
     try {
       await workers[0]!.start();
       await Promise.all([workers[1]!.start(), api!.start()]);
-      crowd = await Crowd.on(api!, publisher, rng(SEED));
+      crowd = await Crowd.on(api!, new Web(publisher), rng(SEED));
       for (const leader of workers) {
         const [paused] = await leaders();
         await crowd.write(30);

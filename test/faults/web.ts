@@ -7,12 +7,16 @@ export class GrowingFeed {
   /** How many posts an acknowledged subscription or refresh has seen. */
   fetched = 0;
 
-  constructor(readonly page: Page) {
+  constructor(
+    readonly page: Page,
+    private readonly mostPosts: number,
+  ) {
     this.grow(3);
   }
 
   grow(by: number) {
-    this.page.publish(posts(1, (this.published += by)));
+    this.published = Math.min(this.published + by, this.mostPosts);
+    this.page.publish(posts(1, this.published));
     // A validator that is saved before its entries would hide them for good.
     this.page.headers.etag = `"${this.published}"`;
   }
@@ -24,13 +28,16 @@ export class Web {
   readonly article;
   readonly webhook;
 
-  constructor(private readonly publisher: Publisher) {
+  constructor(
+    private readonly publisher: Publisher,
+    private readonly mostPosts = Infinity,
+  ) {
     this.article = publisher.page(article());
     this.webhook = receiver(publisher.page(''));
   }
 
   newFeed() {
-    const feed = new GrowingFeed(this.publisher.page(''));
+    const feed = new GrowingFeed(this.publisher.page(''), this.mostPosts);
     this.feeds.push(feed);
     return feed;
   }
