@@ -1,8 +1,37 @@
-import { isOutage } from './mongo.js';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import type { Socket } from 'node:net';
+import { Gate } from '../../test/support/gate.js';
+import { Mongod } from '../../test/support/mongod.js';
+import { until } from '../../test/support/until.js';
+import { isOutage, Mongo } from './mongo.js';
 
-const failedWrite = (code: string) => Object.assign(new Error(`write ${code}`), { syscall: 'write', code });
+const [mongod, gate] = [new Mongod(), new Gate()];
+const sockets: Socket[] = [];
+const note = (message) => sockets.push(message.socket);
+let mongo: Mongo;
 
-it("takes the bare error of a write to a dead server's socket for an outage, and no other", () => {
-  const errors = [failedWrite('EPIPE'), failedWrite('ECONNRESET'), failedWrite('EACCES'), new Error('A bug'), null];
-  expect(errors.map(isOutage)).toEqual([true, true, false, false, false]);
+beforeAll(async () => {
+  subscribe('net.client.socket', note);
+  mongo = await Mongo.connect(await gate.before((await mongod.start()).uri()));
+});
+
+afterAll(async () => {
+  unsubscribe('net.client.socket', note);
+  await mongo.close();
+  gate.close();
+  await mongod.destroy();
+});
+
+it.each([
+  ['closes', undefined],
+  ['breaks', new Error('write EPIPE')],
+])('fails a write as an outage when its socket %s before it is all sent', async (_, error) => {
+  const rows = mongo.collection('rows');
+  await until(() => rows.insertOne({}).catch(() => false));
+  gate.set('frozen');
+  const outcome = rows.insertOne({ bytes: Buffer.alloc(15_000_000) }).catch(isOutage);
+  const writing = await until(() => sockets.find((socket) => !socket.destroyed && socket.writableLength > 1_000_000));
+  writing.destroy(error);
+  gate.set('open');
+  expect(await outcome).toBe(true);
 });

@@ -1,6 +1,9 @@
 import mongoose, { type Connection, type Model, type Schema, type mongo } from 'mongoose';
 import { batched } from '../kernel/batched.js';
 import { messageOf, Unavailable } from '../kernel/problems.js';
+import { mendDriver } from './mend-driver.js';
+
+mendDriver();
 
 const { MongoError, MongoNetworkError, MongoServerError, MongoSystemError, MongoTopologyClosedError } = mongoose.mongo;
 
@@ -93,7 +96,7 @@ export function bulkWriter<Row extends mongo.Document>(
 /** Whether a database being away caused this, so that trying again later is right. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof Unavailable || error instanceof mongoose.Error.MongooseServerSelectionError) return true;
-  if (!(error instanceof MongoError)) return isBrokenSocket(error);
+  if (!(error instanceof MongoError)) return false;
   // A bulk write wraps the network error that ended it.
   if (error instanceof MongoServerError) return PASSING_CODES.has(error.code) || isOutage(error.errorResponse);
   return (
@@ -102,10 +105,4 @@ export function isOutage(error: unknown): boolean {
     error instanceof MongoTopologyClosedError ||
     /WaitQueueTimeout|OperationTimeout|NotConnected|ClientClosed|PoolClosed/.test(error.name)
   );
-}
-
-/** The driver passes this on bare when it writes to a server that has just died. Feedlog wraps it everywhere else. */
-function isBrokenSocket(error: unknown): boolean {
-  const { syscall, code } = (error ?? {}) as NodeJS.ErrnoException;
-  return syscall === 'write' && (code === 'EPIPE' || code === 'ECONNRESET');
 }
