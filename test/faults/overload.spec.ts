@@ -40,8 +40,10 @@ it("bounds one user's waiting requests, also those whose caller has gone, and se
   const [greedy, modest] = await Promise.all([feedlog.user(), feedlog.user()]);
   const feed = gated(publisher, rss(posts(1, 1)));
   const body = JSON.stringify({ url: feed.url });
-  await rawly((head('POST /source', greedy.token!, body.length) + body).repeat(1100));
-  await until(async () => (await greedy.get('/unread')).status === 429);
+  await expectRefusal(async () => {
+    await rawly((head('POST /source', greedy.token!, body.length) + body).repeat(250));
+    return greedy.get('/unread');
+  }, 'requests');
   hangUp();
   await modest.ok('GET', '/unread');
   await expectRefusal(() => greedy.get('/unread'), 'requests');
