@@ -85,7 +85,7 @@ export class Follower {
       }
       const page = (await seat?.next()) ?? (await subscription.next(position));
       if (page.position === position) continue;
-      if (!this.using.checkpoints.leased) return;
+      if (signal.aborted || !this.using.checkpoints.leased) return;
       await this.apply(page);
       if (!(await this.save({ generation, version, position: page.position }))) return;
     }
