@@ -1,3 +1,4 @@
+import { shared } from '../../kernel/batched.js';
 import { Unavailable } from '../../kernel/problems.js';
 import {
   assertFitsOneAppend,
@@ -28,6 +29,7 @@ const RESEND_PATIENCE_MS = 12_000;
 /** The log on an EventStoreDB server or cluster: the streams whose names begin with one namespace and a dot. */
 export class EventStoreDbLog extends EventLog {
   readonly shared = true;
+  private first?: Position;
 
   private constructor(
     private readonly connection: Connection,
@@ -75,11 +77,12 @@ export class EventStoreDbLog extends EventLog {
     const head = await this.head();
     const page: LogPage = { records: [], position: after };
     if (head <= after) return page;
-    // The first page leaps over whatever the server held before this log began.
+    const from = after || (await this.beginning());
+    if (from === undefined) return { ...page, position: head };
     const filter: Filter = after > 0 && skip.size > 1 ? { notTypes: [...skip] } : { streamPrefix: this.prefix };
     const session = await this.connection.current();
     let [count, bytes] = [0, 0];
-    for await (const events of session.read(readAllRequest(after, PAGE_EVENTS, filter))) {
+    for await (const events of session.read(readAllRequest(from, PAGE_EVENTS, filter))) {
       for (const event of events) {
         count++;
         if (positionOf(event) <= after) continue;
@@ -135,6 +138,15 @@ export class EventStoreDbLog extends EventLog {
   async erase(stream: string): Promise<void> {
     await (await this.connection.current()).tombstone(this.prefix + stream);
   }
+
+  /** Where this log's first record is. The server scans all that it held before, so each process asks only once. */
+  private readonly beginning = shared(async () => {
+    if (this.first !== undefined) return this.first;
+    const session = await this.connection.current();
+    for await (const events of session.read(readAllRequest(0, 1, { streamPrefix: this.prefix })))
+      [this.first] = events.map(positionOf);
+    return this.first;
+  });
 
   close(): Promise<void> {
     this.connection.close();
