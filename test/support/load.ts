@@ -80,6 +80,7 @@ export class Load {
   private async write(writer: Writer) {
     for (let round = 0; round < MAX_ROUNDS && !this.stopped; round++) {
       const live = this.nodes.filter(({ running }) => running);
+      if (live.length === 0) return;
       const user = live[round % live.length]!.anonymous.as(writer.token);
       const text = `Round ${round}`;
       if (await this.succeeds(user, '/category', { name: text })) writer.acknowledged.categories.push(text);

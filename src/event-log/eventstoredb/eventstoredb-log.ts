@@ -69,7 +69,7 @@ export class EventStoreDbLog extends EventLog {
 
   async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
     const session = await this.connection.current();
-    return recordsOf(await session.readWhole(readStreamRequest(this.prefix + stream, from, limit)), this.prefix);
+    return recordsOf(await session.readInTurn(readStreamRequest(this.prefix + stream, from, limit)), this.prefix);
   }
 
   async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {

@@ -12,6 +12,7 @@ import { convertToCommandError } from '@eventstore/db-client/dist/utils/CommandE
 import { parseUUID } from '@eventstore/db-client/dist/utils/grpcUUID.js';
 import type { StreamsClient } from '@eventstore/db-client/generated/streams_grpc_pb.js';
 import type { BatchAppendReq, BatchAppendResp, ReadReq, ReadResp } from '@eventstore/db-client/generated/streams_pb.js';
+import pLimit from 'p-limit';
 import { Unavailable } from '../../kernel/problems.js';
 import { type Position, StreamErased, WrongRevision } from '../event-log.js';
 import { lastEventRequest, positionOf, type StoredEvent, uuid } from './messages.js';
@@ -21,6 +22,8 @@ const TICK_MS = 250;
 const PING_AFTER_TICKS = 2;
 const FROZEN_AFTER_TICKS = 11;
 const CALL_MS = 10_000;
+/** Without a bound, the reads of one batch of tasks hold up the `head` of every request, and pass their deadline. */
+const READS_AT_ONCE = 32;
 
 /** Its cause may name hosts, so that is for the process's log and not for answers. */
 export class LogAway extends Unavailable {
@@ -34,6 +37,7 @@ export class Session {
   private readonly ending = new AbortController();
   private readonly answers = new Map<string, (answer: BatchAppendResp) => void>();
   private readonly watchdog = setInterval(() => this.tick(), TICK_MS);
+  private readonly reads = pLimit(READS_AT_ONCE);
   private appends?: ReturnType<StreamsClient['batchAppend']>;
   private silentTicks = PING_AFTER_TICKS;
 
@@ -61,7 +65,12 @@ export class Session {
     return last ? positionOf(last) : 0;
   }
 
-  async readWhole(request: ReadReq): Promise<StoredEvent[]> {
+  /** Its deadline begins with its turn. */
+  readInTurn(request: ReadReq): Promise<StoredEvent[]> {
+    return this.reads(() => this.readWhole(request));
+  }
+
+  private async readWhole(request: ReadReq): Promise<StoredEvent[]> {
     const whole: StoredEvent[] = [];
     for await (const events of this.read(request, Date.now() + CALL_MS)) whole.push(...events);
     return whole;
