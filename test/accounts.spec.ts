@@ -52,6 +52,18 @@ it('takes a form', async () => {
   expect((await anonymous.send('POST', '/token', form, headers)).status).toBe(200);
 });
 
+it('reads a body in the encoding of its byte order mark, and refuses other bytes that are not UTF-8', async () => {
+  const post = (body: string | Buffer, type = 'json') =>
+    feedlog.operator.send('POST', '/user', body, { 'content-type': `application/${type}` });
+  const json = (username: string) => JSON.stringify({ username, password: PASSWORD });
+  const form = (username: string) => `username=${username}&password=${encodeURIComponent(PASSWORD)}`;
+  const refusal = { status: 400, detail: expect.stringContaining('UTF-8') };
+  expect((await post(Buffer.from(json('Zoë'), 'latin1'))).body).toMatchObject(refusal);
+  expect((await post(form('Zo%EB'), 'x-www-form-urlencoded')).body).toMatchObject(refusal);
+  expect((await post(Buffer.from(`\ufeff${json('Zoë')}`, 'utf16le'))).body.username).toBe('Zoë');
+  expect((await post(`\ufeff${form('Chlo%C3%AB')}`, 'x-www-form-urlencoded')).body.username).toBe('Chloë');
+});
+
 it.each([{ 'x-forwarded-for': '127.0.0.9' }, { origin: 'https://elsewhere.test' }])(
   'refuses a sign-up with %j',
   async (headers) => {
