@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeWithEventStore, newLogSettings } from './support/event-store.js';
@@ -66,6 +66,14 @@ it('refuses a target that holds other data, or is in use', async () => {
   await expect(log(other, 'import', file)).rejects.toThrow('already holds other data');
   await expect(log(origin, 'import', file)).rejects.toThrow(/in use|already holds other data/);
   await expect(log(target(), 'export')).rejects.toThrow('no event log');
+});
+
+it('exports to the file that a link names', async () => {
+  const link = join(origin.dataDir, 'latest.ndjson');
+  writeFileSync(file, 'The backup before.');
+  symlinkSync(file, link);
+  await log(origin, 'export', link);
+  expect(readFileSync(file, 'utf8')).toContain('"format":"feedlog-log"');
 });
 
 it('names the fault of a damaged export before it writes anything, and takes one that Windows saved', async () => {

@@ -1,4 +1,4 @@
-import { createWriteStream, existsSync, statSync } from 'node:fs';
+import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Settings } from '../config/settings.js';
@@ -62,10 +62,12 @@ async function* pages(
 async function write(text: AsyncIterable<string>, file: string): Promise<void> {
   if (file === '-') return pipeline(text, process.stdout);
   if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return pipeline(text, createWriteStream(file));
-  const partial = `${file}.${process.pid}.partial`;
+  // A rename would replace a link, and leave the file behind it as it was.
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const partial = `${target}.${process.pid}.partial`;
   try {
     await pipeline(text, createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }));
-    await rename(partial, file);
+    await rename(partial, target);
   } finally {
     await rm(partial, { force: true });
   }
