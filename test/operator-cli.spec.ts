@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { Faults } from './support/faults.js';
 import { Feedlog, MAIN } from './support/feedlog.js';
+import { loopback } from './support/loopback.js';
 import { withMongo } from './support/mongo.js';
 import { posts, Publisher } from './support/publisher.js';
 import { until } from './support/until.js';
@@ -78,6 +79,14 @@ it("tails the log, and keeps users' text from steering the terminal", async () =
   ).toEqual(['Latest', name]);
   const { out } = await cli(`events show reader-${user.id} --newest -n 1`);
   expect(out).toMatch(/^\S+Z reader-\w+@3 CategoryCreated .*Red\\u009b31m\\u202e"}\n$/);
+});
+
+it('keeps a refusal from steering the terminal', async () => {
+  const server = await loopback((_, res) => res.writeHead(409).end(JSON.stringify({ detail: 'Bad: \x1b[2J' })));
+  expect(await cli(`projections verify --url ${server.url}`)).toMatchObject({
+    code: 1,
+    err: 'feedlog: Bad: \\u001b[2J\n',
+  });
 });
 
 it('lists a parked job and retries it', async () => {

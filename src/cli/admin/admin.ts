@@ -8,7 +8,7 @@ import { operatorTokenFile } from '../../config/operator-token.js';
 import { readSettings, type Settings } from '../../config/settings.js';
 import type { Page } from '../../http/fields.js';
 import { messageOf } from '../../kernel/problems.js';
-import { print } from './output.js';
+import { escaped, print } from './output.js';
 
 const PATIENCE_MS = 30_000;
 
@@ -58,7 +58,8 @@ export class Admin {
     if (status === 401) throw new Error(`${url.origin} does not know this token. Check OPERATOR_TOKEN and DATA_DIR.`);
     const answer = parsed(content) as { detail?: string } | undefined;
     if (status < 300 && (answer || status !== 200)) return answer as Answer;
-    throw new Error(answer?.detail ?? `${url.origin} answered ${status}, and not as Feedlog does.`);
+    // A refusal can quote an event's data.
+    throw new Error(escaped(answer?.detail ?? `${url.origin} answered ${status}, and not as Feedlog does.`));
   }
 
   async list<Item>(path: string, query: Call['query'] = {}): Promise<Item[]> {
