@@ -22,6 +22,8 @@ interface Folder {
 
 const MAX_OUTLINES = 100_000;
 const MAX_ECHO = 500;
+/** As for a name that is typed. */
+const MAX_NAME = 500;
 const FEED_TYPES = new Set(['rss', 'atom', 'rdf', 'feed', 'json']);
 
 /** Sorts outlines, as they open and close, into feeds, categories and bad rows. */
@@ -50,7 +52,7 @@ export class ListBuilder {
     if (url !== null) this.addFeed(url, name, folder);
     else if (name !== null || looksLikeRow) {
       folder = {
-        name,
+        name: shortened(name),
         parent: folder,
         brokenRow: looksLikeRow ? (page ?? name ?? '') : null,
         holdsFeeds: false,
@@ -85,13 +87,27 @@ export class ListBuilder {
     if ('invalid' in address) this.skip(url, address.invalid);
     // A reader that had no title for a feed writes its address, which may hold a password.
     else
-      this.feeds.push({ url, name: address.credentials && name === url ? null : name, category: folder?.name ?? null });
+      this.feeds.push({
+        url,
+        name: address.credentials && name === url ? null : shortened(name),
+        category: folder?.name ?? null,
+      });
   }
 
   /** The report leaves out all that could be a user name or a password. */
   private skip(url: string, reason: string): void {
     this.skipped.push({ url: url.replace(/^([a-z]+:\/\/)?.*@/is, '$1').slice(0, MAX_ECHO), reason });
   }
+}
+
+function shortened(name: string | null): string | null {
+  return (
+    name &&
+    name
+      .slice(0, MAX_NAME)
+      .replace(/\p{Surrogate}$/u, '')
+      .trimEnd()
+  );
 }
 
 function attributeText(written: string): string | null {

@@ -5,6 +5,15 @@ import { writeOpml } from './write-opml.js';
 const opml = (body: string) => `<?xml version="1.0"?>\n<opml version="2.0">\n<body>\n${body}\n</body>\n</opml>\n`;
 const read = (text: string) => readOpml(Buffer.from(text));
 
+it('cuts names to the length of one that is typed, between characters', () => {
+  const [long, cut] = [`a${'🌱'.repeat(5000)}`, `a${'🌱'.repeat(249)}`];
+  expect(read(opml(`<outline text="${long}"><outline text="${long}" xmlUrl="a.test"/></outline>`))).toEqual({
+    feeds: [{ url: 'a.test', name: cut, category: cut }],
+    categories: [cut],
+    skipped: [],
+  });
+});
+
 it('puts a feed in its innermost folder, and keeps empty folders', () => {
   const body = `<outline text="All"><outline title="Plants" type="rss"><outline text="Figs" xmlUrl="https://a.test/"/>
     <outline text="Trees"><OUTLINE TITLE='R&D &eacute;' XMLURL=" feed://b.test/?a=1&copy=2 "/></outline>
