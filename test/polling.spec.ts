@@ -167,6 +167,31 @@ it.each([
   host.stop();
 });
 
+it("takes a new feed from a host whose only known feed is in a 503's pause", async () => {
+  const host = await new Publisher().start();
+  const feed = host.feed(posts(1, 1));
+  const { refresh, user } = await subscribe(feed);
+  Object.assign(feed, { status: 503, headers: { 'retry-after': '1800' } });
+  await refresh();
+  const answer = await user.send('POST', '/source', { url: host.feed(posts(1, 1)).url });
+  host.stop();
+  expect(answer.status).toBe(201);
+});
+
+it("keeps new subscriptions away from a host in a 429's pause, also when it has no feed yet", async () => {
+  const [host, user] = [await new Publisher().start(), await feedlog.user()];
+  const [feed, imported] = [host.feed(posts(1, 1)), host.feed(posts(1, 1))];
+  Object.assign(feed, { status: 429, headers: { 'retry-after': '1800' } });
+  await user.send('POST', '/source', { url: feed.url });
+  await user.ok('POST', '/opml', opml([outline(imported.url)]));
+  await until(async () => (await user.list('/source'))[0].nextFetchAt);
+  expect((await user.send('POST', '/source', { url: feed.url })).status).toBe(422);
+  expect([feed.requests.length, imported.requests.length]).toEqual([1, 0]);
+  clock.advance(30 * MINUTE);
+  await until(() => imported.requests.length > 0);
+  host.stop();
+});
+
 it('saves a permanent redirect when it repeats, and never a temporary one', async () => {
   const [feed, target] = [publisher.feed(posts(1, 1)), publisher.feed(posts(1, 2))];
   const { refresh, source } = await subscribe(feed);

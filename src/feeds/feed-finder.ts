@@ -80,7 +80,7 @@ export class FeedFinder {
     if (error && error !== WEB_PAGE) throw new FeedFailure(error);
 
     const host = hostOf(address.url);
-    const pausedUntil = await this.rows.hostPausedUntil(host);
+    const pausedUntil = (await this.rows.pausesOf([host])).get(host) ?? 0;
     if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
     const response = await this.fetcher.download(address, {}).catch(async (failure: unknown) => {
       if (failure instanceof FeedFailure) await this.poller.obeyRetryAfter(failure, host);

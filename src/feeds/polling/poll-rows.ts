@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { NEVER, UNHELD } from '../../jobs/lease-queue.js';
+import { sha256 } from '../../kernel/ids.js';
 import { bulkWriter, Mongo } from '../../mongo/mongo.js';
 import type { FailingPoll, PollTimes } from '../feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
@@ -16,22 +17,28 @@ export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UN
 export class PollRows {
   readonly rows;
   private readonly write;
+  /** A host's 429, for the feeds that have no row yet. The id is a hash, since a private feed's erasure leaves it. */
+  private readonly pauses;
 
   constructor(mongo: Mongo) {
     this.rows = mongo.collection<PollRow>('polls');
     this.write = bulkWriter(this.rows);
+    this.pauses = mongo.collection<{ _id: string; until: Date }>('pauses');
   }
 
   async createIndexes(): Promise<void> {
     await this.rows.createIndex({ group: 1 });
+    await this.pauses.createIndex({ until: 1 }, { expireAfterSeconds: 0 });
   }
 
   async watch(changes: Watch[]): Promise<void> {
+    const pauses = await this.pausesOf(changes.flatMap((change) => (change.watching ? [hostOf(change.url)] : [])));
     await this.write(
       ...changes.map((change) => {
         const filter = { _id: change.feed };
         if (!change.watching) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
-        const { group, requestedAt, pausedUntil, state } = newRow(change.feed, change.url);
+        const { group, requestedAt, state } = newRow(change.feed, change.url);
+        const pausedUntil = pauses.get(group) ?? 0;
         const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };
         return {
           updateOne: {
@@ -57,16 +64,20 @@ export class PollRows {
     await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now }, $min: { dueAt: now } });
   }
 
-  async pause(rows: { _id: number } | { group: string }, until: number): Promise<void> {
-    await this.rows.updateMany(rows, { $max: { pausedUntil: until } });
+  async pauseFeed(_id: number, until: number): Promise<void> {
+    await this.rows.updateOne({ _id }, { $max: { pausedUntil: until } });
   }
 
-  /** Until when every feed of a host is paused, or 0. */
-  async hostPausedUntil(group: string): Promise<number> {
-    const [row] = await this.rows
-      .find({ group }, { sort: { pausedUntil: 1 }, limit: 1, projection: { pausedUntil: 1 } })
-      .toArray();
-    return row?.pausedUntil ?? 0;
+  async pauseHost(group: string, until: number): Promise<void> {
+    await this.pauses.updateOne({ _id: sha256(group) }, { $max: { until: new Date(until) } }, { upsert: true });
+    await this.rows.updateMany({ group }, { $max: { pausedUntil: until } });
+  }
+
+  /** Until when each of these hosts is paused, for those that have been. */
+  async pausesOf(hosts: string[]): Promise<Map<string | undefined, number>> {
+    const byId = new Map([...new Set(hosts)].map((host) => [sha256(host), host]));
+    const found = byId.size > 0 ? await this.pauses.find({ _id: { $in: [...byId.keys()] } }).toArray() : [];
+    return new Map(found.map(({ _id, until }) => [byId.get(_id), until.getTime()]));
   }
 
   async times(feeds: number[]): Promise<Map<number, PollTimes>> {

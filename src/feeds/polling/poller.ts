@@ -108,8 +108,8 @@ export class Poller {
   /** A 429 pauses the host, and a 503 only the feed. */
   async obeyRetryAfter({ status, headers }: FeedFailure, host: string, feed?: number): Promise<void> {
     const until = retryAfter(headers, Date.now());
-    if (status === 429) await this.rows.pause({ group: host }, until ?? Date.now() + DEFAULT_PAUSE_MS);
-    else if (status === 503 && until && feed) await this.rows.pause({ _id: feed }, until);
+    if (status === 429) await this.rows.pauseHost(host, until ?? Date.now() + DEFAULT_PAUSE_MS);
+    else if (status === 503 && until && feed) await this.rows.pauseFeed(feed, until);
   }
 
   private async read(poll: Poll, response: OutboundResponse): Promise<{ events: FeedEvent[]; state: PollState }> {
