@@ -98,6 +98,17 @@ describe('a feed behind a password', () => {
     expect(shown.map(({ text }) => text).join() + feedlog.output).not.toMatch(/sesame|member/);
   });
 
+  it('is subscribed to once when the same request comes several times at once', async () => {
+    const [user, typed, listed] = [await feedlog.user(), protectedFeed(), protectedFeed()];
+    const fourTimes = (path: string, body: unknown) =>
+      Promise.all(Array.from({ length: 4 }, () => user.send('POST', path, body)));
+    const added = await fourTimes('/source', { url: typed.url, username: 'member', password: SECRET });
+    const imported = await fourTimes('/opml', opml([outline(listed.url.replace('//', '//member:x@'))]));
+    expect(added.map(({ status }) => status).sort()).toEqual([201, 409, 409, 409]);
+    expect(imported.map(({ body }) => body.added).sort()).toEqual([0, 0, 0, 1]);
+    expect(await user.list('/source')).toHaveLength(2);
+  });
+
   it('takes a new password', async () => {
     const [user, feed] = [await feedlog.user(), protectedFeed()];
     const { id } = await user.ok('POST', '/source', { url: feed.url, username: 'member', password: SECRET });

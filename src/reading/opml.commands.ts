@@ -10,6 +10,7 @@ import { randomCategoryId } from './category.commands.js';
 import { Readers } from './readers.js';
 import type { ImportResult } from './reading.contract.js';
 import { Shelves } from './shelves.js';
+import { decideOnOffers } from './subscribing.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 const SUBSCRIBED = 'You already subscribe to this feed.';
@@ -58,9 +59,11 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       folder: rows[index]?.category ?? null,
     }));
     const folders = new Map(opml.categories.map((name) => [name, randomCategoryId()]));
-    const events = await this.readers.decide(caller, (reader, user) =>
-      importSources(reader, { user, folders, sources }),
-    );
+    const { readers, shelves } = this;
+    const events = await decideOnOffers({ readers, shelves }, caller, offers, (reader, user, addresses) => {
+      const taken = new Set(addresses);
+      return importSources(reader, { user, folders, sources: sources.filter(({ offer }) => !taken.has(offer.url)) });
+    });
 
     const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
     const late = offers.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));

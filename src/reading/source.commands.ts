@@ -21,6 +21,7 @@ import {
 import { Readers } from './readers.js';
 import type { NewSourceBody, SourceChanges } from './reading.contract.js';
 import { Shelves } from './shelves.js';
+import { decideOnOffers } from './subscribing.js';
 
 const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
 
@@ -68,10 +69,11 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     );
     const source = randomId('s');
     try {
-      await this.refuseKnown(caller, offer.url);
-      await this.readers.decide(caller, (reader, user) =>
-        addSource(reader, user, { source, offer, name, category, processing }),
-      );
+      const { readers, shelves } = this;
+      await decideOnOffers({ readers, shelves }, caller, [offer], (reader, user, addresses) => {
+        if (addresses.includes(offer.url)) throw alreadySubscribed();
+        return addSource(reader, user, { source, offer, name, category, processing });
+      });
     } catch (error) {
       const refused = error instanceof Conflict || error instanceof NotFound;
       if (refused && offer.private) await this.erasures.begin(caller, feedErased(offer.feed));
