@@ -110,6 +110,6 @@ function advice(ending: string, dir: string): string {
   }
   return (
     `Its log is ${join(dir, 'mongod.log')}. If its data is damaged or from another version of MongoDB, stop Feedlog, ` +
-    `delete ${dir} and start again: Feedlog rebuilds it from the event log, and users only have to log in again.`
+    `delete ${dir} and start again: Feedlog rebuilds it from the event log, and users stay logged in.`
   );
 }
