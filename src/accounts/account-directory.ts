@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Aggregates } from '../event-log/aggregates.js';
-import { StreamErased } from '../event-log/event-log.js';
+import { unlessErased } from '../event-log/event-log.js';
 import { accountStream, usernameStream } from './account.events.js';
 import { type Account, accountAggregate, usernameAggregate } from './account.js';
 
@@ -15,12 +15,7 @@ export class AccountDirectory {
     return user !== null && account ? { user, account } : undefined;
   }
 
-  async byId(user: string): Promise<Account | undefined> {
-    try {
-      return await this.aggregates.read(accountAggregate, accountStream(user), (account) => account);
-    } catch (error) {
-      if (error instanceof StreamErased) return undefined;
-      throw error;
-    }
+  byId(user: string): Promise<Account | undefined> {
+    return this.aggregates.read(accountAggregate, accountStream(user), (account) => account).catch(unlessErased);
   }
 }

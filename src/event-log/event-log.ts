@@ -40,6 +40,11 @@ export class StreamErased extends NotFound {
   }
 }
 
+/** For a promise's `catch`: an erased stream gives undefined, and any other error is thrown on. */
+export function unlessErased(error: unknown): undefined {
+  if (!(error instanceof StreamErased)) throw error;
+}
+
 /** What Feedlog needs of an event store, and no more than EventStoreDB offers. A store that is away throws `Unavailable`. */
 export abstract class EventLog {
   /** Whether other processes may be appending too. */

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import pLimit from 'p-limit';
 import { Erasures } from '../event-log/erasures.js';
-import { StreamErased } from '../event-log/event-log.js';
+import { unlessErased } from '../event-log/event-log.js';
 import type { Cause } from '../event-log/event.js';
 import { fieldsOf, splitEntryId, UNPROCESSED } from '../feeds/feed.contract.js';
 import { GetEntryBodies, GetFeeds } from '../feeds/feed.queries.js';
@@ -89,10 +89,6 @@ export class EntryTasks {
       changed = await this.commands.execute(new RecordProgress(cause, entry, progressOf(task)));
     }
   }
-}
-
-function unlessErased(error: unknown): void {
-  if (!(error instanceof StreamErased)) throw error;
 }
 
 /** Without credentials, which a private feed may repeat in its links. */

@@ -1,5 +1,5 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { StreamErased } from '../event-log/event-log.js';
+import { unlessErased } from '../event-log/event-log.js';
 import { EventStore } from '../event-log/event-store.js';
 import { assertReadable } from '../event-log/event.js';
 import { entryId } from '../feeds/feed.contract.js';
@@ -112,11 +112,8 @@ export class ListUnusedFeedsHandler implements IQueryHandler<ListUnusedFeeds> {
     const unused: number[] = [];
     // What follows cannot be undone, so the log has the last word.
     for (const { user, feed } of feeds.filter((each) => !used.has(each.feed))) {
-      try {
-        if (await this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed))) unused.push(feed);
-      } catch (error) {
-        if (!(error instanceof StreamErased)) throw error;
-      }
+      const left = this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed));
+      if (await left.catch(unlessErased)) unused.push(feed);
     }
     return unused;
   }

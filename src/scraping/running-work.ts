@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { EventCodec } from '../event-log/event-codec.js';
-import { StreamErased } from '../event-log/event-log.js';
+import { StreamErased, unlessErased } from '../event-log/event-log.js';
 import type { Erasure, Event } from '../event-log/event.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { taskStream } from './task.events.js';
-import { unlessErased } from './tasks.js';
 
 /** Stops what this process is doing for a task as soon as any process erases it. */
 @Injectable()

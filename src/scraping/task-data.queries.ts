@@ -1,7 +1,8 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { unlessErased } from '../event-log/event-log.js';
 import type { TaskWithResults } from './task.contract.js';
 import { type TaskDoc, TasksModel } from './task.projection.js';
-import { Tasks, unlessErased } from './tasks.js';
+import { Tasks } from './tasks.js';
 
 const EXPORT_PAGE = 500;
 

@@ -1,6 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Aggregates } from '../event-log/aggregates.js';
 import { Erasures } from '../event-log/erasures.js';
+import { unlessErased } from '../event-log/event-log.js';
 import type { Caller } from '../http/access.js';
 import { randomId } from '../kernel/ids.js';
 import { takeCredentials } from '../outbound/hops.js';
@@ -11,7 +12,7 @@ import { requestScrape, retryTask } from './task-decisions.js';
 import type { BatchBody } from './task.contract.js';
 import { idempotencyStream, type Order, type TaskErased, taskStream } from './task.events.js';
 import { TasksModel } from './task.projection.js';
-import { Tasks, unlessErased } from './tasks.js';
+import { Tasks } from './tasks.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
 
 /** Gives a task's id for each address, in order. */

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Aggregates } from '../event-log/aggregates.js';
-import { StreamErased } from '../event-log/event-log.js';
+import { unlessErased } from '../event-log/event-log.js';
 import { EventStore } from '../event-log/event-store.js';
 import type { Cause } from '../event-log/event.js';
 import { resultsOf, viewOf } from './task-view.js';
@@ -9,10 +9,6 @@ import { type TaskEvent, taskStream } from './task.events.js';
 import { evolve, type Task, taskAggregate } from './task.js';
 
 type ResultEvent = Extract<TaskEvent, { type: 'PageScraped' | 'ProcessingStageCompleted' }>;
-
-export function unlessErased(error: unknown): undefined {
-  if (!(error instanceof StreamErased)) throw error;
-}
 
 /** Tasks and their results, straight from the log. Only `find` does not throw `StreamErased`. */
 @Injectable()

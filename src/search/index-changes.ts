@@ -1,4 +1,4 @@
-import { StreamErased } from '../event-log/event-log.js';
+import { unlessErased } from '../event-log/event-log.js';
 import type { EventStore } from '../event-log/event-store.js';
 import type { Recorded } from '../event-log/event.js';
 import { entryId, SEQUENCES, splitEntryId } from '../feeds/feed.contract.js';
@@ -63,12 +63,7 @@ async function eventAt<E extends FeedEvent>(
   entry: number,
   revision?: number | null,
 ): Promise<Recorded<E> | undefined> {
-  try {
-    return revision ? await store.at<E>(feedStream(splitEntryId(entry).feed), revision) : undefined;
-  } catch (error) {
-    if (error instanceof StreamErased) return undefined;
-    throw error;
-  }
+  return revision ? store.at<E>(feedStream(splitEntryId(entry).feed), revision).catch(unlessErased) : undefined;
 }
 
 function indexed([id, { version, fullText }]: [number, Sources]): IndexedEntry[] {
