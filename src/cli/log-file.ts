@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import type { LogRecord } from '../event-log/event-log.js';
+import { tryParseJson } from '../kernel/json.js';
 
 const FORMAT = 'feedlog-log';
 const VERSION = 1;
@@ -64,7 +65,7 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
       const line = text.trim();
       if (!line) continue;
       if (end) throw new Error(`The export goes on after its end, at line ${number}.`);
-      const value = parsed(line);
+      const value = tryParseJson(line);
       const record = recordLine.safeParse(value).data;
       if (!begun) begun = checkHeader(value, line);
       else if (record) {
@@ -90,7 +91,7 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
 /** Text that is no JSON on one line, as in a damaged event, goes as a string, so that the backup can still be read. */
 function lineOf({ stream, revision, type, id, metadata, data }: ExportedRecord): string {
   const head = { stream, revision, type, id };
-  return [metadata, data].every((json) => !/[\r\n]/.test(json) && parsed(json) !== undefined)
+  return [metadata, data].every((json) => !/[\r\n]/.test(json) && tryParseJson(json) !== undefined)
     ? `${JSON.stringify(head).slice(0, -1)},"metadata":${metadata},"data":${data}}`
     : JSON.stringify({ ...head, metadata, data, verbatim: true });
 }
@@ -103,12 +104,4 @@ function checkHeader(value: unknown, line: string): true {
     ? 'It begins with the lines that npm prints: remove them, and export with `npm run --silent`.'
     : 'Unpack a compressed one first.';
   throw new Error(`This is no file from \`feedlog log export\`. ${hint}`);
-}
-
-function parsed(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

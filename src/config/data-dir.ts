@@ -1,5 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { messageOf } from '../kernel/problems.js';
 import { tryLock, type Lock } from './file-lock.js';
 
 /** Makes the data folder if it is missing, and keeps other Feedlog processes out of it until released. */
@@ -10,7 +11,7 @@ export function lockDataDir(dir: string): Lock {
     mkdirSync(path, { recursive: true, mode: 0o700 });
     lock = tryLock(join(path, 'feedlog.lock'));
   } catch (cause) {
-    throw new Error(`DATA_DIR must be a folder that this user can write to: ${path} (${(cause as Error).message}).`, {
+    throw new Error(`DATA_DIR must be a folder that this user can write to: ${path} (${messageOf(cause)}).`, {
       cause,
     });
   }

@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { lstat, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { sha256 } from '../kernel/ids.js';
 
 /** Where a private mongod listens, such that only this user can reach it. */
 export interface MongodAddress {
@@ -23,7 +24,7 @@ export async function socketAddress(dir: string): Promise<MongodAddress> {
   if (USABLE_SOCKET_PATH.test(inside)) return listenOn(inside);
 
   // The name is the same at each start, so that kills leave no pile of folders.
-  const folder = `/tmp/feedlog-${createHash('sha256').update(dir).digest('hex').slice(0, 16)}`;
+  const folder = `/tmp/feedlog-${sha256(dir).slice(0, 16)}`;
   await mkdir(folder, { recursive: true, mode: 0o700 });
   const found = await lstat(folder);
   if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {

@@ -4,6 +4,7 @@ import { join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
 import { tryLock, type Lock } from '../config/file-lock.js';
+import { messageOf } from '../kernel/problems.js';
 import { installFromConda } from './mongod-from-conda.js';
 
 type Report = (line: string) => void;
@@ -45,7 +46,7 @@ async function installOnce(cache: string, report: Report): Promise<string> {
     return (await findCached(cache)) ?? (await install(cache, report));
   } catch (cause) {
     throw new Error(
-      `Could not get a mongod: ${(cause as Error).message.trim()}\n` +
+      `Could not get a mongod: ${messageOf(cause).trim()}\n` +
         'Try again, or install MongoDB and set MONGOD_BIN to its mongod, or set MONGODB_URI to a running one.',
       { cause },
     );
@@ -80,7 +81,7 @@ async function tryConda(cache: string, report: Report): Promise<string | undefin
   try {
     return await installFromConda(micromamba, await freshFolder(cache), report);
   } catch (error) {
-    report(`micromamba could not install MongoDB: ${(error as Error).message.trim()}`);
+    report(`micromamba could not install MongoDB: ${messageOf(error).trim()}`);
     return undefined;
   }
 }

@@ -1,6 +1,7 @@
 import { mkdir, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../kernel/problems.js';
 import { loopbackAddress, socketAddress, type MongodAddress } from './mongod-address.js';
 import { spawnMongod, type MongodProcess } from './mongod-process.js';
 import { stopStrayMongod } from './stray-mongod.js';
@@ -93,7 +94,7 @@ class Supervisor {
         report('mongod is running again.');
       } catch (error) {
         running = false;
-        report((error as Error).message);
+        report(messageOf(error));
         await this.current?.stop();
       }
       pause = Math.min(pause * 2, LONGEST_PAUSE_MS);

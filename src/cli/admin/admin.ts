@@ -7,6 +7,7 @@ import { localUrl } from '../../config/local-url.js';
 import { operatorTokenFile } from '../../config/operator-token.js';
 import { readSettings, type Settings } from '../../config/settings.js';
 import type { Page } from '../../http/fields.js';
+import { tryParseJson } from '../../kernel/json.js';
 import { messageOf } from '../../kernel/problems.js';
 import { escaped, print } from './output.js';
 
@@ -56,7 +57,7 @@ export class Admin {
       throw new Error(`No answer from ${url.origin} (${messageOf(cause)}). Is the server running there?`, { cause });
     }
     if (status === 401) throw new Error(`${url.origin} does not know this token. Check OPERATOR_TOKEN and DATA_DIR.`);
-    const answer = parsed(content) as { detail?: string } | undefined;
+    const answer = tryParseJson(content) as { detail?: string } | undefined;
     if (status < 300 && (answer || status !== 200)) return answer as Answer;
     // A refusal can quote an event's data.
     throw new Error(escaped(answer?.detail ?? `${url.origin} answered ${status}, and not as Feedlog does.`));
@@ -85,13 +86,5 @@ function savedToken(settings: Settings): string {
   } catch (cause) {
     const advice = "Run this as the server's user and with its DATA_DIR, or set OPERATOR_TOKEN.";
     throw new Error(`The operator's token cannot be read (${messageOf(cause)}). ${advice}`, { cause });
-  }
-}
-
-function parsed(content: string): unknown {
-  try {
-    return JSON.parse(content);
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { tryParseJson } from '../../kernel/json.js';
 import { FetchError } from '../../outbound/fetch-error.js';
 import { parseNetworks } from '../../outbound/networks.js';
 import { Outbound, type OutboundResponse } from '../../outbound/outbound.js';
@@ -64,7 +65,7 @@ export class ProviderApi {
         throw new TranslationError('translation_unavailable', `${this.label} failed: ${error.message}`, error.passing);
       });
     if (response.status !== 200) throw this.refusal(response);
-    const parsed = answer.safeParse(json(response.body));
+    const parsed = answer.safeParse(tryParseJson(response.body.toString()));
     if (parsed.success) return parsed.data;
     throw new TranslationError('translation_incomplete', `${this.label} sent no translation. Check TRANSLATION_URL.`);
   }
@@ -75,7 +76,7 @@ export class ProviderApi {
 
   private refusal({ status, headers, body }: OutboundResponse): TranslationError {
     const { apiKey } = this.options;
-    const { message = '', code } = failure.safeParse(json(body)).data ?? {};
+    const { message = '', code } = failure.safeParse(tryParseJson(body.toString())).data ?? {};
     const answered = `${this.label} answered ${status}`;
     // What a provider says of a key or an account is for the operator, not for the user who sees this.
     if (status === 401 || status === 403) {
@@ -94,13 +95,5 @@ export class ProviderApi {
     }
     const cause = (apiKey ? message.replaceAll(apiKey, '…') : message).slice(0, 300) || 'check TRANSLATION_URL.';
     return new TranslationError('translation_rejected', `${answered}: ${cause}`);
-  }
-}
-
-function json(body: Buffer): unknown {
-  try {
-    return JSON.parse(body.toString());
-  } catch {
-    return undefined;
   }
 }

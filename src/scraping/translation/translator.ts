@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { sha256 } from '../../kernel/ids.js';
 import { assemble, toBatches, toPieces } from './chunks.js';
 import { isSameLanguage, languageName, parseLanguage } from './languages.js';
 import type { Pair, Provider } from './provider.js';
@@ -77,9 +77,7 @@ export class Translator {
     }
     const limits = { ...provider.limits, characters: this.options.chunkCharacters ?? provider.limits.characters };
     const documents = texts.map((text) => toPieces(text, limits.characters));
-    const key = createHash('sha256')
-      .update([pair.source, pair.target, ...texts].join('\0'))
-      .digest('hex');
+    const key = sha256([pair.source, pair.target, ...texts].join('\0'));
     const done = this.unfinished.get(key) ?? new Map<string, string>();
     this.unfinished.delete(key);
     const wanted = new Set(documents.flat().flatMap(({ text, words }) => (words && !done.has(text) ? text : [])));
