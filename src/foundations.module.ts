@@ -2,7 +2,7 @@ import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/
 import { DiscoveryModule } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
 import { Settings } from './config/settings.js';
-import { VERSION } from './config/version.js';
+import { USER_AGENT } from './config/version.js';
 import { Aggregates } from './event-log/aggregates.js';
 import { Erasures } from './event-log/erasures.js';
 import { EventCodec } from './event-log/event-codec.js';
@@ -39,7 +39,7 @@ export class FoundationsModule implements OnApplicationShutdown {
     const outbound = {
       networks: settings.FETCH_NETWORKS,
       hostDelays: settings.RATE_LIMIT,
-      userAgent: `Feedlog/${VERSION}`,
+      userAgent: USER_AGENT,
     };
     const services = [
       { provide: Settings, useFactory: () => settings },

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Settings } from '../config/settings.js';
-import { PROBLEM_TYPE } from '../http/problem.filter.js';
+import { PROBLEM_TYPE, problemOf } from '../http/problem.filter.js';
 import { messageOf } from '../kernel/problems.js';
 
 /** Answers in the application's place while a database is not yet up, so that callers and probes learn which. */
@@ -22,9 +22,8 @@ export class WaitingServer {
     if (this.server) return;
     this.server = createServer(({ url }, response) => {
       if (url === '/health/live') return response.setHeader('content-type', 'application/json').end('{"status":"ok"}');
-      const problem = { type: 'about:blank', title: 'Service Unavailable', status: 503, detail: this.detail };
       response.writeHead(503, { 'content-type': PROBLEM_TYPE, 'retry-after': '2', connection: 'close' });
-      return response.end(JSON.stringify({ ...problem, requestId: randomUUID() }));
+      return response.end(JSON.stringify(problemOf(503, this.detail, randomUUID())));
     });
     await once(this.server.listen(this.port, this.settings.HOST), 'listening').catch(cannotListen(this.settings));
     this.port = (this.server.address() as AddressInfo).port;

@@ -4,8 +4,8 @@ import type { Socket } from 'node:net';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { logger } from '../config/logger.js';
-import { Problem, Unavailable } from '../kernel/problems.js';
-import { isOutage } from '../mongo/mongo.js';
+import { Problem } from '../kernel/problems.js';
+import { isOutage, MongoAway } from '../mongo/mongo.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 
@@ -53,7 +53,7 @@ export function refuseConnection({ code }: { code: string }, socket: Socket): vo
   socket.destroy();
 }
 
-function problemOf(status: number, detail: string, requestId: string): object {
+export function problemOf(status: number, detail: string, requestId: string): object {
   return { type: 'about:blank', title: STATUS_CODES[status], status, detail, requestId };
 }
 
@@ -62,7 +62,7 @@ function refusalOf(
   { routeOptions }: FastifyRequest,
 ): { status: number; message: string; retryAfterSeconds?: number } | undefined {
   if (error instanceof Problem) return error;
-  if (isOutage(error)) return new Unavailable('MongoDB cannot be reached.');
+  if (isOutage(error)) return new MongoAway(error);
   if (!(error instanceof Error)) return undefined;
   // Nest's own refusals, and Fastify's, such as a body that is too large.
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { z } from 'zod';
 import { readVariables, Settings } from '../../config/settings.js';
-import { VERSION } from '../../config/version.js';
+import { USER_AGENT } from '../../config/version.js';
 import { Outbound } from '../../outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../workers/worker-pool.js';
 import { abortable } from '../fetching/abortable.js';
@@ -11,7 +11,6 @@ import type { InWorker } from '../stages/stage.js';
 import { StepError } from '../step-error.js';
 import { createTranslator, translationSettings } from '../translation/translation-settings.js';
 
-const USER_AGENT = `Feedlog/${VERSION}`;
 const WORKER_SECONDS = 30;
 
 export class TooComplex extends StepError<'too_complex'> {
