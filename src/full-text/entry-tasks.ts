@@ -11,7 +11,7 @@ import { webUrl } from '../outbound/hops.js';
 import { ScrapeSubject } from '../scraping/subject.commands.js';
 import { GetTaskWithResults } from '../scraping/task-data.queries.js';
 import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/task.contract.js';
-import { type TaskErased, taskStream } from '../scraping/task.events.js';
+import { taskErased } from '../scraping/task.events.js';
 import { taskOf } from './entry-task.projection.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for users' writes. */
@@ -55,9 +55,7 @@ export class EntryTasks {
   }
 
   async erase(cause: Cause, entries: number[]): Promise<void> {
-    const erased = entries.map(taskOf).map((task): TaskErased => {
-      return { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
-    });
+    const erased = entries.map(taskOf).map(taskErased);
     while (erased.length > 0) await this.erasures.begin(cause, ...erased.splice(0, ERASED_AT_ONCE));
   }
 

@@ -7,7 +7,7 @@ import type { EntryDiscovered, FeedErased } from '../feeds/feed.events.js';
 import { valuesOf } from '../kernel/ranges.js';
 import { LogSaga } from '../projections/log-saga.js';
 import type { FlagEvent, SourceAdded } from '../reading/reader.events.js';
-import type { TaskEvent } from '../scraping/task.events.js';
+import { TASK_PROGRESS, type TaskEvent } from '../scraping/task.events.js';
 import { entryOf } from './entry-task.projection.js';
 import { EraseFeedTasks, ReportEntry, ScrapeFirstEntries, ScrapeNewEntries, ScrapeSavedPage } from './saga.commands.js';
 
@@ -46,16 +46,7 @@ function commandsFor(events: Recorded<Handled>[]): ICommand[] {
 @Injectable()
 export class EntryResultsSaga extends LogSaga<TaskEvent> {
   readonly name = 'entry-results';
-  readonly types = [
-    'ScrapeRequested',
-    'PageScraped',
-    'ScrapeFailed',
-    'ProcessingStagesAdded',
-    'ProcessingStageCompleted',
-    'ProcessingStageSkipped',
-    'ProcessingStageFailed',
-    'TaskRetried',
-  ] as const;
+  readonly types = TASK_PROGRESS;
   /** Steps that end close together then change their entry once. */
   override readonly gathers = true;
 

@@ -10,7 +10,7 @@ import { Quota } from './quota.js';
 import { STAGE_NAMES } from './stages/stages.js';
 import { requestScrape, retryTask } from './task-decisions.js';
 import type { BatchBody } from './task.contract.js';
-import { idempotencyStream, type Order, type TaskErased, taskStream } from './task.events.js';
+import { idempotencyStream, type Order, taskErased, taskStream } from './task.events.js';
 import { TasksModel } from './task.projection.js';
 import { Tasks } from './tasks.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
@@ -122,8 +122,7 @@ export class EraseTaskHandler implements ICommandHandler<EraseTask> {
 
   async execute({ caller, task }: EraseTask): Promise<void> {
     await this.docs.owned(caller.actor, task);
-    const erased: TaskErased = { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
-    await this.erasures.begin(caller, erased);
+    await this.erasures.begin(caller, taskErased(task));
     // So that no job begins before the saga gets to it. A failure here is left to the saga.
     await this.erasures.complete(taskStream(task)).catch(() => undefined);
   }

@@ -74,8 +74,24 @@ export const taskEvents: EventKinds<TaskEvent | TaskErased | IdempotencyKeyClaim
   WebhookSecretIssued: { secrets: ['secret'] },
 };
 
+/** The events that give a task work, or end a step of it. */
+export const TASK_PROGRESS = [
+  'ScrapeRequested',
+  'PageScraped',
+  'ScrapeFailed',
+  'ProcessingStagesAdded',
+  'ProcessingStageCompleted',
+  'ProcessingStageSkipped',
+  'ProcessingStageFailed',
+  'TaskRetried',
+] as const;
+
 export function taskStream(task: string): string {
   return `task-${task}`;
+}
+
+export function taskErased(task: string): TaskErased {
+  return { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
 }
 
 export function idempotencyStream(user: string, key: string): string {

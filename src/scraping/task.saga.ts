@@ -7,7 +7,7 @@ import type { Job } from '../jobs/job.js';
 import { sha256 } from '../kernel/ids.js';
 import { LogSaga } from '../projections/log-saga.js';
 import { STAGE_NAMES } from './stages/stages.js';
-import type { StepName, TaskErased, TaskEvent } from './task.events.js';
+import { type StepName, TASK_PROGRESS, type TaskErased, type TaskEvent } from './task.events.js';
 import { dueSteps, inputsOf, isWebhookDue, type Task } from './task.js';
 import { Tasks } from './tasks.js';
 import { WEBHOOK } from './webhooks/webhook.job.js';
@@ -32,17 +32,7 @@ export class DropJobs extends Command<void> {
 @Injectable()
 export class TaskSaga extends LogSaga<Handled> {
   readonly name = 'scraping';
-  readonly types = [
-    'ScrapeRequested',
-    'PageScraped',
-    'ScrapeFailed',
-    'ProcessingStagesAdded',
-    'ProcessingStageCompleted',
-    'ProcessingStageSkipped',
-    'ProcessingStageFailed',
-    'TaskRetried',
-    'TaskErased',
-  ] as const;
+  readonly types = [...TASK_PROGRESS, 'TaskErased'] as const;
 
   @Saga()
   readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
