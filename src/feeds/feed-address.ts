@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 
-export interface FeedAddress {
+interface TypedAddress {
   url: string;
   credentials: { username: string; password: string } | null;
   /** The address named neither http nor https, so http is worth a try if https fails. */
@@ -20,7 +20,7 @@ const NO_HOST = /^(?:\/(?!\/)|[.\\?#]|(?!localhost$)[^./:]+$)/i;
 const HOST = /^(?:\[|[\w-]+(?:\.[\w-]+)*\.?$)/;
 
 /** Reads a feed's address as people type or paste it. A refusal never repeats it, for it may hold a password. */
-export function parseFeedAddress(typed: string): FeedAddress | { invalid: string } {
+export function parseFeedAddress(typed: string): TypedAddress | { invalid: string } {
   const tooLong = { invalid: `The address is longer than ${MAX_LENGTH.toLocaleString('en')} characters.` };
   if (typed.length > MAX_LENGTH) return tooLong;
   const text = typed

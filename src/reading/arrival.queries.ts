@@ -120,9 +120,7 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
   async execute({ user, ids, maxBytes }: GetArrivedEntries): Promise<{ entries: ArrivedEntry[]; complete: boolean }> {
     const places = ids.map(splitEntryId);
     const feeds = new Set(places.map(({ feed }) => feed));
-    const names = new Map<number | null, string>(
-      (await this.categories.allOf(user)).map(({ category, name }) => [category, name]),
-    );
+    const names = await this.categories.namesOf(user);
     const shelves = new Map(
       (await this.shelves.of(user, { withLeft: true }))
         .filter(({ feed }) => feeds.has(feed._id))

@@ -20,6 +20,11 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
     name: String,
   });
 
+  /** By id. A source's `category` may be looked up as it is, null included. */
+  async namesOf(user: string): Promise<Map<number | null, string>> {
+    return new Map((await this.allOf(user)).map(({ category, name }) => [category, name]));
+  }
+
   protected numbersOf({ data }: CategoryEvent): number[] {
     return [data.category];
   }

@@ -7,7 +7,7 @@ import { CategoriesController } from './categories.controller.js';
 import * as categoryCommands from './category.commands.js';
 import { CategoriesModel } from './category.projection.js';
 import { ChangesController } from './changes.controller.js';
-import { ListChangesHandler } from './changes.queries.js';
+import * as changesQueries from './changes.queries.js';
 import { Cursors } from './changes/cursors.js';
 import { EntriesController } from './entries.controller.js';
 import * as entryQueries from './entry.queries.js';
@@ -38,23 +38,14 @@ import { SubscriptionsModel } from './subscription.projection.js';
     Shelves,
     AsOf,
     Cursors,
-    ListChangesHandler,
     PollingSaga,
     History,
     ReaderIndexModel,
     ReaderPast,
     FeedPast,
-    ...handlersIn(historyQueries, dataQueries),
-    ...handlersIn(
-      categoryCommands,
-      sourceCommands,
-      opmlCommands,
-      markCommands,
-      sourceQueries,
-      unreadQueries,
-      entryQueries,
-    ),
-    ...handlersIn(savedPageCommands, arrivalQueries),
+    ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
+    ...handlersIn(sourceQueries, unreadQueries, entryQueries, arrivalQueries),
+    ...handlersIn(changesQueries, historyQueries, dataQueries),
   ],
 })
 export class ReadingModule {}

@@ -74,9 +74,7 @@ export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
   ) {}
 
   async execute({ user }: ExportOpml): Promise<string> {
-    const names = new Map<number | null, string>(
-      (await this.categories.allOf(user)).map(({ category, name }) => [category, name]),
-    );
+    const names = await this.categories.namesOf(user);
     const feeds = (await this.shelves.of(user)).map((shelf) => {
       const { url, siteUrl } = shelf.feed;
       return { url, siteUrl, name: nameOf(shelf), category: names.get(shelf.subscription.category) ?? null };
