@@ -4,8 +4,8 @@ import { Conflict, NotFound, Unauthorised } from '../kernel/problems.js';
 import type { AccountEvent, UsernameEvent } from './account.events.js';
 
 /** Past this many, a new login ends the one that would expire first. */
-export const MAX_LOGINS = 200;
-export const MAX_API_KEYS = 100;
+const MAX_LOGINS = 200;
+const MAX_API_KEYS = 100;
 
 export interface ApiKey {
   id: string;

@@ -2,7 +2,7 @@ import type { Aggregate } from '../event-log/aggregate.js';
 import { Conflict, NotFound } from '../kernel/problems.js';
 import type { CommentPosted } from './comment.events.js';
 
-export const MAX_COMMENTS = 50_000;
+const MAX_COMMENTS = 50_000;
 
 /** The id of each comment's text, in order. A comment's own id is its place, from 1. */
 export type Thread = string[];

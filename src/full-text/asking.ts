@@ -4,9 +4,9 @@ import type { FeedView } from '../feeds/feed.contract.js';
 import { countWhile, type Ranges, subtract, upTo, valuesOf } from '../kernel/ranges.js';
 
 /** Of the entries that a new source starts with, so that an archive is not crawled whole. */
-export const MAX_AT_START = 100;
+const MAX_AT_START = 100;
 /** Of the entries that one fetch brings. */
-export const MAX_IN_FETCH = 1000;
+const MAX_IN_FETCH = 1000;
 
 type Arrivals = FeedView['arrivals'];
 

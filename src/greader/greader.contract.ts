@@ -6,7 +6,7 @@ import { labelIn, parseItemId } from './names.js';
 
 export const MAX_IDS = 200_000;
 export const MAX_STREAM_ITEMS = 1000;
-export const MAX_ASKED_ITEMS = 10_000;
+const MAX_ASKED_ITEMS = 10_000;
 
 /** Apps send a field that they have no value for as an empty one. */
 function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {

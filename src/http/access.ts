@@ -1,4 +1,4 @@
-import { createParamDecorator, type ExecutionContext, SetMetadata } from '@nestjs/common';
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Cause } from '../event-log/event.js';
 
@@ -25,10 +25,6 @@ declare module 'fastify' {
 /** A request's user, as the cause of the events that it leads to. */
 export interface Caller extends Cause {
   actor: string;
-}
-
-export function allow(access: Access): MethodDecorator & ClassDecorator {
-  return SetMetadata(ACCESS, access);
 }
 
 export function causeOf(request: FastifyRequest): Cause {

@@ -7,7 +7,7 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import json from 'secure-json-parse';
 import { Invalid, messageOf } from '../kernel/problems.js';
 
-export const MAX_BODY_BYTES = 1024 * 1024;
+const MAX_BODY_BYTES = 1024 * 1024;
 
 declare module 'fastify' {
   interface FastifyContextConfig {

@@ -17,11 +17,11 @@ export class RateLimits {
   constructor(private readonly settings: Settings) {}
 
   /** Throws `TooMany` when `key` has used up the limit. */
-  async take(limit: RateLimit, key: string, amount = 1): Promise<void> {
+  async take(limit: RateLimit, key: string): Promise<void> {
     if (!this.settings.RATE_LIMIT) return;
     const limiter = this.limiters.get(limit) ?? new RateLimiterMemory({ points: limit.perMinute, duration: 60 });
     this.limiters.set(limit, limiter);
-    await limiter.consume(key, amount).catch((refusal: unknown) => {
+    await limiter.consume(key).catch((refusal: unknown) => {
       if (!(refusal instanceof RateLimiterRes)) throw refusal;
       throw new TooMany(`The limit is ${limit.perMinute} ${limit.what} a minute.`, refusal.msBeforeNext / 1000);
     });

@@ -1,8 +1,8 @@
 import { STATUS_CODES } from 'node:http';
-import { applyDecorators, HttpCode, RequestMapping, RequestMethod } from '@nestjs/common';
+import { applyDecorators, HttpCode, RequestMapping, RequestMethod, SetMetadata } from '@nestjs/common';
 import { ApiOperation, ApiResponse, type ApiResponseCommonMetadata, ApiSecurity } from '@nestjs/swagger';
 import { z } from 'zod';
-import { type Access, allow } from './access.js';
+import { ACCESS, type Access } from './access.js';
 import { PROBLEM_TYPE } from './problem.filter.js';
 
 interface RouteOptions {
@@ -64,7 +64,7 @@ export function Route(
   return applyDecorators(
     RequestMapping({ method: RequestMethod[method], path }),
     HttpCode(status),
-    allow(access),
+    SetMetadata(ACCESS, access),
     ApiOperation({ summary, description }),
     ApiResponse({
       status,

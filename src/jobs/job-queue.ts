@@ -53,7 +53,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
   async enqueue(jobs: Job[]): Promise<void> {
     const queuedAt = Date.now();
     await this.write(
-      ...jobs.flatMap(({ kind, key, owner, lane, payload, cause, delayMs = 0 }) => {
+      ...jobs.flatMap(({ kind, key, owner, lane, payload, cause }) => {
         const row = {
           kind,
           group: owner,
@@ -61,7 +61,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
           payload,
           cause,
           queuedAt,
-          dueAt: queuedAt + delayMs,
+          dueAt: queuedAt,
           parked: false,
           error: null,
           ...UNHELD,

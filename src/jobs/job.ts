@@ -12,7 +12,6 @@ export interface Job<Payload = unknown> {
   /** Ids only: nothing here is erased with its subject. */
   payload: Payload;
   cause: Cause;
-  delayMs?: number;
 }
 
 export interface JobRow extends Leased {
@@ -30,7 +29,7 @@ export interface Attempt {
   cause: Cause;
   /** Aborts when the process stops or loses the job's lease. Throw then, and the job is run again without losing an attempt. */
   signal: AbortSignal;
-  /** From 1. It passes `attempts` when a crash ended the last one, and the handler should then only record the failure. */
+  /** From 1. After a crash in the last attempt it goes one further, and the handler should only record the failure. */
   number: number;
   /** A throw now parks the job, so a handler that can record its failure as an event does that instead. */
   last: boolean;

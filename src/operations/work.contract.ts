@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { pageQuery, text, time } from '../http/fields.js';
 
-export const jobState = z.enum(['waiting', 'running', 'parked']);
+const jobState = z.enum(['waiting', 'running', 'parked']);
 export type JobState = z.infer<typeof jobState>;
 
 export const jobsQuery = pageQuery.extend({ state: jobState.optional(), kind: text(100).optional() });

@@ -6,7 +6,7 @@ import type { ReaderEvent, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
 import type { Subscription } from './subscription.js';
 
-export const MAX_CATEGORIES = 2000;
+const MAX_CATEGORIES = 2000;
 export const MAX_SOURCES = 20_000;
 export const MAX_FULL_TEXT_SOURCES = 1000;
 

@@ -19,7 +19,7 @@ export function etagOf(edits: number, { is_read, is_starred, is_bookmarked }: Fl
 }
 
 /** A proxy that compresses answers weakens their tags, so a weak one counts. So does one that a client left unquoted. */
-export function matchesEtag(header: string, etag: string): boolean {
+function matchesEtag(header: string, etag: string): boolean {
   return header.split(',').some((tag) => ['*', etag, etag.slice(1, -1)].includes(tag.trim().replace(/^W\//, '')));
 }
 

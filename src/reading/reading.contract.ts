@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { flag, listOf, pageOf, pageQuery, positiveInt, text, time } from '../http/fields.js';
 import { stageName } from '../scraping/task.contract.js';
 
-export { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-json.js';
+export { entryJson, entryListJson, JSON_TYPE } from './entry-json.js';
 
 export const MAX_NAME = 500;
 const MAX_SEARCH = 1000;

@@ -8,7 +8,7 @@ import { languageTag } from './translation/translation-settings.js';
 
 export { STAGE_NAMES, type StageName };
 
-export const MAX_BATCH = 1000;
+const MAX_BATCH = 1000;
 
 const address = text(8192).refine((url) => webUrl(url) !== undefined, 'must be an absolute http or https URL');
 
@@ -38,7 +38,7 @@ export const taskListQuery = pageQuery.extend({
 });
 export type TaskListQuery = z.output<typeof taskListQuery>;
 
-export const ERROR_CODES = [
+const ERROR_CODES = [
   // A busy host only makes a task wait.
   ...PAGE_ERROR_CODES.filter((code) => code !== 'host_busy'),
   'too_complex',

@@ -3,7 +3,7 @@ import { logger } from '../config/logger.js';
 import { messageOf, Problem } from '../kernel/problems.js';
 
 /** Not an outage, because the input may be the cause: a job counts it as an attempt. */
-export class ThreadCrashed extends Problem {
+class ThreadCrashed extends Problem {
   readonly status = 503;
   override readonly retryAfterSeconds = 2;
 }

@@ -1,7 +1,7 @@
 import { digestFeed } from '../../src/feeds/parsing/digest.js';
 import type { Digest, DigestedEntry } from '../../src/feeds/parsing/digest.types.js';
 
-export const FEED_URL = 'https://site.test/blog/feed.xml';
+const FEED_URL = 'https://site.test/blog/feed.xml';
 
 export const rss = (items: string, head = '') =>
   `<rss version="2.0"><channel><title>Garden</title>${head}${items}</channel></rss>`;

@@ -32,7 +32,7 @@ const NUMBERS = [
 ];
 
 export const oddKey = fc.constantFrom(...WORDS, '', 'user', 'owner', 'limit[$gt]');
-export const oddNumber = fc.constantFrom(...NUMBERS, 1 - 2 ** 53);
+const oddNumber = fc.constantFrom(...NUMBERS, 1 - 2 ** 53);
 
 export const oddText = fc.oneof(
   { weight: 4, arbitrary: fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 8 }) },

@@ -34,7 +34,7 @@ export const isFlow = (element: PageElement): boolean =>
   FLOW.has(element.tag) || (isBlock(element) && !element.holdsBlocks);
 
 /** A linked title with a few lines about the page that it leads to. */
-export const isTeaser = (element: PageElement, { openingLink = 0, prose }: Measure): boolean =>
+const isTeaser = (element: PageElement, { openingLink = 0, prose }: Measure): boolean =>
   (element.holdsBlocks || element.tag === 'li') && openingLink >= 15 && prose < LONGEST_TEASER;
 
 /** An anchor that leads away; a heading's link to itself does not. */

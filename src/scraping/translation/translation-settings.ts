@@ -13,7 +13,7 @@ export const languageTag = z
   .max(35)
   .refine((tag) => parseLanguage(tag) !== undefined, 'must be a language code such as "en", "es" or "pt-BR"');
 
-/** To spread into the schema of the environment. */
+/** The variables that `readVariables` reads for translation. */
 export const translationSettings = {
   TRANSLATION_PROVIDER: z.enum(['apertium', 'libretranslate', 'deepl', 'openai', 'none']).default('apertium'),
   TRANSLATION_URL: z.url({ protocol: /^https?$/ }).optional(),
