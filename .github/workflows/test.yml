@@ -55,6 +55,6 @@ jobs:
       - uses: actions/checkout@v5
       - run: docker compose up --detach --wait --scale worker=2
       - name: Sign up
-        run: curl --fail-with-body http://localhost:3000/user -d username=ada -d 'password=correct horse battery'
+        run: curl --fail-with-body http://localhost:3000/user -d username=me -d 'password=correct horse battery'
       - if: failure()
         run: docker compose logs
