@@ -1,3 +1,4 @@
+import { tryParseJson } from '../../kernel/json.js';
 import { type Page, rawText } from './page-tree.js';
 
 export type Thing = Partial<Record<string, unknown>>;
@@ -21,14 +22,10 @@ export const typesOf = (thing: Thing): string[] =>
 
 export const ARTICLE_TYPE = /article$|^blogposting$|^liveblogposting$|^report$/;
 
+/** Broken JSON-LD is common and gives nothing, since the page's other markup says much the same. */
 function readJsonLd(source: string): Thing[] {
-  try {
-    const tops = listOf(JSON.parse(source)).filter(isThing);
-    return tops.flatMap((top) => listOf(top['@graph'] ?? top)).filter(isThing);
-  } catch {
-    // Broken JSON-LD is common, and the page's other markup says much the same.
-    return [];
-  }
+  const tops = listOf(tryParseJson(source)).filter(isThing);
+  return tops.flatMap((top) => listOf(top['@graph'] ?? top)).filter(isThing);
 }
 
 export function readStructuredData({ elements }: Page): StructuredData {
