@@ -73,7 +73,7 @@ it.each([{ 'x-forwarded-for': '127.0.0.9' }, { origin: 'https://elsewhere.test' 
   },
 );
 
-it('resets a password only for its owner or the operator, and ends the other logins', async () => {
+it('resets a password only for its owner or the operator, and ends the other logins and the API keys', async () => {
   const [user, other] = [await feedlog.user(), await feedlog.user()];
   const second = anonymous.as((await logIn(user.username)).body.token);
   const key = anonymous.as((await user.ok('POST', '/apikeys', { name: 'phone' })).token);
@@ -84,6 +84,8 @@ it('resets a password only for its owner or the operator, and ends the other log
 
   expect((await user.send('POST', '/resetpassword', reset)).status).toBe(204);
   expect([(await user.get('/apikeys')).status, (await second.get('/apikeys')).status]).toEqual([200, 401]);
+  expect((await key.get('/apikeys')).status).toBe(401);
+  expect(await user.list('/apikeys')).toEqual([]);
   expect([(await logIn(user.username)).status, (await logIn(user.username, reset.password)).status]).toEqual([
     401, 200,
   ]);

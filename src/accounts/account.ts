@@ -35,6 +35,7 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
         ...account,
         passwordHash: data.passwordHash,
         logins: logins.filter(({ login }) => login === data.keptLogin),
+        apiKeys: [],
       };
     case 'LoggedIn': {
       const current = logins.filter(({ expiresAt }) => expiresAt > at);

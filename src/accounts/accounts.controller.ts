@@ -71,8 +71,8 @@ export class AccountsController {
   }
 
   @Route('POST /resetpassword', {
-    summary: "Set a new password, and end the user's other logins",
-    description: "Takes that user's login token or the operator's. API keys go on working.",
+    summary: "Set a new password, and end the user's other logins and API keys",
+    description: "Takes that user's login token or the operator's.",
     access: 'user or operator',
     refusals: { 404: 'The account is not one that this token may change.' },
   })

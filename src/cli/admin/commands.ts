@@ -69,7 +69,7 @@ export function addAdminCommands(program: Command): void {
   add(
     users,
     'reset-password <name>',
-    'set a new password, and end all logins',
+    'set a new password, and end all logins and API keys',
     code.users,
     'resetPassword',
   ).addHelpText('after', PASSWORD_HELP);
