@@ -159,6 +159,36 @@ describe('OPML', () => {
     ]);
   });
 
+  it("carries full text and stages, and lets a source go on following its feed's title", async () => {
+    const [user, copy] = [await feedlog.user(), await feedlog.user()];
+    const [a, b, c] = [publisher.feed([], 'A'), publisher.feed([], 'B'), publisher.feed([], 'C')];
+    await user.ok('POST', '/source', { url: a.url, fullText: true });
+    await user.ok('POST', '/source', { url: b.url, name: 'B', stages: ['seoKeywords', 'sentimentAnalysis'] });
+    await user.ok('POST', '/source', { url: c.url });
+    const exported = (await user.get('/opml')).text;
+    expect(exported).toContain('text="C" title="C"');
+    await copy.ok('POST', '/opml', exported);
+    for (const feed of [b, c]) feed.publish(posts(1, 1), 'Renamed');
+    for (const { id } of await copy.list('/source')) await copy.ok('POST', `/source/${id}/refresh`);
+    expect(await copy.list('/source')).toMatchObject([
+      { name: 'A', fullText: true, stages: [] },
+      { name: 'B', fullText: true, stages: ['sentimentAnalysis', 'seoKeywords'] },
+      { name: 'Renamed', fullText: false, stages: [] },
+    ]);
+  });
+
+  it('reports an unknown stage, and refuses a file in which too many rows ask for full text', async () => {
+    const user = await feedlog.user();
+    const row = (n: number, own: string) => `<outline xmlUrl="${publisher.origin}/row/${n}" feedlog:${own}/>`;
+    expect(await user.ok('POST', '/opml', opml([row(0, 'stages="unheardOf"')]))).toMatchObject({
+      added: 0,
+      skipped: [{ reason: expect.stringContaining('stages') }],
+    });
+    const rows = Array.from({ length: 1001 }, (_, n) => row(n, 'fullText="true"'));
+    expect((await user.send('POST', '/opml', opml(rows))).status).toBe(409);
+    expect(await user.list('/source')).toEqual([]);
+  });
+
   it.each([
     ['', 'empty'],
     ['<html></html>', 'not OPML'],

@@ -48,9 +48,9 @@ export function checkRoom(
     throw new Conflict(`An account has at most ${MAX_SOURCES} sources.`);
 }
 
-/** Throws if no further source may ask for full text. */
-export function checkFullTextRoom({ subscriptions }: Reader): void {
-  if ([...subscriptions.values()].filter(({ processing }) => processing).length >= MAX_FULL_TEXT_SOURCES)
+/** Throws unless that many more sources may ask for full text. */
+export function checkFullTextRoom({ subscriptions }: Reader, more = 1): void {
+  if ([...subscriptions.values()].filter(({ processing }) => processing).length + more > MAX_FULL_TEXT_SOURCES)
     throw new Conflict(`fullText: at most ${MAX_FULL_TEXT_SOURCES} sources of an account can ask for it`);
 }
 
@@ -121,6 +121,7 @@ export function importSources(reader: Reader, { user, folders, sources }: Import
   const created = [...folders].filter(([name]) => !ids.has(name));
   const fresh = sources.filter(({ offer }) => !reader.subscriptions.get(offer.feed)?.source);
   checkRoom(reader, { categories: created.length, sources: fresh.length });
+  checkFullTextRoom(reader, fresh.filter(({ processing }) => processing).length);
   return [
     ...created.map(([name, wanted]): ReaderEvent => {
       const category = freeId(taken, wanted);

@@ -5,7 +5,8 @@ import { type Opml, ReadOpml } from '../feeds/feed.queries.js';
 import type { Caller } from '../http/access.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { randomId } from '../kernel/ids.js';
-import { checkRoom, importSources } from './arranging.js';
+import { STAGE_NAMES, stageName } from '../scraping/task.contract.js';
+import { checkFullTextRoom, checkRoom, importSources, processingAfter } from './arranging.js';
 import { randomCategoryId } from './category.commands.js';
 import { Readers } from './readers.js';
 import type { ImportResult } from './reading.contract.js';
@@ -14,8 +15,9 @@ import { decideOnOffers } from './subscribing.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 const SUBSCRIBED = 'You already subscribe to this feed.';
+const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.`;
 
-type Row = Opml['feeds'][number] & { address: FeedAddress };
+type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
 
 /** Subscribes at once, and leaves the fetching to the scheduler. */
 export class ImportOpml extends Command<ImportResult> {
@@ -44,7 +46,10 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       opml,
       (await this.shelves.of(caller.actor)).map(({ feed }) => feed.url),
     );
-    await this.readers.read(caller.actor, (reader) => checkRoom(reader, { sources: rows.length }));
+    await this.readers.read(caller.actor, (reader) => {
+      checkRoom(reader, { sources: rows.length });
+      checkFullTextRoom(reader, rows.filter(({ processing }) => processing).length);
+    });
 
     const offers = await this.commands.execute(
       new RegisterFeeds(
@@ -56,6 +61,7 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       source: randomId('s'),
       offer,
       name: rows[index]?.name ?? null,
+      processing: rows[index]?.processing ?? null,
       folder: rows[index]?.category ?? null,
     }));
     const folders = new Map(opml.categories.map((name) => [name, randomCategoryId()]));
@@ -77,9 +83,14 @@ function newRows({ feeds, skipped }: Opml, subscribed: string[]): { rows: Row[];
   for (const feed of feeds) {
     const address = parseFeedAddress(feed.url);
     if ('invalid' in address) throw new Error('The OPML reader let an invalid address through.');
+    const { stages } = feed;
+    if (stages?.some((stage) => !stageName.safeParse(stage).success)) {
+      result.skipped.push({ url: address.url, reason: UNKNOWN_STAGE });
+      continue;
+    }
     const reason = reasons.get(address.url);
     if (reason) result.skipped.push({ url: address.url, reason });
-    else result.rows.push({ ...feed, address });
+    else result.rows.push({ ...feed, address, processing: stages ? processingAfter([], { stages }) : null });
     reasons.set(address.url, reason ?? 'The file lists this feed more than once.');
   }
   return result;

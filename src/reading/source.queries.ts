@@ -77,7 +77,15 @@ export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
     const names = await this.categories.namesOf(user);
     const feeds = (await this.shelves.of(user)).map((shelf) => {
       const { url, siteUrl } = shelf.feed;
-      return { url, siteUrl, name: nameOf(shelf), category: names.get(shelf.subscription.category) ?? null };
+      const { name, category, processing: stages } = shelf.subscription;
+      return {
+        url,
+        siteUrl,
+        name: nameOf(shelf),
+        followsTitle: name === null,
+        category: names.get(category) ?? null,
+        stages,
+      };
     });
     feeds.sort((a, b) => a.name.localeCompare(b.name, 'en') || a.url.localeCompare(b.url, 'en'));
     return writeOpml({ feeds, categories: [...names.values()].sort() });

@@ -101,7 +101,7 @@ export class SourcesController {
     description: 'The subscriptions exist at once, and are fetched in the background.',
     status: 202,
     returns: importSchema,
-    refusals: { 409: 'The account would have too many sources or categories.' },
+    refusals: { 409: 'The account would have too many sources, categories or sources with full text.' },
   })
   @FileBody(OPML_TYPE, MAX_OPML_BYTES)
   importOpml(@By() caller: Caller, @Body() file?: Buffer): Promise<ImportResult> {

@@ -2,10 +2,17 @@ import { decodeHTMLStrict } from 'entities';
 import { withoutControls } from '../../html/characters.js';
 import { parseFeedAddress } from '../feed-address.js';
 import { Unreadable } from '../parsing/limits.js';
+import { NAMESPACE } from './namespace.js';
 
 export interface OpmlList {
   /** Each `url` is as the file has it, credentials included, and `parseFeedAddress` accepts it. */
-  feeds: { url: string; name: string | null; category: string | null }[];
+  feeds: {
+    url: string;
+    name: string | null;
+    category: string | null;
+    /** Set if the row asks for full text. The names are unchecked. */
+    stages?: string[];
+  }[];
   categories: string[];
   skipped: { url: string; reason: string }[];
 }
@@ -34,6 +41,13 @@ export class ListBuilder {
   /** For each open outline, the folder that its children are in. */
   private readonly path: (Folder | undefined)[] = [];
   private outlines = 0;
+  private prefix = 'feedlog';
+
+  /** Takes the root's attributes: a tool that rewrites XML may have given our namespace another prefix. */
+  openRoot(attributes: Record<string, string>): void {
+    for (const [name, value] of Object.entries(attributes))
+      if (name.startsWith('xmlns:') && value === NAMESPACE) this.prefix = name.slice('xmlns:'.length);
+  }
 
   open(attributes: Partial<Record<string, string>>): void {
     if (++this.outlines > MAX_OUTLINES) {
@@ -49,8 +63,12 @@ export class ListBuilder {
       isFeedType || page !== null || Object.keys(attributes).some((key) => /^xmlurl$|["']/.test(key));
 
     let folder = this.path.at(-1);
-    if (url !== null) this.addFeed(url, name, folder);
-    else if (name !== null || looksLikeRow) {
+    if (url !== null) {
+      const own = (key: string): string | null => value(`${this.prefix}:${key}`);
+      const stages = own('stages')?.match(/[^\s,]+/g) ?? (own('fulltext') === 'true' ? [] : undefined);
+      // A name that was edited in the file is the user's choice.
+      this.addFeed(url, name === own('feedtitle') ? null : name, folder, stages);
+    } else if (name !== null || looksLikeRow) {
       folder = {
         name: shortened(name),
         parent: folder,
@@ -81,7 +99,7 @@ export class ListBuilder {
     return { feeds: this.feeds, categories: [...categories], skipped: this.skipped };
   }
 
-  private addFeed(url: string, name: string | null, folder: Folder | undefined): void {
+  private addFeed(url: string, name: string | null, folder: Folder | undefined, stages?: string[]): void {
     if (folder) folder.holdsFeeds = true;
     const address = parseFeedAddress(url);
     if ('invalid' in address) this.skip(url, address.invalid);
@@ -91,6 +109,7 @@ export class ListBuilder {
         url,
         name: address.credentials && name === url ? null : shortened(name),
         category: folder?.name ?? null,
+        stages,
       });
   }
 

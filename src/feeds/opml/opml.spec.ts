@@ -84,3 +84,12 @@ it('loses nothing on a round trip', () => {
     { seed: 6, numRuns: 200 },
   );
 });
+
+it('reads its own attributes under any prefix, and keeps a name that was edited in the file', () => {
+  const feed = { url: 'https://a.test/', name: 'Figs', category: null, siteUrl: null };
+  const written = writeOpml({ categories: [], feeds: [{ ...feed, followsTitle: true, stages: ['a', 'b'] }] });
+  expect(read(written.replace(/(?<=xmlns:| )feedlog/g, 'ns0'))).toMatchObject({
+    feeds: [{ name: null, stages: ['a', 'b'] }],
+  });
+  expect(read(written.replace('text="Figs"', 'text="Mine"'))).toMatchObject({ feeds: [{ name: 'Mine' }] });
+});

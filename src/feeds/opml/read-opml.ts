@@ -30,6 +30,7 @@ function readOutlines(xml: string): OpmlList {
       onopentag(name, attributes) {
         if (++depth > MAX_DEPTH)
           throw new Unreadable(`The file is nested more than ${MAX_DEPTH.toLocaleString('en')} levels deep.`);
+        if (name === 'opml') list.openRoot(attributes);
         if (name === 'outline') list.open(attributes);
       },
       onclosetag(name, isImplied) {

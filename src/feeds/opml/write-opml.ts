@@ -1,7 +1,17 @@
 import { escapeAttribute, withoutControls } from '../../html/characters.js';
+import { NAMESPACE } from './namespace.js';
 
 export interface OpmlExport {
-  feeds: { url: string; name: string | null; category: string | null; siteUrl: string | null }[];
+  feeds: {
+    url: string;
+    name: string | null;
+    category: string | null;
+    siteUrl: string | null;
+    /** The name is the feed's own title, and not the user's choice. */
+    followsTitle?: boolean;
+    /** Set if the source asks for full text. */
+    stages?: string[] | null;
+  }[];
   categories: string[];
 }
 
@@ -9,8 +19,13 @@ export interface OpmlExport {
 export function writeOpml({ feeds, categories }: OpmlExport): string {
   const folders = new Map<string, string[]>(categories.map((name) => [name, []]));
   const loose: string[] = [];
-  for (const { url, name, category, siteUrl } of feeds) {
-    const row = `<outline${attributes({ type: 'rss', text: name ?? '', title: name, xmlUrl: url, htmlUrl: siteUrl })}/>`;
+  for (const { url, name, category, siteUrl, followsTitle, stages } of feeds) {
+    const own = attributes({
+      'feedlog:feedTitle': followsTitle ? name : null,
+      'feedlog:fullText': stages ? 'true' : null,
+      'feedlog:stages': stages?.length ? stages.join(',') : null,
+    });
+    const row = `<outline${attributes({ type: 'rss', text: name ?? '', title: name, xmlUrl: url, htmlUrl: siteUrl })}${own}/>`;
     if (category === null) loose.push(row);
     else if (!folders.get(category)?.push(row)) folders.set(category, [row]);
   }
@@ -21,7 +36,7 @@ export function writeOpml({ feeds, categories }: OpmlExport): string {
   ]);
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
-    '<opml version="2.0">',
+    `<opml version="2.0" xmlns:feedlog="${NAMESPACE}">`,
     '  <head><title>Feedlog subscriptions</title></head>',
     '  <body>',
     ...[...body, ...loose].map((line) => `    ${line}`),
