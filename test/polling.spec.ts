@@ -227,3 +227,16 @@ it('does not let a host that hangs starve the others, or open many connections t
   expect(hanging.flatMap(({ requests }) => requests).length).toBeLessThanOrEqual(6);
   slow.stop();
 });
+
+it('polls a failing private feed as soon as it has a new password, within the cooldown too', async () => {
+  const [user, feed] = [await feedlog.user(), publisher.page('')];
+  feed.handler = ({ headers }, response) =>
+    headers.authorization === `Basic ${btoa('member:new')}`
+      ? response.end(rss(posts(1, 2)))
+      : response.writeHead(401).end();
+  await user.ok('POST', '/opml', opml([outline(feed.url.replace('//', '//member:old@'))]));
+  const { id } = await until(async () => (await user.list('/source')).find(({ error }) => error));
+  await user.ok('PUT', `/source/${id}`, { username: 'member', password: 'new' });
+  await until(async () => !(await user.ok('GET', `/source/${id}`)).error);
+  expect(await user.list('/userfeeds')).toHaveLength(2);
+});

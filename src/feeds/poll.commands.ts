@@ -28,7 +28,10 @@ export class RefreshFeedHandler implements ICommandHandler<RefreshFeed> {
 
 /** Has the workers poll these feeds soon, due or not. */
 export class RequestPolls extends Command<void> {
-  constructor(readonly feeds: number[]) {
+  constructor(
+    readonly feeds: number[],
+    readonly despiteCooldown = false,
+  ) {
     super();
   }
 }
@@ -40,8 +43,8 @@ export class RequestPollsHandler implements ICommandHandler<RequestPolls> {
     private readonly scheduler: Scheduler,
   ) {}
 
-  async execute({ feeds }: RequestPolls): Promise<void> {
-    await this.rows.request(feeds);
+  async execute({ feeds, despiteCooldown }: RequestPolls): Promise<void> {
+    await this.rows.request(feeds, despiteCooldown ? this.scheduler.cooldownMs : 0);
     this.scheduler.wake();
   }
 }

@@ -121,7 +121,9 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
       throw new Invalid('username, password: send both, as they replace the stored pair');
     }
     await this.readers.decide(caller, (reader, user) => changeSource(reader, user, source, changes));
-    if (credentials) await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, credentials));
+    if (!credentials) return;
+    await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, credentials));
+    if (feed.failure) await this.commands.execute(new RequestPolls([feed._id], true));
   }
 }
 

@@ -59,9 +59,10 @@ export class PollRows {
     );
   }
 
-  async request(feeds: number[]): Promise<void> {
+  /** The request counts as made `aheadMs` from now, which can take it past the cooldown. */
+  async request(feeds: number[], aheadMs: number): Promise<void> {
     const now = Date.now();
-    await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now }, $min: { dueAt: now } });
+    await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now + aheadMs }, $min: { dueAt: now } });
   }
 
   async pauseFeed(_id: number, until: number): Promise<void> {

@@ -19,7 +19,7 @@ const SLOTS = 64;
 @Injectable()
 export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly queue: LeaseQueue<PollRow>;
-  private readonly cooldownMs: number;
+  readonly cooldownMs: number;
 
   constructor(
     private readonly rows: PollRows,
