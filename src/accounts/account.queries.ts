@@ -73,14 +73,16 @@ export class VerifyPasswordHandler implements IQueryHandler<VerifyPassword> {
   ) {}
 
   async execute({ username, password, address }: VerifyPassword): Promise<Verified> {
-    const attempt = `${address} ${usernameStream(username)}`;
     await this.limits.take(PASSWORDS_FROM_ADDRESS, address);
-    await this.limits.take(FAILURES_FOR_NAME, attempt);
+    const key = `${address} ${usernameStream(username)}`;
+    return this.limits.attempt(FAILURES_FOR_NAME, key, () => this.verify(username, password));
+  }
+
+  private async verify(username: string, password: string): Promise<Verified> {
     const found = await this.directory.byName(username);
     const right = await checkPassword(found?.account.passwordHash, password);
     // An erased account leaves the read model before it leaves the log.
     if (!found || !right || !(await this.accounts.find(found.user))) throw wrongCredentials();
-    await this.limits.refund(FAILURES_FOR_NAME, attempt);
     return { id: found.user, checkedHash: found.account.passwordHash };
   }
 }

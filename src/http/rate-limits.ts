@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import { Settings } from '../config/settings.js';
 import { TooMany } from '../kernel/problems.js';
+import { Turns } from '../outbound/turns.js';
 
 export interface RateLimit {
   /** What is counted, in the plural, such as `logins`. */
@@ -13,6 +14,7 @@ export interface RateLimit {
 @Injectable()
 export class RateLimits {
   private readonly limiters = new Map<RateLimit, RateLimiterMemory>();
+  private readonly attempts = new Turns(1);
 
   constructor(private readonly settings: Settings) {}
 
@@ -27,8 +29,14 @@ export class RateLimits {
     });
   }
 
-  /** Gives one back, for a limit that only failures should use up. */
-  async refund(limit: RateLimit, key: string): Promise<void> {
-    await this.limiters.get(limit)?.reward(key);
+  /** For a limit that only failures use up. A key's attempts take turns, so that those under way count for nothing. */
+  attempt<Result>(limit: RateLimit, key: string, work: () => Promise<Result>): Promise<Result> {
+    if (!this.settings.RATE_LIMIT) return work();
+    return this.attempts.run(key, 0, undefined, async () => {
+      await this.take(limit, key);
+      const result = await work();
+      await this.limiters.get(limit)?.reward(key);
+      return result;
+    });
   }
 }
