@@ -17,18 +17,24 @@ export abstract class LogSaga<E extends Event> extends Consumer {
   override readonly gathers: boolean = false;
   abstract override readonly types: readonly E['type'][];
 
-  /** Gets one stream's waiting events. Its commands run in order, and those of other streams beside them. */
+  /** Gets one line's waiting events. Its commands run in order, and those of other lines beside them. */
   abstract readonly react: (events: Observable<Recorded<E>>) => Observable<ICommand>;
+
+  /** Each stream is a line, unless the order between streams matters. */
+  protected lineOf({ stream }: Recorded): string {
+    return stream;
+  }
 
   async apply(events: Recorded[]): Promise<void> {
     // A saga that catches up reads the log itself, and may pass the tail, which the caches follow.
     if (!(await this.tail.reached(events.at(-1)?.position ?? 0))) throw new TailBehind();
-    const byStream = new Map<string, Recorded<E>[]>();
+    const lines = new Map<string, Recorded<E>[]>();
     for (const event of events as Recorded<E>[]) {
-      if (!byStream.get(event.stream)?.push(event)) byStream.set(event.stream, [event]);
+      const line = this.lineOf(event);
+      if (!lines.get(line)?.push(event)) lines.set(line, [event]);
     }
     const outcomes = await Promise.allSettled(
-      [...byStream.values()].map(async (run) => {
+      [...lines.values()].map(async (run) => {
         for (const command of await lastValueFrom(this.react(from(run)).pipe(toArray())))
           await this.commands.execute(command);
       }),

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type ICommand, Saga } from '@nestjs/cqrs';
-import { map, type Observable, toArray } from 'rxjs';
+import { mergeMap, type Observable, toArray } from 'rxjs';
 import type { AccountErased } from '../accounts/account.events.js';
 import type { Recorded } from '../event-log/event.js';
 import type { FeedErased } from '../feeds/feed.events.js';
@@ -18,11 +18,16 @@ export class PollingSaga extends LogSaga<Handled> {
 
   @Saga()
   readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
-    events.pipe(toArray(), map(commandFor));
+    events.pipe(toArray(), mergeMap(commandsFor));
+
+  /** An erasure must not overtake the subscriptions that it ends. */
+  protected override lineOf(): string {
+    return this.name;
+  }
 }
 
-/** The events are of one stream: a reader's, or that of the erasures. */
-function commandFor(events: Handled[]): ICommand {
+/** Erasures can go last, since what is erased never subscribes again. */
+function commandsFor(events: Handled[]): ICommand[] {
   const watches: Watch[] = [];
   const erased = { users: [] as string[], feeds: [] as number[] };
   for (const { type, data } of events) {
@@ -31,5 +36,8 @@ function commandFor(events: Handled[]): ICommand {
     else if (type === 'AccountErased') erased.users.push(data.user);
     else erased.feeds.push(data.feed);
   }
-  return watches.length > 0 ? new WatchFeeds(watches) : new ForgetPolls(erased.users, erased.feeds);
+  return [
+    ...(watches.length > 0 ? [new WatchFeeds(watches)] : []),
+    ...(watches.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
+  ];
 }
