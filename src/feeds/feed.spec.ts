@@ -43,6 +43,12 @@ it('hides from a new subscriber what the feed no longer offers, and keeps a pinn
   expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[2, 3]]);
 });
 
+it('withdraws nothing for an empty document, but all for one that has only new entries', () => {
+  expect(fetched(threeEntries, {})).toEqual([]);
+  const later = fetched(threeEntries, { discovered: [entry(4)] });
+  expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[1, 3]]);
+});
+
 it('takes no edit from a stale copy', () => {
   expect(fetched(threeEntries, { offered: [1], revised: [{ ...entry(1), seq: 1 }] }, true)).toEqual([]);
 });

@@ -116,7 +116,9 @@ export function recordFetch(
   if (head > MAX_ENTRIES) throw new Unprocessable(`The feed would pass the limit of ${MAX_ENTRIES} stored entries.`);
   const revised = stale ? [] : digest.revised;
   const { title, siteUrl } = stale ? state : digest;
-  const offered = union(stale ? state.offered : rangesOf(digest.offered), between(state.head + 1, head));
+  // A document with no entries is more often a publisher's mishap than the withdrawal of them all.
+  const withdraws = !stale && digest.offered.length + discovered.length > 0;
+  const offered = union(withdraws ? rangesOf(digest.offered) : state.offered, between(state.head + 1, head));
   // A title alone is no change, once there is one: some carry the time of day.
   const changed =
     discovered.length + revised.length > 0 ||
