@@ -110,6 +110,10 @@ it("holds a user to a quota, and serves another's one page ahead of their thousa
   const refused = await greedy.send('POST', '/scrape', { url: site.origin });
   expect([refused.status, refused.headers.get('retry-after')]).toEqual([429, '30']);
   expect(refused.body.detail).toContain('2000 unfinished tasks');
+  await until(async () => (await feedlog.operator.list('/admin/sagas')).every(({ lag }) => lag === 0));
+  expect((await greedy.send('POST', '/userfeeds', { url: site.origin })).status).toBe(429);
+  expect(await greedy.list('/userfeeds')).toEqual([]);
+  await modest.ok('POST', '/userfeeds', { url: site.page(article()).url });
   const first = answers.findIndex(({ status }) => status === 202);
   expect((await post(keys[first]!)).body).toEqual(answers[first]!.body);
   expect((await scraped(modest, site.page(article()).url, ALONE)).status).toBe('completed');

@@ -5,6 +5,7 @@ import { type RateLimit, RateLimits } from '../http/rate-limits.js';
 import { Unprocessable } from '../kernel/problems.js';
 import { GetEntry } from '../reading/entry.queries.js';
 import { BookmarkPage } from '../reading/saved-page.commands.js';
+import { CheckShare } from '../scraping/subject.commands.js';
 import { STAGE_NAMES } from '../scraping/task.contract.js';
 import { EntryTasks } from './entry-tasks.js';
 import type { ProcessBody, SaveBody } from './full-text.contract.js';
@@ -25,6 +26,7 @@ export class ProcessEntry extends Command<void> {
 @CommandHandler(ProcessEntry)
 export class ProcessEntryHandler implements ICommandHandler<ProcessEntry> {
   constructor(
+    private readonly commands: CommandBus,
     private readonly queries: QueryBus,
     private readonly tasks: EntryTasks,
     private readonly limits: RateLimits,
@@ -34,6 +36,7 @@ export class ProcessEntryHandler implements ICommandHandler<ProcessEntry> {
     const shown = await this.queries.execute(new GetEntry(caller.actor, entry));
     if (fieldsOf(shown.body).url === null) throw new Unprocessable('The entry has no link, so no page to scrape.');
     await this.limits.take(PAGES, caller.actor);
+    await this.commands.execute(new CheckShare(caller.actor));
     await this.tasks.demand(caller, entry, body.stages ?? STAGE_NAMES);
   }
 }
@@ -58,6 +61,7 @@ export class SavePageHandler implements ICommandHandler<SavePage> {
 
   async execute({ caller, body }: SavePage): Promise<number> {
     await this.limits.take(PAGES, caller.actor);
+    await this.commands.execute(new CheckShare(caller.actor));
     const page = { url: new URL(body.url).href, title: body.title ?? null };
     const entry = await this.commands.execute(new BookmarkPage(caller, page));
     await this.tasks.demand(caller, entry, body.stages ?? []);

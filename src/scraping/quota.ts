@@ -1,8 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../config/settings.js';
 import { type RateLimit, RateLimits } from '../http/rate-limits.js';
+import { JobQueue } from '../jobs/job-queue.js';
 import { TooMany } from '../kernel/problems.js';
 import { Turns } from '../outbound/turns.js';
+import { STAGE_NAMES } from './task.contract.js';
 import { TasksModel } from './task.projection.js';
 
 const REQUESTS: RateLimit = { what: 'scrape requests, batches and retries', perMinute: 300 };
@@ -19,7 +21,19 @@ export class Quota {
     private readonly settings: Settings,
     private readonly limits: RateLimits,
     private readonly docs: TasksModel,
+    private readonly jobs: JobQueue,
   ) {}
+
+  /** For a task with a subject, which names no user, and so shows only as jobs in their share. Throws `TooMany`. */
+  async checkShare(user: string): Promise<void> {
+    if (!this.settings.RATE_LIMIT) return;
+    const steps = { kind: { $in: ['scrape', ...STAGE_NAMES] }, group: user };
+    if ((await this.jobs.rows.countDocuments(steps, { limit: MAX_UNFINISHED })) < MAX_UNFINISHED) return;
+    throw new TooMany(
+      `The limit is ${MAX_UNFINISHED} pages and stages that wait to be processed.`,
+      RETRY_AFTER_SECONDS,
+    );
+  }
 
   /** Runs `start`, which begins `count` tasks, or throws `TooMany`. */
   async spend<Result>(user: string, count: number, start: () => Promise<Result>): Promise<Result> {

@@ -1,5 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Cause } from '../event-log/event.js';
+import { Quota } from './quota.js';
 import { scrapeSubject } from './task-decisions.js';
 import type { StageName } from './task.contract.js';
 import type { Order } from './task.events.js';
@@ -46,5 +47,21 @@ export class ScrapeSubjectHandler implements ICommandHandler<ScrapeSubject> {
       webhook: null,
     };
     await this.tasks.decide(order.task, cause, (task) => scrapeSubject(task, order, retry));
+  }
+}
+
+/** Throws `TooMany` if the user's share of the workers has no room for another task. */
+export class CheckShare extends Command<void> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@CommandHandler(CheckShare)
+export class CheckShareHandler implements ICommandHandler<CheckShare> {
+  constructor(private readonly quota: Quota) {}
+
+  execute({ user }: CheckShare): Promise<void> {
+    return this.quota.checkShare(user);
   }
 }
