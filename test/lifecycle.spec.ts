@@ -1,7 +1,10 @@
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { statSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import { Feedlog, MAIN } from './support/feedlog.js';
+import { until } from './support/until.js';
 
 const feedlog = Feedlog.forTests();
 
@@ -53,4 +56,22 @@ it('stops cleanly, and starts again after a kill that its mongod outlived', asyn
   expect(await user.list('/categories')).toEqual([category]);
   expect(await feedlog.stop()).toBe(0);
   expect(feedlog.output).not.toMatch(/"level":"(error|warn)"/);
+});
+
+it('answers a request that comes while it stops with a problem document', async () => {
+  await feedlog.start();
+  const socket = connect(Number(new URL(feedlog.url).port), '127.0.0.1');
+  let received = '';
+  socket.on('data', (chunk) => (received += chunk));
+  // The second request is left unfinished, so that the connection is not closed as idle.
+  const head = 'GET /health/live HTTP/1.1\r\nhost: localhost\r\n';
+  socket.write(`${head}\r\n${head}`);
+  await once(socket, 'data');
+  const stopped = feedlog.stop();
+  await until(async () => (await feedlog.anonymous.get('/health/live').catch(() => undefined))?.status !== 200);
+  socket.write('\r\n');
+  await once(socket, 'close');
+  for (const part of ['HTTP/1.1 503', 'retry-after: 2', 'application/problem+json', 'is stopping'])
+    expect(received).toContain(part);
+  expect(await stopped).toBe(0);
 });

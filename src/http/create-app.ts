@@ -3,10 +3,10 @@ import { maxHeaderSize } from 'node:http';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import type { FastifyReply } from 'fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
 import { nestLogger } from '../config/logger.js';
 import type { Settings } from '../config/settings.js';
-import { NotFound } from '../kernel/problems.js';
+import { NotFound, Unavailable } from '../kernel/problems.js';
 import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
@@ -18,6 +18,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     genReqId: () => randomUUID(),
     trustProxy: settings.TRUST_PROXY ?? false,
     requestTimeout: 60_000,
+    return503OnClosing: false,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: maxHeaderSize },
     clientErrorHandler: refuseConnection,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(error, reply),
@@ -28,6 +29,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     abortOnError: false,
   });
   const fastify = adapter.getInstance();
+  refuseWhileClosing(fastify);
   acceptBodies(fastify);
   app.get(Admission).guard(fastify);
   if (!settings.ROLES.includes('api')) {
@@ -42,4 +44,16 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   app.useGlobalFilters(new ProblemFilter()).useGlobalPipes(new ValidationPipe());
   serveDocs(app);
   return app;
+}
+
+/** In place of Fastify's own 503, which is no problem document. */
+function refuseWhileClosing(fastify: FastifyInstance): void {
+  let closing = false;
+  fastify.addHook('preClose', (done) => {
+    closing = true;
+    done();
+  });
+  fastify.addHook('onRequest', (_request, _reply, done) =>
+    done(closing ? new Unavailable('This Feedlog process is stopping.') : undefined),
+  );
 }
