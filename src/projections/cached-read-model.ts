@@ -30,6 +30,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   @Inject(LogTail) private readonly tail!: LogTail;
 
   protected abstract readonly cacheBytes: number;
+  /** The share of loads that a full cache takes in. Below 1, a sweep through old documents leaves the busy ones there. */
+  protected readonly admitted: number = 1;
   private cache!: LRUCache<Key, Map<D['_id'], Stored<D>>>;
   private readonly loads = new Map<Key, Load<D, E>>();
   /** The load that has yet to start, which the misses of one turn of the event loop share. */
@@ -168,7 +170,9 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
             throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
         }
       }
-      for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
+      const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
+      if (!full || Math.random() < this.admitted)
+        for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
       return groups;
     } finally {
       for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
