@@ -72,6 +72,9 @@ services:
   mongo:
     image: mongo:8
     restart: unless-stopped
+    environment:
+      # With its allocator's per-core caches on, mongod refuses to start on Linux 6.19 and later.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
     # The slow-query log would hold users' text.
     command: [--quiet, --slowOpSampleRate, '0', --wiredTigerCacheSizeGB, '0.5']
     volumes:

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Feedlog, PASSWORD } from './support/feedlog.js';
 import { posts, Publisher } from './support/publisher.js';
+import { until } from './support/until.js';
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();
@@ -118,15 +119,17 @@ it('lists a feed for as long as it fails', async () => {
   const user = await feedlog.user();
   const page = publisher.feed(posts(1, 1), 'Flaky');
   const { id } = await user.ok('POST', '/source', { url: page.url });
-  const failing = async (status) => {
-    page.status = status;
-    await user.ok('POST', `/source/${id}/refresh`);
-    return feedlog.operator.list('/admin/feeds/failing');
-  };
-  expect(await failing(500)).toMatchObject([
+  const failing = () => feedlog.operator.list('/admin/feeds/failing');
+  page.status = 500;
+  await user.ok('POST', `/source/${id}/refresh`);
+  // Only a feed with a subscriber is listed, and a saga counts those.
+  await until(async () => (await failing()).length > 0);
+  expect(await failing()).toMatchObject([
     { url: page.url, title: 'Flaky', failures: 1, error: expect.stringContaining('500') },
   ]);
-  expect(await failing(200)).toEqual([]);
+  page.status = 200;
+  await user.ok('POST', `/source/${id}/refresh`);
+  expect(await failing()).toEqual([]);
 });
 
 it('counts requests, polls, appends and lag for Prometheus', async () => {

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { lockDataDir } from '../config/data-dir.js';
 import { noteLocalUrl } from '../config/local-url.js';
 import { logger } from '../config/logger.js';
@@ -14,6 +15,8 @@ const STOP_PATIENCE_MS = 20_000;
 
 /** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
+  // By default V8 lets a heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const settings = readSettings();
   logger.level = settings.LOG_LEVEL;
   const stop = new AbortController();

@@ -17,7 +17,7 @@ export function tryLock(file: string): Lock | undefined {
     connection.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');
   } catch (error) {
     connection.close();
-    if (error instanceof Database.SqliteError && error.code === 'SQLITE_BUSY') return undefined;
+    if ((error as { code?: string }).code === 'SQLITE_BUSY') return undefined;
     throw error;
   }
   held.add(connection);

@@ -10,6 +10,7 @@ import { type ShareLimits, Shares } from './shares.js';
 export { type Leased, NEVER, type Release, UNHELD };
 
 const TICK_MS = 500;
+const GATHER_MS = 20;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
 
@@ -40,7 +41,10 @@ export class LeaseQueue<Row extends Leased> {
     const { signal } = this.stopping;
     const { scope } = this.options;
     const keys = Object.fromEntries(Object.keys(scope).map((field) => [field, 1]));
-    await this.rows.createIndexes([{ key: { ...keys, dueAt: 1, group: 1, lane: 1 } }, { key: { leaseUntil: 1 } }]);
+    await this.rows.createIndexes([
+      { key: { ...keys, dueAt: 1, group: 1, lane: 1 } },
+      { key: { leaseUntil: 1 }, partialFilterExpression: { leaseUntil: { $gt: 0 } } },
+    ]);
     if (alone) await this.leases.reap(scope, NEVER);
     this.loops = [
       this.repeat(
@@ -93,6 +97,8 @@ export class LeaseQueue<Row extends Leased> {
 
   private async claim(): Promise<void> {
     const { scope, slots } = this.options;
+    // A claim costs three round trips whatever its size, so a busy queue lets a few slots fall free first.
+    if (this.held.size > 0.75 * slots) await sleep(GATHER_MS);
     const free = slots - this.held.size;
     if (free <= 0) return;
     const shares = new Shares(this.options, this.held.keys());

@@ -8,7 +8,9 @@ const START_LIMIT_MS = 300_000;
 
 const ENGINE = [
   // Busy documents are cached by Feedlog, and files by the system. This is below what mongod's own option allows.
-  'cache_size=96M',
+  'cache_size=64M',
+  // So that the largest documents still fit while they are being written.
+  'eviction_dirty_target=20,eviction_dirty_trigger=70,eviction_updates_target=20,eviction_updates_trigger=70',
   // By default an empty database takes 200 MB of journal files.
   'log=(file_max=10MB,prealloc=false)',
   'eviction=(threads_min=1,threads_max=4)',

@@ -18,6 +18,8 @@ const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
 const WAITING_TICK_MS = 10;
 const PATIENCE_MS = 5000;
+/** How many steps a producer may be ahead of the projections, which lets them work in batches. */
+const STEPS_AHEAD = 32;
 
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
 @Injectable()
@@ -27,6 +29,8 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
   private renewAt = 0;
+  /** Where the log stood at the latest calls of `keepUp`. */
+  private readonly steps: Position[] = [];
 
   constructor(
     private readonly discovery: DiscoveryService,
@@ -96,7 +100,10 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   /** Lets a producer of many events wait for the projections, so that their lag, and so queries' waits, stay short. */
   async keepUp(): Promise<void> {
     const projections = this.all.filter(({ consumer }) => consumer.role === 'projection');
-    await Promise.all(projections.map((progress) => this.reached(progress, progress.wanted, PATIENCE_MS)));
+    const position = this.steps.push(this.tail.position) > STEPS_AHEAD ? this.steps.shift() : 0;
+    await Promise.all(
+      projections.map((progress) => this.reached(progress, Math.min(position ?? 0, progress.wanted), PATIENCE_MS)),
+    );
   }
 
   /** Reads the checkpoints now, and acts on them. */

@@ -36,7 +36,7 @@ export class WorkerPool implements OnApplicationShutdown {
     minThreads: 0,
     maxThreads: MOST_THREADS,
     idleTimeout: 30_000,
-    resourceLimits: { maxOldGenerationSizeMb: 1024 },
+    resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
   private readonly thread = pLimit(MOST_THREADS);
