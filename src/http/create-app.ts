@@ -8,6 +8,7 @@ import { nestLogger } from '../config/logger.js';
 import type { Settings } from '../config/settings.js';
 import { NotFound, Unavailable } from '../kernel/problems.js';
 import { Admission } from './admission.js';
+import { reuseAnswerBuffers } from './answer-buffers.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
@@ -31,6 +32,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   const fastify = adapter.getInstance();
   refuseWhileClosing(fastify);
   acceptBodies(fastify);
+  reuseAnswerBuffers(fastify);
   app.get(Admission).guard(fastify);
   if (!settings.ROLES.includes('api')) {
     fastify.addHook('onRequest', ({ url }, _reply, done) =>

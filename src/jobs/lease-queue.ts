@@ -3,6 +3,7 @@ import type { mongo } from 'mongoose';
 import { logger } from '../config/logger.js';
 import { Bell, pause } from '../kernel/bell.js';
 import { Unavailable } from '../kernel/problems.js';
+import { Watermark } from '../kernel/watermark.js';
 import { isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { type Leased, Leases, NEVER, type Release, RENEW_MS, UNHELD } from './leases.js';
 import { type ShareLimits, Shares } from './shares.js';
@@ -26,7 +27,10 @@ export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
 export class LeaseQueue<Row extends Leased> {
   private readonly rows: mongo.Collection<Leased>;
   private readonly leases: Leases;
-  private readonly held = new Map<Row, { running: Promise<unknown>; interrupt: AbortController }>();
+  private readonly held = new Map<Row, AbortController>();
+  /** The work of the held rows, and the releases that are still on their way to MongoDB. */
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly free = new Watermark();
   private readonly bell = new Bell();
   private readonly stopping = new AbortController();
   private loops: Promise<void>[] = [];
@@ -66,8 +70,8 @@ export class LeaseQueue<Row extends Leased> {
   async stop(): Promise<void> {
     this.stopping.abort();
     await Promise.all(this.loops);
-    for (const { interrupt } of this.held.values()) interrupt.abort();
-    await Promise.allSettled([...this.held.values()].map(({ running }) => running));
+    for (const interrupt of this.held.values()) interrupt.abort();
+    await Promise.allSettled(this.running);
     this.leases.close();
   }
 
@@ -98,7 +102,8 @@ export class LeaseQueue<Row extends Leased> {
   private async claim(): Promise<void> {
     const { scope, slots } = this.options;
     // A claim costs three round trips whatever its size, so a busy queue lets a few slots fall free first.
-    if (this.held.size > 0.75 * slots) await sleep(GATHER_MS);
+    this.free.set(slots - this.held.size);
+    await this.free.reached(slots / 4, GATHER_MS);
     const free = slots - this.held.size;
     if (free <= 0) return;
     const shares = new Shares(this.options, this.held.keys());
@@ -136,13 +141,17 @@ export class LeaseQueue<Row extends Leased> {
         release = { dueAt, set: { runs: row.runs - Number(blameless) } as Partial<Row> };
         throw error;
       } finally {
-        await this.leases.release(row, release);
         this.held.delete(row);
+        this.free.set(this.options.slots - this.held.size);
+        this.bell.ring();
+        await this.leases.release(row, release);
+        // The row may be due again at once.
         this.bell.ring();
       }
     };
     const running = run();
-    this.held.set(row, { running, interrupt });
-    return running;
+    this.held.set(row, interrupt);
+    this.running.add(running);
+    return running.finally(() => this.running.delete(running));
   }
 }

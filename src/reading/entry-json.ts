@@ -1,4 +1,5 @@
 import type { EntryBody } from '../feeds/feed.contract.js';
+import { answerBuffer } from '../http/answer-buffers.js';
 import type { Flags } from './subscription.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
@@ -29,23 +30,23 @@ function piecesOf({ body, source, flags }: UserEntry, withContent: boolean): Pie
 }
 
 /** Splices each user's own fields onto the stored bytes, which is thirty times as quick as serialising documents. */
-function join(pieces: Piece[]): Buffer {
-  const json = Buffer.allocUnsafe(pieces.reduce((length, piece) => length + piece.length, 0));
+function join(pieces: Piece[], allocate: (bytes: number) => Buffer): Buffer {
+  const json = allocate(pieces.reduce((length, piece) => length + piece.length, 0));
   let at = 0;
   for (const piece of pieces) at += typeof piece === 'string' ? json.write(piece, at, 'latin1') : piece.copy(json, at);
   return json;
 }
 
 export function entryJson(entry: UserEntry, withContent = true): Buffer {
-  return join(piecesOf(entry, withContent));
+  return join(piecesOf(entry, withContent), (bytes) => Buffer.allocUnsafe(bytes));
 }
 
-/** An object that has the entries under `field`, and the fields of `rest`, which must be at least one. */
+/** To send as an answer: an object that has the entries under `field`, and the fields of `rest`, which must be at least one. */
 export function entriesJson(field: string, entries: UserEntry[], withContent: boolean, rest: object): Buffer {
   const pieces: Piece[] = [`{"${field}":[`];
   for (const [index, entry] of entries.entries()) pieces.push(index > 0 ? ',' : '', ...piecesOf(entry, withContent));
   pieces.push('],', Buffer.from(JSON.stringify(rest).slice(1)));
-  return join(pieces);
+  return join(pieces, answerBuffer);
 }
 
 export function entryListJson(

@@ -35,7 +35,7 @@ export class WorkerPool implements OnApplicationShutdown {
   private readonly pool = new Threads({
     minThreads: 0,
     maxThreads: MOST_THREADS,
-    idleTimeout: 30_000,
+    idleTimeout: 10_000,
     resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
