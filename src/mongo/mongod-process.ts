@@ -11,6 +11,8 @@ const ENGINE = [
   'cache_size=64M',
   // So that the largest documents still fit while they are being written.
   'eviction_dirty_target=20,eviction_dirty_trigger=70,eviction_updates_target=20,eviction_updates_trigger=70',
+  // The default, 33,000, takes 70 MB, and Feedlog's connections need a few dozen.
+  'session_max=1000',
   // By default an empty database takes 200 MB of journal files.
   'log=(file_max=10MB,prealloc=false)',
   'eviction=(threads_min=1,threads_max=4)',
