@@ -12,11 +12,14 @@ import { Consumer } from '../projections/consumer.js';
 import { LatestChanges } from '../projections/latest-changes.js';
 import { Projector } from '../projections/projector.js';
 import type { Difference, Replay } from '../projections/replay.js';
+import { relay } from '../workers/relay.js';
 import { Threads } from '../workers/threads.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
 import type { Lookup } from './index-reader.js';
 import type * as writer from './index-writer.js';
 import { verifyIndex } from './verify-index.js';
+
+const SLOW_MS = 5;
 
 type Writer = typeof writer;
 
@@ -32,6 +35,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   private readonly writer = threads('./index-writer.js', 1);
   /** Two, so that one slow search does not hold up all others. */
   private readonly readers = threads('./index-reader.js', 2);
+  private readonly turn = relay(1, SLOW_MS);
   private readonly marks = new Map<number, writer.Mark>();
   private readonly changes: LatestChanges<number>;
   private epoch = 0;
@@ -63,7 +67,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   async find(terms: Lookup['terms'], feeds: number[], among: Lookup['among']): Promise<Float64Array> {
     const file = this.fileOf(await this.projector.generationWith(this, this.changes.latestOf(feeds)));
     const lookup: Lookup = { file, epoch: this.epoch, terms, among };
-    return (await this.readers.run(lookup, { name: 'find' })) as Float64Array;
+    return (await this.turn(() => this.readers.run(lookup, { name: 'find' }))) as Float64Array;
   }
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {

@@ -3,6 +3,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { Allowance } from '../kernel/allowance.js';
 import { Turns } from '../outbound/turns.js';
+import { relay } from './relay.js';
 import { Threads } from './threads.js';
 
 /** One core is left to the event loop and the databases. Each thread also costs memory, and compiles its code anew. */
@@ -34,13 +35,15 @@ export class TaskTooCostly extends Error {}
 export class WorkerPool implements OnApplicationShutdown {
   private readonly pool = new Threads({
     minThreads: 0,
+    // Requests come first when the cores are full. Elsewhere this would slow the whole process, not the thread.
+    niceIncrement: process.platform === 'linux' ? 6 : 0,
     maxThreads: MOST_THREADS,
     idleTimeout: 10_000,
     resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
   private readonly thread = pLimit(MOST_THREADS);
-  private readonly turn = pLimit(THREADS);
+  private readonly turn = relay(THREADS, SLOW_MS);
   private readonly owners = new Turns(THREADS_FOR_OWNER);
   private readonly inputs = new Allowance({ what: 'readings of large documents', total: 512 * MIB, each: 256 * MIB });
 
@@ -51,19 +54,8 @@ export class WorkerPool implements OnApplicationShutdown {
   ): Promise<Awaited<ReturnType<Task>>> {
     const { owner = call.name, bytes = 0, signal } = call;
     const release = bytes > SMALL_BYTES ? this.inputs.take(owner, bytes) : undefined;
-    const queue = (): Promise<unknown> => this.thread(() => this.inTurn(call, input));
+    const queue = (): Promise<unknown> => this.thread(() => this.turn(() => this.execute(call, input)));
     return (await this.owners.run(owner, 0, signal, queue).finally(release)) as Awaited<ReturnType<Task>>;
-  }
-
-  private async inTurn(call: Call, input: unknown): Promise<unknown> {
-    const passOn = await new Promise<() => void>((begin) => void this.turn(() => new Promise<void>(begin)));
-    const slow = setTimeout(passOn, SLOW_MS);
-    try {
-      return await this.execute(call, input);
-    } finally {
-      clearTimeout(slow);
-      passOn();
-    }
   }
 
   private async execute({ file, name, seconds }: Call, input: unknown): Promise<unknown> {
