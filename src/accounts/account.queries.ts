@@ -34,16 +34,17 @@ export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
   }
 
   async execute({ token }: GetPrincipal): Promise<Principal | undefined> {
-    const hash = sha256(token);
-    if (hash === this.operatorHash) return { id: OPERATOR };
+    const tokenHash = sha256(token);
+    if (tokenHash === this.operatorHash) return { id: OPERATOR, tokenHash };
     const id = userOfToken(token);
     const account = id === undefined ? undefined : await this.accounts.find(id);
     if (!account) return undefined;
-    const login = account.logins.find((each) => each.login === hash);
+    const holder = { id: account._id, tokenHash };
+    const login = account.logins.find((each) => each.login === tokenHash);
     // An app's token lasts as an API key does, and so has no more rights than one.
-    if (login && isAppToken(token)) return { id: account._id };
-    if (login) return Date.parse(login.expiresAt) > Date.now() ? { id: account._id, login: hash } : undefined;
-    return account.apiKeys.some(({ keyHash }) => keyHash === hash) ? { id: account._id } : undefined;
+    if (login && isAppToken(token)) return holder;
+    if (login) return Date.parse(login.expiresAt) > Date.now() ? { login: tokenHash, ...holder } : undefined;
+    return account.apiKeys.some(({ keyHash }) => keyHash === tokenHash) ? holder : undefined;
   }
 }
 

@@ -83,9 +83,13 @@ export function resetPassword(
 ): AccountEvent[] {
   // Of two resets at once, the first ends the other's login, and with it that one's right to reset.
   if (data.keptLogin !== null && !account?.logins.some(({ login }) => login === data.keptLogin)) {
-    throw new Unauthorised('Authorization: the token has been revoked.');
+    throw revoked();
   }
   return [{ type: 'PasswordReset', data }];
+}
+
+function revoked(): Unauthorised {
+  return new Unauthorised('Authorization: the token has been revoked.');
 }
 
 export function wrongCredentials(): Unauthorised {
@@ -107,10 +111,13 @@ export function logOut(account: Account | undefined, data: { user: string; login
 
 export function createApiKey(
   account: Account | undefined,
-  data: { user: string; id: string; name: string; keyHash: string },
+  { askedWith, ...data }: { user: string; id: string; name: string; keyHash: string; askedWith?: string },
 ): AccountEvent[] {
-  if ((account?.apiKeys.length ?? 0) >= MAX_API_KEYS)
-    throw new Conflict(`An account has at most ${MAX_API_KEYS} API keys.`);
+  // A reset that came since the token was checked must not leave this key behind.
+  const { logins = [], apiKeys = [] } = account ?? {};
+  if (!logins.some(({ login }) => login === askedWith) && !apiKeys.some(({ keyHash }) => keyHash === askedWith))
+    throw revoked();
+  if (apiKeys.length >= MAX_API_KEYS) throw new Conflict(`An account has at most ${MAX_API_KEYS} API keys.`);
   return [{ type: 'ApiKeyCreated', data }];
 }
 

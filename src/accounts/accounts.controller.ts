@@ -61,7 +61,7 @@ export class AccountsController {
   })
   @UseGuards(PasswordGuard)
   logIn(@Body({ schema: givenCredentials }) _body: Credentials, @Req() request: FastifyRequest): Promise<Token> {
-    return this.commands.execute(new LogIn(causeOf(request), request.user as Verified));
+    return this.commands.execute(new LogIn(causeOf(request), request.user as unknown as Verified));
   }
 
   @Route('DELETE /token', { summary: 'Log out' })
@@ -91,8 +91,12 @@ export class AccountsController {
     returns: newApiKeySchema,
     refusals: { 409: 'The account has too many keys.' },
   })
-  createApiKey(@By() caller: Caller, @Body({ schema: apiKeyName }) { name }: { name: string }): Promise<NewApiKey> {
-    return this.commands.execute(new CreateApiKey(caller, name));
+  createApiKey(
+    @By() caller: Caller,
+    @Req() request: FastifyRequest,
+    @Body({ schema: apiKeyName }) { name }: { name: string },
+  ): Promise<NewApiKey> {
+    return this.commands.execute(new CreateApiKey(caller, request.user?.tokenHash, name));
   }
 
   @Route('GET /apikeys', { summary: 'List API keys', returns: pageOf(apiKeySchema) })

@@ -58,6 +58,7 @@ export class LogOutHandler implements ICommandHandler<LogOut> {
 export class CreateApiKey extends Command<NewApiKey> {
   constructor(
     readonly caller: Caller,
+    readonly askedWith: string | undefined,
     readonly name: string,
   ) {
     super();
@@ -68,11 +69,11 @@ export class CreateApiKey extends Command<NewApiKey> {
 export class CreateApiKeyHandler implements ICommandHandler<CreateApiKey> {
   constructor(private readonly aggregates: Aggregates) {}
 
-  async execute({ caller, name }: CreateApiKey): Promise<NewApiKey> {
+  async execute({ caller, askedWith, name }: CreateApiKey): Promise<NewApiKey> {
     const [user, id] = [caller.actor, randomId('k')];
     const { token, hash: keyHash } = newToken(user);
     await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      createApiKey(account, { user, id, name, keyHash }),
+      createApiKey(account, { user, id, name, keyHash, askedWith }),
     );
     return { id, name, token };
   }

@@ -14,6 +14,8 @@ export interface Principal {
   id: string;
   /** The hash of a login token. API keys and the operator have none. */
   login?: string;
+  /** The hash of the token, whatever its kind. */
+  tokenHash: string;
 }
 
 declare module 'fastify' {
