@@ -14,7 +14,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly name = 'entries';
   readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
-  protected readonly cacheBytes = 48 * 1024 * 1024;
+  protected readonly cacheBytes = 32 * 1024 * 1024;
   protected override readonly admitted = 1 / 16;
   /** The cache and the projection are handed the same event, and share the work on it. */
   private readonly readied = new WeakMap<object, ReturnType<typeof readyFields>>();

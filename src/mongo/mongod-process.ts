@@ -7,10 +7,10 @@ import { noteMongod, STOP_GRACE_MS } from './stray-mongod.js';
 const START_LIMIT_MS = 300_000;
 
 const ENGINE = [
-  // Feedlog caches busy documents, and the system files, so this is less than mongod's own option allows. It is kept a
-  // third full, so that a burst of writes or a very large document finds room.
-  'cache_size=160M,eviction_target=33,eviction_dirty_target=10,eviction_updates_target=10',
-  'eviction_dirty_trigger=70,eviction_updates_trigger=70',
+  // Feedlog caches busy documents, and the system files. This is less than mongod's own option allows.
+  'cache_size=64M',
+  // So that the largest documents still fit while they are being written.
+  'eviction_dirty_target=20,eviction_dirty_trigger=70,eviction_updates_target=20,eviction_updates_trigger=70',
   // The default, 33,000, takes 70 MB, and Feedlog's connections need a few dozen.
   'session_max=1000',
   // By default an empty database takes 200 MB of journal files.
