@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { Gate } from '../../test/support/gate.js';
 import { Mongod } from '../../test/support/mongod.js';
 import { until } from '../../test/support/until.js';
-import { isOutage, Mongo } from './mongo.js';
+import { isOutage, Mongo, UNSYNCED } from './mongo.js';
 
 const [mongod, gate] = [new Mongod(), new Gate()];
 const sockets: Socket[] = [];
@@ -34,4 +34,20 @@ it.each([
   writing.destroy(error);
   gate.set('open');
   expect(await outcome).toBe(true);
+});
+
+it('acknowledges a write only once the journal has it', async () => {
+  const pauseJournal = (mode: string) =>
+    mongo.database.admin().command({ configureFailPoint: 'pauseJournalFlusherBeforeFlush', mode });
+  const rows = mongo.collection<{ _id: string }>('journalled');
+  await until(() => rows.insertOne({ _id: 'first' }).catch(() => false));
+  await pauseJournal('alwaysOn');
+  const order: string[] = [];
+  const writing = rows.insertMany([{ _id: 'second' }]).then(() => order.push('acknowledged'));
+  await until(() => rows.findOne({ _id: 'second' }));
+  await rows.insertOne({ _id: 'third' }, UNSYNCED);
+  order.push('journal resumed');
+  await pauseJournal('off');
+  await writing;
+  expect(order).toEqual(['journal resumed', 'acknowledged']);
 });

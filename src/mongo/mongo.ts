@@ -40,7 +40,10 @@ export class MongoAway extends Unavailable {
 
 /** The one connection to MongoDB. */
 export class Mongo {
-  private constructor(readonly connection: Connection) {}
+  private constructor(
+    readonly connection: Connection,
+    readonly database: mongo.Db,
+  ) {}
 
   /** Throws `MongoAway`, or another error if waiting cannot help. */
   static async connect(uri: string): Promise<Mongo> {
@@ -58,7 +61,7 @@ export class Mongo {
       ...(/^[^/]+\/\/[^/]+\/[^?]/.test(uri) ? {} : { dbName: 'feedlog' }),
     });
     try {
-      return new Mongo(await connection.asPromise());
+      return new Mongo(connection, await durableDatabase(await connection.asPromise()));
     } catch (cause) {
       await connection.destroy();
       throw isOutage(cause) ? new MongoAway(cause) : new Error(`MONGODB_URI: ${messageOf(cause)}`, { cause });
@@ -75,13 +78,17 @@ export class Mongo {
     return this.database.collection<Row>(name);
   }
 
-  get database(): mongo.Db {
-    return this.connection.getClient().db(this.connection.name);
-  }
-
   close(): Promise<void> {
     return this.connection.close();
   }
+}
+
+/** A mongod that stands alone answers a `majority` write before its journal has it, and a `w: 1` write only after. */
+async function durableDatabase(connection: Connection): Promise<mongo.Db> {
+  const client = connection.getClient();
+  const { setName, msg } = await client.db().command({ hello: 1 });
+  const alone = setName === undefined && msg !== 'isdbgrid';
+  return client.db(connection.name, alone ? { writeConcern: { w: 1, journal: client.writeConcern?.journal } } : {});
 }
 
 /** Sends the writes that arrive together as one ordered bulk write. */

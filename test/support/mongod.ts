@@ -22,7 +22,16 @@ export class Mongod {
     const port = await freePort();
     this.host = `127.0.0.1:${port}`;
     const set = this.replicaSet ? ['--replSet', this.replicaSet, '--oplogSize', '50'] : [];
-    const args = ['--bind_ip', '127.0.0.1', '--port', `${port}`, '--nounixsocket', ...set];
+    const args = [
+      '--bind_ip',
+      '127.0.0.1',
+      '--port',
+      `${port}`,
+      '--nounixsocket',
+      '--setParameter',
+      'enableTestCommands=1',
+      ...set,
+    ];
     this.process = spawnMongod(process.env.MONGOD_BIN!, this.folder, args);
     if (!(await this.process.ready)) throw new Error(`mongod ${await this.process.ended}`);
     const replSetInitiate = { _id: this.replicaSet, members: [{ _id: 0, host: this.host }] };
