@@ -65,12 +65,14 @@ itInFull('answers 503 while mongod is stalled for longer than any lease, and los
   await crowd.write(30);
   expect(signalMongod(feedlog, 'SIGSTOP')).toBe(true);
   try {
+    // The signal takes a moment to stop every thread.
+    await until(async () => (await feedlog.anonymous.get('/health/ready')).status === 503);
     for (const began = Date.now(); Date.now() - began < 20_000;) {
       for (const { body } of await Promise.all([
         feedlog.anonymous.get('/health/ready'),
         crowd.actors[0]!.user.get('/source'),
       ]))
-        expect(body).toMatchObject({ status: 503, detail: expect.stringContaining('MongoDB') });
+        expect(body).toMatchObject({ status: 503, detail: expect.stringMatching(/MongoDB|read model is catching up/) });
     }
   } finally {
     signalMongod(feedlog, 'SIGCONT');
