@@ -30,8 +30,9 @@ function head(line: string, token: string, length = 0) {
 
 async function expectRefusal(ask: () => ReturnType<Feedlog['anonymous']['get']>, what: string) {
   const { headers, body } = await until(async () => {
-    const answer = await ask();
-    return answer.status === 429 && answer;
+    // A refusal may close the connection while its request is still being sent.
+    const answer = await ask().catch(() => undefined);
+    return answer?.status === 429 && answer;
   });
   expect([headers.get('retry-after'), body.detail]).toEqual(['1', expect.stringContaining(what)]);
 }
@@ -59,10 +60,10 @@ it('bounds uploads that stall, takes small ones meanwhile, and forgets those tha
   for (let n = 0; n < 300; n++) await rawly(head('POST /category', 'nobody', MIB), most);
   await expectRefusal(upload, 'uploads');
   await until(() => sockets.every(({ writableLength }) => writableLength === 0));
-  expect((await probe.measure(feedlog)).held - before.held).toBeLessThan(160 * MIB);
+  await until(async () => (await probe.measure(feedlog)).held - before.held < 160 * MIB);
   await user.ok('POST', '/category', { name: 'Small' });
   hangUp();
-  await until(async () => (await upload()).status === 202);
+  await until(async () => (await upload().catch(() => undefined))?.status === 202);
 });
 
 it('bounds answers that nobody reads, and forgets those that are dropped', async () => {
@@ -70,7 +71,11 @@ it('bounds answers that nobody reads, and forgets those that are dropped', async
   const content = 'word '.repeat(MIB / 5);
   await user.ok('POST', '/source', { url: publisher.feed(posts(1, 10).map((post) => ({ ...post, content }))).url });
   for (let n = 0; n < 10; n++) await rawly(head('GET /userfeeds', user.token!).repeat(3));
-  await expectRefusal(() => user.get('/userfeeds'), 'answers');
+  await expectRefusal(async () => {
+    // An answer that is read holds a place for a moment, in which a stalled one may have been refused.
+    await rawly(head('GET /userfeeds', user.token!));
+    return user.get('/userfeeds');
+  }, 'answers');
   await user.ok('GET', '/userfeeds?content=false');
   hangUp();
   await until(async () => (await user.get('/userfeeds')).status === 200);
