@@ -47,6 +47,14 @@ export type FlagEvent = {
   [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number; saved?: true }>;
 }[FlagEventType];
 
+/** The types that `feedsOf` takes. */
+export const FEEDWISE_TYPES = [
+  'SourceAdded',
+  'SourceChanged',
+  'SourceRemoved',
+  ...Object.values(FLAG_EVENTS).flat(),
+] as const;
+
 /** In `reader-USER`. */
 export type ReaderEvent = CategoryEvent | SourceEvent | FlagEvent;
 

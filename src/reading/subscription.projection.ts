@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Position } from '../event-log/event-log.js';
 import type { Recorded } from '../event-log/event.js';
-import { feedsOf, FLAG_EVENTS, type FlagEvent, type SourceEvent } from './reader.events.js';
+import { feedsOf, FEEDWISE_TYPES, type FlagEvent, type SourceEvent } from './reader.events.js';
 import { evolveSubscription, sizeOfSubscription, type Subscription } from './subscription.js';
 import { UserReadModel, type UserDoc } from './user-read-model.js';
 
@@ -17,13 +17,7 @@ export interface SubscriptionDoc extends Subscription, UserDoc {
 @Injectable()
 export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEvent | FlagEvent> {
   readonly name = 'subscriptions';
-  readonly types = [
-    'SourceAdded',
-    'SourceChanged',
-    'SourceRemoved',
-    ...Object.values(FLAG_EVENTS).flat(),
-    'AccountErased',
-  ] as const;
+  readonly types = [...FEEDWISE_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: String,

@@ -4,7 +4,7 @@ import type { AccountErased } from '../../accounts/account.events.js';
 import type { Recorded } from '../../event-log/event.js';
 import type { Ranges } from '../../kernel/ranges.js';
 import { ReadModel } from '../../projections/read-model.js';
-import { feedsOf, FLAG_EVENTS, type FlagEvent, type SourceEvent } from '../reader.events.js';
+import { feedsOf, FEEDWISE_TYPES, type FlagEvent, type SourceEvent } from '../reader.events.js';
 
 export type FeedwiseEvent = SourceEvent | FlagEvent;
 type Handled = FeedwiseEvent | AccountErased;
@@ -36,13 +36,7 @@ interface Block {
 @Injectable()
 export class ReaderIndexModel extends ReadModel<Block, Handled> {
   readonly name = 'reader-index';
-  readonly types = [
-    'SourceAdded',
-    'SourceChanged',
-    'SourceRemoved',
-    ...Object.values(FLAG_EVENTS).flat(),
-    'AccountErased',
-  ] as const;
+  readonly types = [...FEEDWISE_TYPES, 'AccountErased'] as const;
   protected readonly schema = new Schema({
     _id: String,
     user: String,
