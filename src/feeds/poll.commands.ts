@@ -38,14 +38,10 @@ export class RequestPolls extends Command<void> {
 
 @CommandHandler(RequestPolls)
 export class RequestPollsHandler implements ICommandHandler<RequestPolls> {
-  constructor(
-    private readonly rows: PollRows,
-    private readonly scheduler: Scheduler,
-  ) {}
+  constructor(private readonly scheduler: Scheduler) {}
 
-  async execute({ feeds, despiteCooldown }: RequestPolls): Promise<void> {
-    await this.rows.request(feeds, despiteCooldown ? this.scheduler.cooldownMs : 0);
-    this.scheduler.wake();
+  execute({ feeds, despiteCooldown }: RequestPolls): Promise<void> {
+    return this.scheduler.request(feeds, despiteCooldown);
   }
 }
 

@@ -101,15 +101,15 @@ export class LeaseQueue<Row extends Leased> {
 
   private async claim(): Promise<void> {
     const { scope, slots } = this.options;
-    // A claim costs three round trips whatever its size, so a busy queue lets a few slots fall free first.
+    // A claim costs three round trips whatever its size, so a busy queue lets half its slots fall free first.
     this.free.set(slots - this.held.size);
-    await this.free.reached(slots / 4, GATHER_MS);
+    await this.free.reached(slots / 2, GATHER_MS);
     const free = slots - this.held.size;
     if (free <= 0) return;
     const shares = new Shares(this.options, this.held.keys());
     const due = { ...scope, dueAt: { $lte: Date.now() }, holder: null };
     const candidates = await this.rows
-      .find({ ...due, ...shares.withRoom() }, { sort: { dueAt: 1 }, limit: free, projection: { group: 1, lane: 1 } })
+      .find({ ...due, ...shares.withRoom() }, { sort: { dueAt: 1 }, limit: free, batchSize: free + 1, projection: { group: 1, lane: 1 } })
       .toArray();
     if (candidates.length === 0) return;
     const ids = candidates.filter((row) => shares.admit(row)).map(({ _id }) => _id);

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { mongo } from 'mongoose';
 import { logger } from '../config/logger.js';
+import { batched } from '../kernel/batched.js';
 import { Unavailable } from '../kernel/problems.js';
 import { bulkWriter, isOutage, UNSYNCED } from '../mongo/mongo.js';
+import { replaceEach } from '../mongo/replace-each.js';
 
 const LEASE_MS = 15_000;
 export const RENEW_MS = LEASE_MS / 5;
@@ -28,6 +30,17 @@ export const UNHELD = { holder: null, leaseUntil: 0, runs: 0 };
 /** What becomes of a row after its work. */
 export type Release<Row> = 'delete' | { dueAt: number; set?: Partial<Row> };
 
+type Freed = Pick<Leased, '_id' | 'holder' | 'dueAt'> & { set: object };
+
+const FREE = { holder: null, leaseUntil: 0 };
+const FREED = {
+  $cond: [
+    { $eq: ['$holder', '$$own.holder'] },
+    { $mergeObjects: ['$$ROOT', '$$own.set', { ...FREE, dueAt: { $min: ['$dueAt', '$$own.dueAt'] } }] },
+    '$$ROOT',
+  ],
+};
+
 interface Held {
   lost: AbortController;
   until: number;
@@ -39,6 +52,7 @@ interface Held {
 export class Leases {
   private readonly held = new Map<Leased, Held>();
   private readonly write;
+  private readonly free = batched((rows: Freed[]) => this.rows.bulkWrite(replaceEach(rows, FREED), UNSYNCED));
   private renewing?: NodeJS.Timeout;
 
   constructor(private readonly rows: mongo.Collection<Leased>) {
@@ -49,7 +63,7 @@ export class Leases {
   async takeMany(ids: Leased['_id'][], filter: mongo.Filter<Leased>): Promise<Leased[]> {
     const [_id, holder] = [{ $in: ids }, randomUUID()];
     await this.rows.updateMany({ ...filter, _id }, lease(holder), { hint: '_id_', ...UNSYNCED });
-    return this.rows.find({ _id, holder }).toArray();
+    return this.rows.find({ _id, holder }, { batchSize: ids.length + 1 }).toArray();
   }
 
   takeIfFree(_id: Leased['_id']): Promise<Leased | null> {
@@ -69,17 +83,14 @@ export class Leases {
   async release(row: Leased, release: Release<Leased>): Promise<void> {
     const held = this.held.get(row);
     if (held) held.release = release;
-    const filter = { _id: row._id, holder: row.holder };
-    const free = { holder: null, leaseUntil: 0 };
+    const { _id, holder } = row;
     try {
       await (release === 'delete'
         ? this.write(
-            { deleteOne: { filter: { ...filter, dueAt: NEVER } } },
-            { updateOne: { filter, update: { $set: UNHELD } } },
+            { deleteOne: { filter: { _id, holder, dueAt: NEVER } } },
+            { updateOne: { filter: { _id, holder }, update: { $set: UNHELD } } },
           )
-        : this.write({
-            updateOne: { filter, update: { $set: { ...release.set, ...free }, $min: { dueAt: release.dueAt } } },
-          }));
+        : this.free({ _id, holder, dueAt: release.dueAt, set: release.set ?? {} }));
       this.held.delete(row);
     } catch (err) {
       logger[isOutage(err) ? 'debug' : 'error']({ err, row: row._id }, 'A lease could not be released');
@@ -91,7 +102,7 @@ export class Leases {
   async reap(scope: mongo.Filter<Leased>, time: number): Promise<void> {
     await this.rows.updateMany(
       { ...scope, leaseUntil: { $gt: 0, $lt: time } },
-      { $set: { holder: null, leaseUntil: 0 }, $min: { dueAt: Date.now() } },
+      { $set: FREE, $min: { dueAt: Date.now() } },
       UNSYNCED,
     );
   }

@@ -3,6 +3,7 @@ import mongoose, { type Model, type Schema, type mongo } from 'mongoose';
 import type { Position } from '../event-log/event-log.js';
 import type { Event, Recorded } from '../event-log/event.js';
 import { Mongo } from '../mongo/mongo.js';
+import { replaceEach } from '../mongo/replace-each.js';
 import { compareCollections } from './compare-collections.js';
 import { Consumer } from './consumer.js';
 import type { Apply } from './poison.js';
@@ -12,6 +13,7 @@ import { withScratch } from './scratch.js';
 import type { Doc, Stored } from './stored.js';
 
 const DUPLICATE_KEY = 11000;
+const IF_NEWER = { $cond: [{ $lt: ['$position', '$$own.position'] }, '$$own', '$$ROOT'] };
 
 export type { Doc, Stored };
 
@@ -119,13 +121,7 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
     const fresh = [...docs.values()].filter(({ _id }) => !stored.has(_id));
     const changed = [...docs.values()].filter(({ _id, position }) => position > (stored.get(_id) ?? Infinity));
     changed.push(...(await insertOrReturn(collection, fresh)));
-    if (changed.length === 0) return;
-    await collection.bulkWrite(
-      changed.map((doc) => ({
-        replaceOne: { filter: { _id: doc._id, position: { $lt: doc.position } }, replacement: doc },
-      })),
-      { ordered: false },
-    );
+    if (changed.length > 0) await collection.bulkWrite(replaceEach(changed, IF_NEWER), { ordered: false });
   }
 }
 

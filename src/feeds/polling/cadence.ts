@@ -47,12 +47,12 @@ function freshFor(headers: Headers, now: number): number {
   const control = headers['cache-control'] ?? '';
   const maxAge = /(?:^|[\s,;])max-age\s*=\s*"?(\d+)/i.exec(control)?.[1];
   if (/(?:^|[\s,])no-(?:cache|store)\s*(?:,|$)/i.test(control)) return 0;
-  const lifetime = maxAge === undefined ? timeUntil(headers.expires ?? '', headers, now) : Number(maxAge) * SECOND;
+  const lifetime = maxAge === undefined ? timeUntil(headers.expires, headers, now) : Number(maxAge) * SECOND;
   return (lifetime ?? 0) - Number(/^\d{1,10}$/.exec(headers.age ?? '')?.[0] ?? 0) * SECOND;
 }
 
 /** Measured on the server's own clock where it gives one, since that may differ from ours. */
-function timeUntil(date: string, headers: Headers, now: number): number | null {
-  const then = parseDate(date);
+function timeUntil(date: string | undefined, headers: Headers, now: number): number | null {
+  const then = date ? parseDate(date) : null;
   return then === null ? null : then - (parseDate(headers.date ?? '') ?? now);
 }

@@ -13,13 +13,13 @@ import { newRow, PollRows } from './poll-rows.js';
 import { dueTime, type PollRow } from './poll-state.js';
 import { type FirstFetch, type Polled, Poller } from './poller.js';
 
-const SLOTS = 64;
+const SLOTS = 128;
 
 /** Polls feeds as they fall due, or at once when asked. A feed's lease makes sure that one process fetches it at a time. */
 @Injectable()
 export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly queue: LeaseQueue<PollRow>;
-  readonly cooldownMs: number;
+  private readonly cooldownMs: number;
 
   constructor(
     private readonly rows: PollRows,
@@ -58,6 +58,14 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
 
   wake(): void {
     this.queue.wake();
+  }
+
+  /** Has the workers poll these feeds soon. The first are under way while the rest are being marked. */
+  async request(feeds: number[], despiteCooldown: boolean): Promise<void> {
+    for (const part of [feeds.slice(0, SLOTS), feeds.slice(SLOTS)].filter(({ length }) => length > 0)) {
+      await this.rows.request(part, despiteCooldown ? this.cooldownMs : 0);
+      this.wake();
+    }
   }
 
   /** Makes no request within the cooldown or the publisher's pause, or when another poll began since this call. */
