@@ -8,7 +8,8 @@ import { messageOf } from '../kernel/problems.js';
 import { providersOf } from '../kernel/providers.js';
 import { bulkWriter, isOutage, Mongo } from '../mongo/mongo.js';
 import { type Job, JobHandler, type JobRow, type RetryHint } from './job.js';
-import { LeaseQueue, NEVER, type Release, UNHELD } from './lease-queue.js';
+import { LeaseQueue } from './lease-queue.js';
+import { NEVER, type Release, UNHELD, woken } from './leased.js';
 
 /** The owners who have work running divide this part of the slots, which leaves the rest for one who has just come. */
 const OWNERS_SHARE = 0.75;
@@ -37,12 +38,14 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
         rows: this.rows,
         scope: { kind: handler.kind },
         slots: handler.slots,
+        alone: runsAlone(this.settings),
+        countsCrashes: true,
         slotsPerGroup: (owners) => Math.max(1, Math.floor((handler.slots * OWNERS_SHARE) / owners)),
         slotsPerLane: handler.slotsPerLane,
         work: (row, signal) => attempt(handler, row, signal),
       });
       this.queues.set(handler.kind, queue);
-      await queue.start(runsAlone(this.settings), () => true);
+      await queue.start(() => true);
     }
   }
 
@@ -69,7 +72,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
         const _id = `${kind}:${key}`;
         return [
           // A run that is about to end has not seen what this was asked for.
-          { updateOne: { filter: { _id, holder: { $ne: null } }, update: { $min: { dueAt: row.dueAt } } } },
+          { updateOne: { filter: { _id, holder: { $ne: null } }, update: woken(queuedAt) } },
           { updateOne: { filter: { _id }, update: { $setOnInsert: row }, upsert: true } },
         ];
       }),

@@ -1,5 +1,5 @@
 import type { Cause } from '../event-log/event.js';
-import type { Leased } from './leases.js';
+import type { Leased } from './leased.js';
 
 export interface Job<Payload = unknown> {
   kind: string;

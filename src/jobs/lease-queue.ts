@@ -5,10 +5,11 @@ import { Bell, pause } from '../kernel/bell.js';
 import { Unavailable } from '../kernel/problems.js';
 import { Watermark } from '../kernel/watermark.js';
 import { isOutage, UNSYNCED } from '../mongo/mongo.js';
-import { type Leased, Leases, NEVER, type Release, RENEW_MS, UNHELD } from './leases.js';
+import { type Leased, NEVER, type Release, UNHELD } from './leased.js';
+import { type Leases, RENEW_MS } from './leases.js';
+import { OwnLeases } from './own-leases.js';
 import { type ShareLimits, Shares } from './shares.js';
-
-export { type Leased, NEVER, type Release, UNHELD };
+import { StoredLeases } from './stored-leases.js';
 
 const TICK_MS = 500;
 const GATHER_MS = 20;
@@ -20,6 +21,10 @@ export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
   /** The rows that this queue serves. */
   scope: Partial<Row>;
   slots: number;
+  /** No other process exists, so any lease that is found at the start is a dead one's. */
+  alone: boolean;
+  /** Whether `runs` must count the runs that a crash ended, which takes a stored lease also in a process that is alone. */
+  countsCrashes: boolean;
   work(row: Row, signal: AbortSignal): Promise<Release<Row>>;
 }
 
@@ -37,13 +42,13 @@ export class LeaseQueue<Row extends Leased> {
 
   constructor(private readonly options: LeaseQueueOptions<Row>) {
     this.rows = options.rows as unknown as mongo.Collection<Leased>;
-    this.leases = new Leases(this.rows);
+    this.leases = options.alone && !options.countsCrashes ? new OwnLeases(this.rows) : new StoredLeases(this.rows);
   }
 
-  /** `alone` says that no other process exists, so that any lease is a dead one's. `mayServe` is asked before each claim. */
-  async start(alone: boolean, mayServe: () => boolean): Promise<void> {
+  /** `mayServe` is asked before each claim. */
+  async start(mayServe: () => boolean): Promise<void> {
     const { signal } = this.stopping;
-    const { scope } = this.options;
+    const { scope, alone } = this.options;
     const keys = Object.fromEntries(Object.keys(scope).map((field) => [field, 1]));
     await this.rows.createIndexes([
       { key: { ...keys, dueAt: 1, group: 1, lane: 1 } },
@@ -101,24 +106,20 @@ export class LeaseQueue<Row extends Leased> {
 
   private async claim(): Promise<void> {
     const { scope, slots } = this.options;
-    // A claim costs three round trips whatever its size, so a busy queue lets half its slots fall free first.
+    // A claim costs much the same whatever its size, so a busy queue lets half its slots fall free first.
     this.free.set(slots - this.held.size);
     await this.free.reached(slots / 2, GATHER_MS);
     const free = slots - this.held.size;
     if (free <= 0) return;
     const shares = new Shares(this.options, this.held.keys());
-    const due = { ...scope, dueAt: { $lte: Date.now() }, holder: null };
-    const candidates = await this.rows
-      .find({ ...due, ...shares.withRoom() }, { sort: { dueAt: 1 }, limit: free, batchSize: free + 1, projection: { group: 1, lane: 1 } })
-      .toArray();
-    if (candidates.length === 0) return;
-    const ids = candidates.filter((row) => shares.admit(row)).map(({ _id }) => _id);
-    for (const row of (await this.leases.takeMany(ids, due)) as Row[]) {
+    const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...shares.withRoom() };
+    const { taken, found } = await this.leases.takeDue({ filter, limit: free, admit: (row) => shares.admit(row) });
+    for (const row of taken as Row[]) {
       this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
     }
-    if (candidates.length === free) this.bell.ring();
+    if (found === free) this.bell.ring();
   }
 
   private hold<Result>(

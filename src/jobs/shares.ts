@@ -1,5 +1,5 @@
 import type { mongo } from 'mongoose';
-import type { Leased } from './leases.js';
+import type { Leased } from './leased.js';
 
 export interface ShareLimits {
   /** Given how many groups have work running. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { NEVER, UNHELD } from '../../jobs/lease-queue.js';
+import { NEVER, UNHELD, woken } from '../../jobs/leased.js';
 import { sha256 } from '../../kernel/ids.js';
 import { bulkWriter, Mongo } from '../../mongo/mongo.js';
 import type { FailingPoll, PollTimes } from '../feed.contract.js';
@@ -43,7 +43,7 @@ export class PollRows {
         return {
           updateOne: {
             filter,
-            update: { $addToSet: { watchers: change.user }, $min: { dueAt: Date.now() }, $setOnInsert },
+            update: { $addToSet: { watchers: change.user }, ...woken(Date.now()), $setOnInsert },
             upsert: true,
           },
         };
@@ -62,7 +62,7 @@ export class PollRows {
   /** The request counts as made `aheadMs` from now, which can take it past the cooldown. */
   async request(feeds: number[], aheadMs: number): Promise<void> {
     const now = Date.now();
-    await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now + aheadMs }, $min: { dueAt: now } });
+    await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now + aheadMs }, ...woken(now) });
   }
 
   async pauseFeed(_id: number, until: number): Promise<void> {

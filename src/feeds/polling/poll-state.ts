@@ -1,4 +1,4 @@
-import { type Leased, NEVER } from '../../jobs/lease-queue.js';
+import { type Leased, NEVER } from '../../jobs/leased.js';
 import type { ResponseHeaders } from '../../outbound/outbound.js';
 import { nextPollAt } from './cadence.js';
 

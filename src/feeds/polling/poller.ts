@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { pollSeconds } from '../../config/metrics.js';
 import { Aggregates } from '../../event-log/aggregates.js';
 import type { Cause } from '../../event-log/event.js';
-import { NEVER } from '../../jobs/lease-queue.js';
+import { NEVER } from '../../jobs/leased.js';
 import { sha256 } from '../../kernel/ids.js';
 import { Unprocessable } from '../../kernel/problems.js';
 import type { OutboundResponse } from '../../outbound/outbound.js';

@@ -4,7 +4,8 @@ import { runsAlone, Settings } from '../../config/settings.js';
 import { StreamErased } from '../../event-log/event-log.js';
 import { type Cause, ownCause } from '../../event-log/event.js';
 import { LogTail } from '../../event-log/log-tail.js';
-import { LeaseQueue, type Release } from '../../jobs/lease-queue.js';
+import { LeaseQueue } from '../../jobs/lease-queue.js';
+import type { Release } from '../../jobs/leased.js';
 import { CONNECTIONS_PER_HOST } from '../../outbound/outbound.js';
 import { Projector } from '../../projections/projector.js';
 import type { PollResult } from '../feed.contract.js';
@@ -33,6 +34,8 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       rows: rows.rows,
       scope: {},
       slots: SLOTS,
+      alone: runsAlone(settings),
+      countsCrashes: false,
       // One connection stays free for a user who is waiting.
       slotsPerGroup: () => CONNECTIONS_PER_HOST - 1,
       work: (row, signal) => this.pollIfDue(row, signal),
@@ -44,7 +47,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     await this.rows.createIndexes();
     // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
     const startedAt = this.tail.position;
-    await this.queue.start(runsAlone(this.settings), () =>
+    await this.queue.start(() =>
       this.projector.all.every(
         ({ consumer, applied, checkpoint }) =>
           consumer.role !== 'saga' || applied.value >= startedAt || checkpoint?.live.stuck,
