@@ -17,6 +17,8 @@ const STOP_PATIENCE_MS = 20_000;
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
   // By default V8 lets a heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=50');
+  // Or an import or a cache that fills teaches V8 to put each later request's objects among the long-lived ones.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const settings = readSettings();
   logger.level = settings.LOG_LEVEL;
   const stop = new AbortController();

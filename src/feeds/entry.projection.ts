@@ -16,6 +16,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
   protected override readonly admitted = 1 / 16;
+  protected override readonly maxAnswers = 3;
   /** The cache and the projection are handed the same event, and share the work on it. */
   private readonly readied = new WeakMap<object, ReturnType<typeof readyFields>>();
   protected readonly schema = new Schema({
@@ -57,6 +58,11 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     const { json, contentAt } = ready;
     if (!entry) return { _id, json, contentAt, discoveredAt, edits, versions: [revision] };
     return { ...entry, json, contentAt, edits, versions: [...entry.versions, revision] };
+  }
+
+  protected override detach(entry: EntryBody): void {
+    entry.json = Buffer.from(entry.json);
+    if (entry.processing) entry.processing.json = Buffer.from(entry.processing.json);
   }
 
   protected sizeOf(entry: EntryBody): number {

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 
 /** 96 random bits behind a letter that names the kind, so that an id is never all digits. */
 export function randomId(kind: string): string {
@@ -6,5 +6,5 @@ export function randomId(kind: string): string {
 }
 
 export function sha256(content: string | Uint8Array): string {
-  return createHash('sha256').update(content).digest('hex');
+  return hash('sha256', content);
 }

@@ -6,20 +6,26 @@ import type { Position } from '../event-log/event-log.js';
 import { assertReadable, type Event, type Recorded } from '../event-log/event.js';
 import { LogTail } from '../event-log/log-tail.js';
 import { Unavailable } from '../kernel/problems.js';
+import { findAll } from '../mongo/find-all.js';
 import { LatestChanges } from './latest-changes.js';
 import { skipsStream } from './projection.events.js';
 import { type Doc, ReadModel, type Stored } from './read-model.js';
 
 type Key = string | number;
 
+const ENDED = Promise.resolve(new Map<never, never>());
+
 /** The documents that are loaded together, such as one user's. Later events change it in place. */
 export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
 
+type Groups<D extends Doc> = Map<Key, Map<D['_id'], Stored<D>>>;
+
 interface Load<D extends Doc, E extends Event> {
   keys: Key[];
+  maxAnswers: number;
   /** Events that arrived while the documents were on their way. */
   missed: Recorded<E>[];
-  groups: Promise<Map<Key, Map<D['_id'], Stored<D>>>>;
+  groups: Promise<Groups<D>>;
 }
 
 /**
@@ -32,16 +38,21 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   protected abstract readonly cacheBytes: number;
   /** The share of loads that a full cache takes in. Below 1, a sweep through old documents leaves the busy ones there. */
   protected readonly admitted: number = 1;
+  /** How many of MongoDB's answers a load of several groups may fill before it throws `TooMuchAtOnce`. */
+  protected readonly maxAnswers: number = Infinity;
   private cache!: LRUCache<Key, Map<D['_id'], Stored<D>>>;
   private readonly loads = new Map<Key, Load<D, E>>();
-  /** The load that has yet to start, which the misses of one turn of the event loop share. */
-  private gathering?: Load<D, E>;
+  /** The loads that have yet to start, by their bound. The misses of one turn of the event loop share them. */
+  private readonly gathering = new Map<number, Load<D, E>>();
   private readonly changes = new LatestChanges<Key>(0);
   /** The generation that the cache was filled from. */
   private filledFrom = 0;
 
   /** Roughly the bytes that a document takes in memory. */
   protected abstract sizeOf(doc: D): number;
+
+  /** Copies a loaded document's binary fields, since each would keep the whole of MongoDB's answer in the cache. */
+  protected detach?(doc: D): void;
 
   /** The group of a document. By default each is alone in its own. */
   protected keyOf(id: D['_id']): Key {
@@ -76,8 +87,9 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     this.noticeRebuild();
     const groups = keys.map((key) => this.cache.get(key));
     if (!groups.includes(undefined)) return groups as Group<D>[];
+    const maxAnswers = keys.length > 1 ? this.maxAnswers : Infinity;
     const missing = keys.filter((key, index) => !groups[index]);
-    const loads = await Promise.all([...new Set(missing.map((key) => this.loadOf(key).groups))]);
+    const loads = await Promise.all(new Set(missing.map((key) => this.loadOf(key, maxAnswers).groups)));
     const loaded = loads.length === 1 && loads[0] ? loads[0] : new Map(loads.flatMap((load) => [...load]));
     return keys.map((key, index) => groups[index] ?? loaded.get(key) ?? new Map());
   }
@@ -139,28 +151,27 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     return true;
   }
 
-  private loadOf(key: Key): Load<D, E> {
+  private loadOf(key: Key, maxAnswers: number): Load<D, E> {
     const running = this.loads.get(key);
     if (running) return running;
-    const load: Load<D, E> = (this.gathering ??= {
+    const load: Load<D, E> = this.gathering.get(maxAnswers) ?? {
       keys: [],
+      maxAnswers,
       missed: [],
       groups: nextTurn().then(() => this.read(load)),
-    });
-    load.keys.push(key);
+    };
+    if (load.keys.push(key) === 1) this.gathering.set(maxAnswers, load);
     this.loads.set(key, load);
     return load;
   }
 
   private async read(load: Load<D, E>): Load<D, E>['groups'] {
-    const { keys, missed } = load;
-    if (this.gathering === load) this.gathering = undefined;
+    const { keys, missed, maxAnswers } = load;
+    if (this.gathering.get(maxAnswers) === load) this.gathering.delete(maxAnswers);
     try {
       const needed = this.changes.latestOf(keys);
-      const { collection } = await this.model(needed);
-      const docs = await collection
-        .find<Stored<D>>(this.filterOf(keys), { promoteBuffers: true, batchSize: 10_000 })
-        .toArray();
+      const { name } = (await this.model(needed)).collection;
+      const docs = await findAll<Stored<D>>(this.mongo.database, name, this.filterOf(keys), maxAnswers);
       const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
       for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
       for (const event of missed.filter(({ position }) => position > needed)) {
@@ -171,18 +182,23 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
         }
       }
       const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
-      if (!full || Math.random() < this.admitted)
-        for (const [key, group] of groups) if (this.loads.get(key) === load) this.cache.set(key, group);
+      if (full && Math.random() >= this.admitted) return groups;
+      for (const [key, group] of groups) {
+        for (const doc of group.values()) this.detach?.(doc);
+        if (this.loads.get(key) === load) this.cache.set(key, group);
+      }
       return groups;
     } finally {
       for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
+      // A Map's outgrown tables keep their values until a full collection, and the documents must not stay that long.
+      load.groups = ENDED;
     }
   }
 
   private empty(): void {
     this.cache.clear();
     this.loads.clear();
-    this.gathering = undefined;
+    this.gathering.clear();
   }
 
   private forgetAll(position: Position): void {

@@ -19,7 +19,7 @@ export type { Doc, Stored };
 
 /** A projection into one MongoDB collection, each of whose documents is a fold over events. */
 export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer {
-  @Inject(Mongo) private readonly mongo!: Mongo;
+  @Inject(Mongo) protected readonly mongo!: Mongo;
   @Inject(Projector) protected readonly projector!: Projector;
 
   abstract override readonly types: readonly E['type'][];

@@ -1,6 +1,7 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import { bytesOf, entryId } from '../feeds/feed.contract.js';
 import { GetEntryBodies } from '../feeds/feed.queries.js';
+import { TooMuchAtOnce } from '../mongo/find-all.js';
 import type { UserEntry } from './entry-json.js';
 import type { Shelf } from './shelves.js';
 import { flagsOf } from './subscription.js';
@@ -21,11 +22,17 @@ export async function loadEntries<S extends Shelved>(
   maxBytes = PAGE_BYTES,
 ): Promise<{ loaded: [S, UserEntry][]; taken: number }> {
   const loaded: [S, UserEntry][] = [];
-  let [taken, bytes] = [0, 0];
+  let [taken, bytes, atOnce] = [0, 0, LOAD_AT_ONCE];
   while (taken < wanted.length && bytes < maxBytes) {
-    const part = wanted.slice(taken, taken + LOAD_AT_ONCE);
+    const part = wanted.slice(taken, taken + atOnce);
     const ids = part.map(({ shelf, seq }) => entryId(shelf.subscription.feed, seq));
-    const bodies = await queries.execute(new GetEntryBodies(ids));
+    const bodies = await queries.execute(new GetEntryBodies(ids)).catch((error: unknown) => {
+      if (!(error instanceof TooMuchAtOnce) || ids.length === 1) throw error;
+    });
+    if (!bodies) {
+      atOnce = Math.ceil(ids.length / 8);
+      continue;
+    }
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.shelf];
       if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);

@@ -24,6 +24,7 @@ export interface Scope {
 }
 
 const KEPT_SHELVES = 100_000;
+const KEPT_SOURCES = 20_000;
 /** A rebuild or a skip mends documents with no event about them, so nothing is kept for long. */
 const KEPT_MS = 1000;
 
@@ -32,6 +33,8 @@ const KEPT_MS = 1000;
 export class Shelves {
   /** By the user's stream, until an event changes that user or any feed. */
   private readonly kept = new LRUCache<string, Promise<readonly Shelf[]>>({ maxSize: KEPT_SHELVES, ttl: KEPT_MS });
+  /** Spares a search through all of a user's subscriptions. */
+  private readonly feedsOfSources = new LRUCache<string, number>({ max: KEPT_SOURCES });
 
   constructor(
     private readonly subscriptions: SubscriptionsModel,
@@ -69,7 +72,7 @@ export class Shelves {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
     const shelves = await (source === undefined
       ? this.all(user)
-      : this.join([sourceIn(await this.subscriptions.allOf(user), source)]));
+      : this.join([await this.subscriptionOf(user, source)]));
     return shelves.filter(
       ({ subscription: each }) =>
         (withLeft || each.source !== null) && (category === undefined || each.category === category),
@@ -80,6 +83,15 @@ export class Shelves {
     const [shelf] = await this.of(user, { source });
     if (!shelf) throw noSuchSource();
     return shelf;
+  }
+
+  private async subscriptionOf(user: string, source: string): Promise<SubscriptionDoc> {
+    const feed = this.feedsOfSources.get(source);
+    const known = feed === undefined ? undefined : await this.subscriptions.one(user, feed);
+    if (known?.source === source) return known;
+    const found = sourceIn((await this.subscriptions.group(user)).values(), source);
+    this.feedsOfSources.set(found.source, found.feed);
+    return found;
   }
 
   private async join(subscriptions: SubscriptionDoc[]): Promise<Shelf[]> {
