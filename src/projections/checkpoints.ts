@@ -49,7 +49,7 @@ export function checkpointId({ name, copy }: Consumer): string {
 @Injectable()
 export class Checkpoints {
   readonly self: string;
-  private readonly alone: boolean;
+  readonly alone: boolean;
   private leaseEnds = 0;
   private readonly rows;
 

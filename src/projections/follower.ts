@@ -6,11 +6,12 @@ import { Bell, pause } from '../kernel/bell.js';
 import { isOutage } from '../mongo/mongo.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
 import { Convoy, type Seat } from './convoy.js';
+import { gather } from './gathering.js';
 import { type Apply, applyPage, Poisoned } from './poison.js';
 import type { Progress } from './progress.js';
 
-/** While no query waits, a batch gathers for this long: a round trip to MongoDB costs as much as ten documents. */
-const GATHER_MS = 100;
+/** How often a rebuild that has caught up tries to take the live generation's place. */
+const FLIP_RETRY_MS = 100;
 /** How often a consumer with nothing to do moves its checkpoint past the events of others. */
 const IDLE_MS = 5000;
 const OUTAGE_RETRY_MS = 500;
@@ -62,7 +63,7 @@ export class Follower {
   }
 
   private async follow(subscription: Subscription, seat: Seat | undefined, signal: AbortSignal): Promise<void> {
-    const { consumer, applied, demand } = this.progress;
+    const { consumer, applied } = this.progress;
     const { generation, version, position: checkpoint } = this.state;
     this.state = { ...this.state, position: await consumer.open(generation, checkpoint) };
     if (this.state.position !== checkpoint) seat?.leave();
@@ -76,18 +77,21 @@ export class Follower {
         const near = !subscription.hasBatchAfter(position);
         if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state)))
           return this.progress.advance(this.state);
-        if (position >= this.using.tail.position) await this.arrivals.wait(GATHER_MS, signal);
+        if (position >= this.using.tail.position) await this.arrivals.wait(FLIP_RETRY_MS, signal);
       } else if (!subscription.hasAfter(position)) {
         await this.arrivals.wait(IDLE_MS, signal);
         if (subscription.hasAfter(position)) continue;
-      } else if (consumer.gathers && !applied.awaited && !subscription.hasBatchAfter(position)) {
-        await demand.wait(GATHER_MS, signal);
+      } else {
+        await gather(this.progress, subscription, position, { alone: this.using.checkpoints.alone, signal });
       }
       const page = (await seat?.next()) ?? (await subscription.next(position));
       if (page.position === position) continue;
       if (signal.aborted || !this.using.checkpoints.leased) return;
       await this.apply(page);
-      if (!(await this.save({ generation, version, position: page.position }))) return;
+      const state = { generation, version, position: page.position };
+      // Nobody else writes to a node's own copy, so its queries need not wait for the checkpoint.
+      if (consumer.copy && this.slot === 'live') this.progress.advance(state);
+      if (!(await this.save(state))) return;
     }
   }
 

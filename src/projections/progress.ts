@@ -4,6 +4,8 @@ import { Watermark } from '../kernel/watermark.js';
 import type { Checkpoint, Generation } from './checkpoints.js';
 import type { Consumer } from './consumer.js';
 
+const PRESSED_MS = 10_000;
+
 /** What this process knows of one consumer, wherever that runs. */
 export class Progress {
   readonly types: ReadonlySet<string>;
@@ -11,6 +13,7 @@ export class Progress {
   readonly applied = new Watermark();
   /** Rung when a query starts to wait, so that a batch stops gathering. */
   readonly demand = new Bell();
+  queryWaitedAt = 0;
   generation = 0;
   /** The row as last read, and when. */
   checkpoint?: Checkpoint;
@@ -23,6 +26,11 @@ export class Progress {
     public wanted: Position,
   ) {
     this.types = new Set(consumer.types);
+  }
+
+  /** Whether a query had to wait for it lately, so that more are likely to. */
+  get pressed(): boolean {
+    return Date.now() < this.queryWaitedAt + PRESSED_MS;
   }
 
   advance({ generation, version, position }: Generation): void {

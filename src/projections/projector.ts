@@ -18,7 +18,7 @@ const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
 const WAITING_TICK_MS = 10;
 const PATIENCE_MS = 5000;
-/** How many steps a producer may be ahead of the projections, which lets them work in batches. */
+/** How many steps a producer may be ahead of the projections, which lets them work in batches, unless they are `pressed`. */
 const STEPS_AHEAD = 32;
 
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
@@ -81,6 +81,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   async generationWith(consumer: Consumer, position = this.progressOf(consumer).wanted): Promise<number> {
     const progress = this.progressOf(consumer);
     if (Date.now() - progress.readAt > LEASE_MS) await this.refresh();
+    if (progress.applied.value < position) progress.queryWaitedAt = Date.now();
     if (await this.reached(progress, position, PATIENCE_MS)) return progress.generation;
     const state = progress.checkpoint?.live.stuck
       ? 'stuck on an event, and needs the operator'
@@ -100,9 +101,12 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   /** Lets a producer of many events wait for the projections, so that their lag, and so queries' waits, stay short. */
   async keepUp(): Promise<void> {
     const projections = this.all.filter(({ consumer }) => consumer.role === 'projection');
-    const position = this.steps.push(this.tail.position) > STEPS_AHEAD ? this.steps.shift() : 0;
+    const now = this.tail.position;
+    const earlier = (this.steps.push(now) > STEPS_AHEAD && this.steps.shift()) || 0;
     await Promise.all(
-      projections.map((progress) => this.reached(progress, Math.min(position ?? 0, progress.wanted), PATIENCE_MS)),
+      projections.map((progress) =>
+        this.reached(progress, Math.min(progress.pressed ? now : earlier, progress.wanted), PATIENCE_MS),
+      ),
     );
   }
 

@@ -60,7 +60,7 @@ function create(database: Database.Database): void {
   for (const table of ['shared', 'private'] satisfies Table[]) {
     database.exec(`
       CREATE VIRTUAL TABLE ${table} USING fts5(text, title, content='', contentless_delete=1, tokenize='ascii');
-      INSERT INTO ${table} (${table}, rank) VALUES ('hashsize', 8388608), ('automerge', 8);
+      INSERT INTO ${table} (${table}, rank) VALUES ('hashsize', 8388608), ('automerge', 16), ('crisismerge', 64);
     `);
   }
   database.exec(`

@@ -7,7 +7,7 @@ import { relay } from './relay.js';
 import { Threads } from './threads.js';
 
 /** One core is left to the event loop and the databases. Each thread also costs memory, and compiles its code anew. */
-const THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
+export const THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
 /** A task that runs this long lets the next begin on a spare thread. */
 const SLOW_MS = 1000;
 const THREADS_FOR_OWNER = Math.max(2, THREADS);

@@ -48,12 +48,19 @@ export interface Poll {
   cause: Cause;
   signal: AbortSignal;
   first?: FirstFetch;
+  /** Gives the reading and storing of a changed document its turn. A user who is waiting needs none. */
+  inTurn?: <Result>(work: () => Promise<Result>) => Promise<Result>;
 }
 
 export interface Polled extends PollResult {
   /** To be saved only now that the events are in the log, or a crash would skip them for good. */
   state: PollState;
   host: string;
+}
+
+interface Ingested {
+  events: FeedEvent[];
+  ttlMinutes: number | null;
 }
 
 /** Makes one poll of one feed, and records in its stream what changed. */
@@ -121,15 +128,13 @@ export class Poller {
     if (hash === state.hash) return { events: [], state: { ...validated, date: Math.max(date, state.date) } };
 
     const stale = date < state.date;
-    const { events, ttlMinutes } = await this.ingest(poll, response, stale);
+    const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
+    const { events, ttlMinutes } = await (poll.inTurn?.(ingest) ?? ingest());
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 
-  private async ingest(
-    poll: Poll,
-    response: OutboundResponse,
-    stale: boolean,
-  ): Promise<{ events: FeedEvent[]; ttlMinutes: number | null }> {
+  private async ingest(poll: Poll, response: OutboundResponse, stale: boolean): Promise<Ingested> {
+    poll.signal.throwIfAborted();
     const [known, revision] = await this.aggregates.read(
       feedAggregate,
       feedStream(poll.feed),
