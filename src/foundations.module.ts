@@ -18,6 +18,7 @@ import { Mongo } from './mongo/mongo.js';
 import { Outbound } from './outbound/outbound.js';
 import { Checkpoints } from './projections/checkpoints.js';
 import { EraseStreamsHandler, ErasureSaga } from './projections/erasure.saga.js';
+import { Pacer } from './projections/pacer.js';
 import { Projector } from './projections/projector.js';
 import { WorkerPool } from './workers/worker-pool.js';
 
@@ -59,6 +60,7 @@ export class FoundationsModule implements OnApplicationShutdown {
       Erasures,
       Checkpoints,
       Projector,
+      Pacer,
       JobQueue,
       Admission,
       RateLimits,

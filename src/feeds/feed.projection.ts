@@ -21,6 +21,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     'FeedMoved',
     'FeedErased',
   ] as const;
+  protected override readonly begins = ['FeedRegistered'] as const;
   protected readonly cacheBytes = 128 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: Number,

@@ -18,8 +18,6 @@ const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
 const WAITING_TICK_MS = 10;
 const PATIENCE_MS = 5000;
-/** How many steps a producer may be ahead of the projections, which lets them work in batches, unless they are `pressed`. */
-const STEPS_AHEAD = 32;
 
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
 @Injectable()
@@ -29,8 +27,6 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
   private renewAt = 0;
-  /** Where the log stood at the latest calls of `keepUp`. */
-  private readonly steps: Position[] = [];
 
   constructor(
     private readonly discovery: DiscoveryService,
@@ -96,18 +92,6 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     const reached = progress.applied.reached(position, ms);
     (progress.leading ? progress.demand : this.bell).ring();
     return reached;
-  }
-
-  /** Lets a producer of many events wait for the projections, so that their lag, and so queries' waits, stay short. */
-  async keepUp(): Promise<void> {
-    const projections = this.all.filter(({ consumer }) => consumer.role === 'projection');
-    const now = this.tail.position;
-    const earlier = (this.steps.push(now) > STEPS_AHEAD && this.steps.shift()) || 0;
-    await Promise.all(
-      projections.map((progress) =>
-        this.reached(progress, Math.min(progress.pressed ? now : earlier, progress.wanted), PATIENCE_MS),
-      ),
-    );
   }
 
   /** Reads the checkpoints now, and acts on them. */

@@ -7,7 +7,12 @@ import { wordsOfSanitised } from '../html/plain-text.js';
 import { foldWords } from './words.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
-export type Table = 'shared' | 'private';
+const TABLES = ['shared', 'private'] as const;
+export type Table = (typeof TABLES)[number];
+
+/** FTS5 would merge a megabyte at a time, which a search waits for. So each batch merges a page for this much text. */
+const CHARACTERS_PER_MERGED_PAGE = 1000;
+const LEAST_MERGED_PAGES = 16;
 
 export interface Mark {
   log: string;
@@ -52,15 +57,17 @@ function connect(file: string): Database.Database {
   database.pragma('synchronous = NORMAL');
   database.pragma('secure_delete = ON');
   database.pragma('cache_size = -4096');
+  database.pragma('wal_autocheckpoint = 500');
   database.pragma('journal_size_limit = 4194304');
   return database;
 }
 
 function create(database: Database.Database): void {
-  for (const table of ['shared', 'private'] satisfies Table[]) {
+  for (const table of TABLES) {
     database.exec(`
       CREATE VIRTUAL TABLE ${table} USING fts5(text, title, content='', contentless_delete=1, tokenize='ascii');
-      INSERT INTO ${table} (${table}, rank) VALUES ('hashsize', 8388608), ('automerge', 16), ('crisismerge', 64);
+      INSERT INTO ${table} (${table}, rank)
+        VALUES ('hashsize', 8388608), ('automerge', 0), ('usermerge', 16), ('crisismerge', 64);
     `);
   }
   database.exec(`
@@ -97,7 +104,8 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
   const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?)');
   const insertInto = (table: Table): Database.Statement =>
     database.prepare(`INSERT OR REPLACE INTO ${table} (rowid, text, title) VALUES (?, ?, ?)`);
-  const [insertShared, insertPrivate] = [insertInto('shared'), insertInto('private')];
+  const insert = { shared: insertInto('shared'), private: insertInto('private') };
+  const added = { shared: 0, private: 0 };
 
   const write = database.transaction(() => {
     for (const feed of privateFeeds) addPrivate.run(feed);
@@ -106,9 +114,12 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
       const gone = isErased.get(feed);
       if (gone) continue;
       const text = foldWords(html.map(wordsOfSanitised).join(' '));
-      (gone === undefined ? insertShared : insertPrivate).run(BigInt(id), text, foldWords(title));
+      const table = gone === undefined ? 'shared' : 'private';
+      insert[table].run(BigInt(id), text, foldWords(title));
+      added[table] += text.length + title.length;
       setParts.run(id, version, fullText);
     }
+    for (const table of TABLES) if (added[table] > 0) merge(database, table, added[table]);
     erase(database, erased);
     database.prepare('REPLACE INTO mark VALUES (1, ?)').run(JSON.stringify(mark));
   });
@@ -121,6 +132,11 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
   if (erased.length > 0 && database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) {
     throw new Error('A long search is in the way of erasing from the index.');
   }
+}
+
+function merge(database: Database.Database, table: Table, characters: number): void {
+  const pages = LEAST_MERGED_PAGES + Math.ceil(characters / CHARACTERS_PER_MERGED_PAGE);
+  database.exec(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', ${pages})`);
 }
 
 function erase(database: Database.Database, feeds: Batch['erased']): void {

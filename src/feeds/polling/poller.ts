@@ -6,6 +6,7 @@ import { NEVER } from '../../jobs/leased.js';
 import { sha256 } from '../../kernel/ids.js';
 import { Unprocessable } from '../../kernel/problems.js';
 import type { OutboundResponse } from '../../outbound/outbound.js';
+import { Pacer } from '../../projections/pacer.js';
 import type { PollResult } from '../feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed.events.js';
 import {
@@ -48,8 +49,8 @@ export interface Poll {
   cause: Cause;
   signal: AbortSignal;
   first?: FirstFetch;
-  /** Gives the reading and storing of a changed document its turn. A user who is waiting needs none. */
-  inTurn?: <Result>(work: () => Promise<Result>) => Promise<Result>;
+  /** No user is waiting for it. */
+  background?: boolean;
 }
 
 export interface Polled extends PollResult {
@@ -70,6 +71,7 @@ export class Poller {
     private readonly aggregates: Aggregates,
     private readonly fetcher: FeedFetcher,
     private readonly rows: PollRows,
+    private readonly pacer: Pacer,
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
@@ -129,7 +131,7 @@ export class Poller {
 
     const stale = date < state.date;
     const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
-    const { events, ttlMinutes } = await (poll.inTurn?.(ingest) ?? ingest());
+    const { events, ttlMinutes } = await (poll.background ? this.pacer.step(ingest) : ingest());
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 

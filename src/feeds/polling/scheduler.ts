@@ -8,8 +8,6 @@ import { LeaseQueue } from '../../jobs/lease-queue.js';
 import type { Release } from '../../jobs/leased.js';
 import { CONNECTIONS_PER_HOST } from '../../outbound/outbound.js';
 import { Projector } from '../../projections/projector.js';
-import { relay } from '../../workers/relay.js';
-import { THREADS } from '../../workers/worker-pool.js';
 import type { PollResult } from '../feed.contract.js';
 import { FETCH_TIMEOUT_MS } from './feed-fetcher.js';
 import { newRow, PollRows } from './poll-rows.js';
@@ -17,15 +15,11 @@ import { dueTime, type PollRow } from './poll-state.js';
 import { type FirstFetch, type Polled, Poller } from './poller.js';
 
 const SLOTS = 128;
-/** How many changed documents are being read and stored at once, not counting any that has taken `SLOW_MS`. */
-const STORING = THREADS + 3;
-const SLOW_MS = 250;
 
 /** Polls feeds as they fall due, or at once when asked. A feed's lease makes sure that one process fetches it at a time. */
 @Injectable()
 export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly queue: LeaseQueue<PollRow>;
-  private readonly storing = relay(STORING, SLOW_MS);
   private readonly cooldownMs: number;
 
   constructor(
@@ -95,18 +89,12 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     });
   }
 
-  /** What goes ahead of the log and the projections only queues there, in front of users' requests. */
-  private readonly inTurn = <Result>(work: () => Promise<Result>): Promise<Result> =>
-    this.storing(() => this.projector.keepUp().then(work));
-
   private async pollIfDue(row: PollRow, signal: AbortSignal): Promise<Release<PollRow>> {
     const dueAt = dueTime(row, this.cooldownMs);
     if (dueAt > Date.now()) return { dueAt };
     try {
       const { _id: feed, state } = row;
-      return release(
-        await this.poller.poll({ feed, state, cause: ownCause(randomUUID()), signal, inTurn: this.inTurn }),
-      );
+      return release(await this.poller.poll({ feed, state, cause: ownCause(randomUUID()), signal, background: true }));
     } catch (error) {
       if (error instanceof StreamErased) return 'delete';
       throw error;
