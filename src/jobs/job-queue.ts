@@ -38,6 +38,7 @@ export class JobQueue implements OnApplicationBootstrap, BeforeApplicationShutdo
         rows: this.rows,
         scope: { kind: handler.kind },
         slots: handler.slots,
+        gatherMs: 20,
         alone: runsAlone(this.settings),
         countsCrashes: true,
         slotsPerGroup: (owners) => Math.max(1, Math.floor((handler.slots * OWNERS_SHARE) / owners)),

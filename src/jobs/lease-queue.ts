@@ -12,7 +12,6 @@ import { type ShareLimits, Shares } from './shares.js';
 import { StoredLeases } from './stored-leases.js';
 
 const TICK_MS = 500;
-const GATHER_MS = 20;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
 
@@ -21,6 +20,8 @@ export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
   /** The rows that this queue serves. */
   scope: Partial<Row>;
   slots: number;
+  /** How long a busy queue lets its claims, and its releases, gather: each costs much the same whatever its size. */
+  gatherMs: number;
   /** No other process exists, so any lease that is found at the start is a dead one's. */
   alone: boolean;
   /** Whether `runs` must count the runs that a crash ended, which takes a stored lease also in a process that is alone. */
@@ -38,6 +39,7 @@ export class LeaseQueue<Row extends Leased> {
   private readonly free = new Watermark();
   private readonly bell = new Bell();
   private readonly stopping = new AbortController();
+  private gathering?: Promise<void>;
   private loops: Promise<void>[] = [];
 
   constructor(private readonly options: LeaseQueueOptions<Row>) {
@@ -90,7 +92,7 @@ export class LeaseQueue<Row extends Leased> {
     await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true, ...UNSYNCED });
     for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(25)) {
       const row = await this.leases.takeIfFree(_id);
-      if (row) return this.hold(row as Row, work);
+      if (row) return this.hold(row as Row, work, false);
     }
     throw new Unavailable('The same work is still under way for another request.');
   }
@@ -105,26 +107,30 @@ export class LeaseQueue<Row extends Leased> {
   }
 
   private async claim(): Promise<void> {
-    const { scope, slots } = this.options;
-    // A claim costs much the same whatever its size, so a busy queue lets half its slots fall free first.
+    const { scope, slots, gatherMs } = this.options;
     this.free.set(slots - this.held.size);
-    await this.free.reached(slots / 2, GATHER_MS);
+    await this.free.reached(slots / 2, gatherMs);
     const free = slots - this.held.size;
     if (free <= 0) return;
     const shares = new Shares(this.options, this.held.keys());
     const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...shares.withRoom() };
     const { taken, found } = await this.leases.takeDue({ filter, limit: free, admit: (row) => shares.admit(row) });
     for (const row of taken as Row[]) {
-      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
+      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null], true).catch((err: unknown) => {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
     }
     if (found === free) this.bell.ring();
   }
 
+  private gathered(): Promise<void> {
+    return (this.gathering ??= sleep(this.options.gatherMs).then(() => (this.gathering = undefined)));
+  }
+
   private hold<Result>(
     row: Row,
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
+    mayGather: boolean,
   ): Promise<Result> {
     const interrupt = this.leases.keep(row);
     const { signal } = interrupt;
@@ -145,6 +151,7 @@ export class LeaseQueue<Row extends Leased> {
         this.held.delete(row);
         this.free.set(this.options.slots - this.held.size);
         this.bell.ring();
+        if (mayGather && this.held.size >= this.options.slots / 2) await this.gathered();
         await this.leases.release(row, release);
         // The row may be due again at once.
         this.bell.ring();

@@ -18,6 +18,7 @@ const DECODERS = new Map<string, Decoder>([
   ['deflate', (bytes, options) => (bytes.readUInt8(0) % 16 === 8 ? inflate : inflateRaw)(bytes, options)],
 ]);
 const MAX_CODINGS = 3;
+const MAX_CHUNK_BYTES = 1024 * 1024;
 
 // Each can grow to its request's limit, so this bounds the memory that compression bombs take.
 const decompressing = pLimit(2);
@@ -48,7 +49,9 @@ export async function decompress(bytes: Buffer, encoding: string, host: string, 
   }
   try {
     for (const decode of decoders.reverse()) {
-      if (bytes.length > 0) bytes = await decompressing(decode, bytes, { maxOutputLength: maxBytes, chunkSize: 65536 });
+      // Text shrinks to about a third, so most bodies then come out in one piece, which is not copied again.
+      const chunkSize = Math.min(1024 + 4 * bytes.length, MAX_CHUNK_BYTES);
+      if (bytes.length > 0) bytes = await decompressing(decode, bytes, { maxOutputLength: maxBytes, chunkSize });
     }
     return bytes;
   } catch (error) {

@@ -34,6 +34,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       rows: rows.rows,
       scope: {},
       slots: SLOTS,
+      gatherMs: 100,
       alone: runsAlone(settings),
       countsCrashes: false,
       // One connection stays free for a user who is waiting.
