@@ -4,8 +4,8 @@ import pLimit from 'p-limit';
 import { sha256 } from '../kernel/ids.js';
 import { Unavailable } from '../kernel/problems.js';
 
-/** OWASP's first recommendation for argon2id. */
-const COST = { memoryCost: 19 * 1024, timeCost: 2, parallelism: 1 };
+/** One of OWASP's settings for argon2id. Under 32 MiB, glibc would keep the memory for good, in each thread that hashed. */
+const COST = { memoryCost: 46 * 1024, timeCost: 1, parallelism: 1 };
 const MAX_WAITING = 200;
 const APP = 'app';
 

@@ -16,7 +16,7 @@ const STOP_PATIENCE_MS = 20_000;
 /** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
   // By default V8 lets a heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=100');
   // Or an import or a cache that fills teaches V8 to put each later request's objects among the long-lived ones.
   setFlagsFromString('--no-allocation-site-pretenuring');
   const settings = readSettings();
