@@ -75,7 +75,7 @@ export class FoundationsModule implements OnApplicationShutdown {
     };
   }
 
-  onApplicationShutdown(): Promise<void> {
-    return this.outbound.close();
+  onApplicationShutdown(): void {
+    this.outbound.close();
   }
 }

@@ -1,64 +1,89 @@
-import { createSecureContext } from 'node:tls';
+import net, { type Socket } from 'node:net';
+import tls from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { buildConnector, Client } from 'undici';
+import { FetchError } from './fetch-error.js';
 import { Guard } from './guard.js';
 import type { Networks } from './networks.js';
 
 const CONNECT_TIMEOUT_MS = 15_000;
 const IDLE_MS = 4000;
 const MAX_IDLE_ORIGINS = 128;
-// Made once: undici would otherwise spend a tenth of a small request on this error's stack.
-const NOT_NEEDED = new Error('The connection is no longer needed.');
 
 /**
- * Guarded connections, each lent to one request at a time. undici's Agent would not do: it holds an aborted
- * request until its connection is made, and puts no bound on idle sockets.
+ * Guarded connections, each lent to one request at a time. Node's Agent would not do: it puts no bound on the idle
+ * sockets of all hosts together, and adds a sixth to the cost of a poll that finds nothing.
  */
 export class Connections {
-  private readonly options: Client.Options;
-  private readonly lent = new Set<Client>();
-  private readonly idle = new LRUCache<string, Client[]>({
+  private readonly guard: Guard;
+  private readonly open = new Set<Socket>();
+  private readonly idle = new LRUCache<string, Socket[]>({
     max: MAX_IDLE_ORIGINS,
-    dispose: (clients) => clients.forEach((client) => client.destroy(NOT_NEEDED, () => undefined)),
+    dispose: (sockets) => sockets.forEach((socket) => socket.destroy()),
   });
+  private readonly sessions = new LRUCache<string, Buffer>({ max: MAX_IDLE_ORIGINS });
+  /** One for all, or Node builds one for each connection. */
+  private secureContext?: tls.SecureContext;
+  private closed = false;
 
   constructor(networks: Networks) {
-    const guard = new Guard(networks);
-    const options = { ...guard.socketOptions, timeout: CONNECT_TIMEOUT_MS, keepAlive: false };
-    const plain = buildConnector(options);
-    let secure: buildConnector.connector | undefined;
-    this.options = {
-      connect: (target, done) => {
-        guard.checkLiteral(target.hostname);
-        if (target.protocol === 'http:') return plain(target, done);
-        // One context for all, or Node builds one for each connection.
-        secure ??= buildConnector({ ...options, secureContext: createSecureContext() });
-        secure(target, done);
-      },
-      headersTimeout: 0,
-      bodyTimeout: 0,
-      keepAliveTimeout: IDLE_MS,
-      keepAliveMaxTimeout: IDLE_MS,
-      maxHeaderSize: 64 * 1024,
-    };
+    this.guard = new Guard(networks);
   }
 
-  borrow(origin: string): Client {
-    const client = this.idle.get(origin)?.pop() ?? new Client(origin, this.options);
-    this.lent.add(client);
-    return client;
-  }
-
-  giveBack(origin: string, client: Client): void {
-    this.lent.delete(client);
-    if (client.destroyed) return;
+  /** An idle connection to the origin, if there is one. */
+  reuse(origin: string): Socket | undefined {
     const waiting = this.idle.get(origin);
-    if (waiting) waiting.push(client);
-    else this.idle.set(origin, [client]);
+    let socket = waiting?.pop();
+    while (socket && !socket.writable) socket = waiting?.pop();
+    return socket?.off('data', hangUp).setTimeout(0).ref();
   }
 
-  async close(reason: Error): Promise<void> {
-    this.idle.clear();
-    await Promise.all([...this.lent].map((client) => client.destroy(reason)));
+  /** A new connection. It becomes idle whenever Node's HTTP client has read a whole answer and may send another request. */
+  connect({ protocol, hostname, port, host: name, origin }: URL): Socket {
+    const host = hostname.startsWith('[') ? hostname.slice(1, -1) : hostname;
+    if (this.closed) throw new FetchError('connection', 'No more connections are made.');
+    this.guard.checkLiteral(host);
+    const isSecure = protocol === 'https:';
+    const target = { host, port: Number(port) || (isSecure ? 443 : 80), ...this.guard.socketOptions };
+    const socket = isSecure ? this.secure(target, origin) : net.connect(target);
+    let connected = false;
+    this.open.add(socket);
+    return socket
+      .setTimeout(CONNECT_TIMEOUT_MS)
+      .on(isSecure ? 'secureConnect' : 'connect', () => {
+        connected = true;
+        socket.setTimeout(0).setNoDelay();
+      })
+      .on('timeout', () =>
+        socket.destroy(connected ? undefined : new FetchError('timeout', `Connecting to ${name} timed out.`)),
+      )
+      .on('free', () => this.keep(origin, socket))
+      .on('error', () => this.sessions.delete(origin))
+      .on('close', () => this.open.delete(socket));
   }
+
+  close(): void {
+    this.closed = true;
+    for (const socket of this.open) socket.destroy();
+  }
+
+  private secure(target: net.TcpNetConnectOpts & { host: string }, origin: string): Socket {
+    const socket = tls.connect({
+      ...target,
+      servername: net.isIP(target.host) ? undefined : target.host,
+      ALPNProtocols: ['http/1.1'],
+      secureContext: (this.secureContext ??= tls.createSecureContext()),
+      session: this.sessions.get(origin),
+    });
+    return socket.on('session', (session: Buffer) => this.sessions.set(origin, session));
+  }
+
+  private keep(origin: string, socket: Socket): void {
+    // Bytes that nobody asked for must not pass for the next answer.
+    socket.on('data', hangUp).setTimeout(IDLE_MS).unref();
+    if (!this.idle.get(origin)?.push(socket)) this.idle.set(origin, [socket]);
+  }
+}
+
+function hangUp(this: Socket): void {
+  this.destroy();
 }

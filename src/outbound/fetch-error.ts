@@ -44,7 +44,7 @@ export function tooLarge(host: string, maxBytes: number): FetchError {
   return new FetchError('too_large', `The answer from ${host} is over the limit of ${maxBytes} bytes.`);
 }
 
-/** Names the cause of an error from a socket or from undici. */
+/** Names the cause of an error from a socket or from Node's HTTP client. */
 export function toFetchError(error: unknown, host: string, stage: 'asking' | 'reading' = 'asking'): FetchError {
   if (error instanceof FetchError) return error;
   const { name, code = name, syscall, message } = error as NodeJS.ErrnoException;
@@ -54,9 +54,8 @@ export function toFetchError(error: unknown, host: string, stage: 'asking' | 're
   if (/CERT|SSL|TLS|UNABLE_TO_|INVALID_CA|INVALID_PURPOSE|EPROTO$/.test(code)) {
     return new FetchError('tls', `No secure connection to ${host} could be made (${code}).`);
   }
-  if (name === 'HTTPParserError' || /HEADERS_OVERFLOW|LENGTH_MISMATCH/.test(code)) {
+  if (code.startsWith('HPE_')) {
     return new FetchError('bad_response', `${host} did not answer in valid HTTP: ${message}`);
   }
-  const cause = code === 'UND_ERR_SOCKET' ? message : code;
-  return new FetchError('connection', `The connection to ${host} failed (${cause}).`);
+  return new FetchError('connection', `The connection to ${host} failed (${code}).`);
 }

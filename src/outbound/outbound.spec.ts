@@ -37,7 +37,7 @@ describe('the guard', () => {
   it('judges a name by what it resolves to', async () => {
     const site = await loopback(ok);
     expect((await get(`http://localhost:${site.port}/`)).status).toBe(200);
-    await outbound.close();
+    outbound.close();
     open('public');
     await fails(get(`http://localhost:${site.port}/`), 'blocked_address', false);
     await fails(get(`https://localhost:${site.port}/`), 'blocked_address', false);
@@ -98,6 +98,11 @@ describe('answers', () => {
     await fails(get((await encoded('gzip', gzipSync('some text').subarray(0, 15))).url), 'cut_off', true);
     await fails(get((await encoded('br', brotliCompressSync('some text').subarray(0, 5))).url), 'cut_off', true);
     await fails(get((await encoded('gzip', 'plain text')).url), 'bad_response', false);
+  });
+
+  it('refuses a switch of protocol', async () => {
+    const site = await raw('HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: h2c\r\n\r\n');
+    await fails(get(site.url), 'bad_response', false);
   });
 
   it('names what went wrong, and no secret', async () => {
@@ -186,6 +191,23 @@ describe('time and turns', () => {
     await Promise.all([silent, trickle, slow].map(({ url }) => fails(get(url, { timeoutMs: 200 }), 'timeout', true)));
   });
 
+  it('does not take a body that runs until the connection closes for whole when time runs out', async () => {
+    const site = await loopback((req) => req.socket.write('HTTP/1.1 200 OK\r\n\r\nhalf'));
+    await fails(get(site.url, { timeoutMs: 200 }), 'timeout', true);
+    expect(String((await get((await raw('HTTP/1.1 200 OK\r\n\r\nwhole')).url)).body)).toBe('whole');
+  });
+
+  it('keeps a connection after an empty answer, and drops one that sends what nobody asked for', async () => {
+    const site = await loopback((req, res) => (req.url === '/same' ? res.writeHead(304).end() : res.end('asked')));
+    await get(`${site.url}/same`);
+    await get(`${site.url}/same`);
+    expect(site.connections).toBe(1);
+    const { socket } = site.requests[0];
+    socket.write('HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nunasked');
+    await once(socket, 'close');
+    expect(String((await get(site.url)).body)).toBe('asked');
+  });
+
   it('queues for a busy host without spending the deadline or holding up others', async () => {
     const held = [];
     const busy = await loopback((req, res) => (req.url === '/hold' ? held.push(res) : res.end()));
@@ -208,7 +230,7 @@ describe('time and turns', () => {
   });
 
   it('ends running and queued requests on an abort, and on closing', async () => {
-    await outbound.close();
+    outbound.close();
     open('127.0.0.1/32', true);
     const site = await loopback((_, res) => res.write('x'));
     const abort = new AbortController();
@@ -218,7 +240,7 @@ describe('time and turns', () => {
     expect((await aborted).map(({ reason }) => reason)).toEqual(['cancelled', 'cancelled']);
     const dropped = Promise.all([1, 2].map(() => fails(get(site.url), 'connection', true)));
     await once(site.server, 'request');
-    await outbound.close();
+    outbound.close();
     await dropped;
   });
 });

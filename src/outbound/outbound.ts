@@ -1,7 +1,8 @@
-import type { Client, Dispatcher } from 'undici';
+import type { IncomingMessage } from 'node:http';
 import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
 import { Connections } from './connections.js';
+import { Exchange, headersOf, type ResponseHeaders } from './exchange.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
 import { type Asked, firstHop, nextHop, type Hop } from './hops.js';
 import type { Networks } from './networks.js';
@@ -14,7 +15,7 @@ export interface OutboundOptions {
   hostDelays: boolean;
 }
 
-export type ResponseHeaders = Record<string, string | undefined>;
+export type { ResponseHeaders };
 
 export interface OutboundRequest extends Asked {
   /** The most that the body may hold, before and after decompression. */
@@ -51,8 +52,6 @@ const MAX_REDIRECTS = 10;
 const BYTES_HELD = 128 * 1024 * 1024;
 const SMALL_DOWNLOAD = 512 * 1024;
 const NO_BODY = Buffer.alloc(0);
-// Any other header that comes twice is taken to be a mistake, and its first value counts.
-const LIST_HEADERS = new Set(['cache-control', 'content-encoding', 'content-language', 'link', 'vary']);
 
 /** The one way out to addresses that a user or a page supplied. */
 export class Outbound {
@@ -83,88 +82,69 @@ export class Outbound {
   }
 
   /** Requests that are under way or queued fail with the passing code `connection`. */
-  async close(): Promise<void> {
+  close(): void {
     this.closed = new FetchError('connection', 'The request was dropped because Feedlog is shutting down.');
     this.hosts.hurry();
-    await this.connections.close(this.closed);
+    this.connections.close();
   }
 
   private async send(hop: Hop, request: OutboundRequest, clock: { leftMs: number }): Promise<Answer> {
     const { signal, timeoutMs } = request;
-    const { origin, host } = hop.url;
-    signal?.throwIfAborted();
-    if (this.closed) throw this.closed;
-    const client = this.connections.borrow(origin);
-    const started = performance.now();
+    const { host } = hop.url;
     let late: FetchError | undefined;
-    const hangUp = (): void => void client.destroy();
+    const throwIfEnded = (): void => {
+      signal?.throwIfAborted();
+      const reason = late ?? this.closed;
+      if (reason) throw reason;
+    };
+    throwIfEnded();
+    const exchange = new Exchange(this.connections, hop);
+    const started = performance.now();
     const timer = setTimeout(
       () => {
         late = new FetchError('timeout', `${host} did not finish answering within ${timeoutMs / 1000} s.`);
-        hangUp();
+        exchange.hangUp();
       },
       Math.max(clock.leftMs, 1),
     );
-    signal?.addEventListener('abort', hangUp);
+    signal?.addEventListener('abort', exchange.hangUp);
     try {
-      return await this.receive(await ask(client, hop), hop, request, hangUp);
+      const answer = await this.receive(await exchange.ask(), hop, request);
+      // A body that runs until the connection closes looks whole when it is we who closed it.
+      throwIfEnded();
+      return answer;
     } catch (error) {
-      hangUp();
-      signal?.throwIfAborted();
-      throw late ?? this.closed ?? toFetchError(error, host);
+      throwIfEnded();
+      throw toFetchError(error, host);
     } finally {
       clearTimeout(timer);
-      signal?.removeEventListener('abort', hangUp);
+      signal?.removeEventListener('abort', exchange.hangUp);
       clock.leftMs -= performance.now() - started;
-      this.connections.giveBack(origin, client);
+      exchange.hangUp();
     }
   }
 
   private async receive(
-    response: Dispatcher.ResponseData,
+    response: IncomingMessage,
     hop: Hop,
     { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
-    hangUp: () => void,
   ): Promise<Answer> {
     const { host } = hop.url;
-    const status = response.statusCode;
-    const headers = singleValued(response.headers);
+    const status = response.statusCode ?? 0;
+    const headers = headersOf(response);
     const length = Number(headers['content-length']);
     const next = followRedirects ? nextHop(hop, status, headers.location) : undefined;
     const isEmpty = status === 304 || status === 204 || length === 0 || hop.method === 'HEAD';
-    if (isEmpty || next || wantsBody?.(status, headers) === false) {
-      if (!isEmpty) hangUp();
-      return { status, headers, body: NO_BODY, next };
-    }
-    if (length > maxBytes) throw tooLarge(host, maxBytes);
+    // An empty body is read too, since that frees the connection for the next request.
+    if (!isEmpty && (next || wantsBody?.(status, headers) === false)) return { status, headers, body: NO_BODY, next };
+    if (!isEmpty && length > maxBytes) throw tooLarge(host, maxBytes);
     const share = this.budget.open();
     try {
-      const sent = await readBody(response.body, host, maxBytes, share);
+      const sent = await readBody(response, host, maxBytes, share);
       const encoding = headers['content-encoding'];
-      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent };
+      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent, next };
     } finally {
       share.release();
     }
   }
-}
-
-async function ask(client: Client, { url, method, headers, body }: Hop): Promise<Dispatcher.ResponseData> {
-  const options = { path: url.pathname + url.search, method, headers, body };
-  const wasIdle = client.stats.connected;
-  try {
-    return await client.request(options);
-  } catch (error) {
-    // A server may close an idle connection just as it is used again.
-    const isStale = wasIdle && !client.destroyed && toFetchError(error, url.host).code === 'connection';
-    if (isStale && method === 'GET') return client.request(options);
-    throw error;
-  }
-}
-
-function singleValued(headers: Dispatcher.ResponseData['headers']): ResponseHeaders {
-  for (const name in headers) {
-    const value = headers[name];
-    if (Array.isArray(value)) headers[name] = LIST_HEADERS.has(name) ? value.join(', ') : value[0];
-  }
-  return headers as ResponseHeaders;
 }

@@ -40,7 +40,8 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
   });
 
   afterAll(async () => {
-    await Promise.all([browser.close(), outbound.close()]);
+    outbound.close();
+    await browser.close();
     rmSync(folder, { recursive: true });
   });
 

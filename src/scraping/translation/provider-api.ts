@@ -70,8 +70,8 @@ export class ProviderApi {
     throw new TranslationError('translation_incomplete', `${this.label} sent no translation. Check TRANSLATION_URL.`);
   }
 
-  close(): Promise<void> {
-    return this.outbound.close();
+  close(): void {
+    this.outbound.close();
   }
 
   private refusal({ status, headers, body }: OutboundResponse): TranslationError {

@@ -13,7 +13,7 @@ export interface Provider {
   whyNot?(pair: Pair): Promise<string | undefined>;
   /** Gives one translation for each text, none of which holds a line break. With any other count, it is given fewer. */
   translate(texts: string[], pair: Pair, signal?: AbortSignal): Promise<string[]>;
-  close(): Promise<void>;
+  close(): Promise<void> | void;
 }
 
 /** For an engine that takes one string: the texts go as its paragraphs. */
