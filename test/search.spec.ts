@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Feedlog, type User } from './support/feedlog.js';
-import { type Item, posts, Publisher } from './support/publisher.js';
+import { type Item, opml, outline, posts, Publisher } from './support/publisher.js';
 import { until } from './support/until.js';
 
 const feedlog = Feedlog.forTests();
@@ -137,6 +137,16 @@ describe('results', () => {
     await late.ok('POST', '/source', { url: feed.url });
     expect(await search(late, 'post')).toEqual(await search(late, ''));
     expect(await search(await feedlog.user(), '-nothing')).toEqual([]);
+  });
+
+  it('include every entry that was counted, while an import is under way', async () => {
+    const user = await feedlog.user();
+    const feeds = Array.from({ length: 100 }, () => publisher.feed(posts(1, 5)));
+    await user.ok('POST', '/opml', opml(feeds.map(({ url }) => outline(url))));
+    for (let counted = 0; counted < 500;) {
+      counted = (await user.ok('GET', '/unread')).total;
+      expect((await search(user, 'post', '&limit=1000&content=false')).length).toBeGreaterThanOrEqual(counted);
+    }
   });
 
   it('follow a revision', async () => {
