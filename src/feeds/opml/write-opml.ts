@@ -1,6 +1,8 @@
 import { escapeAttribute, withoutControls } from '../../html/characters.js';
 import { NAMESPACE } from './namespace.js';
 
+const NEEDS_CARE = /[\0-\x1f"&<>\ud800-\uffff]/;
+
 export interface OpmlExport {
   feeds: {
     url: string;
@@ -47,9 +49,12 @@ export function writeOpml({ feeds, categories }: OpmlExport): string {
 }
 
 function attributes(values: Record<string, string | null>): string {
-  return Object.entries(values)
-    .map(([name, value]) => (value === null ? '' : ` ${name}="${escapeValue(value)}"`))
-    .join('');
+  let written = '';
+  for (const name in values) {
+    const value = values[name] ?? null;
+    if (value !== null) written += ` ${name}="${NEEDS_CARE.test(value) ? escapeValue(value) : value}"`;
+  }
+  return written;
 }
 
 /** XML parsers turn a raw tab or line break in an attribute into a space. */
