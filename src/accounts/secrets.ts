@@ -53,7 +53,9 @@ export function userOfToken(token: string): string | undefined {
  */
 export async function appToken(user: string, password: string, storedHash: string): Promise<Secret> {
   const salt = Buffer.from(sha256(storedHash), 'hex');
-  const secret = await inTurn(() => argon2.hash(password.normalize('NFKC'), { ...COST, salt, raw: true }));
+  const setting = (name: string): number => Number(new RegExp(`[$,]${name}=(\\d+)`).exec(storedHash)?.[1]);
+  const cost = { memoryCost: setting('m'), timeCost: setting('t'), parallelism: setting('p') };
+  const secret = await inTurn(() => argon2.hash(password.normalize('NFKC'), { ...cost, salt, raw: true }));
   return tokenOf(user, APP + secret.toString('hex'));
 }
 

@@ -76,6 +76,20 @@ describe.each([
     expect(await waiting).toMatchObject({ note: 'left' });
   });
 
+  it('does not run a row over and over when MongoDB refuses its release', async () => {
+    await rows.insertOne(row(1));
+    await mongo.database.command({ collMod: rows.collectionName, validator: { note: { $exists: false } } });
+    const ran: number[] = [];
+    const queue = await start(alone, async ({ _id }) => ({ dueAt: NEVER, set: { note: ran.push(_id) } }));
+    for (const id of [2, 3, 4]) {
+      await until(() => ran.includes(id - 1));
+      await rows.insertOne(row(id));
+      queue.wake();
+    }
+    await until(() => ran.includes(4));
+    expect(ran).toEqual([1, 2, 3, 4]);
+  });
+
   it('frees a row that a dead process held', async () => {
     await rows.insertOne({ ...row(1), dueAt: NEVER, holder: 'dead', leaseUntil: Date.now() + (alone ? 60_000 : -1) });
     await start(alone, async () => 'delete');

@@ -58,6 +58,9 @@ export abstract class Leases {
 
   protected abstract extend(running: [Leased, Held][]): Promise<void>;
 
+  /** Called when a row is no longer held: its release is stored, or MongoDB has `refused` it. */
+  protected forget?(row: Leased, refused: boolean): void;
+
   /** Renews a taken row's lease until it is released. What it gives is aborted if the lease runs out even so. */
   keep(row: Leased): AbortController {
     const lost = new AbortController();
@@ -78,10 +81,10 @@ export abstract class Leases {
             { updateOne: { filter: { _id, holder }, update: { $set: UNHELD } } },
           )
         : this.free({ _id, holder, wakes: wakes ?? 0, dueAt: release.dueAt, set: release.set ?? {} }));
-      this.drop(row);
+      this.drop(row, false);
     } catch (err) {
       logger[isOutage(err) ? 'debug' : 'error']({ err, row: row._id }, 'A lease could not be released');
-      if (!isOutage(err)) this.drop(row);
+      if (!isOutage(err)) this.drop(row, true);
     }
   }
 
@@ -98,8 +101,9 @@ export abstract class Leases {
     clearInterval(this.renewing);
   }
 
-  protected drop(row: Leased): void {
+  private drop(row: Leased, refused: boolean): void {
     this.held.delete(row);
+    this.forget?.(row, refused);
   }
 
   private async renew(): Promise<void> {

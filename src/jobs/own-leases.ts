@@ -2,6 +2,9 @@ import pLimit from 'p-limit';
 import { type Leased, NEVER } from './leased.js';
 import { type Claim, type Claimed, Leases } from './leases.js';
 
+/** A row whose release was refused is still due, and would run again at once, over and over. */
+const REFUSED_MS = 60_000;
+
 /**
  * Leases in the memory of a process that has the rows to itself, so that taking a row writes nothing. The row stays due
  * until its release, and so runs again after a crash.
@@ -34,10 +37,10 @@ export class OwnLeases extends Leases {
     return Promise.resolve();
   }
 
-  protected override drop(row: Leased): void {
-    super.drop(row);
+  protected override forget(row: Leased, refused: boolean): void {
+    if (refused) setTimeout(() => this.forget(row, false), REFUSED_MS).unref();
     // A release that was sent twice ends twice, and by the second time the row may have been taken again.
-    if (this.taken.get(row._id) === row) this.taken.delete(row._id);
+    else if (this.taken.get(row._id) === row) this.taken.delete(row._id);
   }
 
   private take(row: Leased): Leased {

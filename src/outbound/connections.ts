@@ -78,6 +78,8 @@ export class Connections {
   }
 
   private keep(origin: string, socket: Socket): void {
+    // As Node's Agent does, or the socket would keep its last request, and with it the whole answer.
+    Object.assign(socket, { _httpMessage: null });
     // Bytes that nobody asked for must not pass for the next answer.
     socket.on('data', hangUp).setTimeout(IDLE_MS).unref();
     if (!this.idle.get(origin)?.push(socket)) this.idle.set(origin, [socket]);

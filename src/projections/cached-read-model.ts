@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Inject, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import type { mongo } from 'mongoose';
@@ -8,24 +7,19 @@ import { LogTail } from '../event-log/log-tail.js';
 import { Unavailable } from '../kernel/problems.js';
 import { findAll } from '../mongo/find-all.js';
 import { LatestChanges } from './latest-changes.js';
+import { type Key, type Load, Loads } from './loads.js';
 import { skipsStream } from './projection.events.js';
 import { type Doc, ReadModel, type Stored } from './read-model.js';
-
-type Key = string | number;
-
-const ENDED = Promise.resolve(new Map<never, never>());
 
 /** The documents that are loaded together, such as one user's. Later events change it in place. */
 export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
 
-type Groups<D extends Doc> = Map<Key, Map<D['_id'], Stored<D>>>;
+type OwnGroup<D extends Doc> = Map<D['_id'], Stored<D>>;
 
-interface Load<D extends Doc, E extends Event> {
-  keys: Key[];
-  maxAnswers: number;
-  /** Events that arrived while the documents were on their way. */
-  missed: Recorded<E>[];
-  groups: Promise<Groups<D>>;
+/** MongoDB's documents, once they had every change up to `position`. */
+interface Fetched<D extends Doc> {
+  docs: Stored<D>[];
+  position: Position;
 }
 
 /**
@@ -40,10 +34,11 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   protected readonly admitted: number = 1;
   /** How many of MongoDB's answers a load of several groups may fill before it throws `TooMuchAtOnce`. */
   protected readonly maxAnswers: number = Infinity;
-  private cache!: LRUCache<Key, Map<D['_id'], Stored<D>>>;
-  private readonly loads = new Map<Key, Load<D, E>>();
-  /** The loads that have yet to start, by their bound. The misses of one turn of the event loop share them. */
-  private readonly gathering = new Map<number, Load<D, E>>();
+  private cache!: LRUCache<Key, OwnGroup<D>>;
+  private readonly loads = new Loads<Fetched<D>, OwnGroup<D>>({
+    fetch: (load) => this.fetch(load),
+    finish: (load, fetched) => this.admit(load, this.groupsOf(load, fetched)),
+  });
   private readonly changes = new LatestChanges<Key>(0);
   /** The generation that the cache was filled from. */
   private filledFrom = 0;
@@ -87,10 +82,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     this.noticeRebuild();
     const groups = keys.map((key) => this.cache.get(key));
     if (!groups.includes(undefined)) return groups as Group<D>[];
-    const maxAnswers = keys.length > 1 ? this.maxAnswers : Infinity;
     const missing = keys.filter((key, index) => !groups[index]);
-    const loads = await Promise.all(new Set(missing.map((key) => this.loadOf(key, maxAnswers).groups)));
-    const loaded = loads.length === 1 && loads[0] ? loads[0] : new Map(loads.flatMap((load) => [...load]));
+    const loaded = await this.loads.of(missing, keys.length > 1 ? this.maxAnswers : Infinity);
     return keys.map((key, index) => groups[index] ?? loaded.get(key) ?? new Map());
   }
 
@@ -122,8 +115,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     for (const id of this.idsOf(event)) {
       const key = this.keyOf(id);
       this.changes.note(key, event.position);
-      const { missed } = this.loads.get(key) ?? {};
-      if (missed && missed.at(-1) !== event) missed.push(event);
+      this.loads.noteMissed(key, event);
       // What is new is what is read next, and would otherwise have to wait for MongoDB.
       if (key === id && this.begins.includes(event.type)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
@@ -133,7 +125,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   }
 
   /** False if the event cannot be applied, which may leave the group half changed. */
-  private stepInGroup(group: Map<D['_id'], Stored<D>>, event: Recorded<E>, id: D['_id']): boolean {
+  private stepInGroup(group: OwnGroup<D>, event: Recorded<E>, id: D['_id']): boolean {
     let doc;
     try {
       doc = this.step(group.get(id), event, id);
@@ -151,54 +143,38 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     return true;
   }
 
-  private loadOf(key: Key, maxAnswers: number): Load<D, E> {
-    const running = this.loads.get(key);
-    if (running) return running;
-    const load: Load<D, E> = this.gathering.get(maxAnswers) ?? {
-      keys: [],
-      maxAnswers,
-      missed: [],
-      groups: nextTurn().then(() => this.read(load)),
-    };
-    if (load.keys.push(key) === 1) this.gathering.set(maxAnswers, load);
-    this.loads.set(key, load);
-    return load;
+  private async fetch({ keys, maxAnswers }: Load): Promise<Fetched<D>> {
+    const position = this.changes.latestOf(keys);
+    const { name } = (await this.model(position)).collection;
+    return { docs: await findAll(this.mongo.database, name, this.filterOf(keys), maxAnswers), position };
   }
 
-  private async read(load: Load<D, E>): Load<D, E>['groups'] {
-    const { keys, missed, maxAnswers } = load;
-    if (this.gathering.get(maxAnswers) === load) this.gathering.delete(maxAnswers);
-    try {
-      const needed = this.changes.latestOf(keys);
-      const { name } = (await this.model(needed)).collection;
-      const docs = await findAll<Stored<D>>(this.mongo.database, name, this.filterOf(keys), maxAnswers);
-      const groups = new Map(keys.map((key) => [key, new Map<D['_id'], Stored<D>>()]));
-      for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
-      for (const event of missed.filter(({ position }) => position > needed)) {
-        for (const id of this.idsOf(event)) {
-          const group = groups.get(this.keyOf(id));
-          if (group && !this.stepInGroup(group, event, id))
-            throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
-        }
+  private groupsOf({ keys, missed }: Load, { docs, position }: Fetched<D>): Map<Key, OwnGroup<D>> {
+    const groups = new Map<Key, OwnGroup<D>>(keys.map((key) => [key, new Map()]));
+    for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
+    for (const event of missed.filter((each) => each.position > position) as Recorded<E>[]) {
+      for (const id of this.idsOf(event)) {
+        const group = groups.get(this.keyOf(id));
+        if (group && !this.stepInGroup(group, event, id))
+          throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
       }
-      const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
-      if (full && Math.random() >= this.admitted) return groups;
-      for (const [key, group] of groups) {
-        for (const doc of group.values()) this.detach?.(doc);
-        if (this.loads.get(key) === load) this.cache.set(key, group);
-      }
-      return groups;
-    } finally {
-      for (const key of keys) if (this.loads.get(key) === load) this.loads.delete(key);
-      // A Map's outgrown tables keep their values until a full collection, and the documents must not stay that long.
-      load.groups = ENDED;
     }
+    return groups;
+  }
+
+  private admit(load: Load, groups: Map<Key, OwnGroup<D>>): Map<Key, OwnGroup<D>> {
+    const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
+    if (full && Math.random() >= this.admitted) return groups;
+    for (const [key, group] of groups) {
+      for (const doc of group.values()) this.detach?.(doc);
+      if (this.loads.isCurrent(key, load)) this.cache.set(key, group);
+    }
+    return groups;
   }
 
   private empty(): void {
     this.cache.clear();
-    this.loads.clear();
-    this.gathering.clear();
+    this.loads.disownAll();
   }
 
   private forgetAll(position: Position): void {

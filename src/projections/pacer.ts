@@ -30,8 +30,12 @@ export class Pacer {
     private readonly tail: LogTail,
   ) {}
 
-  step<Result>(work: () => Promise<Result>): Promise<Result> {
-    const step = (): Promise<Result> => this.keepUp().then(work);
+  step<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const step = async (): Promise<Result> => {
+      if (!signal.aborted) await this.keepUp();
+      signal.throwIfAborted();
+      return work();
+    };
     return this.several(() => (this.projections.some((each) => this.isInTheWay(each)) ? this.single(step) : step()));
   }
 

@@ -131,12 +131,11 @@ export class Poller {
 
     const stale = date < state.date;
     const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
-    const { events, ttlMinutes } = await (poll.background ? this.pacer.step(ingest) : ingest());
+    const { events, ttlMinutes } = await (poll.background ? this.pacer.step(poll.signal, ingest) : ingest());
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 
   private async ingest(poll: Poll, response: OutboundResponse, stale: boolean): Promise<Ingested> {
-    poll.signal.throwIfAborted();
     const [known, revision] = await this.aggregates.read(
       feedAggregate,
       feedStream(poll.feed),
