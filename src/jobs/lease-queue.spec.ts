@@ -1,8 +1,11 @@
 import { Mongod } from '../../test/support/mongod.js';
 import { until } from '../../test/support/until.js';
+import { logger } from '../config/logger.js';
 import { Mongo } from '../mongo/mongo.js';
 import { LeaseQueue } from './lease-queue.js';
 import { type Leased, NEVER, UNHELD, woken } from './leased.js';
+
+logger.level = 'silent';
 
 const mongod = new Mongod();
 const queues: LeaseQueue<Leased>[] = [];
