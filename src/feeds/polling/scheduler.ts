@@ -66,7 +66,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /** Has the workers poll these feeds soon. The first are under way while the rest are being marked. */
   async request(feeds: number[], despiteCooldown: boolean): Promise<void> {
-    for (const part of [feeds.slice(0, SLOTS), feeds.slice(SLOTS)].filter(({ length }) => length > 0)) {
+    for (const part of [feeds.slice(0, SLOTS / 4), feeds.slice(SLOTS / 4)].filter(({ length }) => length > 0)) {
       await this.rows.request(part, despiteCooldown ? this.cooldownMs : 0);
       this.wake();
     }
