@@ -24,6 +24,8 @@ export interface Driver<U extends Account = Account> {
   readonly dataDir: string;
   /** Tells the write-ahead files in `dataDir`. */
   readonly journal: RegExp;
+  /** How many ids a Google Reader sync may miss, and still be timed. */
+  readonly idsMissedInPaging: number;
 
   /** Starts it on empty data, and gives its version. */
   start(): Promise<string>;

@@ -29,6 +29,7 @@ interface Projection {
 
 export class FeedlogDriver implements Driver {
   readonly journal = /-wal$|(^|\/)journal\//;
+  readonly idsMissedInPaging = 0;
   readonly dataDir: string;
   private readonly server: ServerProcess;
   private readonly env: NodeJS.ProcessEnv;

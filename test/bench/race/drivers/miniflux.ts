@@ -33,6 +33,8 @@ interface MinifluxUser extends Account {
 
 export class MinifluxDriver implements Driver<MinifluxUser> {
   readonly journal = /pg_wal/;
+  /** With some seeds, its pages leave one out. */
+  readonly idsMissedInPaging = 10;
   readonly dataDir: string;
   private readonly postgres: Postgres;
   private readonly server: ServerProcess;

@@ -62,10 +62,12 @@ export async function oldUser(race: FeedlogRace) {
   const { driver, meter, options } = race;
   const feeds = race.feeds.slice(0, race.sized(1000));
 
+  // One for all users: in the same order, one would find the entries that another has brought into the cache.
+  const r = rng(options.seed, -5);
+
   /** A user who clicks on entries in a random order, which leaves the read ones scattered. */
   async function clicker(name: string) {
     const user = await race.subscriber(name, feeds);
-    const r = rng(options.seed, -5);
     const unread = (await driver.unreadIds(user, Infinity))
       .map((id) => ({ id, place: r() }))
       .sort((a, b) => a.place - b.place)

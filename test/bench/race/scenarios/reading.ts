@@ -46,7 +46,7 @@ export async function commonWord(race: Race) {
 export async function leaveATenthUnread(race: Race, row: string) {
   const { driver, reader } = race;
   const app = await ReaderApp.logIn(race);
-  const unread = everyNth(await app.ids(), 10);
+  const unread = everyNth([...new Set(await app.ids())], 10);
   await driver.api.text(reader, driver.requests.markAllRead(reader));
   await app.tag(unread, { r: READ });
   await race.settle(row);
@@ -59,7 +59,8 @@ export async function readerSync(race: Race) {
     await app.get('tag/list');
     const { subscriptions } = await app.get<{ subscriptions: unknown[] }>('subscription/list');
     assert.equal(subscriptions.length, race.feeds.length);
-    assert.equal(new Set(await app.ids()).size, race.entries);
+    const missed = race.entries - new Set(await app.ids()).size;
+    assert(missed >= 0 && missed <= race.driver.idsMissedInPaging, `${missed} ids were missed`);
     await app.ids({ s: STARRED });
     const ids = await app.ids({ xt: READ });
     assert.deepEqual(ids.toSorted(), unread.toSorted());
