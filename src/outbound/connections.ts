@@ -2,7 +2,7 @@ import net, { type Socket } from 'node:net';
 import tls from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { FetchError } from './fetch-error.js';
-import { Guard } from './guard.js';
+import { Guard, socketHost } from './guard.js';
 import type { Networks } from './networks.js';
 
 const CONNECT_TIMEOUT_MS = 15_000;
@@ -11,7 +11,7 @@ const MAX_IDLE_ORIGINS = 128;
 
 /**
  * Guarded connections, each lent to one request at a time. Node's Agent would not do: it puts no bound on the idle
- * sockets of all hosts together, and adds a sixth to the cost of a poll that finds nothing.
+ * sockets of all hosts together, and adds a sixth to the cost of a bare request on a new connection.
  */
 export class Connections {
   private readonly guard: Guard;
@@ -38,8 +38,9 @@ export class Connections {
   }
 
   /** A new connection. It becomes idle whenever Node's HTTP client has read a whole answer and may send another request. */
-  connect({ protocol, hostname, port, host: name, origin }: URL): Socket {
-    const host = hostname.startsWith('[') ? hostname.slice(1, -1) : hostname;
+  connect(url: URL): Socket {
+    const { protocol, port, origin } = url;
+    const host = socketHost(url);
     if (this.closed) throw new FetchError('connection', 'No more connections are made.');
     this.guard.checkLiteral(host);
     const isSecure = protocol === 'https:';
@@ -54,7 +55,7 @@ export class Connections {
         socket.setTimeout(0).setNoDelay();
       })
       .on('timeout', () =>
-        socket.destroy(connected ? undefined : new FetchError('timeout', `Connecting to ${name} timed out.`)),
+        socket.destroy(connected ? undefined : new FetchError('timeout', `Connecting to ${url.host} timed out.`)),
       )
       .on('free', () => this.keep(origin, socket))
       .on('error', () => this.sessions.delete(origin))

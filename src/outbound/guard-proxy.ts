@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { toFetchError, type FetchError } from './fetch-error.js';
-import { Guard } from './guard.js';
+import { Guard, socketHost } from './guard.js';
 import type { Networks } from './networks.js';
 
 export interface GuardProxyOptions {
@@ -41,7 +41,7 @@ export class GuardProxy {
 
   /** Why a connection to this URL's host failed. The browser only learns that one did. */
   failure(url: URL): FetchError | undefined {
-    return this.failures.get(url.hostname.replace(/^\[|\]$/g, ''));
+    return this.failures.get(socketHost(url));
   }
 
   close(): void {

@@ -3,6 +3,11 @@ import { isIP, type LookupFunction, type TcpNetConnectOpts } from 'node:net';
 import { blockedAddress } from './fetch-error.js';
 import { isAllowed, type Networks } from './networks.js';
 
+/** A URL's host as a socket takes it: an IPv6 address has no brackets. */
+export function socketHost({ hostname }: URL): string {
+  return hostname.replace(/^\[|\]$/g, '');
+}
+
 /**
  * Keeps sockets inside the allowed networks. Both halves are needed, as Node skips `lookup` for an IP literal.
  * The socket connects to the very addresses that were checked, so a name cannot change in between.

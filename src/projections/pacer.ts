@@ -4,7 +4,7 @@ import { LogTail } from '../event-log/log-tail.js';
 import { relay } from '../workers/relay.js';
 import { THREADS } from '../workers/worker-pool.js';
 import type { Progress } from './progress.js';
-import { Projector } from './projector.js';
+import { PATIENCE_MS, Projector } from './projector.js';
 
 /** Enough to keep the worker threads and the log busy. */
 const STEPS_AT_ONCE = THREADS + 3;
@@ -12,7 +12,6 @@ const STEPS_AT_ONCE = THREADS + 3;
 const SLOW_MS = 250;
 /** How many steps may be ahead of the projections, which lets them work in batches. */
 const STEPS_AHEAD = 32;
-const PATIENCE_MS = 5000;
 
 /**
  * Paces background work that writes many events, so that it waits here and not in front of users' requests. While queries

@@ -17,7 +17,7 @@ import { Progress } from './progress.js';
 const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
 const WAITING_TICK_MS = 10;
-const PATIENCE_MS = 5000;
+export const PATIENCE_MS = 5000;
 
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
 @Injectable()
