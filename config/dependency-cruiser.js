@@ -1,58 +1,53 @@
+/** A feature may import only those before it, which rules out cycles between features. */
 const FEATURES = [
   'accounts',
   'feeds',
-  'reading',
-  'comments',
   'scraping',
   'search',
+  'reading',
+  'comments',
   'full-text',
   'greader',
-  'operations',
   'privacy',
-];
-const FOUNDATIONS = [
-  'event-log',
-  'projections',
-  'jobs',
-  'outbound',
-  'http',
-  'config',
-  'mongo',
-  'html',
-  'workers',
-  'kernel',
+  'operations',
 ];
 
-const feature = `^src/(${FEATURES.join('|')})/`;
-const foundation = `^src/(${FOUNDATIONS.join('|')})/`;
-const assembly = '^src/((app|foundations)\\.module\\.ts$|event-kinds\\.ts$|main\\.ts$|cli/)';
-// Only at the top of a feature's folder, since `feature-cycle` would not see an import that ends in a subfolder.
-const featureSurface = '^src/[^/]+/[^/]+\\.(events|commands|queries|contract)\\.ts$';
+const features = (names) => `^src/features/(${names.join('|')})/`;
+const feature = features(FEATURES);
+const platform = '^src/platform/';
+const assembly = '^src/((app|platform)\\.module\\.ts$|event-kinds\\.ts$|main\\.ts$|cli/)';
+const featureSurface = '\\.(events|commands|queries|contract)\\.ts$';
 
 const rules = [
   {
-    name: 'foundation-imports-feature',
-    comment: 'Features stand on the foundations, never the reverse.',
-    from: { path: foundation },
+    name: 'platform-imports-feature',
+    comment: 'Features use the platform, never the reverse.',
+    from: { path: platform },
     to: { path: feature },
   },
   {
     name: 'feature-internals',
-    comment: "A feature imports only another's *.events, *.commands, *.queries and *.contract files, at its top.",
+    comment: "A feature imports only another's *.events, *.commands, *.queries and *.contract files.",
     from: { path: feature },
-    to: { path: feature, pathNot: ['^src/$1/', featureSurface] },
+    to: { path: feature, pathNot: ['^src/features/$1/', featureSurface] },
   },
+  ...FEATURES.slice(0, -1).map((name, index) => ({
+    name: 'feature-order',
+    comment: 'A feature imports only those before it in the list at the top of this file.',
+    from: { path: features([name]) },
+    to: { path: features(FEATURES.slice(index + 1)) },
+  })),
   {
     name: 'imports-assembly',
     comment: 'app.module.ts, main.ts and cli/ put the parts together, so no part may depend on them.',
-    from: { path: [feature, foundation] },
+    from: { path: [feature, platform] },
     to: { path: assembly },
   },
   {
     name: 'outside-the-layout',
-    comment: 'Code belongs to a feature or a foundation. A new one is added to the lists at the top of this file.',
+    comment: 'Code belongs to a feature or to the platform. A new feature goes in the list at the top of this file.',
     from: {},
-    to: { path: '^src/', pathNot: [feature, foundation, assembly] },
+    to: { path: '^src/', pathNot: [feature, platform, assembly] },
   },
   {
     name: 'file-cycle',
@@ -60,10 +55,10 @@ const rules = [
     to: { circular: true },
   },
   {
-    name: 'feature-cycle',
-    comment: 'Of two features, at most one depends on the other, directly or through a third.',
+    name: 'folder-cycle',
+    comment: 'Of two folders, at most one imports the other, directly or through a third.',
     scope: 'folder',
-    from: { path: `^src/(${FEATURES.join('|')})$` },
+    from: { path: '^src/' },
     to: { circular: true },
   },
   {

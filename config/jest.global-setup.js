@@ -7,6 +7,6 @@ export default async function globalSetup() {
           'suite on EventStoreDB, and the tests of its outages, of several processes and of moving a log there.',
   );
   if (process.env.MONGOD_BIN) return;
-  const { findMongod } = await import('../dist/mongo/mongod-binary.js');
+  const { findMongod } = await import('../dist/platform/mongo/server/mongod-binary.js');
   process.env.MONGOD_BIN = await findMongod(undefined, console.error);
 }

@@ -1,15 +1,15 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { AccountsModule } from './accounts/accounts.module.js';
-import { CommentsModule } from './comments/comments.module.js';
-import { FeedsModule } from './feeds/feeds.module.js';
-import { FoundationsModule, type Resources } from './foundations.module.js';
-import { FullTextModule } from './full-text/full-text.module.js';
-import { GreaderModule } from './greader/greader.module.js';
-import { OperationsModule } from './operations/operations.module.js';
-import { PrivacyModule } from './privacy/privacy.module.js';
-import { ReadingModule } from './reading/reading.module.js';
-import { ScrapingModule } from './scraping/scraping.module.js';
-import { SearchModule } from './search/search.module.js';
+import { AccountsModule } from './features/accounts/accounts.module.js';
+import { CommentsModule } from './features/comments/comments.module.js';
+import { FeedsModule } from './features/feeds/feeds.module.js';
+import { FoundationsModule, type Resources } from './platform.module.js';
+import { FullTextModule } from './features/full-text/full-text.module.js';
+import { GreaderModule } from './features/greader/greader.module.js';
+import { OperationsModule } from './features/operations/operations.module.js';
+import { PrivacyModule } from './features/privacy/privacy.module.js';
+import { ReadingModule } from './features/reading/reading.module.js';
+import { ScrapingModule } from './features/scraping/scraping.module.js';
+import { SearchModule } from './features/search/search.module.js';
 
 @Module({
   imports: [

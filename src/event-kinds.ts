@@ -1,11 +1,11 @@
-import { accountEvents } from './accounts/account.events.js';
-import { commentEvents } from './comments/comment.events.js';
-import type { EventKinds } from './event-log/event.js';
-import { identityEvents } from './event-log/log-identity.js';
-import { feedEvents } from './feeds/feed.events.js';
-import { projectionEvents } from './projections/projection.events.js';
-import { readerEvents } from './reading/reader.events.js';
-import { taskEvents } from './scraping/task.events.js';
+import { accountEvents } from './features/accounts/account.events.js';
+import { commentEvents } from './features/comments/comment.events.js';
+import type { EventKinds } from './platform/event-log/event.js';
+import { identityEvents } from './platform/event-log/log-identity.js';
+import { feedEvents } from './features/feeds/feed/feed.events.js';
+import { projectionEvents } from './platform/projections/runner/projection.events.js';
+import { readerEvents } from './features/reading/reader/reader.events.js';
+import { taskEvents } from './features/scraping/tasks/task.events.js';
 
 /** Every type of event that this version reads and writes. */
 export const EVENT_KINDS: EventKinds = {

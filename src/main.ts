@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { addAdminCommands } from './cli/admin/commands.js';
-import { loadEnvFile } from './config/env-file.js';
-import { VERSION } from './config/version.js';
-import { messageOf } from './kernel/problems.js';
+import { loadEnvFile } from './platform/config/env-file.js';
+import { VERSION } from './platform/config/version.js';
+import { messageOf } from './platform/primitives/problems.js';
 
 const program = new Command('feedlog')
   .description('A self-hosted feed reader and scrape-and-process API.')
@@ -15,7 +15,7 @@ program
   .command('serve')
   .description('run the server; settings come from the environment or from .env')
   .option('--afresh', 'first drop all that was derived from the log, and build it again')
-  .action(async (options: { afresh?: boolean }) => (await import('./cli/serve.js')).serve(options));
+  .action(async (options: { afresh?: boolean }) => (await import('./cli/serve/serve.js')).serve(options));
 
 addAdminCommands(program);
 
@@ -24,12 +24,12 @@ log
   .command('export')
   .description('write the whole log as NDJSON; a server may be running')
   .argument('[file]', 'where to write, or - for standard output', '-')
-  .action(async (file: string) => (await import('./cli/log-export.js')).exportLog(file));
+  .action(async (file: string) => (await import('./cli/log/log-export.js')).exportLog(file));
 log
   .command('import')
   .description('fill an empty log from an export; run it again to resume')
   .argument('[file]', 'what to read, or - for standard input', '-')
-  .action(async (file: string) => (await import('./cli/log-import.js')).importLog(file));
+  .action(async (file: string) => (await import('./cli/log/log-import.js')).importLog(file));
 
 try {
   loadEnvFile();

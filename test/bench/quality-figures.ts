@@ -1,6 +1,6 @@
-import { extractContent } from '../../src/scraping/extraction/extract.js';
-import { findKeywords } from '../../src/scraping/keywords/keywords.js';
-import { scoreSentiment } from '../../src/scraping/sentiment/sentiment.js';
+import { extractContent } from '../../src/features/scraping/extraction/extract.js';
+import { findKeywords } from '../../src/features/scraping/stages/keywords/keywords.js';
+import { scoreSentiment } from '../../src/features/scraping/stages/sentiment/sentiment.js';
 import { readArticles, readPages, readSentences } from './quality-corpus.js';
 import { keywordF1, mean, pearson, textF1, textOverlap } from './quality-metrics.js';
 

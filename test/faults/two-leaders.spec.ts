@@ -1,4 +1,4 @@
-import type { Checkpoint } from '../../src/projections/checkpoints.js';
+import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
 import { rng } from '../bench/race/origin/random.js';
 import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
 import { Feedlog } from '../support/feedlog.js';

@@ -4,8 +4,8 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { exportText } from '../../src/cli/log-file.js';
-import { skipsStream } from '../../src/projections/projection.events.js';
+import { exportText } from '../../src/cli/log/log-file.js';
+import { skipsStream } from '../../src/platform/projections/runner/projection.events.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
 import { afterTest, built, emptyLog, everything, open } from '../support/logs.js';
 import { Publisher } from '../support/publisher.js';
@@ -37,9 +37,9 @@ async function withHousekeeping({ dataDir, environment }: Feedlog) {
   execFileSync(process.execPath, [MAIN, 'log', 'import', file], { env: moved, cwd: dataDir, stdio: 'pipe' });
 
   const log = await open(moved);
-  const { EventStore } = await built('event-log/event-store.js');
-  const { EventCodec } = await built('event-log/event-codec.js');
-  const { DatabaseClaim } = await built('event-log/database-claim.js');
+  const { EventStore } = await built('platform/event-log/event-store.js');
+  const { EventCodec } = await built('platform/event-log/event-codec.js');
+  const { DatabaseClaim } = await built('platform/event-log/database-claim.js');
   const store = new EventStore(log, new EventCodec((await built('event-kinds.js')).EVENT_KINDS));
   for (const database of [randomUUID(), randomUUID()]) await new DatabaseClaim(store).take(database);
   const data = { consumer: 'comments', event: randomUUID(), reason: 'Damaged on disk' };

@@ -1,5 +1,5 @@
-import { digestFeed } from '../../src/feeds/parsing/digest.js';
-import type { Digest, DigestedEntry } from '../../src/feeds/parsing/digest.types.js';
+import { digestFeed } from '../../src/features/feeds/identity/diff-feed.js';
+import type { Digest, DigestedEntry } from '../../src/features/feeds/identity/feed-diff.js';
 
 const FEED_URL = 'https://site.test/blog/feed.xml';
 

@@ -36,9 +36,9 @@ export class Faults {
             return first.call(this, () => real.apply(this, given), ...given);
           };
         };
-        await built('cli/start-app');
+        await built('cli/serve/start-app');
 
-        const { CategoriesModel } = await built('reading/category.projection');
+        const { CategoriesModel } = await built('features/reading/subscriptions/category.projection');
         wrap(CategoriesModel, 'evolve', (real, doc, { data }) => {
           if (data.name === 'Poison' && on('poison')) throw new Error('A bug <b>bit</b>.');
           return real();
@@ -48,7 +48,7 @@ export class Faults {
           return real();
         });
 
-        wrap((await built('feeds/entry.projection')).EntriesModel, 'apply', async function (real, events, generation) {
+        wrap((await built('features/feeds/entries/entry.projection')).EntriesModel, 'apply', async function (real, events, generation) {
           const held = events.some(({ data }) => data.title === 'Held');
           // Each switching on is told apart, so that a short switching off is never missed.
           const turn = held && generation > this.projector.progressOf(this).generation && on('slow');
@@ -56,15 +56,15 @@ export class Faults {
           return real();
         });
 
-        class Fragile extends (await built('jobs/job')).JobHandler {
+        class Fragile extends (await built('platform/jobs/job')).JobHandler {
           kind = 'fragile';
           backOffMs = [];
           async run() {
             if (on('job')) throw new Error('It broke.');
           }
         }
-        Reflect.getMetadata('providers', (await built('operations/operations.module')).OperationsModule).push(Fragile);
-        wrap((await built('jobs/job-queue')).JobQueue, 'onApplicationBootstrap', async function (real) {
+        Reflect.getMetadata('providers', (await built('features/operations/operations.module')).OperationsModule).push(Fragile);
+        wrap((await built('platform/jobs/job-queue')).JobQueue, 'onApplicationBootstrap', async function (real) {
           await real();
           const cause = { actor: null, correlationId: 'test', causationId: 'test' };
           await this.enqueue([{ kind: 'fragile', key: '1', owner: 'test', payload: {}, cause }]);

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { EventLog, LogRecord } from '../../src/event-log/event-log.js';
+import type { EventLog, LogRecord } from '../../src/platform/event-log/event-log.js';
 import { newLogSettings } from './event-store.js';
 
 /** A module as built. Code that starts worker threads runs only from there. */
@@ -28,9 +28,9 @@ export function emptyLog(url?: string): Record<string, string> {
 }
 
 export async function openLog(settings: NodeJS.ProcessEnv): Promise<EventLog> {
-  (await built('config/logger.js')).logger.level = 'silent';
-  const { readSettings } = await built('config/settings.js');
-  return (await built('event-log/open-log.js')).openLog(readSettings(settings));
+  (await built('platform/telemetry/logger.js')).logger.level = 'silent';
+  const { readSettings } = await built('platform/config/settings.js');
+  return (await built('cli/open-log.js')).openLog(readSettings(settings));
 }
 
 /** Opens a log until the test ends. */

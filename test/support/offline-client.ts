@@ -1,4 +1,4 @@
-import { changesSchema } from '../../src/reading/changes.contract.js';
+import { changesSchema } from '../../src/features/reading/changes/changes.contract.js';
 import type { Client } from './client.js';
 
 type Item = Record<string, unknown> & { id: string | number };

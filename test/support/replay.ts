@@ -13,7 +13,7 @@ export interface Batch {
 
 /** An instance of every read model that the build has, outside any server. */
 export async function readModels() {
-  const { ReadModel } = await built('projections/read-model.js');
+  const { ReadModel } = await built('platform/projections/read-models/read-model.js');
   const files = readdirSync(new URL('../../dist', import.meta.url), { recursive: true }) as string[];
   const exported = [];
   for (const file of files.filter((each) => each.endsWith('.projection.js')))
@@ -22,8 +22,8 @@ export async function readModels() {
 }
 
 export async function eventsOf({ environment }: Feedlog) {
-  const { EventCodec } = await built('event-log/event-codec.js');
-  const { EventStore } = await built('event-log/event-store.js');
+  const { EventCodec } = await built('platform/event-log/event-codec.js');
+  const { EventStore } = await built('platform/event-log/event-store.js');
   const log = await openLog(environment);
   const store = new EventStore(log, new EventCodec((await built('event-kinds.js')).EVENT_KINDS));
   try {

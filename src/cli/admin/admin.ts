@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
-import { localUrl } from '../../config/local-url.js';
-import { operatorTokenFile } from '../../config/operator-token.js';
-import { readSettings, type Settings } from '../../config/settings.js';
-import type { Page } from '../../http/fields.js';
-import { tryParseJson } from '../../kernel/json.js';
-import { messageOf } from '../../kernel/problems.js';
+import { localUrl } from '../../platform/config/local-url.js';
+import { operatorTokenFile } from '../../platform/config/operator-token.js';
+import { readSettings, type Settings } from '../../platform/config/settings.js';
+import type { Page } from '../../platform/http/fields.js';
+import { tryParseJson } from '../../platform/primitives/json.js';
+import { messageOf } from '../../platform/primitives/problems.js';
 import { escaped, print } from './output.js';
 
 const PATIENCE_MS = 30_000;

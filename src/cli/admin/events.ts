@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EventsPage, LoggedEvent } from '../../operations/event.contract.js';
+import type { EventsPage, LoggedEvent } from '../../features/operations/admin/event.contract.js';
 import type { Admin } from './admin.js';
 import { print } from './output.js';
 

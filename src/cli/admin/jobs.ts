@@ -1,5 +1,5 @@
-import { messageOf } from '../../kernel/problems.js';
-import type { JobView } from '../../operations/work.contract.js';
+import { messageOf } from '../../platform/primitives/problems.js';
+import type { JobView } from '../../features/operations/admin/work.contract.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 

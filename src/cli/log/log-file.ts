@@ -1,0 +1,107 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { buffer } from 'node:stream/consumers';
+import { z } from 'zod';
+import type { LogRecord } from '../../platform/event-log/event-log.js';
+import { tryParseJson } from '../../platform/primitives/json.js';
+
+const FORMAT = 'feedlog-log';
+const VERSION = 1;
+
+export type ExportedRecord = Omit<LogRecord, 'position'>;
+
+const headerLine = z.object({ format: z.literal(FORMAT), version: z.int() });
+const endLine = z.object({
+  end: z.object({ records: z.int(), erasedMeanwhile: z.array(z.string()), sha256: z.string() }),
+});
+const recordLine = z.object({
+  stream: z.string().min(1),
+  revision: z.int().min(0),
+  type: z.string().min(1),
+  id: z.guid(),
+  metadata: z.unknown(),
+  data: z.unknown(),
+  verbatim: z.boolean().optional(),
+});
+
+/** The export may have the start of a stream that was erased while it ran, and an import leaves that out. */
+export type ExportEnd = z.infer<typeof endLine>['end'];
+
+/** An export is NDJSON: a header, a line for each record, and a last line that vouches for those. `pages` fills `erasedMeanwhile`. */
+export async function* exportText(
+  pages: AsyncIterable<ExportedRecord[]>,
+  erasedMeanwhile: string[],
+): AsyncGenerator<string> {
+  yield `${JSON.stringify({ format: FORMAT, version: VERSION, exportedAt: new Date().toISOString() })}\n`;
+  const hash = createHash('sha256');
+  let records = 0;
+  for await (const page of pages) {
+    // JSON lets these two stand in a string, and many readers of lines take them for line ends.
+    const text = page
+      .map((record) => `${lineOf(record)}\n`)
+      .join('')
+      .replaceAll('\u2028', '\\u2028')
+      .replaceAll('\u2029', '\\u2029');
+    hash.update(text);
+    records += page.length;
+    yield text;
+  }
+  const sha256 = hash.update(erasedMeanwhile.join()).digest('hex');
+  yield `${JSON.stringify({ end: { records, erasedMeanwhile, sha256 } })}\n`;
+}
+
+/** Hands each record of an export to `take`, and gives its last line. Throws at the first sign of damage. */
+export async function readExport(path: string, take: (record: ExportedRecord) => unknown): Promise<ExportEnd> {
+  // Windows PowerShell saves a command's output as UTF-16.
+  const utf16 = (await buffer(createReadStream(path, { end: 1 }))).toString('hex') === 'fffe';
+  const input = createReadStream(path, utf16 ? 'utf16le' : 'utf8');
+  const hash = createHash('sha256');
+  let [number, records, begun] = [0, 0, false];
+  let end: ExportEnd | undefined;
+  try {
+    for await (const text of createInterface({ input, crlfDelay: Infinity })) {
+      number++;
+      const line = text.trim();
+      if (!line) continue;
+      if (end) throw new Error(`The export goes on after its end, at line ${number}.`);
+      const value = tryParseJson(line);
+      const record = recordLine.safeParse(value).data;
+      if (!begun) begun = checkHeader(value, line);
+      else if (record) {
+        const { metadata, data, verbatim, ...rest } = record;
+        const print = verbatim ? String : JSON.stringify;
+        hash.update(`${line}\n`);
+        records++;
+        await take({ ...rest, metadata: print(metadata), data: print(data) });
+      } else if (!(end = endLine.safeParse(value).data?.end))
+        throw new Error(`The export is cut short or damaged at line ${number}.`);
+    }
+  } finally {
+    input.destroy();
+  }
+  if (!begun) throw new Error('The export is empty.');
+  if (!end) throw new Error(`The export is cut short: it stops at line ${number}, before the line that ends it.`);
+  if (end.records !== records) throw new Error(`The export has ${records} records, and should have ${end.records}.`);
+  if (end.sha256 !== hash.update(end.erasedMeanwhile.join()).digest('hex'))
+    throw new Error('The export was changed or damaged: its checksum is wrong.');
+  return end;
+}
+
+/** Text that is no JSON on one line, as in a damaged event, goes as a string, so that the backup can still be read. */
+function lineOf({ stream, revision, type, id, metadata, data }: ExportedRecord): string {
+  const head = { stream, revision, type, id };
+  return [metadata, data].every((json) => !/[\r\n]/.test(json) && tryParseJson(json) !== undefined)
+    ? `${JSON.stringify(head).slice(0, -1)},"metadata":${metadata},"data":${data}}`
+    : JSON.stringify({ ...head, metadata, data, verbatim: true });
+}
+
+function checkHeader(value: unknown, line: string): true {
+  const version = headerLine.safeParse(value).data?.version;
+  if (version === VERSION) return true;
+  if (version !== undefined) throw new Error(`The export has format ${version}, which takes a newer Feedlog.`);
+  const hint = line.startsWith('>')
+    ? 'It begins with the lines that npm prints: remove them, and export with `npm run --silent`.'
+    : 'Unpack a compressed one first.';
+  throw new Error(`This is no file from \`feedlog log export\`. ${hint}`);
+}

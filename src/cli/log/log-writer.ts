@@ -1,0 +1,39 @@
+import { type EventLog, MAX_APPEND_BYTES, type NewRecord, recordBytes } from '../../platform/event-log/event-log.js';
+import type { ExportedRecord } from './log-file.js';
+
+const WINDOW_BYTES = 4 * MAX_APPEND_BYTES;
+
+interface Run {
+  stream: string;
+  after: number;
+  records: NewRecord[];
+  bytes: number;
+}
+
+/** Appends records in the order given, so that an interruption leaves the log with a beginning of them. */
+export class OrderedWriter {
+  private runs: Run[] = [];
+  private bytes = 0;
+
+  constructor(private readonly log: EventLog) {}
+
+  async add({ stream, revision, ...record }: ExportedRecord): Promise<void> {
+    const bytes = recordBytes(record);
+    const run = this.runs.at(-1);
+    if (run?.stream === stream && run.bytes + bytes <= MAX_APPEND_BYTES) {
+      run.records.push(record);
+      run.bytes += bytes;
+    } else this.runs.push({ stream, after: revision - 1, records: [record], bytes });
+    // A server takes each run in a round trip of its own, so there a long window would only hide the progress.
+    if ((this.bytes += bytes) >= WINDOW_BYTES || (this.log.shared && this.runs.length > 100)) await this.flush();
+  }
+
+  async flush(): Promise<void> {
+    const runs = this.runs.splice(0);
+    this.bytes = 0;
+    const append = ({ stream, after, records }: Run): Promise<unknown> => this.log.append(stream, after, records);
+    // The embedded log commits the appends of one turn together and in order. A server promises neither.
+    if (this.log.shared) for (const run of runs) await append(run);
+    else await Promise.all(runs.map(append));
+  }
+}

@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { lockDataDir } from '../../platform/config/data-dir.js';
+import { noteLocalUrl } from '../../platform/config/local-url.js';
+import { logger } from '../../platform/telemetry/logger.js';
+import { operatorToken, operatorTokenFile } from '../../platform/config/operator-token.js';
+import { readSettings, type Settings, urlOf } from '../../platform/config/settings.js';
+import { findMongod } from '../../platform/mongo/server/mongod-binary.js';
+import { startPrivateMongod } from '../../platform/mongo/server/private-mongod.js';
+import { Lifetime } from '../lifetime.js';
+
+const STOP_PATIENCE_MS = 20_000;
+
+/** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
+export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
+  // By default V8 lets a heap grow to four times what is live before it collects.
+  setFlagsFromString('--heap-growing-percent=100');
+  // Or an import or a cache that fills teaches V8 to put each later request's objects among the long-lived ones.
+  setFlagsFromString('--no-allocation-site-pretenuring');
+  const settings = readSettings();
+  logger.level = settings.LOG_LEVEL;
+  const stop = new AbortController();
+  const stopped = once(stop.signal, 'abort');
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort(signal));
+  void stopped.then(() => setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref());
+
+  const lifetime = new Lifetime();
+  try {
+    await start(settings, afresh, lifetime, stop);
+    await stopped;
+    if (stop.signal.reason instanceof Error) throw stop.signal.reason;
+    logger.info('Stopping');
+  } finally {
+    stop.abort();
+    await lifetime.close();
+  }
+  process.exit(0);
+}
+
+async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, stop: AbortController): Promise<void> {
+  const lock = lockDataDir(settings.DATA_DIR);
+  lifetime.defer(() => lock.release());
+  operatorToken(settings);
+  // The application's code loads while mongod starts.
+  const [uri, { startApp }] = await Promise.all([mongoUri(settings, lifetime), import('./start-app.js')]);
+  const app = await startApp(settings, uri, afresh, lifetime, stop);
+  if (!app) return;
+
+  const { port } = app.getHttpServer().address() as AddressInfo;
+  lifetime.defer(noteLocalUrl(settings, port));
+  const url = urlOf(settings, port);
+  if (!settings.ROLES.includes('api'))
+    return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
+  logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);
+  if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
+}
+
+async function mongoUri(settings: Settings, lifetime: Lifetime): Promise<string> {
+  if (settings.MONGODB_URI) return settings.MONGODB_URI;
+  const report = (line: string): void => logger.info(line);
+  const binary = await findMongod(settings.MONGOD_BIN, report);
+  const mongod = await startPrivateMongod({ binary, dir: join(settings.DATA_DIR, 'mongo'), report });
+  lifetime.defer(() => mongod.stop());
+  return mongod.uri;
+}

@@ -1,0 +1,42 @@
+import type { Erasure, Event, EventKinds } from '../../platform/event-log/event.js';
+import { sha256 } from '../../platform/primitives/ids.js';
+
+/** In `account-USER`. Tokens and keys appear only as hashes. */
+export type AccountEvent =
+  | Event<'UserRegistered', { user: string; username: string; passwordHash: string }>
+  | Event<'PasswordReset', { user: string; passwordHash: string; keptLogin: string | null }>
+  | Event<'LoggedIn', { user: string; login: string; expiresAt: string }>
+  | Event<'LoggedOut', { user: string; login: string }>
+  | Event<'ApiKeyCreated', { user: string; id: string; name: string; keyHash: string }>
+  | Event<'ApiKeyRevoked', { user: string; id: string }>;
+
+/** In `username-HASH`. The claim is what commits a sign-up. */
+export type UsernameEvent = Event<'UsernameClaimed', { user: string }> | Event<'UsernameReleased', { user: string }>;
+
+/** Commits an account's erasure: from here on no token or password of it works. */
+export type AccountClosed = Erasure<'AccountClosed', { user: string }>;
+
+/** Comes once the user's own streams are barred, so that no event of theirs can bring back what projections drop. */
+export type AccountErased = Erasure<'AccountErased', { user: string }>;
+
+export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClosed | AccountErased> = {
+  UserRegistered: { secrets: ['passwordHash'] },
+  PasswordReset: { secrets: ['passwordHash', 'keptLogin'] },
+  LoggedIn: { secrets: ['login'] },
+  LoggedOut: { secrets: ['login'] },
+  ApiKeyCreated: { secrets: ['keyHash'] },
+  ApiKeyRevoked: {},
+  UsernameClaimed: {},
+  UsernameReleased: {},
+  AccountClosed: { erases: true },
+  AccountErased: { erases: true },
+};
+
+export function accountStream(user: string): string {
+  return `account-${user}`;
+}
+
+/** Names that differ only in case or in Unicode form are one name. */
+export function usernameStream(username: string): string {
+  return `username-${sha256(username.normalize('NFKC').toUpperCase().toLowerCase())}`;
+}

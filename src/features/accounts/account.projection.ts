@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import type { Recorded } from '../../platform/event-log/event.js';
+import { CachedReadModel } from '../../platform/projections/read-models/cached-read-model.js';
+import type { AccountClosed, AccountErased, AccountEvent, UsernameEvent } from './account.events.js';
+import { type Account, evolveAccount } from './account.js';
+
+type Handled = AccountEvent | Extract<UsernameEvent, { type: 'UsernameClaimed' }> | AccountClosed | AccountErased;
+
+/** The password's hash stays in the log alone. */
+export interface AccountDoc extends Omit<Account, 'passwordHash'> {
+  _id: string;
+  /** False for a sign-up that has not got its name, which no answer shows. */
+  claimed: boolean;
+}
+
+@Injectable()
+export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
+  readonly name = 'accounts';
+  readonly types = [
+    'UserRegistered',
+    'UsernameClaimed',
+    'PasswordReset',
+    'LoggedIn',
+    'LoggedOut',
+    'ApiKeyCreated',
+    'ApiKeyRevoked',
+    'AccountClosed',
+    'AccountErased',
+  ] as const;
+  protected readonly cacheBytes = 8 * 1024 * 1024;
+  protected readonly schema = new Schema({
+    _id: String,
+    username: String,
+    createdAt: String,
+    claimed: Boolean,
+    logins: Array,
+    apiKeys: Array,
+  });
+
+  protected idsOf({ data }: Handled): string[] {
+    return [data.user];
+  }
+
+  protected evolve(doc: AccountDoc | undefined, event: Recorded<Handled>, _id: string): AccountDoc | undefined {
+    if (event.type === 'AccountClosed' || event.type === 'AccountErased') return undefined;
+    if (event.type === 'UsernameClaimed') return doc && { ...doc, claimed: true };
+    const account = evolveAccount(doc && { ...doc, passwordHash: '' }, event);
+    if (!account) return undefined;
+    const { username, createdAt, logins, apiKeys } = account;
+    return { _id, username, createdAt, logins, apiKeys, claimed: doc?.claimed ?? false };
+  }
+
+  protected sizeOf({ logins, apiKeys }: AccountDoc): number {
+    return 300 + 200 * (logins.length + apiKeys.length);
+  }
+}

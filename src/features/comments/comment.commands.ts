@@ -1,0 +1,111 @@
+import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { GetUsers } from '../accounts/account.queries.js';
+import { journal } from '../../platform/event-log/aggregates/aggregate.js';
+import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
+import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
+import type { Cause, Stamped } from '../../platform/event-log/event.js';
+import type { Caller } from '../../platform/http/access.js';
+import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
+import { randomId } from '../../platform/primitives/ids.js';
+import { NotFound } from '../../platform/primitives/problems.js';
+import { GetEntry } from '../reading/entries/entry.queries.js';
+import type { Comment, NewComment } from './comment.contract.js';
+import { commentsErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
+import { CommentsModel } from './comment.projection.js';
+import { postComment, threadAggregate } from './thread.js';
+
+const COMMENTS: RateLimit = { what: 'comments', perMinute: 120 };
+
+export class PostComment extends Command<Comment> {
+  constructor(
+    readonly caller: Caller,
+    readonly comment: NewComment,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(PostComment)
+export class PostCommentHandler implements ICommandHandler<PostComment> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly queries: QueryBus,
+    private readonly limits: RateLimits,
+  ) {}
+
+  async execute({ caller, comment: { feed: entry, message, parent = null } }: PostComment): Promise<Comment> {
+    await this.limits.take(COMMENTS, caller.actor);
+    await this.queries.execute(new GetEntry(caller.actor, entry));
+    const [author] = await this.queries.execute(new GetUsers([caller.actor]));
+    const post = { entry, parent, text: randomId('c') };
+    // A trial run, so that a comment that will be refused leaves no text behind.
+    await this.aggregates.read(threadAggregate, threadStream(entry), (thread) => postComment(thread, post));
+
+    const written: CommentWritten = {
+      type: 'CommentWritten',
+      data: { text: post.text, entry, author: caller.actor, message },
+    };
+    await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
+    // The thread outlives its authors, so only the text names one.
+    const events = await this.aggregates.decide(
+      threadAggregate,
+      threadStream(entry),
+      { ...caller, actor: null },
+      (thread) => postComment(thread, post),
+    );
+    const { data, at } = events[0] as Stamped<(typeof events)[number]>;
+    return { id: data.id, feed: String(entry), parent, author: author?.username ?? null, message, createdAt: at };
+  }
+}
+
+/** Its author may erase a comment even after leaving the feed. */
+export class EraseComment extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly entry: number,
+    readonly id: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseComment)
+export class EraseCommentHandler implements ICommandHandler<EraseComment> {
+  constructor(
+    private readonly comments: CommentsModel,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ caller, entry, id }: EraseComment): Promise<void> {
+    const model = await this.comments.model();
+    const comment = await model.exists({ 'posted.entry': entry, 'posted.number': id, author: caller.actor });
+    if (!comment) throw new NotFound('id: you have no comment with this id on this entry');
+    await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(comment._id)]));
+  }
+}
+
+/** Erases a text that was never posted. One that the log shows in its entry's thread is left alone. */
+export class EraseUnpostedText extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly entry: number,
+    readonly stream: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseUnpostedText)
+export class EraseUnpostedTextHandler implements ICommandHandler<EraseUnpostedText> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ cause, entry, stream }: EraseUnpostedText): Promise<void> {
+    const posted = await this.aggregates.read(threadAggregate, threadStream(entry), (thread) =>
+      thread.some((text) => textStream(text) === stream),
+    );
+    if (!posted) await this.erasures.begin(cause, commentsErased([stream]));
+  }
+}

@@ -1,0 +1,52 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import type { Recorded } from '../../platform/event-log/event.js';
+import { ReadModel } from '../../platform/projections/read-models/read-model.js';
+import { type CommentErased, type CommentPosted, type CommentWritten, textsAmong } from './comment.events.js';
+
+type Handled = CommentWritten | CommentPosted | CommentErased;
+
+export interface CommentDoc {
+  /** The text's id. */
+  _id: string;
+  /** Null once erased, as is `message`. */
+  author: string | null;
+  message: string | null;
+  /** Null until the comment is posted, and no answer shows it. */
+  posted: { entry: number; number: number; parent: number | null; at: string } | null;
+  replied: boolean;
+}
+
+@Injectable()
+export class CommentsModel extends ReadModel<CommentDoc, Handled> {
+  readonly name = 'comments';
+  readonly types = ['CommentWritten', 'CommentPosted', 'CommentErased'] as const;
+  protected readonly schema = new Schema({
+    _id: String,
+    author: String,
+    message: String,
+    posted: Object,
+    replied: Boolean,
+  })
+    .index({ 'posted.entry': 1, 'posted.number': 1 })
+    .index({ author: 1, _id: 1 });
+
+  protected idsOf({ type, data }: Handled): string[] {
+    if (type === 'CommentWritten') return [data.text];
+    if (type === 'CommentPosted') return data.parent ? [data.text, data.parent.text] : [data.text];
+    return textsAmong(data.streams);
+  }
+
+  /** A replay after an erasure never meets the text, and must end where the live run did. */
+  protected evolve(
+    before: CommentDoc | undefined,
+    { type, data, at }: Recorded<Handled>,
+    _id: string,
+  ): CommentDoc | undefined {
+    const comment = before ?? { _id, author: null, message: null, posted: null, replied: false };
+    if (type === 'CommentWritten') return { ...comment, author: data.author, message: data.message };
+    if (type !== 'CommentPosted') return comment.posted ? { ...comment, author: null, message: null } : undefined;
+    if (_id !== data.text) return { ...comment, replied: true };
+    return { ...comment, posted: { entry: data.entry, number: data.id, parent: data.parent?.id ?? null, at } };
+  }
+}

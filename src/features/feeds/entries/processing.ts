@@ -1,0 +1,49 @@
+// The decision about full text and stages, which belong to a feed and not to whoever asked first.
+import { isDeepStrictEqual } from 'node:util';
+import { type EntryBody, type EntryFields, type EntryProcessing, fieldsOf, processingOf } from '../feed/entry-body.js';
+import { splitEntryId } from '../feed/feed.contract.js';
+import type { FeedEvent } from '../feed/feed.events.js';
+import type { Feed } from '../feed/feed.js';
+import { fillPage, SAVED_PAGES } from './saved-pages.js';
+
+/** Of the full text, and of the translation, as JSON. With the largest entry they fit in one MongoDB document. */
+const MAX_TEXT_BYTES = 2_000_000;
+
+export interface Progress {
+  processing: EntryProcessing;
+  /** What the page says of itself, once it is scraped. */
+  page?: Pick<EntryFields, 'title' | 'author' | 'publishedAt'>;
+}
+
+/** Records what `entry` does not show yet. */
+export function recordProgress({ url: address }: Feed, entry: EntryBody, { processing, page }: Progress): FeedEvent[] {
+  const { feed, seq } = splitEntryId(entry._id);
+  const events: FeedEvent[] = [];
+  const now = bounded(processing);
+  if (address === SAVED_PAGES && page && now.fullText !== null) {
+    const { url, title, content, enclosures } = fieldsOf(entry);
+    const filled = { ...page, title: title ?? page.title, url, content: now.fullText, enclosures };
+    if (content !== filled.content) events.push(fillPage(feed, seq, filled));
+    now.fullText = null;
+  }
+  const before = processingOf(entry);
+  const changes = Object.entries(now).filter(
+    ([name, value]) => !isDeepStrictEqual(value, before?.[name as keyof EntryProcessing] ?? null),
+  );
+  if (changes.length > 0)
+    events.push({ type: 'EntryProcessed', data: { feed, seq, changes: Object.fromEntries(changes) } });
+  return events;
+}
+
+function bounded(processing: EntryProcessing): EntryProcessing {
+  const kept = { ...processing };
+  for (const [name, stage] of [
+    ['translation', 'translation'],
+    ['fullText', 'scrape'],
+  ] as const) {
+    if (Buffer.byteLength(JSON.stringify(kept[name])) <= MAX_TEXT_BYTES) continue;
+    const message = `The text is over ${MAX_TEXT_BYTES / 1e6} MB, which is more than an entry can hold.`;
+    Object.assign(kept, { [name]: null, status: 'failed', error: { stage, code: 'too_large', message } });
+  }
+  return kept;
+}

@@ -1,0 +1,43 @@
+// The decisions about a user's saved pages, which are the entries of a private feed that is never polled.
+import { createHash } from 'node:crypto';
+import { Conflict } from '../../../platform/primitives/problems.js';
+import type { EntryFields } from '../feed/entry-body.js';
+import type { FeedEvent } from '../feed/feed.events.js';
+import { type Feed, MAX_ENTRIES } from '../feed/feed.js';
+import { IDENTITY_BYTES } from '../identity/identity.js';
+
+/** Stands in for the feed's address. No subscription can name it, since those are all http or https. */
+export const SAVED_PAGES = 'about:saved-pages';
+
+export interface SavedPage {
+  url: string;
+  title: string | null;
+}
+
+/** The sequence that an address has, or else the next one. */
+export function seqOfPage({ identities, head }: Feed, url: string): number {
+  const at = Buffer.from(identities.buffer, identities.byteOffset, identities.length).indexOf(identityOf(url));
+  return at < 0 ? head + 1 : at / IDENTITY_BYTES + 1;
+}
+
+export function savePage(state: Feed, { url, title }: SavedPage, now: number): FeedEvent[] {
+  const { feed, head, lastSortKey } = state;
+  const seq = seqOfPage(state, url);
+  if (seq <= head) return [];
+  if (seq > MAX_ENTRIES) throw new Conflict(`An account can save at most ${MAX_ENTRIES} pages.`);
+  const place = { feed, seq, sortKey: Math.max(now, lastSortKey + 1), identity: identityOf(url).toString('base64') };
+  const fields = { title, url, author: null, content: '', publishedAt: null, enclosures: [] };
+  return [{ type: 'EntryDiscovered', data: { ...place, ...fields } }];
+}
+
+/** What was scraped becomes the entry itself. */
+export function fillPage(feed: number, seq: number, page: EntryFields): FeedEvent {
+  return {
+    type: 'EntryRevised',
+    data: { feed, seq, identity: identityOf(page.url ?? '').toString('base64'), ...page },
+  };
+}
+
+function identityOf(url: string): Buffer {
+  return createHash('shake256', { outputLength: IDENTITY_BYTES }).update(url).digest();
+}

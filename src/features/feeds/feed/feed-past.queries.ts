@@ -1,0 +1,41 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import { countWhile } from '../../../platform/primitives/ranges.js';
+import type { FeedView } from './feed.contract.js';
+import { feedStream } from './feed.events.js';
+import { FeedsModel } from './feed.projection.js';
+
+type Milestone = Parameters<FeedsModel['evolve']>[1];
+
+/** A feed as it was at a time. Undefined if it did not exist yet, or is erased. */
+export class GetFeedAt extends Query<FeedView | undefined> {
+  constructor(
+    readonly feed: number,
+    readonly at: Date,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetFeedAt)
+export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
+  constructor(
+    private readonly model: FeedsModel,
+    private readonly store: EventStore,
+  ) {}
+
+  async execute({ feed, at }: GetFeedAt): Promise<FeedView | undefined> {
+    const now = await this.model.find(feed);
+    if (!now) return undefined;
+    let then: FeedView | undefined;
+    for (const revision of now.milestones) {
+      const event = await this.store.at<Milestone>(feedStream(feed), revision);
+      if (Date.parse(event.at) > at.getTime()) break;
+      then = this.model.evolve(then && { ...then, milestones: [] }, event, feed);
+    }
+    const { seqs, positions, times } = now.arrivals;
+    const count = countWhile(times.length, (index) => (times[index] as number) <= at.getTime());
+    const arrivals = { seqs: seqs.slice(0, count), positions: positions.slice(0, count), times: times.slice(0, count) };
+    return then && { ...then, arrivals, sortKeys: now.sortKeys.slice(0, arrivals.seqs.at(-1) ?? 0) };
+  }
+}

@@ -1,0 +1,76 @@
+import { given } from '../../../../test/support/given.js';
+import type { FeedEvent } from './feed.events.js';
+import { feedAggregate, type FeedDigest, offerOf, recordFailure, recordFetch, recordMove } from './feed.js';
+import { IDENTITY_BYTES } from '../identity/identity.js';
+
+const NOW = Date.UTC(2024, 0, 1);
+
+const registered = (credentials: { username: string; password: string } | null = null): FeedEvent => ({
+  type: 'FeedRegistered',
+  data: { feed: 1, url: 'http://one.test/feed', owner: credentials && 'u1', credentials },
+});
+
+const entry = (published: number | null) => ({
+  identity: Buffer.alloc(IDENTITY_BYTES).toString('base64'),
+  title: null,
+  url: null,
+  author: null,
+  content: '',
+  enclosures: [],
+  publishedAt: published === null ? null : new Date(published).toISOString(),
+});
+
+function fetched(history: FeedEvent[], fields: Partial<FeedDigest>, stale = false) {
+  const empty = { kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
+  const digest = { ...empty, offered: [], discovered: [], revised: [], ...fields };
+  return recordFetch(given(feedAggregate, ...history), { digest, now: NOW, stale });
+}
+
+const threeEntries = [registered(), ...fetched([registered()], { discovered: [entry(1), entry(2), entry(3)] })];
+
+it('gives rising sort keys that never pass the fetch, with an undated entry beside its neighbour', () => {
+  const discovered = [entry(null), entry(5000), entry(1000), entry(null), entry(NOW + 86_400_000)];
+  const keys = fetched([registered()], { discovered }).flatMap(({ data }) => ('sortKey' in data ? data.sortKey : []));
+  expect(keys).toEqual([5000, 5001, 5002, 5003, NOW - 4]);
+});
+
+it('records nothing for a fetch that changed only the title', () => {
+  expect(fetched(threeEntries, { title: 'T at 12:05', offered: [1, 2, 3] })).toEqual([]);
+});
+
+it('hides from a new subscriber what the feed no longer offers, and keeps a pinned post', () => {
+  const later = fetched(threeEntries, { offered: [1], discovered: [entry(4)] });
+  expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[2, 3]]);
+});
+
+it('withdraws nothing for an empty document, but all for one that has only new entries', () => {
+  expect(fetched(threeEntries, {})).toEqual([]);
+  const later = fetched(threeEntries, { discovered: [entry(4)] });
+  expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[1, 3]]);
+});
+
+it('takes no edit from a stale copy', () => {
+  expect(fetched(threeEntries, { offered: [1], revised: [{ ...entry(1), seq: 1 }] }, true)).toEqual([]);
+});
+
+it('records that a feed fails once, and not at each poll', () => {
+  const failure = { reason: 'No answer.', gone: false };
+  const first = recordFailure(given(feedAggregate, registered()), failure);
+  expect(first).toMatchObject([{ type: 'FeedFailed' }]);
+  expect(recordFailure(given(feedAggregate, registered(), ...first), failure)).toEqual([]);
+});
+
+it('moves a feed with a password only within its host', () => {
+  const feed = given(feedAggregate, registered({ username: 'name', password: 'secret' }));
+  expect(recordMove(feed, 'http://two.test/feed')).toEqual([]);
+  expect(recordMove(feed, 'https://one.test/new')).toMatchObject([{ type: 'FeedMoved' }]);
+});
+
+it('stores 250,000 entries, and no more', () => {
+  const state = { ...given(feedAggregate, registered()), head: 249_999 };
+  const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
+  const record = (...discovered: FeedDigest['discovered']) =>
+    recordFetch(state, { digest: { ...empty, discovered }, now: NOW, stale: false });
+  expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
+  expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);
+});

@@ -1,0 +1,172 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
+import type { Stamped } from '../../../platform/event-log/event.js';
+import { Unprocessable } from '../../../platform/primitives/problems.js';
+import { between, type Ranges, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
+import type { Credentials, FeedOffer } from './feed.contract.js';
+import type { FeedEvent } from './feed.events.js';
+import type { Digest, DigestedEntry } from '../identity/feed-diff.js';
+import { IDENTITY_BYTES } from '../identity/identity.js';
+
+/** Keeps a feed's sort keys and arrivals inside one MongoDB document. */
+export const MAX_ENTRIES = 250_000;
+
+export type FeedDigest = Extract<Digest, { kind: 'feed' }>;
+
+export interface Feed {
+  feed: number;
+  url: string;
+  credentials: Credentials | null;
+  title: string | null;
+  siteUrl: string | null;
+  health: 'well' | 'failing' | 'gone';
+  head: number;
+  lastSortKey: number;
+  /** Each entry's identity row, by sequence, with room to grow after the first `head`. */
+  identities: Uint8Array;
+  offered: Ranges;
+  /** `head` as the latest recorded fetch left it, or would have but for a crash. */
+  offeredHead: number;
+  fetchRevision: number;
+  /** The revision that last changed `identities`. */
+  identitiesRevision: number;
+}
+
+export const feedAggregate: Aggregate<Feed, FeedEvent> = {
+  initial: () => ({
+    feed: 0,
+    url: '',
+    credentials: null,
+    title: null,
+    siteUrl: null,
+    health: 'well',
+    head: 0,
+    lastSortKey: -Infinity,
+    identities: new Uint8Array(),
+    offered: [],
+    offeredHead: 0,
+    fetchRevision: 0,
+    identitiesRevision: 0,
+  }),
+  evolve,
+  snapshotVersion: 1,
+  sizeOf: ({ identities }) => identities.length,
+};
+
+function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed {
+  switch (type) {
+    case 'FeedRegistered':
+      return { ...feed, feed: data.feed, url: data.url, credentials: data.credentials };
+    case 'FeedCredentialsChanged':
+      return { ...feed, credentials: data.credentials };
+    case 'FeedMoved':
+      return { ...feed, url: data.url };
+    case 'FeedFetched':
+      return {
+        ...feed,
+        title: data.title,
+        siteUrl: data.siteUrl,
+        offered: data.offered,
+        offeredHead: data.head,
+        fetchRevision: revision,
+      };
+    case 'EntryDiscovered':
+      [feed.head, feed.lastSortKey] = [data.seq, data.sortKey];
+      return remember(feed, data, revision);
+    case 'EntryRevised':
+      return remember(feed, data, revision);
+    case 'EntryProcessed':
+      return feed;
+    case 'FeedFailed':
+      return { ...feed, health: 'failing' };
+    case 'FeedGone':
+      return { ...feed, health: 'gone' };
+    case 'FeedRecovered':
+      return { ...feed, health: 'well' };
+  }
+}
+
+function remember(feed: Feed, { seq, identity }: { seq: number; identity: string }, revision: number): Feed {
+  if (feed.identities.length < seq * IDENTITY_BYTES) {
+    const grown = new Uint8Array((Math.ceil(seq * 1.25) + 64) * IDENTITY_BYTES);
+    grown.set(feed.identities);
+    feed.identities = grown;
+  }
+  feed.identities.set(Buffer.from(identity, 'base64'), (seq - 1) * IDENTITY_BYTES);
+  feed.identitiesRevision = revision;
+  return feed;
+}
+
+export function knownIdentities({ identities, head }: Feed): Uint8Array {
+  return identities.slice(0, head * IDENTITY_BYTES);
+}
+
+export function offerOf({ feed, url, credentials, offered, offeredHead, fetchRevision }: Feed): FeedOffer {
+  return { feed, url, private: credentials !== null, hidden: subtract(upTo(offeredHead), offered), fetchRevision };
+}
+
+/** A `stale` document is an old copy from a cache: it may add entries, but must not undo what a newer one changed. */
+export function recordFetch(
+  state: Feed,
+  { digest, now, stale }: { digest: FeedDigest; now: number; stale: boolean },
+): FeedEvent[] {
+  const { feed } = state;
+  const { discovered } = digest;
+  const head = state.head + discovered.length;
+  if (head > MAX_ENTRIES) throw new Unprocessable(`The feed would pass the limit of ${MAX_ENTRIES} stored entries.`);
+  const revised = stale ? [] : digest.revised;
+  const { title, siteUrl } = stale ? state : digest;
+  // A document with no entries is more often a publisher's mishap than the withdrawal of them all.
+  const withdraws = !stale && digest.offered.length + discovered.length > 0;
+  const offered = union(withdraws ? rangesOf(digest.offered) : state.offered, between(state.head + 1, head));
+  // A title alone is no change, once there is one: some carry the time of day.
+  const changed =
+    discovered.length + revised.length > 0 ||
+    !isDeepStrictEqual(offered, state.offered) ||
+    (state.title === null && title !== null);
+  if (!changed) return [];
+
+  const sortKeys = sortKeysOf(discovered, state.lastSortKey, now);
+  return [
+    {
+      type: 'FeedFetched',
+      data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length },
+    },
+    ...discovered.map((entry, index): FeedEvent => {
+      const data = { feed, seq: state.head + index + 1, sortKey: sortKeys[index] ?? now, ...entry };
+      return { type: 'EntryDiscovered', data };
+    }),
+    ...revised.map((entry): FeedEvent => ({ type: 'EntryRevised', data: { feed, ...entry } })),
+  ];
+}
+
+/**
+ * The published time, capped at discovery and raised to just above the entry before. An undated entry takes its
+ * neighbour's place, so that it never lifts an archive to today.
+ */
+function sortKeysOf(entries: DigestedEntry[], last: number, now: number): number[] {
+  const times = entries.map(({ publishedAt }) => (publishedAt === null ? undefined : Date.parse(publishedAt)));
+  let time = times.find((each) => each !== undefined) ?? now;
+  // The cap leaves room to raise them all, so that none passes what another feed brings just after.
+  const latest = now - entries.length + 1;
+  return times.map((own) => (last = Math.max(last + 1, Math.min(latest, (time = own ?? time)))));
+}
+
+export function recordSuccess({ feed, health }: Feed): FeedEvent[] {
+  return health === 'well' ? [] : [{ type: 'FeedRecovered', data: { feed } }];
+}
+
+/** Only the change is an event, not each failed poll. */
+export function recordFailure(
+  { feed, health }: Feed,
+  { reason, gone }: { reason: string; gone: boolean },
+): FeedEvent[] {
+  if (gone) return health === 'gone' ? [] : [{ type: 'FeedGone', data: { feed, reason } }];
+  return health === 'well' ? [{ type: 'FeedFailed', data: { feed, reason } }] : [];
+}
+
+/** Credentials go to a feed's own address, so a feed that has them does not move to another host, or off TLS. */
+export function recordMove({ feed, url: from, credentials }: Feed, url: string): FeedEvent[] {
+  const mayMove = !credentials || [new URL(from).origin, `https://${new URL(from).host}`].includes(new URL(url).origin);
+  return mayMove && url !== from ? [{ type: 'FeedMoved', data: { feed, url } }] : [];
+}

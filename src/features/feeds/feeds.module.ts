@@ -1,0 +1,32 @@
+import { Module } from '@nestjs/common';
+import { handlersIn } from '../../platform/primitives/providers.js';
+import { EditsModel } from './entries/edit.projection.js';
+import { EntriesModel } from './entries/entry.projection.js';
+import { FeedFinder } from './registry/feed-finder.js';
+import * as pastQueries from './feed/feed-past.queries.js';
+import { FeedRegistry } from './registry/feed-registry.js';
+import * as feedCommands from './registry/feed.commands.js';
+import { FeedsModel } from './feed/feed.projection.js';
+import * as queries from './feed/feed.queries.js';
+import * as pollCommands from './polling/poll.commands.js';
+import { FeedFetcher } from './polling/feed-fetcher.js';
+import { PollRows } from './polling/poll-rows.js';
+import { Poller } from './polling/poller.js';
+import { Scheduler } from './polling/scheduler.js';
+import * as processingCommands from './entries/processing.commands.js';
+
+@Module({
+  providers: [
+    FeedsModel,
+    EntriesModel,
+    EditsModel,
+    FeedRegistry,
+    FeedFinder,
+    FeedFetcher,
+    PollRows,
+    Poller,
+    Scheduler,
+    ...handlersIn(feedCommands, pollCommands, processingCommands, queries, pastQueries),
+  ],
+})
+export class FeedsModule {}

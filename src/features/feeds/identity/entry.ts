@@ -1,0 +1,29 @@
+import { sanitiseHtml } from '../../../platform/html/sanitise.js';
+import type { DigestedEntry } from './feed-diff.js';
+import type { Item } from '../parsing/feed-document.js';
+import { encodeIdentity, type Identity } from './identity.js';
+import { MAX_ENTRY_BYTES } from '../parsing/limits.js';
+
+const SHORTENED = '<p><em>This entry is too large to store whole. The rest is on the publisher’s site.</em></p>';
+/** JSON takes at most three bytes for a UTF-16 unit of sanitised text, and the other fields are bounded. */
+const SURELY_FITS = MAX_ENTRY_BYTES / 4;
+
+/** The entry to store for an item: sanitised, and shortened if its JSON would pass the limit. */
+export function toEntry(item: Item, identity: Identity): DigestedEntry {
+  const entry = {
+    identity: encodeIdentity(identity),
+    title: item.title,
+    url: item.url,
+    author: item.author,
+    content: sanitiseHtml(item.html, item.base, 2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED : ''),
+    publishedAt: item.date === null ? null : new Date(item.date).toISOString(),
+    enclosures: item.enclosures,
+  };
+  for (let length = Infinity; entry.content.length > SURELY_FITS;) {
+    const bytes = Buffer.byteLength(JSON.stringify(entry));
+    if (bytes < MAX_ENTRY_BYTES) break;
+    length = Math.floor(Math.min(length, entry.content.length) * (MAX_ENTRY_BYTES / bytes) * 0.95);
+    entry.content = sanitiseHtml(item.html, item.base, length) + SHORTENED;
+  }
+  return entry;
+}

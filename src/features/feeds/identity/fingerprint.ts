@@ -1,0 +1,67 @@
+import type { Item } from '../parsing/feed-document.js';
+import { ABSENT, hashOf, type Identity } from './identity.js';
+
+// Stored identities depend on every pattern here. They read the publisher's HTML, so that the sanitiser may change.
+const MARKUP = /<(?:!--[^]*?(?:-->|$)|script\b[^]*?(?:<\/script>|$)|[a-z/][^<>]*>)/gi;
+const ADDRESS = /(?:src|href)=["']?[^"'\s>]+/g;
+const NUMBER = /\d[\d.,:]*/g;
+const COUNTED =
+  'comment|repl(?:y|ie)|response|view|hit|visit(?:or)?|read(?:er)?|point|(?:up)?vote|like|share|download|play|star|reaction|seeder|leecher';
+const VOLATILE = new RegExp(
+  [
+    String.raw`\d(?<![\d.,]\d)[\d.,]{0,12}[km]?\s{1,4}(?:(?:${COUNTED})s?|(?:second|minute|min|hour|day|week|month|year)s? ago)\b`,
+    String.raw`\d(?<=\b(?:(?:${COUNTED})s|(?:view|comment|hit) count|counter|viewed|score)\s{0,3}[:(]\s{0,4}\d)[\d.,]*[km]?`,
+    String.raw`\d(?<=\b(?:viewed|read|downloaded|played) \d)[\d.,]{0,12} times?`,
+    String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[\d.]*`,
+  ].join('|'),
+  'gi',
+);
+const STAMP = /(?:[A-Z][a-z]{2},? )?(?:\d\d? [A-Z][a-z]{2}|[A-Z][a-z]{2} \d\d?,?) \d{4},? \d\d:\d\d:\d\d/g;
+const TRACKING = /^(?:utm_\w+|fbclid|gclid|mc_[ce]id|phpsessid|jsessionid|sessionid)=/i;
+const EXPIRING =
+  /^(?:_|cb|ts|rand|random|nocache|timestamp|expires|signature|sig|token|policy|key-pair-id|x-amz-[\w-]+)=/i;
+
+/**
+ * The keys that an item is known by, and its fingerprints: `wording` covers its words, `addresses` what it links to,
+ * and `text` its body with the numbers in it. None covers counters, time stamps or tracking parameters.
+ */
+export function identify(item: Item, source: string): Identity {
+  const title = steady(item.title ?? '');
+  const prose = steady(item.html.replace(MARKUP, ' ')).trim();
+  const words = hashOf(prose.replace(NUMBER, ''));
+  const files = [...(item.html.match(ADDRESS) ?? []), ...item.enclosures.map(({ url }) => url)]
+    .map((address) => without(address, TRACKING, EXPIRING))
+    .join(' ');
+  return {
+    source,
+    guid: hashOf(item.guid?.replace(/^https?:\/\//i, '//') ?? null),
+    link: linkHash(item.url),
+    title: hashOf(title || item.title),
+    text: prose === '' && files === '' ? ABSENT : hashOf(`${words} ${prose.replace(/\D+/g, ' ').trim()} ${files}`),
+    wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
+    addresses: hashOf(`${without(item.url ?? '', TRACKING, EXPIRING)} ${files}`),
+    date: item.date,
+    tweaks: 0,
+    isDateCorrected: false,
+  };
+}
+
+/** The same for all the usual spellings of one page's address. */
+export function linkHash(url: string | null): string {
+  return hashOf(url && without(url, TRACKING).replace(/^https?:\/\/(?:www\.)?|\/$/g, ''));
+}
+
+function steady(text: string): string {
+  return (/:\d\d:\d\d/.test(text) ? text.replace(STAMP, '') : text).replace(VOLATILE, '');
+}
+
+function without(address: string, ...parameters: RegExp[]): string {
+  const queryAt = address.indexOf('?');
+  if (queryAt < 0) return address;
+  const [query = '', ...fragment] = address
+    .slice(queryAt + 1)
+    .replaceAll('&amp;', '&')
+    .split('#');
+  const kept = query.split('&').filter((parameter) => !parameters.some((pattern) => pattern.test(parameter)));
+  return [address.slice(0, queryAt) + (kept.length > 0 ? `?${kept.join('&')}` : ''), ...fragment].join('#');
+}

@@ -1,0 +1,134 @@
+import { decodeHTMLStrict } from 'entities';
+import { withoutControls } from '../../../platform/html/characters.js';
+import { parseFeedAddress } from '../feed/feed-address.js';
+import { Unreadable } from '../parsing/limits.js';
+import { NAMESPACE } from './namespace.js';
+
+export interface OpmlList {
+  /** Each `url` is as the file has it, credentials included, and `parseFeedAddress` accepts it. */
+  feeds: {
+    url: string;
+    name: string | null;
+    category: string | null;
+    /** Set if the row asks for full text. The names are unchecked. */
+    stages?: string[];
+  }[];
+  categories: string[];
+  skipped: { url: string; reason: string }[];
+}
+
+/** An outline with no feed address: a folder, or else a row that has lost its address. */
+interface Folder {
+  name: string | null;
+  parent: Folder | undefined;
+  /** What to call it in a report, if it looks like a feed's row. */
+  brokenRow: string | null;
+  holdsFeeds: boolean;
+  holdsFolders: boolean;
+}
+
+const MAX_OUTLINES = 100_000;
+const MAX_ECHO = 500;
+/** As for a name that is typed. */
+const MAX_NAME = 500;
+const FEED_TYPES = new Set(['rss', 'atom', 'rdf', 'feed', 'json']);
+
+/** Sorts outlines, as they open and close, into feeds, categories and bad rows. */
+export class ListBuilder {
+  private readonly feeds: OpmlList['feeds'] = [];
+  private readonly skipped: OpmlList['skipped'] = [];
+  private readonly folders: Folder[] = [];
+  /** For each open outline, the folder that its children are in. */
+  private readonly path: (Folder | undefined)[] = [];
+  private outlines = 0;
+  private prefix = 'feedlog';
+
+  /** Takes the root's attributes: a tool that rewrites XML may have given our namespace another prefix. */
+  openRoot(attributes: Record<string, string>): void {
+    for (const [name, value] of Object.entries(attributes))
+      if (name.startsWith('xmlns:') && value === NAMESPACE) this.prefix = name.slice('xmlns:'.length);
+  }
+
+  open(attributes: Partial<Record<string, string>>): void {
+    if (++this.outlines > MAX_OUTLINES) {
+      throw new Unreadable(`The file has more than ${MAX_OUTLINES.toLocaleString('en')} outlines.`);
+    }
+    const value = (name: string): string | null => attributeText(attributes[name] ?? '');
+    const name = value('text') ?? value('title');
+    const isFeedType = FEED_TYPES.has(value('type')?.toLowerCase() ?? '');
+    const url = value('xmlurl') ?? (isFeedType ? value('url') : null);
+    const page = value('htmlurl') ?? value('url');
+    // A missing quote turns a value into the name of an attribute.
+    const looksLikeRow =
+      isFeedType || page !== null || Object.keys(attributes).some((key) => /^xmlurl$|["']/.test(key));
+
+    let folder = this.path.at(-1);
+    if (url !== null) {
+      const own = (key: string): string | null => value(`${this.prefix}:${key}`);
+      const stages = own('stages')?.match(/[^\s,]+/g) ?? (own('fulltext') === 'true' ? [] : undefined);
+      // A name that was edited in the file is the user's choice.
+      this.addFeed(url, name === own('feedtitle') ? null : name, folder, stages);
+    } else if (name !== null || looksLikeRow) {
+      folder = {
+        name: shortened(name),
+        parent: folder,
+        brokenRow: looksLikeRow ? (page ?? name ?? '') : null,
+        holdsFeeds: false,
+        holdsFolders: false,
+      };
+      this.folders.push(folder);
+    }
+    this.path.push(folder);
+  }
+
+  close(): void {
+    this.path.pop();
+  }
+
+  finish(): OpmlList {
+    for (const { parent, brokenRow, holdsFeeds, holdsFolders } of this.folders.toReversed()) {
+      if (parent && (brokenRow === null || holdsFeeds || holdsFolders)) parent.holdsFolders = true;
+    }
+    const categories = new Set<string>();
+    for (const { name, brokenRow, holdsFeeds, holdsFolders } of this.folders) {
+      // A folder that only groups other folders is no category.
+      if (holdsFolders && !holdsFeeds) continue;
+      if (brokenRow !== null && !holdsFeeds) this.skip(brokenRow, 'The row has no feed address (xmlUrl).');
+      else if (name !== null) categories.add(name);
+    }
+    return { feeds: this.feeds, categories: [...categories], skipped: this.skipped };
+  }
+
+  private addFeed(url: string, name: string | null, folder: Folder | undefined, stages?: string[]): void {
+    if (folder) folder.holdsFeeds = true;
+    const address = parseFeedAddress(url);
+    if ('invalid' in address) this.skip(url, address.invalid);
+    // A reader that had no title for a feed writes its address, which may hold a password.
+    else
+      this.feeds.push({
+        url,
+        name: address.credentials && name === url ? null : shortened(name),
+        category: folder?.name ?? null,
+        stages,
+      });
+  }
+
+  /** The report leaves out all that could be a user name or a password. */
+  private skip(url: string, reason: string): void {
+    this.skipped.push({ url: url.replace(/^([a-z]+:\/\/)?.*@/is, '$1').slice(0, MAX_ECHO), reason });
+  }
+}
+
+function shortened(name: string | null): string | null {
+  return (
+    name &&
+    name
+      .slice(0, MAX_NAME)
+      .replace(/\p{Surrogate}$/u, '')
+      .trimEnd()
+  );
+}
+
+function attributeText(written: string): string | null {
+  return withoutControls(decodeHTMLStrict(written.replace(/\r\n|[\t\n\r]/g, ' '))).trim() || null;
+}

@@ -1,0 +1,79 @@
+import { decodeHTMLStrict } from 'entities';
+import { linkAddress } from '../../../platform/html/addresses.js';
+import { escapeText, singleSpaced, withoutControls } from '../../../platform/html/characters.js';
+import { htmlToText } from '../../../platform/html/plain-text.js';
+import type { Enclosure } from '../identity/feed-diff.js';
+import { MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
+
+// A start tag alone, as in "Styling <dialog>" or "Vec<T>", is more likely a word than markup.
+const MARKUP =
+  /<\/(?:a|b|i|u|p|em|strong|span|div|font|code|su[bp]|small|cite|li|h\d|pre|table|blockquote)>|<br\s*\/>|<img\s+\w+=/i;
+
+export function looksLikeHtml(text: string): boolean {
+  return MARKUP.test(text) || /\S<br>/i.test(text);
+}
+
+export function textToHtml(text: string): string {
+  return escapeText(text.trim())
+    .replace(/(?:\r?\n){3}[\r\n]*/g, '\n\n')
+    .replace(/\r?\n/g, '<br>\n');
+}
+
+/** Plain text on one line, or null if there is none. */
+export function oneLine(text: string): string | null {
+  return singleSpaced(withoutControls(text.trim().slice(0, MAX_LINE_LENGTH))) || null;
+}
+
+/** As `oneLine`, for fields that some publishers fill with HTML and others with plain text. */
+export function looseLine(text: string): string | null {
+  return oneLine(looksLikeHtml(text) ? htmlToText(text) : decodeHTMLStrict(text));
+}
+
+export function absoluteUrl(written: string | null | undefined, base: string): string | null {
+  const address = withoutControls(written ?? '').trim();
+  if (address === '' || address.length > MAX_URL_LENGTH) return null;
+  // A link that was escaped once too often still has its `&amp;`.
+  const url = linkAddress(address.replaceAll('&amp;', '&').replace(/^www\./, 'http://www.'), base);
+  return url !== null && url.length <= MAX_URL_LENGTH ? url : null;
+}
+
+/** Several authors as one line. */
+export function byline(names: (string | null)[]): string | null {
+  return oneLine([...new Set(names.filter(Boolean))].join(', '));
+}
+
+export function positiveInteger(written: string | null | undefined): number | null {
+  const value = Math.round(Number(written));
+  return value > 0 && Number.isSafeInteger(value) ? value : null;
+}
+
+/** Reads `3723`, `62:03`, `1:02:03` or `1h 2m 3s`. */
+export function seconds(written: string | null | undefined): number | null {
+  const text = written?.trim() ?? '';
+  const parts =
+    /^(?:(?:(\d+):)?(\d+):)?(\d+(?:\.\d+)?)$/.exec(text) ??
+    /^(?:PT)?(?:(\d+) ?h[a-z]* ?)?(?:(\d+) ?m[a-z]* ?)?(?:(\d+) ?s[a-z]*)?$/i.exec(text);
+  const [, hours = 0, minutes = 0, rest = 0] = parts ?? [];
+  return positiveInteger(String(Number(hours) * 3600 + Number(minutes) * 60 + Number(rest)));
+}
+
+export type WrittenEnclosure = Record<keyof Enclosure, string | null | undefined> & { base: string };
+
+/** Normalises enclosures. A file that is listed twice gets the details of both listings. */
+export function enclosuresFrom(written: WrittenEnclosure[]): Enclosure[] {
+  const byUrl = new Map<string, Enclosure>();
+  for (const enclosure of written) {
+    const url = absoluteUrl(enclosure.url, enclosure.base);
+    if (url === null) continue;
+    const earlier = byUrl.get(url);
+    byUrl.set(url, {
+      url,
+      type:
+        earlier?.type ?? /^[\w.+-]{1,64}\/[\w.+-]{1,128}/.exec(enclosure.type?.trim().toLowerCase() ?? '')?.[0] ?? null,
+      length: earlier?.length ?? positiveInteger(enclosure.length),
+      duration: earlier?.duration ?? seconds(enclosure.duration),
+    });
+    if (byUrl.size === MAX_ENCLOSURES) break;
+  }
+  return [...byUrl.values()];
+}

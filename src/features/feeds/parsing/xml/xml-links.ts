@@ -1,0 +1,24 @@
+import { absoluteUrl } from '../fields.js';
+import type { XmlElement } from './xml-element.js';
+
+/** The page that a feed or an item stands for: RSS's link, or Atom's alternate one, HTML first. */
+export function linkOf(parent: XmlElement, base: string): string | null {
+  const links = parent.children('feed.link').filter((link) => relOf(link) === 'alternate');
+  const rank = ({ attributes: { href, type = 'html' } }: XmlElement): number =>
+    href === undefined ? 0 : type.includes('html') ? 1 : 2;
+  for (const link of links.sort((a, b) => rank(a) - rank(b))) {
+    const url = absoluteUrl(link.attributes.href ?? link.text, baseOf(link, base));
+    if (url !== null) return url;
+  }
+  return null;
+}
+
+export function relOf(link: XmlElement): string {
+  return (
+    link.attributes.rel?.trim().toLowerCase().replace('http://www.iana.org/assignments/relation/', '') || 'alternate'
+  );
+}
+
+export function baseOf(element: XmlElement, outer: string): string {
+  return absoluteUrl(element.attributes['xml:base'], outer) ?? outer;
+}

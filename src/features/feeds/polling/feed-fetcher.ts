@@ -1,0 +1,83 @@
+import { STATUS_CODES } from 'node:http';
+import { Injectable } from '@nestjs/common';
+import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
+import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import type { FeedAddress } from '../feed/feed.contract.js';
+import type { digestFeed } from '../identity/diff-feed.js';
+import type { Digest } from '../identity/feed-diff.js';
+
+const MAX_BYTES = 50 * 1024 * 1024;
+export const FETCH_TIMEOUT_MS = 30_000;
+const DIGEST = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'digestFeed', seconds: 30 };
+const ACCEPT = 'application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8';
+
+/** Why no feed came. `status` and `headers` are there when the server answered. */
+export class FeedFailure extends Error {
+  constructor(
+    reason: string,
+    readonly status?: number,
+    readonly headers: ResponseHeaders = {},
+    options?: ErrorOptions,
+  ) {
+    super(reason, options);
+  }
+}
+
+/** Downloads a feed's document, and has a worker thread read it. */
+@Injectable()
+export class FeedFetcher {
+  constructor(
+    private readonly outbound: Outbound,
+    private readonly workers: WorkerPool,
+  ) {}
+
+  /** Gives a success, or a 304 to a conditional request. Throws `FeedFailure`. */
+  async download(
+    { url, credentials }: FeedAddress,
+    validators: ResponseHeaders,
+    signal?: AbortSignal,
+  ): Promise<OutboundResponse> {
+    const response = await this.outbound
+      .request({
+        url,
+        credentials,
+        headers: { accept: ACCEPT, ...validators },
+        maxBytes: MAX_BYTES,
+        timeoutMs: FETCH_TIMEOUT_MS,
+        wantsBody: (status) => status < 400,
+        signal,
+      })
+      .catch((cause: unknown) => {
+        throw cause instanceof FetchError ? new FeedFailure(cause.message, undefined, {}, { cause }) : cause;
+      });
+    const { status, headers } = response;
+    if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return response;
+    const hint =
+      status !== 401
+        ? ''
+        : credentials
+          ? ' It refused the username and password.'
+          : ' It needs a username and password.';
+    throw new FeedFailure(
+      `The server answered ${status} ${STATUS_CODES[status] ?? 'with no feed'}.${hint}`,
+      status,
+      headers,
+    );
+  }
+
+  async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<Digest> {
+    const call = { ...DIGEST, owner: new URL(url).host, bytes: bytes.length };
+    try {
+      return await this.workers.run<typeof digestFeed>(call, {
+        bytes,
+        url,
+        contentType: headers['content-type'],
+        known,
+      });
+    } catch (error) {
+      if (error instanceof TaskTooCostly) return { kind: 'unreadable', reason: error.message };
+      throw error;
+    }
+  }
+}

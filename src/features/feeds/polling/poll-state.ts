@@ -1,0 +1,93 @@
+import { type Leased, NEVER } from '../../../platform/jobs/leased.js';
+import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
+import { nextPollAt } from './cadence.js';
+
+const WEEK_MS = 7 * 24 * 3600 * 1000;
+
+/** What a poll leaves for the next one. It is no history: losing it costs one unconditional poll. Times are epoch ms. */
+export interface PollState {
+  /** When the latest poll began, or 0. */
+  fetchedAt: number;
+  plannedAt: number;
+  etag: string | null;
+  lastModified: string | null;
+  /** The latest `Date` that the server gave, and the hash of the last document read. Neither is ever sent. */
+  date: number;
+  hash: string | null;
+  /** When a poll last went without validators. */
+  fullFetchAt: number;
+  changedAt: number;
+  ttlMinutes: number | null;
+  /** Where the last poll was permanently redirected to. */
+  movingTo: string | null;
+  failures: number;
+  error: string | null;
+}
+
+/** Its `_id` is the feed's number, and its `group` the host. */
+export interface PollRow extends Leased {
+  _id: number;
+  /** The subscribers. Polling ends with the last. */
+  watchers: string[];
+  /** When a user last asked for a poll, due or not. */
+  requestedAt: number;
+  /** The publisher's `Retry-After`, which nothing overrides. */
+  pausedUntil: number;
+  state: PollState;
+}
+
+export const UNPOLLED: PollState = {
+  fetchedAt: 0,
+  plannedAt: 0,
+  etag: null,
+  lastModified: null,
+  date: 0,
+  hash: null,
+  fullFetchAt: 0,
+  changedAt: 0,
+  ttlMinutes: null,
+  movingTo: null,
+  failures: 0,
+  error: null,
+};
+
+export function hostOf(url: string): string {
+  return new URL(url).host;
+}
+
+/** When the scheduler may next make a request for this row. */
+export function dueTime({ watchers, requestedAt, pausedUntil, state }: PollRow, cooldownMs: number): number {
+  if (watchers.length === 0) return NEVER;
+  const requested = requestedAt >= state.fetchedAt + cooldownMs;
+  return Math.max(pausedUntil, requested ? 0 : state.plannedAt);
+}
+
+/** Some servers answer 304 for ever, so once a week a poll starts from nothing. */
+export function startingPoint(state: PollState, now: number): PollState {
+  const known = now - state.fullFetchAt < WEEK_MS;
+  return { ...state, ...(known ? {} : { etag: null, lastModified: null, date: 0, fullFetchAt: now }), fetchedAt: now };
+}
+
+export function conditionalHeaders({ etag, lastModified }: PollState): ResponseHeaders {
+  return { 'if-none-match': etag ?? undefined, 'if-modified-since': lastModified ?? undefined };
+}
+
+/** The answer's `Date`, but never later than now, so that a clock that runs ahead cannot make later answers look old. */
+export function dateOf(headers: ResponseHeaders, now: number): number | undefined {
+  const date = Date.parse(headers.date ?? '');
+  return Number.isNaN(date) ? undefined : Math.min(date, now - (now % 1000));
+}
+
+/** A 304 may leave a validator out and mean the old one. A whole document that does so has none. */
+export function withValidators(state: PollState, status: number, headers: ResponseHeaders): PollState {
+  const kept = status === 304 ? state : UNPOLLED;
+  return { ...state, etag: headers.etag || kept.etag, lastModified: headers['last-modified'] || kept.lastModified };
+}
+
+export function planned(state: PollState, headers: ResponseHeaders, now: number, random: number): PollState {
+  const { ttlMinutes, failures, changedAt } = state;
+  return {
+    ...state,
+    plannedAt: nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now }),
+  };
+}

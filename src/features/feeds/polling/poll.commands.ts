@@ -1,0 +1,84 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Cause } from '../../../platform/event-log/event.js';
+import type { PollResult } from '../feed/feed.contract.js';
+import { PollRows, type Watch } from './poll-rows.js';
+import { Scheduler } from './scheduler.js';
+
+export type { Watch };
+
+export class RefreshFeed extends Command<PollResult> {
+  constructor(
+    readonly cause: Cause,
+    readonly feed: number,
+    readonly url: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RefreshFeed)
+export class RefreshFeedHandler implements ICommandHandler<RefreshFeed> {
+  constructor(private readonly scheduler: Scheduler) {}
+
+  async execute({ cause, feed, url }: RefreshFeed): Promise<PollResult> {
+    const { outcome, discovered } = await this.scheduler.pollNow(cause, feed, url);
+    return { outcome, discovered };
+  }
+}
+
+/** Has the workers poll these feeds soon, due or not. */
+export class RequestPolls extends Command<void> {
+  constructor(
+    readonly feeds: number[],
+    readonly despiteCooldown = false,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RequestPolls)
+export class RequestPollsHandler implements ICommandHandler<RequestPolls> {
+  constructor(private readonly scheduler: Scheduler) {}
+
+  execute({ feeds, despiteCooldown }: RequestPolls): Promise<void> {
+    return this.scheduler.request(feeds, despiteCooldown);
+  }
+}
+
+export class WatchFeeds extends Command<void> {
+  constructor(readonly changes: Watch[]) {
+    super();
+  }
+}
+
+@CommandHandler(WatchFeeds)
+export class WatchFeedsHandler implements ICommandHandler<WatchFeeds> {
+  constructor(
+    private readonly rows: PollRows,
+    private readonly scheduler: Scheduler,
+  ) {}
+
+  async execute({ changes }: WatchFeeds): Promise<void> {
+    await this.rows.watch(changes);
+    this.scheduler.wake();
+  }
+}
+
+/** Ends the polling that erased users and erased feeds had. */
+export class ForgetPolls extends Command<void> {
+  constructor(
+    readonly users: string[],
+    readonly feeds: number[],
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ForgetPolls)
+export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
+  constructor(private readonly rows: PollRows) {}
+
+  execute({ users, feeds }: ForgetPolls): Promise<void> {
+    return this.rows.forget(users, feeds);
+  }
+}

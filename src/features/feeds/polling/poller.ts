@@ -1,0 +1,171 @@
+import { Injectable } from '@nestjs/common';
+import { pollSeconds } from '../../../platform/telemetry/metrics.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { NEVER } from '../../../platform/jobs/leased.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
+import { Unprocessable } from '../../../platform/primitives/problems.js';
+import type { OutboundResponse } from '../../../platform/outbound/outbound.js';
+import { Pacer } from '../../../platform/projections/ingest-throttle.js';
+import type { PollResult } from '../feed/feed.contract.js';
+import { type FeedEvent, feedStream } from '../feed/feed.events.js';
+import {
+  type Feed,
+  feedAggregate,
+  type FeedDigest,
+  knownIdentities,
+  recordFailure,
+  recordFetch,
+  recordMove,
+  recordSuccess,
+} from '../feed/feed.js';
+import { retryAfter } from './cadence.js';
+import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
+import { PollRows } from './poll-rows.js';
+import {
+  conditionalHeaders,
+  dateOf,
+  hostOf,
+  planned,
+  type PollState,
+  startingPoint,
+  withValidators,
+} from './poll-state.js';
+
+/** For a 429 that does not say how long to wait. */
+const DEFAULT_PAUSE_MS = 60_000;
+
+export const WEB_PAGE = 'The address gives a web page, not a feed.';
+
+/** The document of a feed that was fetched before it had a number, and so was read against no known entries. */
+export interface FirstFetch {
+  response: OutboundResponse;
+  digest: FeedDigest;
+}
+
+export interface Poll {
+  feed: number;
+  state: PollState;
+  cause: Cause;
+  signal: AbortSignal;
+  first?: FirstFetch;
+  /** No user is waiting for it. */
+  background?: boolean;
+}
+
+export interface Polled extends PollResult {
+  /** To be saved only now that the events are in the log, or a crash would skip them for good. */
+  state: PollState;
+  host: string;
+}
+
+interface Ingested {
+  events: FeedEvent[];
+  ttlMinutes: number | null;
+}
+
+/** Makes one poll of one feed, and records in its stream what changed. */
+@Injectable()
+export class Poller {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly fetcher: FeedFetcher,
+    private readonly rows: PollRows,
+    private readonly pacer: Pacer,
+  ) {}
+
+  async poll(poll: Poll): Promise<Polled> {
+    const ended = pollSeconds.startTimer();
+    const polled = await this.attempt(poll);
+    ended({ outcome: polled.outcome });
+    return polled;
+  }
+
+  private async attempt(poll: Poll): Promise<Polled> {
+    const { url, credentials, health } = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed) => ({
+      ...feed,
+    }));
+    const state = startingPoint(poll.state, Date.now());
+    const host = hostOf(url);
+    try {
+      const response =
+        poll.first?.response ??
+        (await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal));
+      const { events, state: read } = await this.read({ ...poll, state }, response);
+
+      const movingTo = response.permanent ? response.url : null;
+      const moved = movingTo !== null && movingTo === state.movingTo;
+      if (moved || health !== 'well')
+        await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
+
+      const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
+      const changedAt = discovered > 0 || !state.changedAt ? state.fetchedAt : state.changedAt;
+      const next = planned(
+        { ...read, changedAt, movingTo, failures: 0, error: null },
+        response.headers,
+        Date.now(),
+        Math.random(),
+      );
+      return { outcome: events.length > 0 ? 'changed' : 'unchanged', discovered, state: next, host };
+    } catch (error) {
+      if (!(error instanceof FeedFailure || error instanceof Unprocessable)) throw error;
+      const failure = error instanceof FeedFailure ? error : new FeedFailure(error.message);
+      return { outcome: 'failed', discovered: 0, state: await this.fail({ ...poll, state }, host, failure), host };
+    }
+  }
+
+  /** A 429 pauses the host, and a 503 only the feed. */
+  async obeyRetryAfter({ status, headers }: FeedFailure, host: string, feed?: number): Promise<void> {
+    const until = retryAfter(headers, Date.now());
+    if (status === 429) await this.rows.pauseHost(host, until ?? Date.now() + DEFAULT_PAUSE_MS);
+    else if (status === 503 && until && feed) await this.rows.pauseFeed(feed, until);
+  }
+
+  private async read(poll: Poll, response: OutboundResponse): Promise<{ events: FeedEvent[]; state: PollState }> {
+    const { state } = poll;
+    const validated = withValidators(state, response.status, response.headers);
+    if (response.status === 304) return { events: [], state: validated };
+    const hash = sha256(response.body);
+    const date = dateOf(response.headers, Date.now()) ?? state.date;
+    if (hash === state.hash) return { events: [], state: { ...validated, date: Math.max(date, state.date) } };
+
+    const stale = date < state.date;
+    const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
+    const { events, ttlMinutes } = await (poll.background ? this.pacer.step(poll.signal, ingest) : ingest());
+    return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
+  }
+
+  private async ingest(poll: Poll, response: OutboundResponse, stale: boolean): Promise<Ingested> {
+    const [known, revision] = await this.aggregates.read(
+      feedAggregate,
+      feedStream(poll.feed),
+      (feed) => [knownIdentities(feed), feed.identitiesRevision] as const,
+    );
+    const digest = poll.first && known.length === 0 ? poll.first.digest : await this.fetcher.digest(response, known);
+    if (digest.kind !== 'feed') {
+      throw new FeedFailure(digest.kind === 'page' ? WEB_PAGE : digest.reason);
+    }
+    // The digest holds only against the entries that it was made with.
+    let current = true as boolean;
+    const events = await this.decide(poll, (feed) =>
+      (current = feed.identitiesRevision === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : [],
+    );
+    return current ? { events, ttlMinutes: digest.ttlMinutes } : this.ingest(poll, response, stale);
+  }
+
+  private async fail(poll: Poll, host: string, failure: FeedFailure): Promise<PollState> {
+    const gone = failure.status === 410;
+    const reason = gone
+      ? 'The publisher has removed this feed (410 Gone), so it is no longer polled.'
+      : failure.message;
+    await this.decide(poll, (feed) => recordFailure(feed, { reason, gone }));
+    await this.obeyRetryAfter(failure, host, poll.feed);
+    const state = { ...poll.state, failures: poll.state.failures + 1, error: reason, movingTo: null };
+    return gone ? { ...state, plannedAt: NEVER } : planned(state, failure.headers, Date.now(), Math.random());
+  }
+
+  /** A feed's stream is shared, so its events never name the user who set the poll off. */
+  private decide({ feed, cause }: Poll, decision: (feed: Feed) => FeedEvent[]): Promise<FeedEvent[]> {
+    return this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
+  }
+}

@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { Unprocessable } from '../../../platform/primitives/problems.js';
+import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { parseFeedAddress } from '../feed/feed-address.js';
+import { FeedRegistry } from './feed-registry.js';
+import type { FeedAddress } from '../feed/feed.contract.js';
+import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
+import { PollRows } from '../polling/poll-rows.js';
+import { hostOf } from '../polling/poll-state.js';
+import { Poller, WEB_PAGE } from '../polling/poller.js';
+import { pausedReason, Scheduler } from '../polling/scheduler.js';
+
+/** How many of a page's feeds are tried, best first. */
+const MAX_CANDIDATES = 3;
+
+/** A feed's number, or the feeds that a web page links to. */
+type Found = number | string[];
+
+/** Turns what a user typed into a feed that has been fetched. An address with no feed leaves nothing in the log. */
+@Injectable()
+export class FeedFinder {
+  /** First fetches under way, which those who ask for the same public address share. */
+  private readonly opening = new Map<string, Promise<Found>>();
+
+  constructor(
+    private readonly registry: FeedRegistry,
+    private readonly fetcher: FeedFetcher,
+    private readonly scheduler: Scheduler,
+    private readonly poller: Poller,
+    private readonly rows: PollRows,
+  ) {}
+
+  async find(cause: Cause, user: string, address: FeedAddress, schemeGuessed: boolean): Promise<number> {
+    try {
+      return await this.behind(cause, user, address);
+    } catch (error) {
+      if (!(error instanceof FeedFailure)) throw error;
+      // A password is never sent in the clear on a guess.
+      const noTls = error.cause instanceof FetchError && ['connection', 'tls'].includes(error.cause.code);
+      if (schemeGuessed && noTls && !address.credentials) {
+        return this.find(cause, user, { ...address, url: address.url.replace(/^https:/, 'http:') }, false);
+      }
+      throw new Unprocessable(`url: no feed can be read there. ${error.message}`);
+    }
+  }
+
+  private async behind(cause: Cause, user: string, address: FeedAddress): Promise<number> {
+    const found = await this.open(cause, user, address);
+    if (typeof found === 'number') return found;
+    let failure = new FeedFailure('It is a web page that links to no feed.');
+    for (const link of found.slice(0, MAX_CANDIDATES)) {
+      const linked = parseFeedAddress(link);
+      if ('invalid' in linked) continue;
+      const credentials = new URL(linked.url).origin === new URL(address.url).origin ? address.credentials : null;
+      try {
+        const feed = await this.open(cause, user, { url: linked.url, credentials: linked.credentials ?? credentials });
+        if (typeof feed === 'number') return feed;
+      } catch (error) {
+        if (!(error instanceof FeedFailure)) throw error;
+        failure = new FeedFailure(`It is a web page, and the feed that it links to failed. ${error.message}`);
+      }
+    }
+    throw failure;
+  }
+
+  private open(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
+    if (address.credentials) return this.fetch(cause, user, address);
+    const opening =
+      this.opening.get(address.url) ?? this.fetch(cause, user, address).finally(() => this.opening.delete(address.url));
+    this.opening.set(address.url, opening);
+    return opening;
+  }
+
+  private async fetch(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
+    const known = await this.registry.find(address);
+    const error = known && (await this.scheduler.pollNow(cause, known, address.url)).error;
+    if (known && !error) return known;
+    // An OPML file may have brought a page's address, which is then worth a look for the feed that it links to.
+    if (error && error !== WEB_PAGE) throw new FeedFailure(error);
+
+    const host = hostOf(address.url);
+    const pausedUntil = (await this.rows.pausesOf([host])).get(host) ?? 0;
+    if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
+    const response = await this.fetcher.download(address, {}).catch(async (failure: unknown) => {
+      if (failure instanceof FeedFailure) await this.poller.obeyRetryAfter(failure, host);
+      throw failure;
+    });
+    const digest = await this.fetcher.digest(response, new Uint8Array());
+    if (digest.kind === 'page') return digest.feedUrls;
+    if (digest.kind === 'unreadable') throw new FeedFailure(digest.reason);
+
+    const feed = known ?? (await this.registry.register(cause, user, address));
+    const polled = await this.scheduler.pollNow(cause, feed, address.url, { response, digest });
+    if (polled.error) throw new FeedFailure(polled.error);
+    return feed;
+  }
+}

@@ -1,0 +1,60 @@
+import { Injectable } from '@nestjs/common';
+import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import type { FeedAddress, FeedOffer } from '../feed/feed.contract.js';
+import {
+  addressStream,
+  type FeedAddressClaimed,
+  type FeedNumberTaken,
+  feedStream,
+  NUMBERS_STREAM,
+} from '../feed/feed.events.js';
+import { feedAggregate, offerOf } from '../feed/feed.js';
+
+/** In both, the state is the latest event's number, or 0. */
+const numbers: Aggregate<number, FeedNumberTaken> = {
+  initial: () => 0,
+  evolve: (_, { data }) => data.feed,
+  snapshotVersion: 1,
+};
+const addresses: Aggregate<number, FeedAddressClaimed> = { initial: () => 0, evolve: (_, { data }) => data.feed };
+
+/** Gives each address one feed, whoever subscribes. An address with credentials gets a new feed, private to its owner. */
+@Injectable()
+export class FeedRegistry {
+  constructor(private readonly aggregates: Aggregates) {}
+
+  async find({ url, credentials }: FeedAddress): Promise<number | undefined> {
+    if (credentials) return undefined;
+    return this.aggregates.read(addresses, addressStream(url), (feed) => feed || undefined);
+  }
+
+  /** When two register one address at once, both get the winner's number. */
+  async register(cause: Cause, user: string, { url, credentials }: FeedAddress): Promise<number> {
+    const feed = await this.create(cause, credentials ? user : null, { url, credentials });
+    if (credentials) return feed;
+
+    let winner = 0;
+    await this.aggregates.decide(addresses, addressStream(url), cause, (holder): FeedAddressClaimed[] => {
+      winner = holder || feed;
+      return holder ? [] : [{ type: 'FeedAddressClaimed', data: { feed } }];
+    });
+    return winner;
+  }
+
+  /** A new feed, which no address leads to yet. */
+  async create(cause: Cause, owner: string | null, { url, credentials }: FeedAddress): Promise<number> {
+    let feed = 0;
+    await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last): FeedNumberTaken[] => [
+      { type: 'FeedNumberTaken', data: { feed: (feed = last + 1) } },
+    ]);
+    const data = { feed, url, credentials, owner };
+    await this.aggregates.create(feedAggregate, feedStream(feed), cause, [{ type: 'FeedRegistered', data }]);
+    return feed;
+  }
+
+  offer(feed: number): Promise<FeedOffer> {
+    return this.aggregates.read(feedAggregate, feedStream(feed), offerOf);
+  }
+}

@@ -1,0 +1,23 @@
+import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
+
+it('joins the stages of all who asked at a position, whatever they asked before or since', () => {
+  const ask = (...changes: [number, string[] | null][]) => ({
+    changes: changes.map(([position, stages]) => ({ position, stages })),
+  });
+  const asks = [ask([10, []], [20, ['a']], [40, null]), ask([30, ['a', 'b']], [50, null])];
+  const at = [5, 15, 25, 35, 45, 55].map((position) => stagesAt(asks, position));
+  expect(at).toEqual([null, [], ['a'], ['a', 'b'], ['a', 'b'], null]);
+});
+
+const arrivals = { seqs: [3, 1503, 1504], positions: [10, 20, 30], times: [1, 2, 3] };
+
+it('takes the newest thousand entries of each fetch', () => {
+  const within = [1, 3, 4, 503, 504, 1503, 1504].filter((seq) => isWithinFetchLimit(arrivals, seq));
+  expect(within).toEqual([1, 3, 504, 1503, 1504]);
+});
+
+it('starts a source with the newest hundred entries that it had when it was added', () => {
+  expect(startingEntries(arrivals, 5, [])).toEqual([]);
+  expect(startingEntries(arrivals, 15, [[2, 2]])).toEqual([1, 3]);
+  expect(startingEntries(arrivals, 25, [])).toEqual(Array.from({ length: 100 }, (_, index) => 1404 + index));
+});

@@ -1,0 +1,124 @@
+import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { type Cause, causedBy, type Recorded } from '../../platform/event-log/event.js';
+import { entryId } from '../feeds/feed/feed.contract.js';
+import type { EntryDiscovered } from '../feeds/feed/feed.events.js';
+import { GetFeeds } from '../feeds/feed/feed.queries.js';
+import type { SourceAdded } from '../reading/reader/reader.events.js';
+import { AsksModel } from './preference.projection.js';
+import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
+import { EntryTasksModel } from './entry-task.projection.js';
+import { EntryTasks } from './entry-tasks.js';
+
+/** Starts a task for each of one feed's new entries that somebody asked for. */
+export class ScrapeNewEntries extends Command<void> {
+  constructor(
+    readonly feed: number,
+    readonly events: Recorded<EntryDiscovered>[],
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ScrapeNewEntries)
+export class ScrapeNewEntriesHandler implements ICommandHandler<ScrapeNewEntries> {
+  constructor(
+    private readonly asks: AsksModel,
+    private readonly queries: QueryBus,
+    private readonly tasks: EntryTasks,
+  ) {}
+
+  async execute({ feed, events }: ScrapeNewEntries): Promise<void> {
+    const asks = [...(await this.asks.group(feed)).values()];
+    if (asks.length === 0) return;
+    const [view] = await this.queries.execute(new GetFeeds([feed]));
+    const started = events.toReversed().flatMap((event) => {
+      const [stages, { seq }] = [stagesAt(asks, event.position), event.data];
+      if (!stages || !view || !isWithinFetchLimit(view.arrivals, seq)) return [];
+      return [this.tasks.start(causedBy(event), entryId(feed, seq), stages)];
+    });
+    await Promise.all(started);
+  }
+}
+
+/** Starts a task for the entries that a new source begins with. */
+export class ScrapeFirstEntries extends Command<void> {
+  constructor(
+    readonly event: Recorded<SourceAdded>,
+    readonly stages: string[],
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ScrapeFirstEntries)
+export class ScrapeFirstEntriesHandler implements ICommandHandler<ScrapeFirstEntries> {
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly tasks: EntryTasks,
+  ) {}
+
+  async execute({ event, stages }: ScrapeFirstEntries): Promise<void> {
+    const { feed, hidden } = event.data;
+    const [view] = await this.queries.execute(new GetFeeds([feed]));
+    const seqs = view ? startingEntries(view.arrivals, event.position, hidden) : [];
+    await Promise.all(seqs.toReversed().map((seq) => this.tasks.start(causedBy(event), entryId(feed, seq), stages)));
+  }
+}
+
+/** The request that saved the page has done this, unless it was cut short. */
+export class ScrapeSavedPage extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly entry: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ScrapeSavedPage)
+export class ScrapeSavedPageHandler implements ICommandHandler<ScrapeSavedPage> {
+  constructor(private readonly tasks: EntryTasks) {}
+
+  execute({ cause, entry }: ScrapeSavedPage): Promise<void> {
+    return this.tasks.start(cause, entry, []);
+  }
+}
+
+export class ReportEntry extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly entry: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ReportEntry)
+export class ReportEntryHandler implements ICommandHandler<ReportEntry> {
+  constructor(private readonly tasks: EntryTasks) {}
+
+  execute({ cause, entry }: ReportEntry): Promise<void> {
+    return this.tasks.report(cause, entry);
+  }
+}
+
+export class EraseFeedTasks extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly feed: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseFeedTasks)
+export class EraseFeedTasksHandler implements ICommandHandler<EraseFeedTasks> {
+  constructor(
+    private readonly model: EntryTasksModel,
+    private readonly tasks: EntryTasks,
+  ) {}
+
+  async execute({ cause, feed }: EraseFeedTasks): Promise<void> {
+    await this.tasks.erase(cause, await this.model.inFeed(feed));
+  }
+}

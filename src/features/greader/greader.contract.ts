@@ -1,0 +1,156 @@
+import { z } from 'zod';
+import { givenCredentials } from '../accounts/account.contract.js';
+import { listOf } from '../../platform/http/fields.js';
+import { categoryBody } from '../reading/subscriptions/reading.contract.js';
+import { labelIn, parseItemId } from './names.js';
+
+export const MAX_IDS = 200_000;
+export const MAX_STREAM_ITEMS = 1000;
+const MAX_ASKED_ITEMS = 10_000;
+
+/** Apps send a field that they have no value for as an empty one. */
+function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {
+  return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+}
+
+const stream = z.string().min(1).max(10_000);
+const tags = listOf(z.string().max(1000), 100).default([]);
+const name = categoryBody.shape.name;
+/** The name in a label, held to the rules for a category's. Any other tag gives undefined. */
+const label = z.string().transform(labelIn).pipe(name.optional());
+const digits = z.coerce
+  .string()
+  .regex(/^\d{1,20}(\.\d+)?$/, 'must be a number')
+  .transform(Number);
+
+/** Apps count in seconds, milliseconds or microseconds. Gives the first and last microsecond meant, or nothing for 0. */
+const moment = optional(
+  digits.transform((count) => {
+    if (count === 0) return undefined;
+    const unit = count < 1e11 ? 1e6 : 1e3;
+    const first = Math.floor(count < 1e14 ? count : count / unit) * unit;
+    return { first, last: first + unit - 1 };
+  }),
+);
+
+const itemId = z
+  .string()
+  .transform(parseItemId)
+  .pipe(z.number({ error: "must be an item's id" }));
+
+export const loginForm = z.object({
+  Email: givenCredentials.shape.username.describe('The username.'),
+  Passwd: givenCredentials.shape.password.describe('The password, or an API key.'),
+});
+export type LoginForm = z.output<typeof loginForm>;
+
+export const streamQuery = z.object({
+  s: optional(stream).describe('The stream; by default the reading list.'),
+  n: optional(digits).describe('How many; 20 by default. Past the limit, the answer has a continuation.'),
+  xt: tags.describe('States to leave out.'),
+  it: tags.describe('States or a label to keep.'),
+  ot: moment.describe('Only what arrived at this time or after.'),
+  nt: moment.describe('Only what arrived at this time or before.'),
+  r: optional(z.string()).describe('`o` for oldest first.'),
+  c: optional(z.string().max(200)).describe('The `continuation` of the page before.'),
+});
+export type StreamQuery = z.output<typeof streamQuery>;
+
+export const itemsForm = z.object({ i: listOf(itemId, MAX_ASKED_ITEMS).default([]) });
+export type ItemsForm = z.output<typeof itemsForm>;
+
+export const editTagForm = z.object({
+  i: listOf(itemId, MAX_IDS).default([]),
+  a: tags.describe('States to add.'),
+  r: tags.describe('States to remove.'),
+});
+export type EditTagForm = z.output<typeof editTagForm>;
+
+export const markAllForm = z.object({ s: stream, ts: moment.describe('What arrived after this stays unread.') });
+export type MarkAllForm = z.output<typeof markAllForm>;
+
+export const subscriptionForm = z.object({
+  ac: z.enum(['subscribe', 'unsubscribe', 'edit']),
+  s: listOf(stream, 1000),
+  t: listOf(optional(name), 1000).default([]).describe('A title for each `s`.'),
+  a: listOf(label, 100).default([]).describe('The label to move to, which is made if it is new.'),
+  r: tags.describe('The label to leave.'),
+});
+export type SubscriptionForm = z.output<typeof subscriptionForm>;
+
+export const quickAddForm = z.object({ quickadd: stream.describe("A feed's or a site's address.") });
+
+export const renameTagForm = z.object({ s: stream, dest: label });
+export type RenameTagForm = z.output<typeof renameTagForm>;
+
+export const disableTagForm = z.object({ s: listOf(stream, 100) });
+
+export const userInfoSchema = z.object({
+  userId: z.string(),
+  userName: z.string(),
+  userProfileId: z.string(),
+  userEmail: z.string(),
+});
+export type UserInfo = z.infer<typeof userInfoSchema>;
+
+export const tagListSchema = z.object({
+  tags: z.array(z.object({ id: z.string(), label: z.string().optional(), type: z.literal('folder').optional() })),
+});
+export type TagList = z.infer<typeof tagListSchema>;
+
+export const subscriptionListSchema = z.object({
+  subscriptions: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      categories: z.array(z.object({ id: z.string(), label: z.string() })),
+      url: z.string(),
+      htmlUrl: z.string(),
+      iconUrl: z.string(),
+    }),
+  ),
+});
+export type SubscriptionList = z.infer<typeof subscriptionListSchema>;
+
+export const quickAddSchema = z.object({
+  numResults: z.int(),
+  query: z.string(),
+  streamId: z.string().optional(),
+  streamName: z.string().optional(),
+  error: z.string().optional().describe('Why `numResults` is 0.'),
+});
+export type QuickAdd = z.infer<typeof quickAddSchema>;
+
+export const unreadCountSchema = z.object({
+  max: z.int(),
+  unreadcounts: z.array(z.object({ id: z.string(), count: z.int(), newestItemTimestampUsec: z.string() })),
+});
+export type UnreadCount = z.infer<typeof unreadCountSchema>;
+
+const continuation = z.string().optional();
+
+export const itemRefsSchema = z.object({
+  itemRefs: z.array(z.object({ id: z.string(), timestampUsec: z.string() })),
+  continuation,
+});
+export type ItemRefs = z.infer<typeof itemRefsSchema>;
+
+const itemSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  author: z.string(),
+  published: z.int(),
+  updated: z.int(),
+  crawlTimeMsec: z.string(),
+  timestampUsec: z.string(),
+  summary: z.object({ content: z.string() }),
+  canonical: z.array(z.object({ href: z.string() })),
+  alternate: z.array(z.object({ href: z.string(), type: z.string() })),
+  enclosure: z.array(z.object({ href: z.string(), type: z.string(), length: z.number().optional() })),
+  categories: z.array(z.string()),
+  origin: z.object({ streamId: z.string(), title: z.string(), htmlUrl: z.string() }),
+});
+export type Item = z.infer<typeof itemSchema>;
+
+export const contentsSchema = z.object({ id: z.string(), updated: z.int(), items: z.array(itemSchema), continuation });
+export type Contents = z.infer<typeof contentsSchema>;

@@ -1,0 +1,119 @@
+import { Body, Controller, Header, Query } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import { ApiParam, ApiProduces, ApiTags } from '@nestjs/swagger';
+import { z } from 'zod';
+import { By, type Caller } from '../../platform/http/access.js';
+import { Route } from '../../platform/http/route.js';
+import { Invalid } from '../../platform/primitives/problems.js';
+import { GetArrivedEntries, ListArrivals } from '../reading/entries/arrival.queries.js';
+import { FlagEntries } from '../reading/entries/mark.commands.js';
+import { JSON_TYPE } from '../reading/subscriptions/reading.contract.js';
+import { atomOf } from './atom.js';
+import {
+  type Contents,
+  contentsSchema,
+  type EditTagForm,
+  editTagForm,
+  type ItemRefs,
+  itemRefsSchema,
+  type ItemsForm,
+  itemsForm,
+  type MarkAllForm,
+  markAllForm,
+  MAX_IDS,
+  type StreamQuery,
+  streamQuery,
+} from './greader.contract.js';
+import { contentsJson } from './items.js';
+import { marksOf, READING_LIST } from './names.js';
+import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, TAG } from './reader-route.js';
+import { Streams } from './streams.js';
+
+const ATOM_TYPE = 'application/atom+xml';
+const MAX_ASKED_MEGABYTES = 100;
+
+const CONTENTS = { summary: "List a stream's items, latest arrival first", returns: contentsSchema, refusals: MISSING };
+const ASKED_CONTENTS = { summary: 'Get items by id', returns: contentsSchema };
+
+@ApiTags(TAG)
+@Controller('reader')
+export class ItemsController {
+  constructor(
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly streams: Streams,
+  ) {}
+
+  @Route('GET /api/0/stream/items/ids', { summary: "List a stream's ids", returns: itemRefsSchema, refusals: MISSING })
+  async ids(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<ItemRefs> {
+    const { arrivals, continuation } = await this.streams.ids(caller.actor, query, MAX_IDS);
+    const itemRefs = arrivals.map(({ id, arrivedAt }) => ({ id: String(id), timestampUsec: String(arrivedAt) }));
+    return { itemRefs, continuation };
+  }
+
+  @Route('GET /api/0/stream/contents', CONTENTS)
+  @Header('content-type', JSON_TYPE)
+  contents(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<Buffer> {
+    return this.streams.contents(caller.actor, query);
+  }
+
+  @Route('GET /api/0/stream/contents/*', CONTENTS)
+  @Header('content-type', JSON_TYPE)
+  @ApiParam(STREAM_IN_PATH)
+  contentsAt(
+    @By() caller: Caller,
+    @PathStream() stream: string,
+    @Query({ schema: streamQuery }) query: StreamQuery,
+  ): Promise<Buffer> {
+    return this.contents(caller, { ...query, s: stream || query.s });
+  }
+
+  @Route('GET /atom/*', { summary: "A stream's items as Atom", returns: z.string(), refusals: MISSING })
+  @ApiParam(STREAM_IN_PATH)
+  @ApiProduces(ATOM_TYPE)
+  @Header('content-type', `${ATOM_TYPE}; charset=utf-8`)
+  async atom(
+    @By() caller: Caller,
+    @PathStream() stream: string,
+    @Query({ schema: streamQuery }) query: StreamQuery,
+  ): Promise<string> {
+    return atomOf(JSON.parse((await this.contentsAt(caller, stream, query)).toString()) as Contents);
+  }
+
+  @FormRoute('/api/0/stream/items/contents', ASKED_CONTENTS)
+  @Header('content-type', JSON_TYPE)
+  async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Buffer> {
+    const asked = new GetArrivedEntries(caller.actor, [...new Set(i)], MAX_ASKED_MEGABYTES * 1e6);
+    const { entries, complete } = await this.queries.execute(asked);
+    if (!complete) throw new Invalid(`i: these items pass ${MAX_ASKED_MEGABYTES} MB. Ask for fewer at once`);
+    return contentsJson(READING_LIST, entries);
+  }
+
+  @Route('GET /api/0/stream/items/contents', ASKED_CONTENTS)
+  @Header('content-type', JSON_TYPE)
+  itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Buffer> {
+    return this.items(caller, query);
+  }
+
+  @FormRoute('/api/0/edit-tag', { summary: 'Mark items read, unread, starred or unstarred' })
+  async editTag(@By() caller: Caller, @Body({ schema: editTagForm }) { i, a, r }: EditTagForm): Promise<string> {
+    await this.commands.execute(new FlagEntries(caller, { ids: i }, marksOf(a, r)));
+    return OK;
+  }
+
+  @FormRoute('/api/0/mark-all-as-read', { summary: 'Mark a stream read', refusals: MISSING })
+  async markAll(@By() caller: Caller, @Body({ schema: markAllForm }) { s, ts }: MarkAllForm): Promise<string> {
+    const filter = await this.streams.filterOf(caller.actor, [s]);
+    if (!filter || filter.flags.is_read) return OK;
+    const { source, category, flags } = filter;
+    const unread = { ...filter, flags: { ...flags, is_read: false }, to: ts?.last };
+    // A source or a category can be marked whole, without listing its entries.
+    const listed =
+      (ts ?? flags.is_starred)
+        ? await this.queries.execute(new ListArrivals(caller.actor, unread, { order: 'oldest', limit: Infinity }))
+        : undefined;
+    const ids = listed?.map(({ id }) => id);
+    await this.commands.execute(new FlagEntries(caller, { source, category, ids }, { is_read: true }));
+    return OK;
+  }
+}

@@ -1,0 +1,126 @@
+import { Body, Controller, Header } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import { z } from 'zod';
+import { By, type Caller } from '../../platform/http/access.js';
+import { FileBody } from '../../platform/http/bodies.js';
+import { Route } from '../../platform/http/route.js';
+import { Conflict, Invalid, Unprocessable } from '../../platform/primitives/problems.js';
+import { CreateCategory } from '../reading/sources/category.commands.js';
+import { ImportOpml } from '../reading/sources/opml.commands.js';
+import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/subscriptions/reading.contract.js';
+import { AddSource, ChangeSource, RemoveSource } from '../reading/sources/source.commands.js';
+import { ExportOpml } from '../reading/sources/source.queries.js';
+import { ListCategories } from '../reading/entries/unread.queries.js';
+import {
+  type QuickAdd,
+  quickAddForm,
+  quickAddSchema,
+  type SubscriptionForm,
+  subscriptionForm,
+  type SubscriptionList,
+  subscriptionListSchema,
+} from './greader.contract.js';
+import { feedId, feedIn, labelId } from './names.js';
+import { FormRoute, MISSING, OK, TAG } from './reader-route.js';
+import { Streams } from './streams.js';
+
+@ApiTags(TAG)
+@Controller('reader/api/0/subscription')
+export class SubscriptionsController {
+  constructor(
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly streams: Streams,
+  ) {}
+
+  @Route('GET /list', { summary: 'List sources', returns: subscriptionListSchema })
+  async list(@By() { actor }: Caller): Promise<SubscriptionList> {
+    const labels = new Map<number | null, { id: string; label: string }[]>();
+    for (const { id, name } of await this.queries.execute(new ListCategories(actor))) {
+      labels.set(id, [{ id: labelId(name), label: name }]);
+    }
+    const subscriptions = (await this.streams.sources(actor)).map(({ id, name, category, url, siteUrl }) => ({
+      id: feedId(id),
+      title: name,
+      categories: labels.get(category) ?? [],
+      url,
+      htmlUrl: siteUrl ?? url,
+      iconUrl: '',
+    }));
+    return { subscriptions };
+  }
+
+  @FormRoute('/quickadd', { summary: "Subscribe to a feed, or to a site's feed", returns: quickAddSchema })
+  async quickAdd(@By() caller: Caller, @Body({ schema: quickAddForm }) form: { quickadd: string }): Promise<QuickAdd> {
+    const url = feedIn(form.quickadd) ?? form.quickadd;
+    try {
+      const id = await this.commands.execute(new AddSource(caller, { url }));
+      const [source] = await this.streams.sources(caller.actor, id);
+      return { numResults: 1, query: source?.url ?? '', streamId: feedId(id), streamName: source?.name };
+    } catch (error) {
+      if (!(error instanceof Invalid || error instanceof Conflict || error instanceof Unprocessable)) throw error;
+      // The address is not echoed, since it may hold a password.
+      return { numResults: 0, query: '', error: error.message };
+    }
+  }
+
+  @FormRoute('/edit', {
+    summary: 'Subscribe, unsubscribe, rename or move',
+    refusals: { ...MISSING, 409: 'Already subscribed, or too many sources.', 422: 'No feed can be read there.' },
+  })
+  async edit(@By() caller: Caller, @Body({ schema: subscriptionForm }) form: SubscriptionForm): Promise<string> {
+    for (const [index, stream] of form.s.entries()) {
+      const name = form.t[index];
+      const source =
+        form.ac === 'subscribe'
+          ? await this.commands.execute(new AddSource(caller, { url: feedIn(stream) ?? stream }))
+          : await this.streams.sourceOf(caller.actor, stream);
+      await this.commands.execute(
+        form.ac === 'unsubscribe'
+          ? new RemoveSource(caller, source)
+          : new ChangeSource(caller, source, { name, category: await this.categoryAfter(caller, source, form) }),
+      );
+    }
+    return OK;
+  }
+
+  @Route('POST /import', { summary: 'Import an OPML file', returns: z.string() })
+  @FileBody(OPML_TYPE, MAX_OPML_BYTES)
+  @ApiProduces('text/plain')
+  async import(@By() caller: Caller, @Body() file?: Buffer): Promise<string> {
+    await this.commands.execute(new ImportOpml(caller, file ?? Buffer.alloc(0)));
+    return OK;
+  }
+
+  @Route('GET /export', { summary: 'Export the sources as OPML', returns: z.string() })
+  @ApiProduces(OPML_TYPE)
+  @Header('content-type', `${OPML_TYPE}; charset=utf-8`)
+  export(@By() caller: Caller): Promise<string> {
+    return this.queries.execute(new ExportOpml(caller.actor));
+  }
+
+  /** Undefined leaves the source where it is. */
+  private async categoryAfter(
+    caller: Caller,
+    source: string,
+    { a, r }: SubscriptionForm,
+  ): Promise<number | null | undefined> {
+    const [current] = await this.streams.sources(caller.actor, source);
+    const label = a.find(Boolean);
+    if (label) return this.categoryNamed(caller, label);
+    const left = await Promise.all(r.map((tag) => this.streams.categoryOf(caller.actor, tag)));
+    return left.includes(current?.category ?? 0) ? null : undefined;
+  }
+
+  /** Apps have no call that makes a folder: they move a source into it, often several at once. */
+  private async categoryNamed(caller: Caller, name: string): Promise<number> {
+    try {
+      return await this.commands.execute(new CreateCategory(caller, name));
+    } catch (error) {
+      const existing = error instanceof Conflict && (await this.streams.categoryOf(caller.actor, labelId(name)));
+      if (!existing) throw error;
+      return existing;
+    }
+  }
+}

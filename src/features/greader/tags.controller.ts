@@ -1,0 +1,79 @@
+import { Body, Controller } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import { ApiTags } from '@nestjs/swagger';
+import { By, type Caller } from '../../platform/http/access.js';
+import { Route } from '../../platform/http/route.js';
+import { Invalid } from '../../platform/primitives/problems.js';
+import { GetLatestArrivals } from '../reading/entries/arrival.queries.js';
+import { DeleteCategory, RenameCategory } from '../reading/sources/category.commands.js';
+import { ListCategories } from '../reading/entries/unread.queries.js';
+import {
+  disableTagForm,
+  type RenameTagForm,
+  renameTagForm,
+  type TagList,
+  tagListSchema,
+  type UnreadCount,
+  unreadCountSchema,
+} from './greader.contract.js';
+import { feedId, labelId, READING_LIST, stateId } from './names.js';
+import { FormRoute, OK, TAG } from './reader-route.js';
+import { Streams } from './streams.js';
+
+/** An app keeps an empty folder to itself, so renaming or deleting a label that is not here succeeds. */
+@ApiTags(TAG)
+@Controller('reader/api/0')
+export class TagsController {
+  constructor(
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly streams: Streams,
+  ) {}
+
+  @Route('GET /tag/list', { summary: 'List categories, as labels', returns: tagListSchema })
+  async list(@By() caller: Caller): Promise<TagList> {
+    const names = (await this.queries.execute(new ListCategories(caller.actor))).map(({ name }) => name).sort();
+    const folders = names.map((label) => ({ id: labelId(label), label, type: 'folder' as const }));
+    return { tags: [{ id: stateId('starred') }, ...folders] };
+  }
+
+  @Route('GET /unread-count', { summary: 'Count unread items in each stream', returns: unreadCountSchema })
+  async unreadCount(@By() { actor }: Caller): Promise<UnreadCount> {
+    const categories = await this.queries.execute(new ListCategories(actor));
+    const labels = new Map<number | null, string[]>(categories.map(({ id, name }) => [id, [labelId(name)]]));
+    const latest = await this.queries.execute(new GetLatestArrivals(actor));
+    const none = { count: 0, newest: 0 };
+    const streams = new Map([READING_LIST, ...[...labels.values()].flat()].map((id) => [id, none]));
+    for (const { id, category, unread } of await this.streams.sources(actor)) {
+      for (const stream of [READING_LIST, ...(labels.get(category) ?? []), feedId(id)]) {
+        const { count, newest } = streams.get(stream) ?? none;
+        streams.set(stream, { count: count + unread, newest: Math.max(newest, latest.get(id) ?? 0) });
+      }
+    }
+    return {
+      max: streams.get(READING_LIST)?.count ?? 0,
+      unreadcounts: [...streams].map(([id, { count, newest }]) => ({
+        id,
+        count,
+        newestItemTimestampUsec: `${newest}`,
+      })),
+    };
+  }
+
+  @FormRoute('/rename-tag', { summary: 'Rename a category', refusals: { 409: 'The name is taken.' } })
+  async rename(@By() caller: Caller, @Body({ schema: renameTagForm }) { s, dest }: RenameTagForm): Promise<string> {
+    if (!dest) throw new Invalid('dest: must be user/-/label/NAME');
+    const category = await this.streams.categoryOf(caller.actor, s);
+    if (category) await this.commands.execute(new RenameCategory(caller, category, dest));
+    return OK;
+  }
+
+  @FormRoute('/disable-tag', { summary: 'Delete a category; its sources stay' })
+  async disable(@By() caller: Caller, @Body({ schema: disableTagForm }) { s }: { s: string[] }): Promise<string> {
+    for (const tag of s) {
+      const category = await this.streams.categoryOf(caller.actor, tag);
+      if (category) await this.commands.execute(new DeleteCategory(caller, category));
+    }
+    return OK;
+  }
+}

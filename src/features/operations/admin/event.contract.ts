@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { pageOf, pageQuery, text } from '../../../platform/http/fields.js';
+import { atQuery, historyItemSchema } from '../../../platform/history/history.js';
+
+export const eventsQuery = pageQuery.extend({
+  stream: text(500).optional().describe('One stream, such as `feed-1`. This is the quick filter.'),
+  type: text(2000)
+    .transform((types) => new Set(types.split(/\s*,\s*/)))
+    .optional()
+    .describe('One type, or several with commas between them.'),
+  correlationId: text(200).optional(),
+  since: atQuery.shape.at.describe('An ISO 8601 time: only events at or after it.'),
+  until: atQuery.shape.at.describe('An ISO 8601 time: only events at or before it.'),
+  order: z.enum(['oldest', 'newest']).default('oldest').describe('Which come first.'),
+});
+export type EventsQuery = z.output<typeof eventsQuery>;
+
+const loggedEventSchema = historyItemSchema.extend({
+  id: z.string(),
+  stream: z.string(),
+  revision: z.int(),
+  position: z.int().describe('Rises, with gaps, and means nothing in another log.'),
+  actor: z.string().nullable().describe("A user's id, `operator`, or null for Feedlog's own work."),
+  data: historyItemSchema.shape.data.describe('Less password hashes, token hashes, secrets and credentials.'),
+  unreadable: z.string().optional().describe('Why this version cannot read the event. `data` is then empty.'),
+});
+export type LoggedEvent = z.infer<typeof loggedEventSchema>;
+
+export const eventsPageSchema = pageOf(loggedEventSchema).extend({
+  newer: z
+    .string()
+    .nullable()
+    .describe('On the page with the newest events: a `cursor`, for `order=oldest`, to those that are appended later.'),
+});
+export type EventsPage = z.infer<typeof eventsPageSchema>;

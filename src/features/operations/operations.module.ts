@@ -1,0 +1,16 @@
+import { Module } from '@nestjs/common';
+import { AdminController } from './admin/admin.controller.js';
+import { ConsoleController } from './console.controller.js';
+import { Consumers } from './projections/consumers.js';
+import { HealthController } from './monitoring/health.controller.js';
+import { Jobs } from './admin/jobs.js';
+import { LogBrowser } from './admin/log-browser.js';
+import { MetricsController } from './monitoring/metrics.controller.js';
+import { ProjectionsController } from './projections/projections.controller.js';
+import { Verifier } from './projections/verifier.js';
+
+@Module({
+  controllers: [HealthController, ProjectionsController, AdminController, MetricsController, ConsoleController],
+  providers: [Consumers, Verifier, LogBrowser, Jobs],
+})
+export class OperationsModule {}

@@ -1,0 +1,105 @@
+import { Injectable } from '@nestjs/common';
+import { journal } from '../../../platform/event-log/aggregates/aggregate.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { LogTail } from '../../../platform/event-log/log-tail.js';
+import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
+import { type Checkpoint, Checkpoints } from '../../../platform/projections/runner/checkpoints.js';
+import type { Consumer } from '../../../platform/projections/runner/consumer.js';
+import type { Progress } from '../../../platform/projections/runner/consumer-progress.js';
+import { type EventSkipped, skipsStream } from '../../../platform/projections/runner/projection.events.js';
+import { Projector } from '../../../platform/projections/runner/projector.js';
+import type { ProjectionStatus, Skip } from './projection.contract.js';
+
+/** How long a status waits for a batch that is gathering or on its way, which is no lag worth reporting. */
+const SETTLE_MS = 100;
+
+const skips = journal<EventSkipped>();
+
+/** What the operator sees of projections and sagas, and can do to them. */
+@Injectable()
+export class Consumers {
+  constructor(
+    private readonly projector: Projector,
+    private readonly checkpoints: Checkpoints,
+    private readonly tail: LogTail,
+    private readonly aggregates: Aggregates,
+  ) {}
+
+  all(role: Consumer['role']): Progress[] {
+    return this.projector.all.filter(({ consumer }) => consumer.role === role);
+  }
+
+  named(role: Consumer['role'], name: string): Progress {
+    const all = this.all(role);
+    const found = all.find(({ consumer }) => consumer.name === name);
+    if (found) return found;
+    const names = all.map(({ consumer }) => consumer.name).sort();
+    throw new NotFound(`There is no ${role} of that name. There are: ${names.join(', ')}.`);
+  }
+
+  /** The lag is measured against what was committed when this was called. */
+  async statuses(members: Progress[]): Promise<ProjectionStatus[]> {
+    await this.tail.catchUp();
+    const goals = members.map((progress) => ({ progress, wanted: progress.wanted }));
+    await Promise.all(goals.map(({ progress, wanted }) => this.projector.reached(progress, wanted, SETTLE_MS)));
+    await this.projector.refresh();
+    return goals.map(({ progress, wanted }) => statusOf(progress, wanted, this.tail.position));
+  }
+
+  async rebuild(members: Progress[]): Promise<void> {
+    await Promise.all(members.map(({ consumer }) => this.checkpoints.rebuild(consumer)));
+    await this.projector.refresh();
+  }
+
+  async cancelRebuild({ consumer }: Progress): Promise<void> {
+    const rows = await this.rowsOf(consumer);
+    if (!rows.some(({ next }) => next)) throw new Conflict(`${consumer.name} is not being rebuilt.`);
+    await this.checkpoints.cancelRebuild(consumer);
+    await this.projector.refresh();
+  }
+
+  async retry({ consumer }: Progress): Promise<void> {
+    await this.checkpoints.retry(consumer);
+    await this.projector.refresh();
+  }
+
+  async skip(cause: Cause, progress: Progress, { event, reason }: Skip): Promise<void> {
+    const { name } = progress.consumer;
+    const rows = await this.rowsOf(progress.consumer);
+    if (!rows.some(({ live, next }) => live.stuck?.event === event || next?.stuck?.event === event))
+      throw new Conflict(`event: ${name} is not stuck on this event.`);
+    await this.aggregates.decide(skips, skipsStream(name), cause, (): EventSkipped[] => [
+      { type: 'EventSkipped', data: { consumer: name, event, reason } },
+    ]);
+    await this.retry(progress);
+  }
+
+  /** One row, or one for each node's copy. */
+  private async rowsOf({ name }: Consumer): Promise<Checkpoint[]> {
+    return (await this.checkpoints.all()).filter((row) => row.name === name);
+  }
+}
+
+function statusOf(progress: Progress, wanted: number, head: number): ProjectionStatus {
+  const { consumer, checkpoint, applied, generation } = progress;
+  // The row and this process's own follower each may be the first to tell of a flip.
+  const [live, next] = [checkpoint?.live, checkpoint?.next];
+  const coming = [next, live].find((state) => state && state.generation > generation && generation > 0);
+  const stuck = (live?.generation === generation ? live.stuck : undefined) ?? coming?.stuck ?? null;
+  return {
+    name: consumer.name,
+    state: stuck ? 'stuck' : coming ? 'rebuilding' : 'live',
+    lag: Math.max(0, wanted - applied.value),
+    generation: generation || (live?.generation ?? 1),
+    version: consumer.version,
+    rebuild: coming
+      ? {
+          generation: coming.generation,
+          progress: Math.min(1, coming.position / (head || 1)),
+          stuck: Boolean(coming.stuck),
+        }
+      : null,
+    stuck,
+  };
+}

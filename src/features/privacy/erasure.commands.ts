@@ -1,0 +1,43 @@
+import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { ReleaseUsername } from '../accounts/account.commands.js';
+import { type AccountClosed, usernameStream } from '../accounts/account.events.js';
+import { GetProfile, VerifyPassword } from '../accounts/account.queries.js';
+import { logger } from '../../platform/telemetry/logger.js';
+import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
+import type { Caller } from '../../platform/http/access.js';
+import { Eraser, ownStreams } from './eraser.js';
+
+/** The password counts as a login from `address`. */
+export class EraseAccount extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly password: string,
+    readonly address: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseAccount)
+export class EraseAccountHandler implements ICommandHandler<EraseAccount> {
+  constructor(
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly erasures: Erasures,
+    private readonly eraser: Eraser,
+  ) {}
+
+  async execute({ caller, password, address }: EraseAccount): Promise<void> {
+    const { id: user, username } = await this.queries.execute(new GetProfile(caller.actor));
+    await this.queries.execute(new VerifyPassword(username, password, address));
+    const closed: AccountClosed = { type: 'AccountClosed', data: { user, streams: ownStreams(user) } };
+    await this.erasures.begin(caller, closed);
+    try {
+      // This much must not wait for a read model.
+      await this.commands.execute(new ReleaseUsername(caller, user, usernameStream(username)));
+      await this.eraser.account(caller, user);
+    } catch (err) {
+      logger.warn({ err, user }, 'An account is closed, and the next sweep will finish erasing it');
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/account.contract.js';
+import { commentSchema } from '../comments/comment.contract.js';
+import { time } from '../../platform/http/fields.js';
+import { historyItemSchema } from '../../platform/history/history.js';
+import { categorySchema, entrySchema, sourceSchema } from '../reading/subscriptions/reading.contract.js';
+
+export const erasureBody = z.object({ password: givenPassword });
+
+const ids = z.array(entrySchema.shape.id);
+
+export const exportSchema = z.object({
+  exportedAt: time,
+  profile: listedUserSchema,
+  apiKeys: z.array(apiKeySchema),
+  categories: z.array(categorySchema),
+  sources: z.array(sourceSchema),
+  flags: z
+    .array(
+      z.object({ source: z.string().nullable(), url: z.string(), is_read: ids, is_starred: ids, is_bookmarked: ids }),
+    )
+    .describe('For each feed, the entries that have each flag.'),
+  entries: z.array(entrySchema).describe('The starred and the bookmarked ones, and every saved page.'),
+  history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
+  comments: z.array(commentSchema),
+  tasks: z
+    .array(z.looseObject({ taskId: z.string(), results: z.record(z.string(), z.unknown()) }))
+    .describe('As `GET /scrape/{taskId}` gives them, with each result in place of its address.'),
+});

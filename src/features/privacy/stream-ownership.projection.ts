@@ -1,0 +1,149 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import {
+  type AccountClosed,
+  type AccountErased,
+  type AccountEvent,
+  accountStream,
+  type UsernameEvent,
+  usernameStream,
+} from '../accounts/account.events.js';
+import { type CommentErased, type CommentPosted, type CommentWritten, textStream } from '../comments/comment.events.js';
+import type { Recorded } from '../../platform/event-log/event.js';
+import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.events.js';
+import { ReadModel } from '../../platform/projections/read-models/read-model.js';
+import { feedsOf, type FlagEvent, type SourceAdded, type SourceRemoved } from '../reading/reader/reader.events.js';
+import type { IdempotencyKeyClaimed, TaskErased, TaskEvent } from '../scraping/tasks/task.events.js';
+
+type Handled =
+  | Extract<AccountEvent | UsernameEvent, { type: 'UserRegistered' | 'UsernameClaimed' }>
+  | Extract<FeedEvent | TaskEvent, { type: 'FeedRegistered' | 'ScrapeRequested' }>
+  | AccountClosed
+  | AccountErased
+  | SourceAdded
+  | SourceRemoved
+  | Extract<FlagEvent, { type: 'EntriesBookmarked' }>
+  | FeedErased
+  | CommentWritten
+  | CommentPosted
+  | CommentErased
+  | IdempotencyKeyClaimed
+  | TaskErased;
+
+export type Holding = {
+  /** The stream. */
+  _id: string;
+  /** Null for an erased feed. */
+  user: string | null;
+  /**
+   * `uncommitted` until the command that began it has made its last append. A private feed with no subscription, such
+   * as one of saved pages, is `kept` for its stars and bookmarks. An account is `closed` until it is `erased`.
+   * Only erased accounts and feeds stay listed.
+   */
+  state: 'uncommitted' | 'held' | 'kept' | 'closed' | 'erased';
+  /** When it came into that state, in epoch milliseconds. */
+  since: number;
+} & (
+  | { kind: 'account'; claim: string | null }
+  | { kind: 'feed'; feed: number }
+  | { kind: 'comment'; entry: number }
+  | { kind: 'scraping' }
+);
+
+/** Which streams belong to whom. It holds only ids, and keeps a stream until an erasure names it, whatever else happens. */
+@Injectable()
+export class HoldingsModel extends ReadModel<Holding, Handled> {
+  readonly name = 'holdings';
+  readonly types = [
+    'UserRegistered',
+    'UsernameClaimed',
+    'AccountClosed',
+    'AccountErased',
+    'FeedRegistered',
+    'SourceAdded',
+    'SourceRemoved',
+    'EntriesBookmarked',
+    'FeedErased',
+    'CommentWritten',
+    'CommentPosted',
+    'CommentErased',
+    'ScrapeRequested',
+    'IdempotencyKeyClaimed',
+    'TaskErased',
+  ] as const;
+  protected override readonly begins = ['FeedRegistered', 'ScrapeRequested', 'IdempotencyKeyClaimed'] as const;
+  protected readonly schema = new Schema(
+    { _id: String, user: { type: String, index: true }, state: String, since: Number, position: Number },
+    { strict: false },
+  ).index({ state: 1, position: 1 });
+
+  protected idsOf(event: Recorded<Handled>): string[] {
+    const { type, data, stream } = event;
+    switch (type) {
+      case 'UserRegistered':
+      case 'UsernameClaimed':
+      case 'AccountClosed':
+        return [accountStream(data.user)];
+      case 'FeedRegistered':
+        return data.owner === null ? [] : [stream];
+      case 'SourceAdded':
+      case 'SourceRemoved':
+        return [feedStream(data.feed)];
+      case 'EntriesBookmarked':
+        return data.saved ? feedsOf(event).map(feedStream) : [];
+      case 'CommentWritten':
+      case 'CommentPosted':
+        return [textStream(data.text)];
+      case 'ScrapeRequested':
+        return data.user === null ? [] : [stream];
+      case 'IdempotencyKeyClaimed':
+        return [stream];
+      case 'AccountErased':
+      case 'FeedErased':
+      case 'CommentErased':
+      case 'TaskErased':
+        return data.streams;
+    }
+  }
+
+  protected evolve(before: Holding | undefined, event: Recorded<Handled>, _id: string): Holding | undefined {
+    const { type, data, stream, actor } = event;
+    const since = Date.parse(event.at);
+    const become = (state: Holding['state']): Holding | undefined =>
+      before?.state === 'erased' ? before : before && { ...before, state, since };
+    const account = (user: string, state: Holding['state'], claim: string | null): Holding => {
+      return { _id, user, state, since, kind: 'account', claim };
+    };
+    switch (type) {
+      case 'UserRegistered':
+        return account(data.user, 'uncommitted', usernameStream(data.username));
+      case 'UsernameClaimed':
+        return account(data.user, 'held', stream);
+      case 'AccountClosed':
+        return become('closed');
+      case 'AccountErased':
+        return _id === accountStream(data.user) ? account(data.user, 'erased', null) : undefined;
+      case 'FeedRegistered':
+        return { _id, user: data.owner, state: 'uncommitted', since, kind: 'feed', feed: data.feed };
+      case 'SourceAdded':
+      case 'CommentPosted':
+        return become('held');
+      case 'SourceRemoved':
+      case 'EntriesBookmarked':
+        return become('kept');
+      case 'FeedErased':
+        return _id === feedStream(data.feed)
+          ? { _id, user: null, state: 'erased', since, kind: 'feed', feed: data.feed }
+          : undefined;
+      case 'CommentWritten':
+        return { _id, user: data.author, state: 'uncommitted', since, kind: 'comment', entry: data.entry };
+      case 'ScrapeRequested':
+        return { _id, user: data.user, state: 'held', since, kind: 'scraping' };
+      case 'IdempotencyKeyClaimed':
+        return { _id, user: actor, state: 'held', since, kind: 'scraping' };
+      case 'CommentErased':
+      case 'TaskErased':
+        return undefined;
+    }
+  }
+}

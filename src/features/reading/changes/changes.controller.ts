@@ -1,0 +1,26 @@
+import { Controller, Header, Query } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
+import { ApiTags } from '@nestjs/swagger';
+import { By, type Caller } from '../../../platform/http/access.js';
+import { Route } from '../../../platform/http/route.js';
+import { type ChangesQuery, changesQuery, changesSchema } from './changes.contract.js';
+import { ListChanges } from './changes.queries.js';
+import { entriesJson, JSON_TYPE } from '../entries/entry-json.js';
+
+@ApiTags('Entries')
+@Controller()
+export class ChangesController {
+  constructor(private readonly queries: QueryBus) {}
+
+  @Route('GET /changes', {
+    summary: 'List what changed since a cursor',
+    description: 'Categories, sources, entries and flags, each as it is now. `limit` counts them all together.',
+    returns: changesSchema,
+    refusals: { 410: "The cursor is from before a restore, or another account's. Drop your copy, and send none." },
+  })
+  @Header('content-type', JSON_TYPE)
+  async list(@By() caller: Caller, @Query({ schema: changesQuery }) query: ChangesQuery): Promise<Buffer> {
+    const { entries, ...rest } = await this.queries.execute(new ListChanges(caller.actor, query));
+    return entriesJson('entries', entries, query.content, rest);
+  }
+}

@@ -1,0 +1,147 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { NO_STREAM } from '../../../platform/event-log/event-log.js';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import { assertReadable, type Recorded } from '../../../platform/event-log/event.js';
+import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
+import { entryId } from '../../feeds/feed/feed.contract.js';
+import { GetFeedEdits } from '../../feeds/feed/feed.queries.js';
+import { CategoriesModel } from '../subscriptions/category.projection.js';
+import { type Changes, type ChangesQuery, syncedSource } from './changes.contract.js';
+import { type Change, changesIn, FIRST_KEY, type Watched } from './changes-in.js';
+import { type Cursor, Cursors, type Witness, witnessesOf } from './cursors.js';
+import type { UserEntry } from '../entries/entry-json.js';
+import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
+import { Readers } from '../reader/readers.js';
+import { loadEntries } from '../entries/load-entries.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { sourceOn } from '../sources/source.queries.js';
+import { flagsOf } from '../reader/subscription.js';
+
+/** Each page of a stretch reads the user's events in it again, so these bound what a page costs. */
+const STRETCH_EVENTS = 1000;
+const STRETCH_BYTES = 1024 * 1024;
+
+export type ChangesPage = Omit<Changes, 'entries'> & { entries: UserEntry[] };
+
+export class ListChanges extends Query<ChangesPage> {
+  constructor(
+    readonly user: string,
+    readonly query: ChangesQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListChanges)
+export class ListChangesHandler implements IQueryHandler<ListChanges> {
+  constructor(
+    private readonly cursors: Cursors,
+    private readonly shelves: Shelves,
+    private readonly categories: CategoriesModel,
+    private readonly readers: Readers,
+    private readonly store: EventStore,
+    private readonly tail: LogTail,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, query: { cursor: token, limit } }: ListChanges): Promise<ChangesPage> {
+    const cursor = token ? this.cursors.decode(token) : await this.start(user);
+    if (token && !cursor.more && isDeepStrictEqual(cursor.witnesses, (await this.present(user)).witnesses))
+      return { ...pageOf([], [], new Map()), cursor: token, more: false };
+
+    const { since, paging } = await this.cursors.verify(user, cursor);
+    const most = paging ? paging.until.revision - since.revision : limit;
+    const events = await this.ownEvents(user, since.revision, Math.min(most, STRETCH_EVENTS), paging?.until.revision);
+    const until = paging?.until ?? {
+      position: this.tail.position,
+      revision: events.at(-1)?.revision ?? since.revision,
+    };
+
+    const names = new Map((await this.categories.allOf(user)).map(({ category, name }) => [category, name]));
+    const stretch = { since: since.position, until: until.position, events };
+    const changes: Change[] = [];
+    for (const change of changesIn(stretch, await this.watched(user), [...names.keys()], paging?.after ?? FIRST_KEY))
+      if (changes.push(change) > limit) break;
+    const whole = changes.slice(0, limit).filter((change) => change.kind === 'entry');
+    const { loaded, taken } = await loadEntries(this.queries, whole);
+    const unloaded = whole[taken];
+    const sent = changes.slice(0, unloaded ? changes.indexOf(unloaded) : limit);
+
+    // The page may show what happened after `until`, so its witnesses are taken last.
+    const { witnesses, revision, position } = await this.present(user);
+    const after = sent.length < changes.length ? sent.at(-1)?.key : undefined;
+    const more = after !== undefined || revision > until.revision || position > until.position;
+    const next = after ? { since, paging: { until, after } } : { since: until };
+    const entries = loaded.map(([, entry]) => entry);
+    return { ...pageOf(sent, entries, names), cursor: this.cursors.encode({ ...next, more, witnesses }), more };
+  }
+
+  /** A client that has nothing needs none of the user's events: the present state says it all. */
+  private async start(user: string): Promise<Cursor> {
+    const revision = await this.readers.read(user, ({ latest }) => latest?.revision ?? NO_STREAM);
+    await this.tail.catchUp();
+    return { since: { position: 0, revision }, more: true, witnesses: [] };
+  }
+
+  /** The user's events after a revision, once this node's read models show them. */
+  private async ownEvents(
+    user: string,
+    after: number,
+    most: number,
+    last = Infinity,
+  ): Promise<Recorded<ReaderEvent>[]> {
+    const events: Recorded<ReaderEvent>[] = [];
+    if (most <= 0) return events;
+    let bytes = 0;
+    for await (const event of this.store.read<ReaderEvent>(readerStream(user), after + 1)) {
+      if (event.revision > last) break;
+      assertReadable(event);
+      if (events.push(event) >= most || (bytes += event.size) >= STRETCH_BYTES) break;
+    }
+    if (!(await this.tail.reached(events.at(-1)?.position ?? 0))) throw new TailBehind();
+    return events;
+  }
+
+  private async watched(user: string): Promise<Watched[]> {
+    const shelves = await this.shelves.of(user, { withLeft: true });
+    const allEdits = await this.queries.execute(new GetFeedEdits(shelves.map(({ feed }) => feed._id)));
+    return shelves.map(({ subscription, feed }, index) => {
+      const edits = allEdits[index];
+      const { latest } = edits && edits.latest.position > feed.latest.position ? edits : feed;
+      return { subscription, feed, edits, latest };
+    });
+  }
+
+  /** How far the user's stream and their feeds have got. */
+  private async present(user: string): Promise<{ witnesses: Witness[]; revision: number; position: number }> {
+    const own = await this.readers.read(user, ({ latest }) => latest);
+    const watched = await this.watched(user);
+    const position = watched.reduce((last, { latest }) => Math.max(last, latest.position), 0);
+    return { witnesses: witnessesOf(own, watched), revision: own?.revision ?? NO_STREAM, position };
+  }
+}
+
+function pageOf(
+  changes: Change[],
+  entries: UserEntry[],
+  names: Map<number, string>,
+): Omit<ChangesPage, 'cursor' | 'more'> {
+  const removed: Changes['removed'] = { categories: [], sources: [], entries: [] };
+  const page: Pick<Changes, 'categories' | 'sources' | 'flags'> = { categories: [], sources: [], flags: [] };
+  for (const change of changes) {
+    if (change.kind === 'removedSource') removed.sources.push(change.source);
+    else if (change.kind === 'removedEntry') removed.entries.push(String(change.entry));
+    else if (change.kind === 'source') page.sources.push(syncedSource.parse(sourceOn(change.shelf, undefined)));
+    else if (change.kind === 'category') {
+      const [id, name] = [change.category, names.get(change.category)];
+      if (name === undefined) removed.categories.push(id);
+      else page.categories.push({ id, name });
+    } else if (change.kind === 'flags') {
+      const { subscription } = change.shelf;
+      const id = String(entryId(subscription.feed, change.seq));
+      page.flags.push({ id, source: subscription.source, ...flagsOf(subscription, change.seq) });
+    }
+  }
+  return { removed, ...page, entries };
+}

@@ -1,0 +1,109 @@
+// A cursor says how far a client has got, and names the latest events that it has seen the effects of. Those are its
+// witnesses: a log that still has them has all that came before them, so a restore that matters cannot go unnoticed.
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import { type Position, StreamErased } from '../../../platform/event-log/event-log.js';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import type { EventRef } from '../../../platform/event-log/event.js';
+import { LogIdentity } from '../../../platform/event-log/log-identity.js';
+import { feedStream } from '../../feeds/feed/feed.events.js';
+import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
+import { Gone } from '../../../platform/primitives/problems.js';
+import { readerStream } from '../reader/reader.events.js';
+import type { Watched } from './changes-in.js';
+
+/** No feed has this number, so a witness with it is in the user's own stream. */
+const OWN_STREAM = 0;
+/** A private feed can be erased, and the next latest then stands in. */
+const FEED_WITNESSES = 8;
+const ID_LENGTH = 13;
+
+const count = z.int().min(0);
+const point = z.object({ position: count, revision: z.int().min(-1) });
+const witness = z.tuple([count, count, z.string()]);
+const cursorSchema = z.object({
+  log: z.string(),
+  since: point,
+  /** While the changes up to `until` take several pages: the key of the last one sent. */
+  paging: z.object({ until: point, after: z.tuple([count, count]) }).optional(),
+  more: z.boolean(),
+  witnesses: z.array(witness).max(1 + FEED_WITNESSES),
+});
+
+/** A position in the log for what feeds did, and a revision of the user's stream for what the user did. */
+export type Point = z.infer<typeof point>;
+/** A stream, a revision, and the start of the event's id. */
+export type Witness = z.infer<typeof witness>;
+export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log'>;
+
+/** The user's latest event, and those of the feeds that changed last, as far back as one that cannot be erased. */
+export function witnessesOf(own: Omit<EventRef, 'position'> | undefined, watched: Watched[]): Witness[] {
+  const lasting = watched.reduce((last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position), 0);
+  const feeds = watched
+    .filter(({ latest }) => latest.position >= lasting)
+    .sort((a, b) => b.latest.position - a.latest.position)
+    .slice(0, FEED_WITNESSES)
+    .map(({ feed, latest }) => witnessOf(feed._id, latest));
+  return own ? [witnessOf(OWN_STREAM, own), ...feeds] : feeds;
+}
+
+function witnessOf(stream: number, { revision, id }: Omit<EventRef, 'position'>): Witness {
+  return [stream, revision, id.slice(0, ID_LENGTH)];
+}
+
+function gone(): Gone {
+  return new Gone(
+    "cursor: is from before the server's data was restored, or is another account's. Drop your copy, and ask with no cursor",
+  );
+}
+
+@Injectable()
+export class Cursors {
+  private readonly log: string;
+
+  constructor(
+    private readonly store: EventStore,
+    identity: LogIdentity,
+  ) {
+    this.log = identity.id.slice(0, ID_LENGTH);
+  }
+
+  encode(cursor: Cursor): string {
+    return encodeToken({ log: this.log, ...cursor });
+  }
+
+  decode(token: string): Cursor {
+    const { log, ...cursor } = decodeToken('cursor', cursorSchema, token);
+    if (log !== this.log) throw gone();
+    return cursor;
+  }
+
+  /**
+   * Throws `Gone` unless the log has the witnesses. Nothing concerned the user between them and the cursor's positions, but
+   * a restored log may have used those again. So they are taken back to the last witness.
+   */
+  async verify(user: string, { since, paging, witnesses }: Cursor): Promise<Pick<Cursor, 'since' | 'paging'>> {
+    const found = await Promise.all(witnesses.map((each) => this.positionOf(user, each)));
+    const erased = found.filter((position) => position === undefined).length;
+    if (erased >= FEED_WITNESSES) throw gone();
+    const proven = Math.max(0, ...found.map((position) => position ?? 0));
+    const back = ({ position, revision }: Point): Point => ({ position: Math.min(position, proven), revision });
+    return {
+      since: back(since),
+      paging: paging && erased === 0 ? { ...paging, until: back(paging.until) } : undefined,
+    };
+  }
+
+  /** Undefined if the stream is erased. */
+  private async positionOf(user: string, [stream, revision, id]: Witness): Promise<Position | undefined> {
+    try {
+      const name = stream === OWN_STREAM ? readerStream(user) : feedStream(stream);
+      const [event] = (await this.store.readPage(name, revision - 1, 1)).events;
+      if (event?.id.slice(0, ID_LENGTH) !== id) throw gone();
+      return event.position;
+    } catch (error) {
+      if (error instanceof StreamErased) return undefined;
+      throw error;
+    }
+  }
+}

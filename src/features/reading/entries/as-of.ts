@@ -1,0 +1,38 @@
+import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
+import type { Position } from '../../../platform/event-log/event-log.js';
+import { LogIdentity } from '../../../platform/event-log/log-identity.js';
+import { LogTail } from '../../../platform/event-log/log-tail.js';
+import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
+import { countWhile } from '../../../platform/primitives/ranges.js';
+import type { Shelf } from '../subscriptions/subscribed-feeds.js';
+
+/** Tokens for "what had arrived when this list was made". They hold a position, which no clock can get wrong. */
+@Injectable()
+export class AsOf {
+  private readonly log: string;
+  private readonly schema;
+
+  constructor(
+    private readonly tail: LogTail,
+    identity: LogIdentity,
+  ) {
+    this.log = identity.id.slice(0, 8);
+    this.schema = z.tuple([z.literal(this.log), z.int()]);
+  }
+
+  now(): string {
+    return encodeToken([this.log, this.tail.position]);
+  }
+
+  positionOf(token: string): Position {
+    return decodeToken('asOf', this.schema, token)[1];
+  }
+}
+
+/** The last sequence that the user could have seen at a position of the log. */
+export function headAt({ subscription, feed: { arrivals } }: Shelf, position: Position): number {
+  if (subscription.addedAt > position) return 0;
+  const { positions, seqs } = arrivals;
+  return seqs[countWhile(positions.length, (index) => (positions[index] as number) <= position) - 1] ?? 0;
+}

@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
+import { firstInOrder, type Place } from './entry-order.js';
+
+// Few distinct keys, so that feeds often tie. Ranges may run past a feed's last entry.
+const lane = fc.record({
+  sortKeys: fc
+    .uniqueArray(fc.integer({ min: -3, max: 12 }), { maxLength: 10 })
+    .map((keys) => keys.sort((a, b) => a - b)),
+  ranges: fc.array(fc.integer({ min: 1, max: 12 }), { maxLength: 14 }).map(rangesOf),
+});
+
+it('pages exactly as sorting everything would', () => {
+  fc.assert(
+    fc.property(
+      fc.array(lane, { maxLength: 8 }),
+      fc.constantFrom('newest', 'oldest'),
+      fc.integer({ min: 1, max: 7 }),
+      (given, order, limit) => {
+        const lanes = given.map((each, index) => ({ ...each, feed: index + 1 }));
+        const all = lanes
+          .flatMap(({ feed, sortKeys, ranges }) =>
+            sortKeys
+              .map((sortKey, index) => ({ sortKey, feed, seq: index + 1 }))
+              .filter(({ seq }) => includes(ranges, seq)),
+          )
+          .sort((a, b) => a.sortKey - b.sortKey || a.feed - b.feed);
+        if (order === 'newest') all.reverse();
+
+        let cursor: Place | undefined;
+        for (let at = 0; at <= all.length; at += limit) {
+          const page = firstInOrder(lanes, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
+            sortKey,
+            feed,
+            seq,
+          }));
+          expect(page).toEqual(all.slice(at, at + limit));
+          cursor = page.at(-1);
+        }
+      },
+    ),
+    { seed: 1, numRuns: 300 },
+  );
+});

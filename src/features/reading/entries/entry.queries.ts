@@ -1,0 +1,99 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { z } from 'zod';
+import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
+import { decodeToken, encodeToken, type Page } from '../../../platform/http/fields.js';
+import { SearchFeeds } from '../../search/search.queries.js';
+import { AsOf } from './as-of.js';
+import type { UserEntry } from './entry-json.js';
+import { firstInOrder, type Place } from './entry-order.js';
+import { noSuchEntry, showing } from '../reader/flag.decisions.js';
+import type { EntryQuery } from '../subscriptions/reading.contract.js';
+import { loadEntries } from './load-entries.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { flagsOf, withFlags } from '../reader/subscription.js';
+import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+
+const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): Place => ({ sortKey, feed }));
+
+export interface EntryPage extends Page<UserEntry> {
+  asOf: string;
+}
+
+export class ListEntries extends Query<EntryPage> {
+  constructor(
+    readonly user: string,
+    readonly query: EntryQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListEntries)
+export class ListEntriesHandler implements IQueryHandler<ListEntries> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly queries: QueryBus,
+    private readonly asOf: AsOf,
+  ) {}
+
+  async execute({ user, query }: ListEntries): Promise<EntryPage> {
+    const { source, category, order, limit } = query;
+    const cursor = query.cursor ? decodeToken('cursor', cursorSchema, query.cursor) : undefined;
+    const q = query.q?.trim();
+    const asOf = this.asOf.now();
+    const shelves = await this.shelves.of(user, {
+      source,
+      category,
+      withLeft: Boolean(query.is_starred || query.is_bookmarked || q),
+    });
+    const found = q
+      ? await this.queries.execute(
+          new SearchFeeds(
+            q,
+            shelves.map(({ feed }) => feed),
+          ),
+        )
+      : undefined;
+    const lanes = [];
+    for (const { subscription, feed } of shelves) {
+      const matches = found?.get(feed._id);
+      if (found && !matches) continue;
+      const ranges = withFlags(subscription, query, matches);
+      if (ranges.length > 0) lanes.push({ subscription, feed: feed._id, ranges, sortKeys: feed.sortKeys });
+    }
+    const picked = firstInOrder(lanes, order, cursor, limit + 1);
+
+    const wanted = picked.slice(0, limit).map(({ lane, seq }) => ({ shelf: lane, seq }));
+    const { loaded, taken } = await loadEntries(this.queries, wanted);
+    const items = loaded.map(([, entry]) => entry);
+    const last = picked[taken - 1];
+    return { items, next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed]) : null, asOf };
+  }
+}
+
+/** Throws `NotFound` unless the user can see the entry. */
+export class GetEntry extends Query<UserEntry> {
+  constructor(
+    readonly user: string,
+    readonly entry: number,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetEntry)
+export class GetEntryHandler implements IQueryHandler<GetEntry> {
+  constructor(
+    private readonly subscriptions: SubscriptionsModel,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, entry }: GetEntry): Promise<UserEntry> {
+    const { feed, seq } = splitEntryId(entry);
+    const subscription = showing(await this.subscriptions.one(user, feed), seq);
+    const [body] = await this.queries.execute(new GetEntryBodies([entry]));
+    if (!body) throw noSuchEntry();
+    return { body, source: subscription.source, flags: flagsOf(subscription, seq) };
+  }
+}

@@ -1,0 +1,45 @@
+import type { QueryBus } from '@nestjs/cqrs';
+import { bytesOf, entryId } from '../../feeds/feed/feed.contract.js';
+import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
+import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
+import type { UserEntry } from './entry-json.js';
+import type { Shelf } from '../subscriptions/subscribed-feeds.js';
+import { flagsOf } from '../reader/subscription.js';
+
+/** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
+const PAGE_BYTES = 32 * 1024 * 1024;
+const LOAD_AT_ONCE = 100;
+
+export interface Shelved {
+  shelf: Pick<Shelf, 'subscription'>;
+  seq: number;
+}
+
+/** Loads entries in order until they pass `maxBytes`. `taken` is how many of `wanted` were dealt with. */
+export async function loadEntries<S extends Shelved>(
+  queries: QueryBus,
+  wanted: S[],
+  maxBytes = PAGE_BYTES,
+): Promise<{ loaded: [S, UserEntry][]; taken: number }> {
+  const loaded: [S, UserEntry][] = [];
+  let [taken, bytes, atOnce] = [0, 0, LOAD_AT_ONCE];
+  while (taken < wanted.length && bytes < maxBytes) {
+    const part = wanted.slice(taken, taken + atOnce);
+    const ids = part.map(({ shelf, seq }) => entryId(shelf.subscription.feed, seq));
+    const bodies = await queries.execute(new GetEntryBodies(ids)).catch((error: unknown) => {
+      if (!(error instanceof TooMuchAtOnce) || ids.length === 1) throw error;
+    });
+    if (!bodies) {
+      atOnce = Math.ceil(ids.length / 8);
+      continue;
+    }
+    for (const [index, each] of part.entries()) {
+      const [body, { subscription }] = [bodies[index], each.shelf];
+      if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
+      bytes += body ? bytesOf(body) : 0;
+      taken++;
+      if (bytes >= maxBytes) break;
+    }
+  }
+  return { loaded, taken };
+}

@@ -1,0 +1,131 @@
+import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import type { Stamped } from '../../../platform/event-log/event.js';
+import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
+import type { Caller } from '../../../platform/http/access.js';
+import { NotFound } from '../../../platform/primitives/problems.js';
+import { intersect, rangesOf, size, upTo } from '../../../platform/primitives/ranges.js';
+import { AsOf, headAt } from './as-of.js';
+import type { UserEntry } from './entry-json.js';
+import { flagEntry, noSuchEntry, setFlags, showing, undoMarkRead } from '../reader/flag.decisions.js';
+import { type EntrySet, type ReaderEvent, readerStream } from '../reader/reader.events.js';
+import { Readers } from '../reader/readers.js';
+import type { FlagChanges, Marked, MarkReadBody } from '../subscriptions/reading.contract.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { flagsOf } from '../reader/subscription.js';
+
+/** The operation of a bulk mark that changed nothing, and so wrote no event. */
+const NOTHING = 'none';
+
+export class FlagEntry extends Command<UserEntry> {
+  constructor(
+    readonly caller: Caller,
+    readonly entry: number,
+    readonly flags: FlagChanges,
+    readonly ifMatch?: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(FlagEntry)
+export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ caller, entry, flags, ifMatch }: FlagEntry): Promise<UserEntry> {
+    const [body] = await this.queries.execute(new GetEntryBodies([entry]));
+    if (!body) throw noSuchEntry();
+    const { feed, seq } = splitEntryId(entry);
+    let flagged!: UserEntry;
+    await this.readers.decide(caller, (reader, user) => {
+      const subscription = showing(reader.subscriptions.get(feed), seq);
+      flagged = { body, source: subscription.source, flags: { ...flagsOf(subscription, seq), ...flags } };
+      return flagEntry(reader, { user, feed, seq, edits: body.edits, flags, ifMatch });
+    });
+    return flagged;
+  }
+}
+
+/** Sets flags on every entry that fits all that `selection` gives. An id that is not the caller's is passed over. */
+export class FlagEntries extends Command<Marked> {
+  constructor(
+    readonly caller: Caller,
+    readonly selection: MarkReadBody,
+    readonly flags: FlagChanges,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(FlagEntries)
+export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly shelves: Shelves,
+    private readonly asOf: AsOf,
+  ) {}
+
+  async execute({ caller, selection: { source, category, ids, asOf }, flags }: FlagEntries): Promise<Marked> {
+    const position = asOf === undefined ? Infinity : this.asOf.positionOf(asOf);
+    const listed = ids && seqsByFeed(ids);
+    const entries: EntrySet = {};
+    for (const shelf of await this.shelves.of(caller.actor, { source, category, withLeft: ids !== undefined })) {
+      const arrived = upTo(headAt(shelf, position));
+      const seqs = listed?.get(shelf.feed._id);
+      if (!listed || seqs) entries[shelf.feed._id] = seqs ? intersect(rangesOf(seqs), arrived) : arrived;
+    }
+    const [event] = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
+    return { marked: countIn(event), operation: event ? operationOf(event) : NOTHING };
+  }
+}
+
+/** Gives how many entries became unread. */
+export class UndoMarkRead extends Command<number> {
+  constructor(
+    readonly caller: Caller,
+    readonly operation: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(UndoMarkRead)
+export class UndoMarkReadHandler implements ICommandHandler<UndoMarkRead> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly store: EventStore,
+  ) {}
+
+  async execute({ caller, operation }: UndoMarkRead): Promise<number> {
+    if (operation === NOTHING) return 0;
+    const revision = Number(/^(\d{1,15})-/.exec(operation)?.[1] ?? 0);
+    const [marked] = (await this.store.readPage<ReaderEvent>(readerStream(caller.actor), revision - 1, 1)).events;
+    if (marked?.type !== 'EntriesRead' || operationOf(marked) !== operation)
+      throw new NotFound('operation: you have none with this id');
+    const [undone] = await this.readers.decide(caller, (reader, user) =>
+      undoMarkRead(reader, user, marked.data.entries, revision),
+    );
+    return countIn(undone);
+  }
+}
+
+/** The revision finds the event, and its id shows that it is the one meant. */
+function operationOf({ revision, id }: Stamped): string {
+  return `${revision}-${id.slice(0, 8)}`;
+}
+
+function countIn(event: ReaderEvent | undefined): number {
+  return event && 'entries' in event.data
+    ? Object.values(event.data.entries).reduce((sum, ranges) => sum + size(ranges), 0)
+    : 0;
+}
+
+function seqsByFeed(ids: number[]): Map<number, number[]> {
+  const byFeed = new Map<number, number[]>();
+  for (const { feed, seq } of ids.map(splitEntryId)) if (!byFeed.get(feed)?.push(seq)) byFeed.set(feed, [seq]);
+  return byFeed;
+}

@@ -1,0 +1,120 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { unlessErased } from '../../../platform/event-log/event-log.js';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import { assertReadable } from '../../../platform/event-log/event.js';
+import { entryId } from '../../feeds/feed/feed.contract.js';
+import { intersect, union, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
+import { MAX_SOURCES } from '../reader/subscription.decisions.js';
+import { entryJson } from '../entries/entry-json.js';
+import { shownOfReader } from '../history/shown.js';
+import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
+import { Readers } from '../reader/readers.js';
+import type { FlagChanges } from '../subscriptions/reading.contract.js';
+import { loadEntries } from '../entries/load-entries.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { ListSources } from '../sources/source.queries.js';
+import { ListCategories } from '../entries/unread.queries.js';
+import { withFlags } from '../reader/subscription.js';
+import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+
+const ENTRIES_AT_ONCE = 100;
+
+/** Each item is an object, or its JSON as bytes. */
+type Reading = Record<
+  'categories' | 'sources' | 'flags' | 'entries' | 'history',
+  Iterable<object> | AsyncIterable<object>
+>;
+
+/** All that a user has as a reader. The long lists are read only as they are consumed. */
+export class ExportReading extends Query<Reading> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ExportReading)
+export class ExportReadingHandler implements IQueryHandler<ExportReading> {
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly shelves: Shelves,
+    private readonly store: EventStore,
+  ) {}
+
+  async execute({ user }: ExportReading): Promise<Reading> {
+    return {
+      categories: await this.queries.execute(new ListCategories(user)),
+      sources: (await this.queries.execute(new ListSources(user, {}, { limit: MAX_SOURCES }))).items,
+      flags: this.flags(user),
+      entries: this.keptEntries(user),
+      history: this.history(user),
+    };
+  }
+
+  private async *flags(user: string): AsyncGenerator<object> {
+    for (const { subscription, feed } of await this.shelves.of(user, { withLeft: true })) {
+      const ids = (flags: FlagChanges): string[] =>
+        Array.from(valuesOf(intersect(upTo(feed.sortKeys.length), withFlags(subscription, flags))), (seq) =>
+          String(entryId(feed._id, seq)),
+        );
+      yield {
+        source: subscription.source,
+        url: feed.url,
+        is_read: ids({ is_read: true }),
+        is_starred: ids({ is_starred: true }),
+        is_bookmarked: ids({ is_bookmarked: true }),
+      };
+    }
+  }
+
+  /** A saved page that was let go is still stored, for as long as another one is kept. */
+  private async *keptEntries(user: string): AsyncGenerator<Buffer> {
+    const wanted = (await this.shelves.of(user, { withLeft: true })).flatMap((shelf) => {
+      const { saved, starred, bookmarked } = shelf.subscription;
+      const seqs = saved ? upTo(shelf.feed.sortKeys.length) : union(starred, bookmarked);
+      return Array.from(valuesOf(seqs), (seq) => ({ shelf, seq }));
+    });
+    for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {
+      const { loaded } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);
+      for (const [, entry] of loaded) yield entryJson(entry);
+    }
+  }
+
+  private async *history(user: string): AsyncGenerator<object> {
+    for await (const event of this.store.read<ReaderEvent>(readerStream(user))) {
+      assertReadable(event);
+      yield { type: event.type, at: event.at, data: shownOfReader(event) };
+    }
+  }
+}
+
+export interface OwnedFeed {
+  user: string;
+  feed: number;
+}
+
+/** Those of some feeds that their owner neither subscribes to nor keeps an entry of. */
+export class ListUnusedFeeds extends Query<number[]> {
+  constructor(readonly feeds: OwnedFeed[]) {
+    super();
+  }
+}
+
+@QueryHandler(ListUnusedFeeds)
+export class ListUnusedFeedsHandler implements IQueryHandler<ListUnusedFeeds> {
+  constructor(
+    private readonly subscriptions: SubscriptionsModel,
+    private readonly readers: Readers,
+  ) {}
+
+  async execute({ feeds }: ListUnusedFeeds): Promise<number[]> {
+    const ids = feeds.map(({ user, feed }) => `${user}:${feed}`);
+    const used = new Set(await (await this.subscriptions.model()).distinct('feed', { _id: { $in: ids } }));
+    const unused: number[] = [];
+    // What follows cannot be undone, so the log has the last word.
+    for (const { user, feed } of feeds.filter((each) => !used.has(each.feed))) {
+      const left = this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed));
+      if (await left.catch(unlessErased)) unused.push(feed);
+    }
+    return unused;
+  }
+}

@@ -1,0 +1,82 @@
+import { Injectable } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import { assertReadable, type Recorded } from '../../../platform/event-log/event.js';
+import { type EntryBody, entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { type FeedEvent, feedStream } from '../../feeds/feed/feed.events.js';
+import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
+import type { Page } from '../../../platform/http/fields.js';
+import type { HistoryItem } from '../../../platform/history/history.js';
+import { includes } from '../../../platform/primitives/ranges.js';
+import { WorkerPool } from '../../../platform/workers/worker-pool.js';
+import type { Lifetime } from './reader-past.js';
+import { shownOfFeed, shownOfVersion, type Version } from './shown.js';
+import type { diffTexts } from './text-diff.js';
+
+const DIFF_TEXTS = { file: new URL('./text-diff.js', import.meta.url), name: 'diffTexts', seconds: 20 };
+const DIFFED = ['title', 'content'] as const;
+
+/** What a publisher did, as far as one subscriber may see it. */
+@Injectable()
+export class FeedPast {
+  constructor(
+    private readonly store: EventStore,
+    private readonly queries: QueryBus,
+    private readonly workers: WorkerPool,
+  ) {}
+
+  async *during({ added, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
+    const { feed, hidden } = added.data;
+    for await (const event of this.store.read<FeedEvent>(feedStream(feed), from)) {
+      if (removed && event.position > removed.position) return;
+      assertReadable(event);
+      if (event.type === 'EntryDiscovered' || event.type === 'EntryRevised') {
+        if (!includes(hidden, event.data.seq)) yield await this.shown(event);
+      } else {
+        const data = shownOfFeed(event);
+        if (data) yield { ...event, data };
+      }
+    }
+  }
+
+  /** An entry begins with the text that it had at the fetch `since`: what the publisher took back before is not shown. */
+  async *versions({ _id, versions }: EntryBody, since: number, from: number): AsyncGenerator<Recorded> {
+    const read = (revision: number): Promise<Recorded<Version>> =>
+      this.store.at(feedStream(splitEntryId(_id).feed), revision);
+    const [discovery = 0, ...edits] = versions;
+    if (discovery >= from) {
+      const first = await read(edits.findLast((revision) => revision < since) ?? discovery);
+      yield { ...(await read(discovery)), data: shownOfVersion(first), size: first.size };
+    }
+    for (const revision of edits) if (revision >= Math.max(since, from)) yield await this.shown(await read(revision));
+  }
+
+  /** Gives each revision on a page a `diff` of its title and content, in place of their previous values. */
+  async withDiffs(page: Page<HistoryItem>): Promise<Page<HistoryItem>> {
+    const wanted = page.items.flatMap(({ type, data }) => {
+      if (type !== 'EntryRevised') return [];
+      const { title, content, ...previous } = data.previous as Record<string, string | null | undefined>;
+      const [before, diff] = [{ title, content }, {} as Record<string, unknown>];
+      Object.assign(data, { previous, diff });
+      return DIFFED.filter((field) => before[field] !== undefined).map((field) => {
+        const pair: [string, string] = [before[field] ?? '', (data[field] as string | null) ?? ''];
+        return { diff, field, pair };
+      });
+    });
+    if (wanted.length === 0) return page;
+    const diffs = await this.workers.run<typeof diffTexts>(
+      DIFF_TEXTS,
+      wanted.map(({ pair }) => pair),
+    );
+    for (const [index, { diff, field }] of wanted.entries()) diff[field] = diffs[index];
+    return page;
+  }
+
+  private async shown(event: Recorded<Version>): Promise<Recorded> {
+    if (event.type === 'EntryDiscovered') return { ...event, data: shownOfVersion(event) };
+    const [body] = await this.queries.execute(new GetEntryBodies([entryId(event.data.feed, event.data.seq)]));
+    const earlier = body?.versions.findLast((revision) => revision < event.revision);
+    const before = await this.store.at<Version>(event.stream, earlier ?? event.revision);
+    return { ...event, data: shownOfVersion(event, before), size: 2 * event.size + before.size };
+  }
+}

@@ -1,0 +1,124 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { GetFeedAt } from '../../feeds/feed/feed-past.queries.js';
+import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { feedStream } from '../../feeds/feed/feed.events.js';
+import type { Page, PageQuery } from '../../../platform/http/fields.js';
+import { History, type HistoryItem } from '../../../platform/history/history.js';
+import { NotFound } from '../../../platform/primitives/problems.js';
+import { GetEntry } from '../entries/entry.queries.js';
+import { FeedPast } from './feed-past.js';
+import { type Lifetime, ReaderPast } from './reader-past.js';
+import { shownOfReader } from './shown.js';
+import { readerStream } from '../reader/reader.events.js';
+import type { Source } from '../subscriptions/reading.contract.js';
+import { sourceOn } from '../sources/source.queries.js';
+
+/** Throws `NotFound` unless the source is or was the user's. */
+export class GetSourceHistory extends Query<Page<HistoryItem>> {
+  constructor(
+    readonly user: string,
+    readonly source: string,
+    readonly page: PageQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetSourceHistory)
+export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> {
+  constructor(
+    private readonly history: History,
+    private readonly reader: ReaderPast,
+    private readonly feed: FeedPast,
+  ) {}
+
+  async execute({ user, source, page }: GetSourceHistory): Promise<Page<HistoryItem>> {
+    const lifetime = await this.reader.lifetime(user, source);
+    const { stream, revision, data } = lifetime.added;
+    const own = { stream, from: revision, read: (from: number) => this.own(lifetime, from) };
+    const feeds = {
+      stream: feedStream(data.feed),
+      from: data.fetchRevision,
+      read: (from: number) => this.feed.during(lifetime, from),
+    };
+    return this.feed.withDiffs(await this.history.page([own, feeds], page));
+  }
+
+  private async *own({ added: { data }, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
+    for await (const event of this.reader.events(data.user, data.feed, from)) {
+      if (removed && event.revision > removed.revision) return;
+      yield { ...event, data: shownOfReader(event, data.feed) };
+    }
+  }
+}
+
+/** Throws `NotFound` unless the user can see the entry. */
+export class GetEntryHistory extends Query<Page<HistoryItem>> {
+  constructor(
+    readonly user: string,
+    readonly entry: number,
+    readonly page: PageQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetEntryHistory)
+export class GetEntryHistoryHandler implements IQueryHandler<GetEntryHistory> {
+  constructor(
+    private readonly history: History,
+    private readonly reader: ReaderPast,
+    private readonly feed: FeedPast,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, entry, page }: GetEntryHistory): Promise<Page<HistoryItem>> {
+    const { body } = await this.queries.execute(new GetEntry(user, entry));
+    const { feed, seq } = splitEntryId(entry);
+    const since = await this.reader.firstFetchWith(user, feed, seq);
+    const own = { stream: readerStream(user), read: (from: number) => this.own(user, entry, from) };
+    const feeds = { stream: feedStream(feed), read: (from: number) => this.feed.versions(body, since, from) };
+    return this.feed.withDiffs(await this.history.page([own, feeds], page));
+  }
+
+  private async *own(user: string, entry: number, from: number): AsyncGenerator<Recorded> {
+    const { feed, seq } = splitEntryId(entry);
+    for await (const event of this.reader.marksOn(user, feed, seq, from)) {
+      yield { ...event, data: { entry: String(entry), undo: event.data.undoes !== undefined } };
+    }
+  }
+}
+
+/** Throws `NotFound` unless the user had the source at that time. */
+export class GetSourceAt extends Query<Source> {
+  constructor(
+    readonly user: string,
+    readonly source: string,
+    readonly at: Date,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetSourceAt)
+export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
+  constructor(
+    private readonly reader: ReaderPast,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, source, at }: GetSourceAt): Promise<Source> {
+    const { added } = await this.reader.lifetime(user, source);
+    const [subscription, feed] = await Promise.all([
+      this.reader.subscriptionAt(user, added.data.feed, at),
+      this.queries.execute(new GetFeedAt(added.data.feed, at)),
+    ]);
+    if (subscription?.source !== source || !feed) throw new NotFound('at: you did not have this source at that time');
+    // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
+    const arrival = feed.arrivals.times.at(-1);
+    const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
+    const doc = { ...subscription, _id: source, user, addedAt: added.position, addedTime: Date.parse(added.at) };
+    return sourceOn({ subscription: doc, feed }, { lastFetchedAt, nextFetchAt: null, error: null });
+  }
+}

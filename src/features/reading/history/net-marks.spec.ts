@@ -1,0 +1,36 @@
+import fc from 'fast-check';
+import { rangesOf } from '../../../platform/primitives/ranges.js';
+import { setFlags } from '../reader/flag.decisions.js';
+import { readerAggregate } from '../reader/reader.js';
+import { evolveSubscription } from '../reader/subscription.js';
+import { NetMarks } from './net-marks.js';
+
+const mark = fc.record({
+  seqs: fc.array(fc.integer({ min: 1, max: 8 }), { maxLength: 5 }).map(rangesOf),
+  flag: fc.constantFrom('is_read', 'is_starred', 'is_bookmarked'),
+  value: fc.boolean(),
+});
+const source = { user: 'u', source: 's', feed: 1 };
+const start = { ...source, name: null, category: null, url: '', hidden: [], fetchRevision: 0 };
+
+it('comes to what folding every mark would, subscribed or not', () => {
+  fc.assert(
+    fc.property(fc.array(mark, { maxLength: 30 }), fc.array(mark, { maxLength: 30 }), (subscribed, left) => {
+      let state = evolveSubscription(undefined, { type: 'SourceAdded', data: start }, 1);
+      for (const marks of [subscribed, left]) {
+        const [before, net] = [state, new NetMarks()];
+        for (const { seqs, flag, value } of marks) {
+          const reader = readerAggregate.initial();
+          if (state) reader.subscriptions.set(1, state);
+          for (const event of setFlags(reader, 'u', { 1: seqs }, { [flag]: value })) {
+            state = evolveSubscription(state, event, 1);
+            net.add(event.type, event.data.entries[1]!);
+          }
+        }
+        expect(net.applyTo(before)).toEqual(state);
+        state = evolveSubscription(state, { type: 'SourceRemoved', data: source }, 1);
+      }
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});

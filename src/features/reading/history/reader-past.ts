@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import { EventStore } from '../../../platform/event-log/event-store.js';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { includes } from '../../../platform/primitives/ranges.js';
+import { noSuchSource } from '../reader/subscription.decisions.js';
+import { type FlagEvent, readerStream, type SourceAdded } from '../reader/reader.events.js';
+import { evolveSubscription, type Subscription } from '../reader/subscription.js';
+import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { isMark, NetMarks } from './net-marks.js';
+import { type FeedwiseEvent, type Pointer, ReaderIndexModel } from './reader-index.projection.js';
+
+/** One source, from when it was added until it was deleted, if it was. */
+export interface Lifetime {
+  added: Recorded<SourceAdded>;
+  removed?: Recorded;
+}
+
+/** What one user did in one feed, read from the log by way of the index. */
+@Injectable()
+export class ReaderPast {
+  constructor(
+    private readonly index: ReaderIndexModel,
+    private readonly subscriptions: SubscriptionsModel,
+    private readonly store: EventStore,
+  ) {}
+
+  /** Throws `NotFound` unless the source is or was the user's. */
+  async lifetime(user: string, source: string): Promise<Lifetime> {
+    const found = await this.index.added(user, source);
+    if (!found) throw noSuchSource();
+    const added = await this.store.at<SourceAdded>(readerStream(user), found.revision);
+    if ((await this.subscriptions.one(user, found.feed))?.source === source) return { added };
+    const removals = this.events(user, found.feed, found.revision, ([, type]) => type === 'SourceRemoved');
+    return { added, removed: (await removals.next()).value };
+  }
+
+  /** The events about a feed from a revision on. Those that `wanted` refuses are not read. */
+  async *events(
+    user: string,
+    feed: number,
+    from: number,
+    wanted: (pointer: Pointer) => boolean = () => true,
+  ): AsyncGenerator<Recorded<FeedwiseEvent>, undefined> {
+    for await (const pointers of this.index.pointers(user, feed, from)) {
+      for (const [revision] of pointers.filter(wanted)) {
+        const event = await this.store.at<FeedwiseEvent>(readerStream(user), revision);
+        if ('entries' in event.data ? feed in event.data.entries : event.data.feed === feed) yield event;
+      }
+    }
+  }
+
+  async *marksOn(user: string, feed: number, seq: number, from: number): AsyncGenerator<Recorded<FlagEvent>> {
+    const wanted = ([, type, , seqs]: Pointer): boolean => isMark(type) && (!seqs || includes(seqs, seq));
+    for await (const event of this.events(user, feed, from, wanted) as AsyncIterable<Recorded<FlagEvent>>) {
+      if (includes(event.data.entries[feed] ?? [], seq)) yield event;
+    }
+  }
+
+  /** The revision of the feed's stream from which the user has had an entry. */
+  async firstFetchWith(user: string, feed: number, seq: number): Promise<number> {
+    let from = 0;
+    for await (const event of this.events(user, feed, 0, ([, type]) => type === 'SourceAdded')) {
+      if (event.type !== 'SourceAdded') continue;
+      from = event.data.fetchRevision;
+      if (!includes(event.data.hidden, seq)) break;
+    }
+    return from;
+  }
+
+  async subscriptionAt(user: string, feed: number, at: Date): Promise<Subscription | undefined> {
+    const stream = readerStream(user);
+    let [subscription, marks] = [undefined as Subscription | undefined, new NetMarks()];
+    for await (const pointers of this.index.pointers(user, feed, 0)) {
+      for (const [revision, type, time, seqs] of pointers) {
+        if (time > at.getTime()) return marks.applyTo(subscription);
+        if (isMark(type)) {
+          marks.add(type, seqs ?? (await this.store.at<FlagEvent>(stream, revision)).data.entries[feed] ?? []);
+        } else {
+          const event = await this.store.at<FeedwiseEvent>(stream, revision);
+          [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];
+        }
+      }
+    }
+    return marks.applyTo(subscription);
+  }
+}

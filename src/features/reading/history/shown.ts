@@ -1,0 +1,67 @@
+// What a user is shown of each event. Fields are picked by name, so that one added to an event stays private.
+import { isDeepStrictEqual } from 'node:util';
+import { entryId } from '../../feeds/feed/feed.contract.js';
+import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed/feed.events.js';
+import { size } from '../../../platform/primitives/ranges.js';
+import type { ReaderEvent, SourceOptions } from '../reader/reader.events.js';
+
+export type Version = EntryDiscovered | EntryRevised;
+
+const ENTRY_FIELDS = ['title', 'url', 'author', 'publishedAt', 'enclosures', 'content'] as const;
+
+/** With `feed`, a mark is cut down to that feed's entries. */
+export function shownOfReader({ type, data }: ReaderEvent, feed?: number): object {
+  switch (type) {
+    case 'SourceAdded':
+      return { source: data.source, url: data.url, ...shownOptions(data) };
+    case 'SourceChanged':
+      return { source: data.source, ...shownOptions(data) };
+    case 'SourceRemoved':
+      return { source: data.source };
+    case 'CategoryCreated':
+    case 'CategoryRenamed':
+      return { category: data.category, name: data.name };
+    case 'CategoryDeleted':
+      return { category: data.category };
+  }
+  const feeds = feed === undefined ? Object.keys(data.entries).map(Number) : [feed];
+  return {
+    count: feeds.reduce((sum, each) => sum + size(data.entries[each] ?? []), 0),
+    entries: feeds.flatMap((each) =>
+      (data.entries[each] ?? []).map((range) => range.map((seq) => String(entryId(each, seq)))),
+    ),
+    undo: data.undoes !== undefined,
+  };
+}
+
+function shownOptions({ name, category, processing }: SourceOptions): object {
+  return { name, category, ...(processing && { fullText: true, stages: processing }) };
+}
+
+/** Undefined for a feed's registration and the processing of its entries, which may have been another user's doing. */
+export function shownOfFeed({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
+  switch (type) {
+    case 'FeedRegistered':
+    case 'EntryProcessed':
+      return undefined;
+    case 'FeedFetched':
+      return { title: data.title, siteUrl: data.siteUrl, discovered: data.discovered, revised: data.revised };
+    case 'FeedFailed':
+    case 'FeedGone':
+      return { reason: data.reason };
+    case 'FeedMoved':
+      return { url: data.url };
+    case 'FeedCredentialsChanged':
+    case 'FeedRecovered':
+      return {};
+  }
+}
+
+/** `previous` has the old value of each field that changed. */
+export function shownOfVersion({ data }: Version, before?: Version): object {
+  const fields = ENTRY_FIELDS.map((field) => [field, data[field]] as const);
+  const shown = { entry: String(entryId(data.feed, data.seq)), ...Object.fromEntries(fields) };
+  if (!before) return shown;
+  const changed = ENTRY_FIELDS.filter((field) => !isDeepStrictEqual(before.data[field], data[field]));
+  return { ...shown, previous: Object.fromEntries(changed.map((field) => [field, before.data[field]])) };
+}

@@ -1,0 +1,65 @@
+// The decisions about an entry's flags.
+import { NotFound, Stale } from '../../../platform/primitives/problems.js';
+import { includes } from '../../../platform/primitives/ranges.js';
+import { type EntrySet, FLAG_EVENTS, type FlagEvent, type FlagName } from './reader.events.js';
+import type { Reader } from './reader.js';
+import { type Flags, flagsOf, type Subscription, withFlags } from './subscription.js';
+
+export function noSuchEntry(): NotFound {
+  return new NotFound('feed: you have no entry with this id');
+}
+
+export function showing<S extends Subscription>(subscription: S | undefined, seq: number): S {
+  if (!subscription || !includes(subscription.visible, seq)) throw noSuchEntry();
+  return subscription;
+}
+
+export function etagOf(edits: number, { is_read, is_starred, is_bookmarked }: Flags): string {
+  return `"${edits}-${Number(is_read)}${Number(is_starred)}${Number(is_bookmarked)}"`;
+}
+
+/** A proxy that compresses answers weakens their tags, so a weak one counts. So does one that a client left unquoted. */
+function matchesEtag(header: string, etag: string): boolean {
+  return header.split(',').some((tag) => ['*', etag, etag.slice(1, -1)].includes(tag.trim().replace(/^W\//, '')));
+}
+
+/** Sets flags on the visible ones among `entries`, which must all exist. Only what changes is recorded. */
+export function setFlags(reader: Reader, user: string, entries: EntrySet, flags: Partial<Flags>): FlagEvent[] {
+  const wanted = (Object.keys(FLAG_EVENTS) as FlagName[]).filter((flag) => flags[flag] !== undefined);
+  // Flags that are set come first: an unsubscribed feed's entry is gone as soon as it is neither starred nor bookmarked.
+  return wanted
+    .sort((a, b) => Number(flags[b]) - Number(flags[a]))
+    .flatMap((flag) => {
+      const changing = Object.entries(entries).flatMap(([feed, ranges]) => {
+        const subscription = reader.subscriptions.get(Number(feed));
+        const differing = subscription ? withFlags(subscription, { [flag]: !flags[flag] }, ranges) : [];
+        return differing.length > 0 ? [[feed, differing] as const] : [];
+      });
+      const type = FLAG_EVENTS[flag][flags[flag] ? 0 : 1];
+      return changing.length > 0 ? [{ type, data: { user, entries: Object.fromEntries(changing) } }] : [];
+    });
+}
+
+export interface FlagOneEntry {
+  user: string;
+  feed: number;
+  seq: number;
+  edits: number;
+  flags: Partial<Flags>;
+  ifMatch?: string;
+}
+
+export function flagEntry(reader: Reader, { user, feed, seq, edits, flags, ifMatch }: FlagOneEntry): FlagEvent[] {
+  const subscription = showing(reader.subscriptions.get(feed), seq);
+  if (ifMatch !== undefined && !matchesEtag(ifMatch, etagOf(edits, flagsOf(subscription, seq)))) {
+    throw new Stale('If-Match: the entry has changed since that ETag');
+  }
+  return setFlags(reader, user, { [feed]: [[seq, seq]] }, flags);
+}
+
+/** A second undo does nothing, or it would take back what the user has read since the first. */
+export function undoMarkRead(reader: Reader, user: string, entries: EntrySet, undoes: number): FlagEvent[] {
+  if (reader.undone.has(undoes)) return [];
+  const [unread] = setFlags(reader, user, entries, { is_read: false });
+  return [{ type: 'EntriesUnread', data: { user, entries: unread?.data.entries ?? {}, undoes } }];
+}

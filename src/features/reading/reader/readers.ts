@@ -1,0 +1,22 @@
+import { Injectable } from '@nestjs/common';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Stamped } from '../../../platform/event-log/event.js';
+import type { Caller } from '../../../platform/http/access.js';
+import { type ReaderEvent, readerStream } from './reader.events.js';
+import { type Reader, readerAggregate } from './reader.js';
+
+/** Runs decisions against the caller's own stream. */
+@Injectable()
+export class Readers {
+  constructor(private readonly aggregates: Aggregates) {}
+
+  decide(caller: Caller, decision: (reader: Reader, user: string) => ReaderEvent[]): Promise<Stamped<ReaderEvent>[]> {
+    return this.aggregates.decide(readerAggregate, readerStream(caller.actor), caller, (reader) =>
+      decision(reader, caller.actor),
+    );
+  }
+
+  read<View>(user: string, look: (reader: Reader) => View): Promise<View> {
+    return this.aggregates.read(readerAggregate, readerStream(user), look);
+  }
+}

@@ -1,0 +1,167 @@
+// The decisions about a reader's categories and sources.
+import { isDeepStrictEqual } from 'node:util';
+import type { FeedOffer } from '../../feeds/feed/feed.contract.js';
+import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
+import type { ReaderEvent, SourceOptions } from './reader.events.js';
+import type { Reader } from './reader.js';
+import type { Subscription } from './subscription.js';
+
+const MAX_CATEGORIES = 2000;
+export const MAX_SOURCES = 20_000;
+export const MAX_FULL_TEXT_SOURCES = 1000;
+
+export interface Wishes {
+  fullText?: boolean;
+  stages?: string[];
+}
+
+export function noSuchCategory(): NotFound {
+  return new NotFound('category: you have none with this id');
+}
+
+export function noSuchSource(): NotFound {
+  return new NotFound('source: you have none with this id');
+}
+
+export function alreadySubscribed(): Conflict {
+  return new Conflict('url: you already subscribe to this feed');
+}
+
+export function sourceIn<S extends Subscription>(subscriptions: Iterable<S>, source: string): S & { source: string } {
+  for (const subscription of subscriptions)
+    if (subscription.source === source) return subscription as S & { source: string };
+  throw noSuchSource();
+}
+
+export function checkCategory({ categories }: Reader, category: number | null | undefined): void {
+  if (typeof category === 'number' && !categories.has(category)) throw noSuchCategory();
+}
+
+/** Throws if the reader has no room for that many more. */
+export function checkRoom(
+  { categories, subscriptions }: Reader,
+  more: { categories?: number; sources?: number },
+): void {
+  if (categories.size + (more.categories ?? 0) > MAX_CATEGORIES)
+    throw new Conflict(`An account has at most ${MAX_CATEGORIES} categories.`);
+  if (subscriptions.size + (more.sources ?? 0) > MAX_SOURCES)
+    throw new Conflict(`An account has at most ${MAX_SOURCES} sources.`);
+}
+
+/** Throws unless that many more sources may ask for full text. */
+export function checkFullTextRoom({ subscriptions }: Reader, more = 1): void {
+  if ([...subscriptions.values()].filter(({ processing }) => processing).length + more > MAX_FULL_TEXT_SOURCES)
+    throw new Conflict(`fullText: at most ${MAX_FULL_TEXT_SOURCES} sources of an account can ask for it`);
+}
+
+/** What a source asks for after a request. Stages need the full text, so asking for one asks for both. */
+export function processingAfter(before: string[] | null, { fullText, stages }: Wishes): string[] | null {
+  if (fullText === false) return null;
+  return fullText || before || stages?.length ? [...new Set(stages ?? before ?? [])].sort() : null;
+}
+
+function checkNameIsFree({ categories }: Reader, name: string): void {
+  if ([...categories.values()].includes(name)) throw new Conflict('name: you already have a category with this name');
+}
+
+/** `wanted` is random, so that one user's ids mean nothing to another. It gives way if this user has it already. */
+function freeId(taken: { has(id: number): boolean }, wanted: number): number {
+  return taken.has(wanted) ? freeId(taken, wanted + 1) : wanted;
+}
+
+export function createCategory(
+  reader: Reader,
+  { user, id, name }: { user: string; id: number; name: string },
+): ReaderEvent[] {
+  checkNameIsFree(reader, name);
+  checkRoom(reader, { categories: 1 });
+  return [{ type: 'CategoryCreated', data: { user, category: freeId(reader.categories, id), name } }];
+}
+
+export function renameCategory(reader: Reader, data: { user: string; category: number; name: string }): ReaderEvent[] {
+  checkCategory(reader, data.category);
+  if (reader.categories.get(data.category) === data.name) return [];
+  checkNameIsFree(reader, data.name);
+  return [{ type: 'CategoryRenamed', data }];
+}
+
+export function deleteCategory(reader: Reader, { user, category }: { user: string; category: number }): ReaderEvent[] {
+  checkCategory(reader, category);
+  const inside = [...reader.subscriptions.values()].filter((subscription) => subscription.category === category);
+  return [
+    ...inside.flatMap((subscription) => changed(user, subscription, { category: null })),
+    { type: 'CategoryDeleted', data: { user, category } },
+  ];
+}
+
+export interface NewSource extends SourceOptions {
+  source: string;
+  offer: FeedOffer;
+}
+
+export function addSource(reader: Reader, user: string, source: NewSource): ReaderEvent[] {
+  if (reader.subscriptions.get(source.offer.feed)?.source) throw alreadySubscribed();
+  checkCategory(reader, source.category);
+  checkRoom(reader, { sources: 1 });
+  if (source.processing) checkFullTextRoom(reader);
+  return [added(user, source)];
+}
+
+export interface Import {
+  user: string;
+  /** Each folder's name, with an id for it in case it is new. */
+  folders: Map<string, number>;
+  sources: (Omit<NewSource, 'category'> & { folder: string | null })[];
+}
+
+/** Folders join the categories of the same name. A feed that the reader already has is left as it is. */
+export function importSources(reader: Reader, { user, folders, sources }: Import): ReaderEvent[] {
+  const ids = new Map([...reader.categories].map(([id, name]) => [name, id]));
+  const taken = new Set(ids.values());
+  const created = [...folders].filter(([name]) => !ids.has(name));
+  const fresh = sources.filter(({ offer }) => !reader.subscriptions.get(offer.feed)?.source);
+  checkRoom(reader, { categories: created.length, sources: fresh.length });
+  checkFullTextRoom(reader, fresh.filter(({ processing }) => processing).length);
+  return [
+    ...created.map(([name, wanted]): ReaderEvent => {
+      const category = freeId(taken, wanted);
+      taken.add(category);
+      ids.set(name, category);
+      return { type: 'CategoryCreated', data: { user, category, name } };
+    }),
+    ...fresh.map(({ folder, ...source }) =>
+      added(user, { ...source, category: (folder !== null && ids.get(folder)) || null }),
+    ),
+  ];
+}
+
+export function changeSource(
+  reader: Reader,
+  user: string,
+  source: string,
+  changes: Partial<SourceOptions> & Wishes,
+): ReaderEvent[] {
+  const subscription = sourceIn(reader.subscriptions.values(), source);
+  checkCategory(reader, changes.category);
+  const processing = processingAfter(subscription.processing ?? null, changes);
+  if (processing && !subscription.processing) checkFullTextRoom(reader);
+  return changed(user, subscription, { ...changes, processing });
+}
+
+export function removeSource(reader: Reader, user: string, source: string): ReaderEvent[] {
+  return [
+    { type: 'SourceRemoved', data: { user, source, feed: sourceIn(reader.subscriptions.values(), source).feed } },
+  ];
+}
+
+function added(user: string, { offer: { feed, url, hidden, fetchRevision }, ...source }: NewSource): ReaderEvent {
+  return { type: 'SourceAdded', data: { user, ...source, feed, url, hidden, fetchRevision } };
+}
+
+function changed(user: string, before: Subscription, changes: Partial<SourceOptions>): ReaderEvent[] {
+  const { source, feed } = before;
+  const { name = before.name, category = before.category, processing = before.processing } = changes;
+  const same = isDeepStrictEqual([name, category, processing], [before.name, before.category, before.processing]);
+  if (source === null || same) return [];
+  return [{ type: 'SourceChanged', data: { user, source, feed, name, category, processing } }];
+}

@@ -1,0 +1,51 @@
+import { Module } from '@nestjs/common';
+import { History } from '../../platform/history/history.js';
+import { handlersIn } from '../../platform/primitives/providers.js';
+import * as arrivalQueries from './entries/arrival.queries.js';
+import { AsOf } from './entries/as-of.js';
+import { CategoriesController } from './sources/categories.controller.js';
+import * as categoryCommands from './sources/category.commands.js';
+import { CategoriesModel } from './subscriptions/category.projection.js';
+import { ChangesController } from './changes/changes.controller.js';
+import * as changesQueries from './changes/changes.queries.js';
+import { Cursors } from './changes/cursors.js';
+import { EntriesController } from './entries/entries.controller.js';
+import * as entryQueries from './entries/entry.queries.js';
+import { HistoryController } from './history/history.controller.js';
+import * as historyQueries from './history/history.queries.js';
+import { FeedPast } from './history/feed-past.js';
+import { ReaderIndexModel } from './history/reader-index.projection.js';
+import { ReaderPast } from './history/reader-past.js';
+import * as markCommands from './entries/mark.commands.js';
+import * as opmlCommands from './sources/opml.commands.js';
+import { PollingSaga } from './sources/polling.saga.js';
+import * as dataQueries from './export/reader-data.queries.js';
+import { Readers } from './reader/readers.js';
+import * as savedPageCommands from './entries/saved-page.commands.js';
+import { Shelves } from './subscriptions/subscribed-feeds.js';
+import * as sourceCommands from './sources/source.commands.js';
+import * as sourceQueries from './sources/source.queries.js';
+import { SourcesController } from './sources/sources.controller.js';
+import * as unreadQueries from './entries/unread.queries.js';
+import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
+
+@Module({
+  controllers: [CategoriesController, SourcesController, EntriesController, HistoryController, ChangesController],
+  providers: [
+    CategoriesModel,
+    SubscriptionsModel,
+    Readers,
+    Shelves,
+    AsOf,
+    Cursors,
+    PollingSaga,
+    History,
+    ReaderIndexModel,
+    ReaderPast,
+    FeedPast,
+    ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
+    ...handlersIn(sourceQueries, unreadQueries, entryQueries, arrivalQueries),
+    ...handlersIn(changesQueries, historyQueries, dataQueries),
+  ],
+})
+export class ReadingModule {}

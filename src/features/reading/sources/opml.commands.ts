@@ -1,0 +1,97 @@
+import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { RegisterFeeds } from '../../feeds/registry/feed.commands.js';
+import { type FeedAddress, parseFeedAddress } from '../../feeds/feed/feed.contract.js';
+import { type Opml, ReadOpml } from '../../feeds/feed/feed.queries.js';
+import type { Caller } from '../../../platform/http/access.js';
+import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
+import { randomId } from '../../../platform/primitives/ids.js';
+import { STAGE_NAMES, stageName } from '../../scraping/tasks/task.contract.js';
+import { checkFullTextRoom, checkRoom, importSources, processingAfter } from '../reader/subscription.decisions.js';
+import { randomCategoryId } from './category.commands.js';
+import { Readers } from '../reader/readers.js';
+import type { ImportResult } from '../subscriptions/reading.contract.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { decideOnOffers } from './subscribing.js';
+
+const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
+const SUBSCRIBED = 'You already subscribe to this feed.';
+const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.`;
+
+type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
+
+/** Subscribes at once, and leaves the fetching to the scheduler. */
+export class ImportOpml extends Command<ImportResult> {
+  constructor(
+    readonly caller: Caller,
+    readonly file: Uint8Array,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ImportOpml)
+export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly shelves: Shelves,
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly limits: RateLimits,
+  ) {}
+
+  async execute({ caller, file }: ImportOpml): Promise<ImportResult> {
+    await this.limits.take(IMPORTS, caller.actor);
+    const opml = await this.queries.execute(new ReadOpml(file));
+    const { rows, skipped } = newRows(
+      opml,
+      (await this.shelves.of(caller.actor)).map(({ feed }) => feed.url),
+    );
+    await this.readers.read(caller.actor, (reader) => {
+      checkRoom(reader, { sources: rows.length });
+      checkFullTextRoom(reader, rows.filter(({ processing }) => processing).length);
+    });
+
+    const offers = await this.commands.execute(
+      new RegisterFeeds(
+        caller,
+        rows.map(({ address }) => address),
+      ),
+    );
+    const sources = offers.map((offer, index) => ({
+      source: randomId('s'),
+      offer,
+      name: rows[index]?.name ?? null,
+      processing: rows[index]?.processing ?? null,
+      folder: rows[index]?.category ?? null,
+    }));
+    const folders = new Map(opml.categories.map((name) => [name, randomCategoryId()]));
+    const { readers, shelves } = this;
+    const events = await decideOnOffers({ readers, shelves }, caller, offers, (reader, user, addresses) => {
+      const taken = new Set(addresses);
+      return importSources(reader, { user, folders, sources: sources.filter(({ offer }) => !taken.has(offer.url)) });
+    });
+
+    const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
+    const late = offers.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
+    return { added: added.size, skipped: [...skipped, ...late] };
+  }
+}
+
+function newRows({ feeds, skipped }: Opml, subscribed: string[]): { rows: Row[]; skipped: ImportResult['skipped'] } {
+  const reasons = new Map(subscribed.map((url) => [url, SUBSCRIBED]));
+  const result = { rows: [] as Row[], skipped: [...skipped] };
+  for (const feed of feeds) {
+    const address = parseFeedAddress(feed.url);
+    if ('invalid' in address) throw new Error('The OPML reader let an invalid address through.');
+    const { stages } = feed;
+    if (stages?.some((stage) => !stageName.safeParse(stage).success)) {
+      result.skipped.push({ url: address.url, reason: UNKNOWN_STAGE });
+      continue;
+    }
+    const reason = reasons.get(address.url);
+    if (reason) result.skipped.push({ url: address.url, reason });
+    else result.rows.push({ ...feed, address, processing: stages ? processingAfter([], { stages }) : null });
+    reasons.set(address.url, reason ?? 'The file lists this feed more than once.');
+  }
+  return result;
+}

@@ -1,0 +1,43 @@
+import { Injectable } from '@nestjs/common';
+import { type ICommand, Saga } from '@nestjs/cqrs';
+import { mergeMap, type Observable, toArray } from 'rxjs';
+import type { AccountErased } from '../../accounts/account.events.js';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import type { FeedErased } from '../../feeds/feed/feed.events.js';
+import { ForgetPolls, type Watch, WatchFeeds } from '../../feeds/polling/poll.commands.js';
+import { LogSaga } from '../../../platform/sagas/log-saga.js';
+import type { SourceAdded, SourceRemoved } from '../reader/reader.events.js';
+
+type Handled = SourceAdded | SourceRemoved | AccountErased | FeedErased;
+
+/** Has a feed polled for as long as it has a subscriber. */
+@Injectable()
+export class PollingSaga extends LogSaga<Handled> {
+  readonly name = 'polling';
+  readonly types = ['SourceAdded', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
+
+  @Saga()
+  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
+    events.pipe(toArray(), mergeMap(commandsFor));
+
+  /** An erasure must not overtake the subscriptions that it ends. */
+  protected override lineOf(): string {
+    return this.name;
+  }
+}
+
+/** Erasures can go last, since what is erased never subscribes again. */
+function commandsFor(events: Handled[]): ICommand[] {
+  const watches: Watch[] = [];
+  const erased = { users: [] as string[], feeds: [] as number[] };
+  for (const { type, data } of events) {
+    if (type === 'SourceAdded') watches.push({ user: data.user, feed: data.feed, watching: true, url: data.url });
+    else if (type === 'SourceRemoved') watches.push({ user: data.user, feed: data.feed, watching: false });
+    else if (type === 'AccountErased') erased.users.push(data.user);
+    else erased.feeds.push(data.feed);
+  }
+  return [
+    ...(watches.length > 0 ? [new WatchFeeds(watches)] : []),
+    ...(watches.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
+  ];
+}

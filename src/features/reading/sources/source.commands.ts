@@ -1,0 +1,186 @@
+import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
+import { ChangeFeedCredentials, OpenFeed } from '../../feeds/registry/feed.commands.js';
+import { type Credentials, parseFeedAddress, type PollResult } from '../../feeds/feed/feed.contract.js';
+import { feedErased } from '../../feeds/feed/feed.events.js';
+import { RefreshFeed, RequestPolls } from '../../feeds/polling/poll.commands.js';
+import type { Caller } from '../../../platform/http/access.js';
+import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
+import { randomId } from '../../../platform/primitives/ids.js';
+import { Conflict, Invalid, NotFound } from '../../../platform/primitives/problems.js';
+import {
+  addSource,
+  alreadySubscribed,
+  changeSource,
+  checkCategory,
+  checkFullTextRoom,
+  checkRoom,
+  processingAfter,
+  removeSource,
+} from '../reader/subscription.decisions.js';
+import { Readers } from '../reader/readers.js';
+import type { NewSourceBody, SourceChanges } from '../subscriptions/reading.contract.js';
+import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { decideOnOffers } from './subscribing.js';
+
+const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
+
+function credentialsIn({ username, password }: SourceChanges): Credentials | null {
+  return username || password ? { username: username ?? '', password: password ?? '' } : null;
+}
+
+/** Fetches the feed first. Gives the new source's id. */
+export class AddSource extends Command<string> {
+  constructor(
+    readonly caller: Caller,
+    readonly body: NewSourceBody,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(AddSource)
+export class AddSourceHandler implements ICommandHandler<AddSource> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly shelves: Shelves,
+    private readonly commands: CommandBus,
+    private readonly erasures: Erasures,
+    private readonly limits: RateLimits,
+  ) {}
+
+  async execute({ caller, body }: AddSource): Promise<string> {
+    const { name = null, category = null } = body;
+    const processing = processingAfter(null, body);
+    const typed = parseFeedAddress(body.url);
+    if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
+    // What is bound to be refused is refused before the publisher is troubled.
+    await this.refuseKnown(caller, typed.url);
+    await this.readers.read(caller.actor, (reader) => {
+      checkCategory(reader, category);
+      checkRoom(reader, { sources: 1 });
+      if (processing) checkFullTextRoom(reader);
+    });
+
+    await this.limits.take(SUBSCRIPTIONS, caller.actor);
+    const credentials = credentialsIn(body) ?? typed.credentials;
+    const offer = await this.commands.execute(
+      new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed),
+    );
+    const source = randomId('s');
+    try {
+      const { readers, shelves } = this;
+      await decideOnOffers({ readers, shelves }, caller, [offer], (reader, user, addresses) => {
+        if (addresses.includes(offer.url)) throw alreadySubscribed();
+        return addSource(reader, user, { source, offer, name, category, processing });
+      });
+    } catch (error) {
+      const refused = error instanceof Conflict || error instanceof NotFound;
+      if (refused && offer.private) await this.erasures.begin(caller, feedErased(offer.feed));
+      throw error;
+    }
+    return source;
+  }
+
+  /** Two feeds can have one address: a private one and a public one, or one that moved to where another is. */
+  private async refuseKnown({ actor }: Caller, url: string): Promise<void> {
+    if ((await this.shelves.of(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
+  }
+}
+
+export class ChangeSource extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly source: string,
+    readonly changes: SourceChanges,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ChangeSource)
+export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly shelves: Shelves,
+    private readonly commands: CommandBus,
+  ) {}
+
+  async execute({ caller, source, changes }: ChangeSource): Promise<void> {
+    const { feed } = await this.shelves.one(caller.actor, source);
+    const credentials = credentialsIn(changes);
+    if (changes.url !== undefined && changes.url !== feed.url) {
+      throw new Invalid('url: cannot change. Subscribe to the new address, and delete this source');
+    }
+    if (credentials && feed.owner === null) {
+      throw new Invalid(
+        'username: this feed is shared with other readers. Delete the source, and subscribe again with the password',
+      );
+    }
+    if (credentials && (changes.username === undefined || changes.password === undefined)) {
+      throw new Invalid('username, password: send both, as they replace the stored pair');
+    }
+    await this.readers.decide(caller, (reader, user) => changeSource(reader, user, source, changes));
+    if (!credentials) return;
+    await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, credentials));
+    if (feed.failure) await this.commands.execute(new RequestPolls([feed._id], true));
+  }
+}
+
+export class RemoveSource extends Command<void> {
+  constructor(
+    readonly caller: Caller,
+    readonly source: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RemoveSource)
+export class RemoveSourceHandler implements ICommandHandler<RemoveSource> {
+  constructor(private readonly readers: Readers) {}
+
+  async execute({ caller, source }: RemoveSource): Promise<void> {
+    await this.readers.decide(caller, (reader, user) => removeSource(reader, user, source));
+  }
+}
+
+export class RefreshSource extends Command<PollResult> {
+  constructor(
+    readonly caller: Caller,
+    readonly source: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RefreshSource)
+export class RefreshSourceHandler implements ICommandHandler<RefreshSource> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly commands: CommandBus,
+  ) {}
+
+  async execute({ caller, source }: RefreshSource): Promise<PollResult> {
+    const { feed } = await this.shelves.one(caller.actor, source);
+    return this.commands.execute(new RefreshFeed(caller, feed._id, feed.url));
+  }
+}
+
+export class RefreshAllSources extends Command<void> {
+  constructor(readonly caller: Caller) {
+    super();
+  }
+}
+
+@CommandHandler(RefreshAllSources)
+export class RefreshAllSourcesHandler implements ICommandHandler<RefreshAllSources> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly commands: CommandBus,
+  ) {}
+
+  async execute({ caller }: RefreshAllSources): Promise<void> {
+    await this.commands.execute(new RequestPolls((await this.shelves.of(caller.actor)).map(({ feed }) => feed._id)));
+  }
+}

@@ -1,0 +1,93 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { type PollTimes, writeOpml } from '../../feeds/feed/feed.contract.js';
+import { GetPollTimes } from '../../feeds/feed/feed.queries.js';
+import { type Page, type PageQuery, paginate } from '../../../platform/http/fields.js';
+import { CategoriesModel } from '../subscriptions/category.projection.js';
+import type { Source } from '../subscriptions/reading.contract.js';
+import { nameOf, type Scope, type Shelf, Shelves, unreadOn } from '../subscriptions/subscribed-feeds.js';
+
+/** By name. With `scope.source`, just that one, or `NotFound`. */
+export class ListSources extends Query<Page<Source>> {
+  constructor(
+    readonly user: string,
+    readonly scope: Scope,
+    readonly page: PageQuery,
+    /** The state of polling is all that has to come from MongoDB. */
+    readonly withPolls = true,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListSources)
+export class ListSourcesHandler implements IQueryHandler<ListSources> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, scope, page, withPolls }: ListSources): Promise<Page<Source>> {
+    const { items, next } = paginate(
+      await this.shelves.of(user, scope),
+      (shelf) => byName(nameOf(shelf), shelf.feed._id),
+      page,
+    );
+    const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
+    return { items: items.map((shelf) => sourceOn(shelf, times?.get(shelf.feed._id))), next };
+  }
+}
+
+export function sourceOn(shelf: Shelf, polled: PollTimes | undefined): Source {
+  const { subscription, feed } = shelf;
+  return {
+    id: subscription.source as string,
+    url: feed.url,
+    name: nameOf(shelf),
+    siteUrl: feed.siteUrl,
+    category: subscription.category,
+    fullText: Boolean(subscription.processing),
+    stages: subscription.processing ?? [],
+    unread: unreadOn(shelf),
+    lastFetchedAt: polled?.lastFetchedAt ?? null,
+    nextFetchAt: polled?.nextFetchAt ?? null,
+    error: feed.failure && (polled?.error ?? feed.failure.reason),
+    failingSince: feed.failure?.since ?? null,
+  };
+}
+
+/** A sort key that is short enough to be a cursor. */
+export function byName(name: string, id: number): string {
+  return `${name.slice(0, 80).toLowerCase()}\0${id}`;
+}
+
+export class ExportOpml extends Query<string> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(ExportOpml)
+export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
+  constructor(
+    private readonly shelves: Shelves,
+    private readonly categories: CategoriesModel,
+  ) {}
+
+  async execute({ user }: ExportOpml): Promise<string> {
+    const names = await this.categories.namesOf(user);
+    const feeds = (await this.shelves.of(user)).map((shelf) => {
+      const { url, siteUrl } = shelf.feed;
+      const { name, category, processing: stages } = shelf.subscription;
+      return {
+        url,
+        siteUrl,
+        name: nameOf(shelf),
+        followsTitle: name === null,
+        category: names.get(category) ?? null,
+        stages,
+      };
+    });
+    feeds.sort((a, b) => a.name.localeCompare(b.name, 'en') || a.url.localeCompare(b.url, 'en'));
+    return writeOpml({ feeds, categories: [...names.values()].sort() });
+  }
+}

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
+import type { Position } from '../../../platform/event-log/event-log.js';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { feedsOf, FEEDWISE_TYPES, type FlagEvent, type SourceEvent } from '../reader/reader.events.js';
+import { evolveSubscription, sizeOfSubscription, type Subscription } from '../reader/subscription.js';
+import { UserReadModel, type UserDoc } from './user-read-model.js';
+
+export interface SubscriptionDoc extends Subscription, UserDoc {
+  /** Where in the log the source was added. */
+  addedAt: Position;
+  /** When, in milliseconds. */
+  addedTime: number;
+}
+
+/** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
+@Injectable()
+export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEvent | FlagEvent> {
+  readonly name = 'subscriptions';
+  readonly types = [...FEEDWISE_TYPES, 'AccountErased'] as const;
+  protected readonly cacheBytes = 64 * 1024 * 1024;
+  protected readonly schema = new Schema({
+    _id: String,
+    user: { type: String, index: true },
+    feed: Number,
+    source: String,
+    name: String,
+    category: Number,
+    processing: Array,
+    fetchRevision: Number,
+    addedAt: Number,
+    addedTime: Number,
+    saved: Boolean,
+    visible: Array,
+    unread: Array,
+    starred: Array,
+    bookmarked: Array,
+  });
+
+  protected numbersOf(event: SourceEvent | FlagEvent): number[] {
+    return feedsOf(event);
+  }
+
+  protected evolveOwn(
+    doc: SubscriptionDoc | undefined,
+    event: Recorded<SourceEvent | FlagEvent>,
+    feed: number,
+  ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
+    const subscription = evolveSubscription(doc, event, feed);
+    const { addedAt, addedTime } =
+      doc && event.type !== 'SourceAdded' ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
+    return subscription && Object.assign(subscription, { addedAt, addedTime });
+  }
+
+  protected sizeOf(doc: SubscriptionDoc): number {
+    return sizeOfSubscription(doc);
+  }
+}

@@ -1,0 +1,71 @@
+import { setOf } from '../../../../platform/html/elements.js';
+import { childElements, isBlock, isHeading, type PageElement } from '../dom/page-tree.js';
+
+/** What an element's own markup says that it is. Markup can mislead, so callers weigh this against its text. */
+export type Role = 'content' | 'furniture' | 'comments' | 'detail' | 'hidden' | null;
+
+const FURNITURE_TAGS = setOf('nav aside footer menu dialog');
+const FURNITURE_ROLES = setOf('navigation banner contentinfo complementary dialog alertdialog menu menubar search');
+
+const words = (list: string): RegExp => new RegExp(` (?:${list.trim().replace(/\s+/g, '|')})s? `);
+
+const COMMENTS = words('comment commentlist disqus respond replies discussion');
+const FURNITURE = words(`nav navbar navigation menu breadcrumb sidebar footer masthead toolbar pagination pager
+  share sharing sharedaddy social related relatedpost recommended recommendation recirc recirculation trending popular
+  newsletter subscribe subscription signup login promo sponsor sponsored ad advert advertisement advertising adsense
+  dfp outbrain taboola cookie consent gdpr popup modal banner cta donate readmore morestories
+  relatedarticle relatedlink addthis`);
+const DETAIL = words(`caption credit byline author bio meta metadata timestamp dateline date tag tagcloud
+  excerpt teaser \\w*gallery slideshow carousel copyright disclaimer disclosure pullquote print rating toc editsection`);
+const NOTE = words('note footnote tip warning caution admonition');
+const CONTENT = /(?:article|entry|post|story|blog|news) ?(?:body|content|text)|body ?(?:text|copy|content)/;
+const HIDDEN_CLASS = /(?:^|\s)(?:hidden|hide|d-none|sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
+const SHOWN_WHEN_WIDE = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
+const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+
+/** Names that describe a state or a topic (`has-sidebar`, `tag-social`) and not the element's job. */
+const MODIFIER = /(?:^|\s)(?:has|is|no|with|without|tag|category|topic|format)[-_]\S*/g;
+
+function isHidden({ attributes }: PageElement): boolean {
+  const { hidden, style = '', class: classes = '' } = attributes;
+  if (hidden !== undefined && hidden !== 'until-found') return true;
+  return HIDDEN_STYLE.test(style) || (HIDDEN_CLASS.test(classes) && !SHOWN_WHEN_WIDE.test(classes));
+}
+
+/** A section of a long document, which opens with its own heading. */
+export function isChapter(element: PageElement): boolean {
+  if (element.tag !== 'section' && element.attributes.class !== 'section') return false;
+  const first = childElements(element).find(isBlock);
+  return first !== undefined && isHeading(first) && element.attributes.id !== undefined;
+}
+
+/** An element's class and id as lower-case words, with a space on both sides of each. */
+function nameWords(element: PageElement): string {
+  const { tag, attributes } = element;
+  // A heading's or a chapter's id repeats its title, which may be about anything.
+  const isTitled = /^(?:h\d|span|dt|a)$/.test(tag) || isChapter(element);
+  const id = isTitled && attributes.id !== 'comments' ? '' : (attributes.id ?? '');
+  return ` ${attributes.class ?? ''} ${id} `
+    .replace(MODIFIER, ' ')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .replace(/[^a-z]+/g, ' ');
+}
+
+export function roleOf(element: PageElement): Role {
+  const { tag, attributes } = element;
+  if (tag === 'body' || tag === 'html') return null;
+  if (isHidden(element)) return 'hidden';
+  if (attributes.itemprop?.includes('articleBody')) return 'content';
+  if (tag === 'aside' && NOTE.test(nameWords(element))) return null;
+  // A quotation's footer names its source, and a cell is named after its column.
+  if (element.parent?.tag === 'blockquote' || (/^t[dh]$/.test(tag) && !element.holdsBlocks)) return null;
+  if (FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(attributes.role ?? '')) return 'furniture';
+  if (tag === 'figcaption') return 'detail';
+  if (attributes.class === undefined && attributes.id === undefined) return null;
+  const name = nameWords(element);
+  if (COMMENTS.test(name)) return 'comments';
+  if (FURNITURE.test(name) && !/ (?:embed|tweet) /.test(name)) return 'furniture';
+  if (DETAIL.test(name)) return 'detail';
+  return CONTENT.test(name) ? 'content' : null;
+}

@@ -1,0 +1,78 @@
+import { webAddress } from '../../../platform/html/addresses.js';
+import { sanitiseHtml } from '../../../platform/html/sanitise.js';
+import { findAuthor, findPublishedAt } from './metadata/byline.js';
+import { isEmptyShell } from './empty-shell.js';
+import { identifyLanguage } from './metadata/language.js';
+import { findMainContent } from './article/main-content.js';
+import { findAll, type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './dom/page-tree.js';
+import { renderHtml } from './rendering/render-html.js';
+import { renderMarkdown } from './rendering/render-markdown.js';
+import { renderText } from './rendering/render-text.js';
+import { readStructuredData } from './metadata/structured-data.js';
+import { findTitle } from './metadata/title.js';
+
+export interface Extracted {
+  title: string | null;
+  author: string | null;
+  /** ISO 8601, in UTC. */
+  publishedAt: string | null;
+  /** ISO 639-1. */
+  language: string | null;
+  text: string;
+  markdown: string;
+  html: string;
+  /** The page is an empty shell that only a browser can fill. */
+  needsScripts: boolean;
+}
+
+const MAX_ADDRESS_CHARACTERS = 50_000_000;
+
+/** Throws `PageTooComplex` past the limits on nesting, elements and addresses. */
+export async function extractContent({ html, url }: { html: string; url: string }): Promise<Extracted> {
+  const page = parsePage(html);
+  const data = readStructuredData(page);
+  const { title, heading } = findTitle(page, data, url);
+  // Bylines are read first, since finding the content cuts them out of the tree.
+  const author = findAuthor(page, data);
+  const publishedAt = findPublishedAt(page, data, url);
+  const content = findMainContent(page.root, heading, data.types);
+  revealLazyImages(content);
+  prune(content, isPermalinkMark);
+  const text = renderText(content);
+  const baseUrl = webAddress(firstAttribute(page, 'base', 'href') ?? '', url) ?? url;
+  limitAddresses(page, baseUrl);
+  const declared =
+    firstAttribute(page, 'html', 'lang') || (data.meta.get('content-language') ?? data.meta.get('og:locale'));
+  return {
+    title: title.toWellFormed() || null,
+    author: author?.toWellFormed() ?? null,
+    publishedAt,
+    language: await identifyLanguage(text || title, declared),
+    text,
+    markdown: renderMarkdown(content, baseUrl),
+    html: sanitiseHtml(renderHtml(content), baseUrl),
+    needsScripts: isEmptyShell(page, content, text),
+  };
+}
+
+const firstAttribute = ({ elements }: Page, tag: string, name: string): string | undefined =>
+  elements.find((element) => element.tag === tag)?.attributes[name];
+
+/** The base is copied into every relative address, so a small page could otherwise give a huge result. */
+function limitAddresses({ elements }: Page, baseUrl: string): void {
+  const addresses = elements.filter(({ tag }) => tag === 'a' || tag === 'img').length;
+  if (addresses * baseUrl.length > MAX_ADDRESS_CHARACTERS) {
+    throw new PageTooComplex(`The page's links and images could take more than ${MAX_ADDRESS_CHARACTERS} characters.`);
+  }
+}
+
+const isPermalinkMark = (element: PageElement): boolean =>
+  element.tag === 'a' && !!element.attributes.href?.startsWith('#') && /^[#¶§]$/.test(rawText(element).trim());
+
+/** Pages that load images by script keep the real address aside, and a placeholder in `src`. */
+function revealLazyImages(content: PageElement): void {
+  for (const { attributes } of findAll(content, ({ tag }) => tag === 'img')) {
+    const lazy = attributes['data-src'] || attributes['data-lazy-src'] || attributes['data-original'];
+    if (lazy) attributes.src = lazy;
+  }
+}

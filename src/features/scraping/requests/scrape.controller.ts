@@ -1,0 +1,164 @@
+import { Body, Controller, Header, Param, Query, Req, Res } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import { ApiParam, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { Settings } from '../../../platform/config/settings.js';
+import { By, type Caller } from '../../../platform/http/access.js';
+import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
+import { type AtQuery, atQuery, type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
+import { publicUrl } from '../../../platform/http/origin.js';
+import { Route } from '../../../platform/http/route.js';
+import { Invalid } from '../../../platform/primitives/problems.js';
+import { EraseTask, IssueWebhookSecret, RequestScrapes, RetryTask } from './task.commands.js';
+import {
+  type BatchBody,
+  batchBody,
+  resultName,
+  resultSchema,
+  type ScrapeBody,
+  scrapeBody,
+  type TaskListQuery,
+  taskListQuery,
+  type TaskView,
+} from '../tasks/task.contract.js';
+import {
+  acceptedSchema,
+  batchSchema,
+  secretSchema,
+  TakesIdempotencyKey,
+  TaskExamples,
+  taskSchema,
+} from './task.openapi.js';
+import { GetResult, GetTask, GetTaskHistory, ListTasks } from './task.queries.js';
+
+const MAX_KEY = 255;
+const LOCATION = { Location: '`/scrape/{taskId}`' };
+const MISSING = { 404: 'No such task of yours.' };
+const KEY_REUSED = { 422: 'The `Idempotency-Key` was used for a different request.' };
+
+@ApiTags('Scraping')
+@Controller()
+export class ScrapeController {
+  constructor(
+    private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
+    private readonly settings: Settings,
+  ) {}
+
+  @TakesIdempotencyKey
+  @Route('POST /scrape', {
+    summary: 'Scrape a page, and put its content through the stages',
+    status: 202,
+    returns: acceptedSchema,
+    headers: LOCATION,
+    refusals: KEY_REUSED,
+  })
+  async scrape(
+    @By() caller: Caller,
+    @Body({ schema: scrapeBody }) { url, ...options }: ScrapeBody,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<{ taskId: string }> {
+    const { taskIds } = await this.batch(caller, { ...options, urls: [url] }, reply.request);
+    return accepted(taskIds[0] as string, reply);
+  }
+
+  @TakesIdempotencyKey
+  @Route('POST /scrape/batch', {
+    summary: 'Scrape many pages',
+    status: 202,
+    returns: batchSchema,
+    refusals: KEY_REUSED,
+  })
+  async batch(
+    @By() caller: Caller,
+    @Body({ schema: batchBody }) body: BatchBody,
+    @Req() request: FastifyRequest,
+  ): Promise<{ taskIds: string[] }> {
+    const key = request.headers['idempotency-key']?.toString();
+    if (key === '' || (key && key.length > MAX_KEY)) {
+      throw new Invalid(`Idempotency-Key: must be 1 to ${MAX_KEY} characters`);
+    }
+    const origin = publicUrl(this.settings, request);
+    return { taskIds: await this.commands.execute(new RequestScrapes(caller, body, origin, key)) };
+  }
+
+  @Route('GET /scrape', { summary: 'List your tasks, newest first', returns: pageOf(taskSchema) })
+  list(
+    @By() { actor }: Caller,
+    @Query({ schema: taskListQuery }) query: TaskListQuery,
+    @Req() request: FastifyRequest,
+  ): Promise<Page<TaskView>> {
+    return this.queries.execute(new ListTasks(actor, query, publicUrl(this.settings, request)));
+  }
+
+  @Route('GET /scrape/webhook-secret', { summary: 'The secret that signs your webhooks', returns: secretSchema })
+  @Header('cache-control', 'no-store')
+  async secret(@By() caller: Caller): Promise<{ secret: string }> {
+    return { secret: await this.commands.execute(new IssueWebhookSecret(caller, false)) };
+  }
+
+  @Route('POST /scrape/webhook-secret', { summary: 'Replace your webhook secret, at once', returns: secretSchema })
+  async replaceSecret(@By() caller: Caller): Promise<{ secret: string }> {
+    return { secret: await this.commands.execute(new IssueWebhookSecret(caller, true)) };
+  }
+
+  @TaskExamples
+  @Route('GET /scrape/:taskId', { summary: "A task's status and results", returns: taskSchema, refusals: MISSING })
+  task(
+    @By() { actor }: Caller,
+    @Param('taskId') id: string,
+    @Query({ schema: atQuery }) { at }: AtQuery,
+    @Req() request: FastifyRequest,
+  ): Promise<TaskView> {
+    return this.queries.execute(new GetTask(actor, id, publicUrl(this.settings, request), at));
+  }
+
+  @ApiParam({ name: 'name', enum: resultName.options })
+  @Route('GET /scrape/:taskId/results/:name', {
+    summary: 'One stored result',
+    returns: resultSchema,
+    refusals: { 404: 'No such task of yours, or it does not have this result.' },
+  })
+  result(@By() { actor }: Caller, @Param('taskId') id: string, @Param('name') name: string): Promise<object> {
+    return this.queries.execute(new GetResult(actor, id, name));
+  }
+
+  @Route('GET /scrape/:taskId/history', {
+    summary: "A task's events, oldest first",
+    returns: historyPageSchema,
+    refusals: MISSING,
+  })
+  history(
+    @By() { actor }: Caller,
+    @Param('taskId') id: string,
+    @Query({ schema: pageQuery }) page: PageQuery,
+  ): Promise<Page<HistoryItem>> {
+    return this.queries.execute(new GetTaskHistory(actor, id, page));
+  }
+
+  @Route('POST /scrape/:taskId/retry', {
+    summary: 'Redo what failed; finished results stay',
+    status: 202,
+    returns: acceptedSchema,
+    headers: LOCATION,
+    refusals: { ...MISSING, 409: 'The task has not failed.' },
+  })
+  async retry(
+    @By() caller: Caller,
+    @Param('taskId') id: string,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<{ taskId: string }> {
+    await this.commands.execute(new RetryTask(caller, id));
+    return accepted(id, reply);
+  }
+
+  @Route('DELETE /scrape/:taskId', { summary: 'Cancel a task, and erase it with its results', refusals: MISSING })
+  erase(@By() caller: Caller, @Param('taskId') id: string): Promise<void> {
+    return this.commands.execute(new EraseTask(caller, id));
+  }
+}
+
+function accepted(taskId: string, reply: FastifyReply): { taskId: string } {
+  reply.header('location', `/scrape/${taskId}`);
+  return { taskId };
+}

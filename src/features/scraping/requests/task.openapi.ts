@@ -1,0 +1,65 @@
+import { ApiHeader, ApiResponse } from '@nestjs/swagger';
+import { z } from 'zod';
+import { taskSchemas, type TaskView } from '../tasks/task.contract.js';
+
+const taskId = 't4f1c0a9b7e2d5c8a3b6e9d01';
+const address = (name: string): string => `https://feedlog.example/scrape/${taskId}/results/${name}`;
+const base = {
+  taskId,
+  url: 'https://news.example/articles/tides',
+  createdAt: '2030-01-31T12:00:00.000Z',
+  updatedAt: '2030-01-31T12:00:01.000Z',
+};
+const completed = { status: 'completed' } as const;
+const refusal = 'The translation provider refused the API key.';
+
+const EXAMPLES: Record<TaskView['status'], TaskView> = {
+  pending: { ...base, status: 'pending', stages: { seoKeywords: { status: 'pending' } }, results: {} },
+  in_progress: {
+    ...base,
+    status: 'in_progress',
+    stages: { seoKeywords: completed, translation: { status: 'in_progress' } },
+    results: { content: address('content'), seoKeywords: address('seoKeywords') },
+  },
+  completed: {
+    ...base,
+    status: 'completed',
+    stages: {
+      sentimentAnalysis: completed,
+      translation: { status: 'skipped', reason: 'The page is already in the target language, English.' },
+    },
+    results: { content: address('content'), sentimentAnalysis: address('sentimentAnalysis') },
+  },
+  failed: {
+    ...base,
+    status: 'failed',
+    stages: { seoKeywords: completed, translation: { status: 'failed', reason: refusal } },
+    results: { content: address('content'), seoKeywords: address('seoKeywords') },
+    error: { stage: 'translation', code: 'translation_unauthorized', message: refusal },
+  },
+};
+
+const documented = (status: TaskView['status'], id: string): z.ZodObject =>
+  taskSchemas[status].meta({ id, description: taskSchemas[status].description, examples: [EXAMPLES[status]] });
+
+export const taskSchema = z.discriminatedUnion('status', [
+  documented('pending', 'PendingTask'),
+  documented('in_progress', 'TaskInProgress'),
+  documented('completed', 'CompletedTask'),
+  documented('failed', 'FailedTask'),
+]);
+
+export const acceptedSchema = z.object({ taskId: z.string() });
+export const batchSchema = z.object({ taskIds: z.array(z.string()).describe('In the order of `urls`.') });
+export const secretSchema = z.object({ secret: z.string().describe('`whsec_`, and the key in base64.') });
+
+export const TaskExamples = ApiResponse({
+  status: 200,
+  examples: Object.fromEntries(Object.entries(EXAMPLES).map(([status, value]) => [status, { summary: status, value }])),
+});
+
+export const TakesIdempotencyKey = ApiHeader({
+  name: 'Idempotency-Key',
+  required: false,
+  description: 'Up to 255 characters. For 24 hours, the same request with the same key gives the same answer.',
+});

@@ -1,0 +1,39 @@
+import { Module } from '@nestjs/common';
+import { History } from '../../platform/history/history.js';
+import { handlersIn } from '../../platform/primitives/providers.js';
+import { Quota } from './requests/quota.js';
+import { RunningWork } from './tasks/running-work.js';
+import { ScrapeController } from './requests/scrape.controller.js';
+import { StepTools } from './steps/step-tools.js';
+import { stepJobs } from './steps/step.job.js';
+import { Steps } from './steps/steps.js';
+import * as subjectCommands from './requests/subject.commands.js';
+import * as dataQueries from './requests/task-data.queries.js';
+import * as commands from './requests/task.commands.js';
+import { TasksModel } from './tasks/task.projection.js';
+import * as queries from './requests/task.queries.js';
+import { ContinueTaskHandler, DropJobsHandler, TaskSaga } from './steps/task.saga.js';
+import { Tasks } from './tasks/tasks.js';
+import { WebhookSecrets } from './webhooks/webhook-secrets.js';
+import { WebhookJob } from './webhooks/webhook.job.js';
+
+@Module({
+  controllers: [ScrapeController],
+  providers: [
+    Tasks,
+    TasksModel,
+    History,
+    Quota,
+    TaskSaga,
+    ContinueTaskHandler,
+    DropJobsHandler,
+    RunningWork,
+    StepTools,
+    Steps,
+    ...stepJobs,
+    WebhookSecrets,
+    WebhookJob,
+    ...handlersIn(commands, queries, subjectCommands, dataQueries),
+  ],
+})
+export class ScrapingModule {}

@@ -1,0 +1,108 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text as readText } from 'node:stream/consumers';
+import { LRUCache } from 'lru-cache';
+import { Turns } from '../../../../platform/concurrency/keyed-limiter.js';
+import { languageName, parseLanguage } from './languages.js';
+import { asParagraphs, type Pair, type Provider } from './provider.js';
+import { TranslationError } from './translation-error.js';
+
+const RUNS_AT_ONCE = 2;
+
+/** Offline translation by the `apertium` program, for the pairs that are installed. */
+export class Apertium implements Provider {
+  readonly name = 'apertium';
+  readonly limits = { characters: 20_000, texts: 1000 };
+  private readonly turns = new Turns(RUNS_AT_ONCE);
+  private readonly stoppers = new Set<() => void>();
+  // Listed afresh each minute, so that a pair installed later needs no restart.
+  private readonly installed = new LRUCache<'modes', string[]>({ max: 1, ttl: 60_000, fetchMethod: () => this.list() });
+
+  constructor(private readonly options: { timeoutMs: number; executable?: string }) {}
+
+  async whyNot(pair: Pair): Promise<string | undefined> {
+    if (!pair.source) return 'The language of the page is not known, and Apertium cannot detect it.';
+    if (await this.modeFor(pair)) return undefined;
+    return (
+      `No translation provider is set, and Apertium's pair from ${languageName(pair.source)} to ` +
+      `${languageName(pair.target)} is not installed. Install it, or set TRANSLATION_PROVIDER.`
+    );
+  }
+
+  async translate(texts: string[], pair: Pair, signal?: AbortSignal): Promise<string[]> {
+    const mode = await this.modeFor(pair);
+    if (!mode) throw new TranslationError('translation_rejected', "Apertium's pair is no longer installed.");
+    return this.turns.run('runs', 0, signal, () =>
+      asParagraphs(texts, (text) => this.translateFile(mode, text, signal)),
+    );
+  }
+
+  close(): Promise<void> {
+    for (const stop of this.stoppers) stop();
+    return Promise.resolve();
+  }
+
+  /** Modes are named like "eng-spa", "en-ca" or "spa-eng_US". A variant is used only for its own region. */
+  private async modeFor({ source, target }: Pair): Promise<string | undefined> {
+    const modes = await this.installed.forceFetch('modes');
+    const find = (wanted: string | undefined): string | undefined =>
+      modes.find((mode) => {
+        const [, from = '', to = '', variant] = /^([a-z]{2,3})-([a-z]{2,3})(?:_(\w+))?$/.exec(mode) ?? [];
+        const isPair =
+          parseLanguage(from)?.language === source?.language && parseLanguage(to)?.language === target.language;
+        return isPair && variant === wanted;
+      });
+    return find(target.region) ?? find(undefined);
+  }
+
+  private async list(): Promise<string[]> {
+    try {
+      return (await this.run(['-l'])).split(/\s+/);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === 'ENOENT') return [];
+      throw error;
+    }
+  }
+
+  /** It opens /dev/stdin by name, which Node's pipes do not allow, so the text goes in a file. */
+  private async translateFile(mode: string, text: string, signal?: AbortSignal): Promise<string> {
+    const folder = await mkdtemp(join(tmpdir(), 'feedlog-apertium-'));
+    try {
+      const file = join(folder, 'text');
+      // It takes U+0000 and U+FFFF for the end of the text.
+      await writeFile(file, `${text.replaceAll('\0', ' ').replaceAll('\uffff', ' ')}\n`);
+      return await this.run(['-u', mode, file], signal);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  private async run(args: string[], signal?: AbortSignal): Promise<string> {
+    signal?.throwIfAborted();
+    // It is a pipeline of a dozen programs. In a process group of their own, they can all be stopped.
+    const child = spawn(this.options.executable ?? 'apertium', args, {
+      detached: true,
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    const stop = (): void => {
+      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid);
+    };
+    const timer = setTimeout(stop, this.options.timeoutMs);
+    signal?.addEventListener('abort', stop);
+    this.stoppers.add(stop);
+    try {
+      const [output] = await Promise.all([readText(child.stdout), once(child, 'close')]);
+      signal?.throwIfAborted();
+      if (child.exitCode === 0) return output;
+      const how = child.signalCode ? 'was stopped before it finished' : `failed with exit code ${child.exitCode}`;
+      throw new TranslationError('translation_unavailable', `Apertium ${how}.`, true);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', stop);
+      this.stoppers.delete(stop);
+    }
+  }
+}

@@ -1,0 +1,123 @@
+import { LRUCache } from 'lru-cache';
+import { sha256 } from '../../../../platform/primitives/ids.js';
+import { assemble, toBatches, toPieces } from './chunks.js';
+import { isSameLanguage, languageName, parseLanguage } from './languages.js';
+import type { Pair, Provider } from './provider.js';
+import { TranslationError } from './translation-error.js';
+
+export interface TranslationRequest {
+  title: string | null;
+  text: string;
+  /** A BCP 47 tag, or null when it is not known. */
+  sourceLanguage: string | null;
+  /** TRANSLATION_TARGET_LANGUAGE by default. */
+  targetLanguage?: string | null;
+  /** Aborting rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface Translation {
+  sourceLanguage: string | null;
+  targetLanguage: string;
+  provider: string;
+  title: string | null;
+  text: string;
+}
+
+export interface TranslatorOptions {
+  /** Without one, every text is skipped. */
+  provider?: Provider;
+  targetLanguage: string;
+  /** Overrides the provider's own limit for one request. */
+  chunkCharacters?: number;
+}
+
+const MAX_CHARACTERS = 1_000_000;
+// A word or two can rightly translate to nothing, as "Do" does. Then they are kept as they were.
+const MAY_VANISH_CHARACTERS = 20;
+const WRITTEN_WITHOUT_SPACES = new Set(['zh', 'ja']);
+
+/** Translates a text of any length through a provider, whole or not at all, keeping its lines and paragraphs. */
+export class Translator {
+  // What was done before a passing fault. Starting over would be billed twice, and might never get past a rate limit.
+  private readonly unfinished = new LRUCache<string, Map<string, string>>({
+    max: 16,
+    ttl: 3600 * 1000,
+    ttlAutopurge: true,
+  });
+
+  constructor(private readonly options: TranslatorOptions) {}
+
+  /** Gives the translation or the reason to skip it. Throws a TranslationError. */
+  async translate(request: TranslationRequest): Promise<Translation | { skipped: string }> {
+    const { provider } = this.options;
+    const { title, text, sourceLanguage, signal } = request;
+    const target = parseLanguage(request.targetLanguage ?? this.options.targetLanguage);
+    if (!target) throw new TranslationError('translation_rejected', 'The target language is not a known language.');
+    const pair = { source: parseLanguage(sourceLanguage ?? ''), target };
+    if (pair.source && isSameLanguage(pair.source, target)) {
+      return { skipped: `The page is already in the target language, ${languageName(target)}.` };
+    }
+    if (!provider) return { skipped: 'Translation is turned off: TRANSLATION_PROVIDER is "none".' };
+    if (!/\p{L}/u.test(`${title ?? ''}${text}`)) return { skipped: 'The page has no words to translate.' };
+    const skipped = await provider.whyNot?.(pair);
+    if (skipped) return { skipped };
+    const [newTitle = '', newText = ''] = await this.translateAll(provider, [title ?? '', text], pair, signal);
+    const languages = { sourceLanguage, targetLanguage: target.baseName };
+    return { ...languages, provider: provider.name, title: title && newTitle, text: newText };
+  }
+
+  async close(): Promise<void> {
+    await this.options.provider?.close();
+  }
+
+  private async translateAll(provider: Provider, texts: string[], pair: Pair, signal?: AbortSignal): Promise<string[]> {
+    if (texts.some((text) => text.length > MAX_CHARACTERS)) {
+      throw new TranslationError('translation_too_long', `The text is over the limit of ${MAX_CHARACTERS} characters.`);
+    }
+    const limits = { ...provider.limits, characters: this.options.chunkCharacters ?? provider.limits.characters };
+    const documents = texts.map((text) => toPieces(text, limits.characters));
+    const key = sha256([pair.source, pair.target, ...texts].join('\0'));
+    const done = this.unfinished.get(key) ?? new Map<string, string>();
+    this.unfinished.delete(key);
+    const wanted = new Set(documents.flat().flatMap(({ text, words }) => (words && !done.has(text) ? text : [])));
+    try {
+      for (const batch of toBatches([...wanted], limits)) await translateBatch(provider, batch, pair, done, signal);
+    } catch (error) {
+      if (error instanceof TranslationError && error.passing && done.size > 0) this.unfinished.set(key, done);
+      throw error;
+    }
+    if (done.size === 0) throw incomplete(provider);
+    return documents.map((pieces) =>
+      assemble(pieces, done, WRITTEN_WITHOUT_SPACES.has(pair.target.language) ? '' : ' '),
+    );
+  }
+}
+
+/** When paragraphs come back merged, dropped or cut short, each half is asked for by itself. */
+async function translateBatch(
+  provider: Provider,
+  texts: string[],
+  pair: Pair,
+  done: Map<string, string>,
+  signal?: AbortSignal,
+): Promise<void> {
+  signal?.throwIfAborted();
+  const answers = await provider.translate(texts, pair, signal);
+  if (answers.length === texts.length) {
+    for (const [at, text] of texts.entries()) {
+      const answer = answers[at]?.trim();
+      if (answer) done.set(text, answer);
+      else if (text.length > MAY_VANISH_CHARACTERS) throw incomplete(provider);
+    }
+    return;
+  }
+  if (texts.length === 1) throw incomplete(provider);
+  const middle = Math.ceil(texts.length / 2);
+  for (const half of [texts.slice(0, middle), texts.slice(middle)])
+    await translateBatch(provider, half, pair, done, signal);
+}
+
+function incomplete({ name }: Provider): TranslationError {
+  return new TranslationError('translation_incomplete', `The provider (${name}) left part of the text untranslated.`);
+}

@@ -1,0 +1,51 @@
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { z } from 'zod';
+import { readVariables, Settings } from '../../../platform/config/settings.js';
+import { USER_AGENT } from '../../../platform/config/version.js';
+import { Outbound } from '../../../platform/outbound/outbound.js';
+import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import { abortable } from '../../../platform/concurrency/abortable.js';
+import { Browser } from '../fetching/browser.js';
+import { PageFetcher } from '../fetching/page-fetcher.js';
+import type { InWorker } from '../stages/stage.js';
+import { StepError } from '../common/step-error.js';
+import { createTranslator, translationSettings } from '../stages/translation/translation-settings.js';
+
+const WORKER_SECONDS = 30;
+
+export class TooComplex extends StepError<'too_complex'> {
+  constructor(message: string) {
+    super('too_complex', message);
+  }
+}
+
+/** What steps work with. Each starts its programs and loads its libraries on first use. */
+@Injectable()
+export class StepTools implements OnApplicationShutdown {
+  readonly translator = createTranslator(readVariables(z.object(translationSettings)), USER_AGENT);
+  readonly fetcher: PageFetcher;
+  private readonly browser: Browser;
+
+  constructor(
+    settings: Settings,
+    outbound: Outbound,
+    private readonly pool: WorkerPool,
+  ) {
+    const { FETCH_NETWORKS: networks, CHROMIUM_BIN: executable, RATE_LIMIT: hostDelays } = settings;
+    this.browser = new Browser({ networks, executable, userAgent: USER_AGENT });
+    this.fetcher = new PageFetcher({ outbound, browser: this.browser, hostDelays });
+  }
+
+  workersOf(owner: string, signal: AbortSignal): InWorker {
+    return (file, name, input) =>
+      abortable(this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal).catch(
+        (error: unknown) => {
+          throw error instanceof TaskTooCostly ? new TooComplex(error.message) : error;
+        },
+      );
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([this.browser.close(), this.translator.close()]);
+  }
+}

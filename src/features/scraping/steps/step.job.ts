@@ -1,0 +1,76 @@
+import type { Provider } from '@nestjs/common';
+import { logger } from '../../../platform/telemetry/logger.js';
+import { StreamErased } from '../../../platform/event-log/event-log.js';
+import { type Attempt, JobHandler } from '../../../platform/jobs/job.js';
+import { isOutage } from '../../../platform/mongo/mongo.js';
+import { CONNECTIONS_PER_HOST } from '../../../platform/outbound/outbound.js';
+import { RunningWork } from '../tasks/running-work.js';
+import { STAGE_NAMES } from '../stages/stages.js';
+import { StepError } from '../common/step-error.js';
+import { endStep, isAwaited, type Outcome, startStep, type TaskRound } from '../tasks/task.decisions.js';
+import type { Failure, StepName } from '../tasks/task.events.js';
+import type { Task } from '../tasks/task.js';
+import { Tasks } from '../tasks/tasks.js';
+import { Steps } from './steps.js';
+
+/** A step fails rather than obey a longer Retry-After. */
+const LONGEST_WAIT_MS = 15 * 60_000;
+const CRASHED = { code: 'internal', message: 'Feedlog stopped during the last attempt at this step.' };
+const FAULT = { code: 'internal', message: "Feedlog failed. Its log has the cause under this task's id." };
+
+/** Runs one kind of step until its end is in the log. Each kind has its own slots, so a slow one holds up no other. */
+export class StepJob extends JobHandler<TaskRound> {
+  override readonly slots: number;
+  /** One connection stays free for another user who wants the same host. */
+  override readonly slotsPerLane = CONNECTIONS_PER_HOST - 1;
+  override readonly backOffMs = [1000, 4000, 10_000];
+
+  constructor(
+    readonly kind: StepName,
+    private readonly tasks: Tasks,
+    private readonly steps: Steps,
+    private readonly work: RunningWork,
+  ) {
+    super();
+    this.slots = kind === 'scrape' ? 32 : 8;
+  }
+
+  run(payload: TaskRound, attempt: Attempt): Promise<void> {
+    const run = { ...payload, step: this.kind };
+    return this.work.forTask(run.task, attempt.signal, async (signal) => {
+      const started = await this.tasks.decide(run.task, attempt.cause, (task) => startStep(task, run));
+      if (!isAwaited(started, run)) return;
+      const outcome = await this.outcomeOf(started, { ...attempt, signal });
+      await this.tasks.decide(run.task, attempt.cause, (task) => endStep(task, run, outcome));
+    });
+  }
+
+  private async outcomeOf(task: Task, attempt: Attempt): Promise<Outcome> {
+    if (attempt.number > this.backOffMs.length + 1) return { failure: CRASHED };
+    try {
+      return await this.steps.perform(task, this.kind, attempt.signal);
+    } catch (error) {
+      return { failure: finalFailure(error, task.order.task, attempt) };
+    }
+  }
+}
+
+/** Throws instead when the job is to come back. */
+function finalFailure(err: unknown, task: string, { signal, last }: Attempt): Failure {
+  if (signal.aborted || isOutage(err) || err instanceof StreamErased) throw err;
+  if (!(err instanceof StepError)) {
+    logger.error({ err, task }, 'A step of a task failed');
+    if (last) return FAULT;
+    throw err;
+  }
+  const { code, message, passing, retryAfterMs = 0 } = err as StepError;
+  if (code === 'host_busy') throw Object.assign(err, { postponed: true });
+  if (passing && !last && retryAfterMs <= LONGEST_WAIT_MS) throw err;
+  return { code, message };
+}
+
+export const stepJobs: Provider[] = (['scrape', ...STAGE_NAMES] as const).map((step) => ({
+  provide: `${step} job`,
+  inject: [Tasks, Steps, RunningWork],
+  useFactory: (tasks: Tasks, steps: Steps, work: RunningWork) => new StepJob(step, tasks, steps, work),
+}));

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { Turns } from '../../../platform/concurrency/keyed-limiter.js';
+import type { Content } from '../common/content.js';
+import type { RawPage, readPage } from '../extraction/read-page.js';
+import { PAGES_AT_ONCE } from '../fetching/browser.js';
+import { type StageName, STAGES } from '../stages/stages.js';
+import type { Outcome } from '../tasks/task.decisions.js';
+import type { Order, StepName } from '../tasks/task.events.js';
+import { inputsOf, type Task } from '../tasks/task.js';
+import { Tasks } from '../tasks/tasks.js';
+import { StepTools, TooComplex } from './step-tools.js';
+
+const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
+
+/** The work of each step. A failure is thrown, as a `StepError` when its cause is known. */
+@Injectable()
+export class Steps {
+  /** The browser serves in order of arrival, so each share sends it no more pages than it can render at once. */
+  private readonly renders = new Turns(PAGES_AT_ONCE);
+
+  constructor(
+    private readonly tools: StepTools,
+    private readonly tasks: Tasks,
+  ) {}
+
+  async perform(task: Task, step: StepName, signal: AbortSignal): Promise<Outcome> {
+    return step === 'scrape' ? { result: await this.scrape(task.order, signal) } : this.process(task, step, signal);
+  }
+
+  private async scrape({ url, urlWithCredentials, render, share }: Order, signal: AbortSignal): Promise<Content> {
+    const { fetcher } = this.tools;
+    const request = { url: urlWithCredentials ?? url, signal, visited: new Set<string>() };
+    const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {
+      const extracted = await this.tools.workersOf(share, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
+      if ('tooComplex' in extracted) throw new TooComplex(extracted.tooComplex);
+      const { needsScripts, ...content } = extracted;
+      return [{ url: page.url, ...content, renderedBy }, needsScripts];
+    };
+    if (render !== 'always') {
+      const [content, needsScripts] = await read(await fetcher.fetch(request), 'http');
+      if (render === 'never' || !needsScripts) return content;
+    }
+    const [content] = await read(await this.renders.run(share, 0, signal, () => fetcher.render(request)), 'browser');
+    return content;
+  }
+
+  private async process(task: Task, stage: StageName, signal: AbortSignal): Promise<Outcome> {
+    const { share, targetLanguage } = task.order;
+    const { content, ...earlier } = await this.tasks.results(task, ['content', ...inputsOf(task, stage)]);
+    if (!content) throw new Error('A stage was started before its page was scraped.');
+    const tools = { inWorker: this.tools.workersOf(share, signal), translator: this.tools.translator };
+    const result = await STAGES[stage].run({ content, targetLanguage, earlier, signal, ...tools });
+    return 'skipped' in result ? { skipped: result.skipped } : { result };
+  }
+}

@@ -1,0 +1,82 @@
+import { given } from '../../../../test/support/given.js';
+import { claimKey } from '../requests/idempotency-key.js';
+import { endStep, scrapeSubject, startStep } from './task.decisions.js';
+import type { Order, StepName, TaskEvent } from './task.events.js';
+import { dueSteps, statusOf, taskAggregate } from './task.js';
+
+const order = (stages: Order['stages'], share = 'polls') =>
+  ({ task: 'entry-1', subject: 'entry-1', user: null, url: 'http://127.0.0.1/', stages, share }) as Order;
+const FAILURE = { failure: { code: 'timeout', message: 'Late.' } };
+const page = (language: string) => ({ result: { language } });
+
+/** A task that takes the events of each decision. */
+function started(stages: Order['stages']) {
+  const events: TaskEvent[] = scrapeSubject(undefined, order(stages), false);
+  const state = () => given(taskAggregate, ...events)!;
+  const take = (more: TaskEvent[]) => {
+    events.push(...more);
+    return more.map(({ type }) => type);
+  };
+  return {
+    state,
+    due: () => dueSteps(state()).map(([name]) => name),
+    ask: (asked: Order, retry = false) => take(scrapeSubject(state(), asked, retry)),
+    end: (step: StepName, outcome: Parameters<typeof endStep>[2], round = state().steps[step]!.round) =>
+      take(endStep(state(), { task: 'entry-1', step, round }, outcome)),
+  };
+}
+
+it('starts the stages together, but for a sentiment that needs the translation', () => {
+  const due = (language: string) => {
+    const task = started(['seoKeywords', 'sentimentAnalysis', 'translation']);
+    expect(task.due()).toEqual(['scrape']);
+    task.end('scrape', page(language));
+    return task.due();
+  };
+  expect(due('en')).toEqual(['seoKeywords', 'sentimentAnalysis', 'translation']);
+  expect(due('es')).toEqual(['seoKeywords', 'translation']);
+});
+
+it('ends a step once, and fails the task only when every stage has ended', () => {
+  const task = started(['seoKeywords', 'translation']);
+  task.end('scrape', page('en'));
+  expect(task.end('scrape', FAILURE)).toEqual([]);
+  task.end('translation', FAILURE);
+  expect(statusOf(task.state())).toBe('in_progress');
+  task.end('seoKeywords', { result: {} });
+  expect(statusOf(task.state())).toBe('failed');
+});
+
+it('adds only what a subject lacks, and what was skipped for want of it', () => {
+  const task = started(['sentimentAnalysis']);
+  task.end('scrape', page('es'));
+  task.end('sentimentAnalysis', { skipped: 'Not English.' });
+  expect(task.ask(order(['sentimentAnalysis']), true)).toEqual([]);
+  expect(task.ask(order(['translation']))).toEqual(['ProcessingStagesAdded']);
+  expect(task.due()).toEqual(['translation']);
+  task.end('translation', { result: {} });
+  expect(task.due()).toEqual(['sentimentAnalysis']);
+});
+
+it("redoes a subject's failure only when told to, and ignores the earlier round's work", () => {
+  const task = started([]);
+  task.end('scrape', FAILURE);
+  expect(task.ask(order([]))).toEqual([]);
+  expect(task.ask(order([]), true)).toEqual(['TaskRetried']);
+  expect(task.end('scrape', FAILURE, 0)).toEqual([]);
+  expect(task.due()).toEqual(['scrape']);
+});
+
+it('moves a subject that still waits into the line of one who asks for it', () => {
+  const task = started([]);
+  task.ask(order([], 'on-demand'), true);
+  expect(task.state().order.share).toBe('on-demand');
+  const start = (round: number) => startStep(task.state(), { task: 'entry-1', step: 'scrape', round });
+  expect([start(0).length, start(1).length]).toEqual([0, 1]);
+});
+
+it('frees an idempotency key when its time is up', () => {
+  const claim = { tasks: ['t1'], until: 1000 };
+  expect(claimKey(claim, ['t2'], 999)).toEqual([]);
+  expect(claimKey(claim, ['t2'], 1000)).toEqual([{ type: 'IdempotencyKeyClaimed', data: { tasks: ['t2'] } }]);
+});

@@ -1,0 +1,108 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
+import type { Content } from '../common/content.js';
+import type { StageName } from '../stages/stages.js';
+import type { Failure, OfTask, Order, StepName, TaskEvent } from './task.events.js';
+import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
+
+/** What a job is for. */
+export interface TaskRound {
+  task: string;
+  round: number;
+}
+
+interface StepRun extends TaskRound {
+  step: StepName;
+}
+
+/** A scrape's result is its `Content`. */
+export type Outcome = { result: object } | { skipped: string } | { failure: Failure };
+
+/** The status that a webhook answered with, or why it was given up. */
+export type Delivery = { status: number } | Failure;
+
+export const KEY_REUSED = 'Idempotency-Key: was already used for a different request';
+
+function ofTask({ order: { task, subject } }: Task): OfTask {
+  return { task, subject };
+}
+
+/** The task is there already when a request is repeated under its idempotency key. */
+export function requestScrape(task: Task | undefined, order: Order): TaskEvent[] {
+  if (!task) return [{ type: 'ScrapeRequested', data: order }];
+  // A repeat may come in through another node, and so with another origin.
+  const asked = ({ webhook, ...rest }: Order): object => ({ ...rest, webhook: webhook?.url });
+  if (!isDeepStrictEqual(asked(task.order), asked(order))) throw new Unprocessable(KEY_REUSED);
+  return [];
+}
+
+export function retryTask(task: Task): TaskEvent[] {
+  const status = statusOf(task);
+  if (status !== 'failed') throw new Conflict(`Only a failed task can be retried, and this one is ${status}.`);
+  return redo(task, failedSteps(task), task.order.share);
+}
+
+export function scrapeSubject(task: Task | undefined, order: Order, retry: boolean): TaskEvent[] {
+  if (!task) return requestScrape(task, order);
+  const { share } = order;
+  const missing = order.stages.filter((name) => !task.steps[name]);
+  const stages = [...missing, ...dependants(task, missing)];
+  const added: TaskEvent[] =
+    missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...ofTask(task), stages, share } }] : [];
+  if (!retry) return added;
+  // What still stands in another share's line moves to this one's.
+  const moved = stepsOf(task).filter(([, { status }]) => status === 'pending' && share !== task.order.share);
+  return [...added, ...redo(task, [...failedSteps(task), ...moved.map(([name]) => name)], share)];
+}
+
+export function isAwaited(task: Task | undefined, { step, round }: StepRun): task is Task {
+  return isOpen(task?.steps[step]) && task?.steps[step]?.round === round;
+}
+
+export function startStep(task: Task | undefined, run: StepRun): TaskEvent[] {
+  const { step } = run;
+  if (!isAwaited(task, run) || task.steps[step]?.status !== 'pending') return [];
+  if (step === 'scrape') return [{ type: 'ScrapeStarted', data: ofTask(task) }];
+  return [{ type: 'ProcessingStageStarted', data: { ...ofTask(task), stage: step } }];
+}
+
+/** A step ends once, however often its job ran. */
+export function endStep(task: Task | undefined, run: StepRun, outcome: Outcome): TaskEvent[] {
+  if (!isAwaited(task, run)) return [];
+  const of = ofTask(task);
+  if (run.step === 'scrape') {
+    if ('failure' in outcome) return [{ type: 'ScrapeFailed', data: { ...of, ...outcome.failure } }];
+    return [{ type: 'PageScraped', data: { ...of, content: (outcome as { result: Content }).result } }];
+  }
+  const data = { ...of, stage: run.step };
+  if ('failure' in outcome) return [{ type: 'ProcessingStageFailed', data: { ...data, ...outcome.failure } }];
+  if ('skipped' in outcome) return [{ type: 'ProcessingStageSkipped', data: { ...data, reason: outcome.skipped } }];
+  return [{ type: 'ProcessingStageCompleted', data: { ...data, result: outcome.result } }];
+}
+
+export function endWebhook(task: Task | undefined, round: number, attempts: number, delivery: Delivery): TaskEvent[] {
+  if (!task || (task.notified ?? -1) >= round) return [];
+  const data = { ...ofTask(task), round, attempts };
+  if ('status' in delivery) return [{ type: 'WebhookDelivered', data: { ...data, ...delivery } }];
+  return [{ type: 'WebhookFailed', data: { ...data, ...delivery } }];
+}
+
+function failedSteps(task: Task): StepName[] {
+  return stepsOf(task).flatMap(([name, { status }]) => (status === 'failed' ? [name] : []));
+}
+
+function redo(task: Task, names: StepName[], share: string): TaskEvent[] {
+  const steps = [...names, ...dependants(task, names)];
+  return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...ofTask(task), steps, share } }] : [];
+}
+
+/** The stages that were skipped, or are about to be, perhaps for want of these steps' results. */
+function dependants(task: Task, names: StepName[]): StageName[] {
+  return stepsOf(task).flatMap(([name, step]) =>
+    name !== 'scrape' &&
+    (step.status === 'skipped' || isOpen(step)) &&
+    inputsOf(task, name).some((input) => names.includes(input))
+      ? [name]
+      : [],
+  );
+}

@@ -1,0 +1,103 @@
+import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
+import type { Content } from '../common/content.js';
+import type { StageName } from '../stages/stages.js';
+
+export type StepName = 'scrape' | StageName;
+
+export interface OfTask {
+  task: string;
+  /** What the task is about, when another feature asked for it. Null for a user's own task. */
+  subject: string | null;
+}
+
+export interface Order extends OfTask {
+  /** Null when the task has a subject. */
+  user: string | null;
+  /** Whose share of the workers it takes. */
+  share: string;
+  /** Without credentials. */
+  url: string;
+  /** The address as it was given, if it held credentials. */
+  urlWithCredentials: string | null;
+  render: 'auto' | 'always' | 'never';
+  stages: StageName[];
+  targetLanguage: string | null;
+  /** `origin` is where the request came in, for the addresses of the results. */
+  webhook: { url: string; origin: string } | null;
+}
+
+export interface Failure {
+  code: string;
+  message: string;
+}
+
+/** In `task-ID`. */
+export type TaskEvent =
+  | Event<'ScrapeRequested', Order>
+  | Event<'ScrapeStarted', OfTask>
+  | Event<'PageScraped', OfTask & { content: Content }>
+  | Event<'ScrapeFailed', OfTask & Failure>
+  | Event<'ProcessingStagesAdded', OfTask & { stages: StageName[]; share: string }>
+  | Event<'ProcessingStageStarted', OfTask & { stage: StageName }>
+  | Event<'ProcessingStageCompleted', OfTask & { stage: StageName; result: object }>
+  | Event<'ProcessingStageSkipped', OfTask & { stage: StageName; reason: string }>
+  | Event<'ProcessingStageFailed', OfTask & Failure & { stage: StageName }>
+  | Event<'TaskRetried', OfTask & { steps: StepName[]; share: string }>
+  | Event<'WebhookDelivered', OfTask & { round: number; attempts: number; status: number }>
+  | Event<'WebhookFailed', OfTask & Failure & { round: number; attempts: number }>;
+
+export type TaskErased = Erasure<'TaskErased', { task: string }>;
+
+/** In `idempotency-HASH`, with the user as its actor. It holds only ids, so an erased task leaves nothing here. */
+export type IdempotencyKeyClaimed = Event<'IdempotencyKeyClaimed', { tasks: string[] }>;
+
+/** In `webhook-secret-USER`. */
+export type WebhookSecretIssued = Event<'WebhookSecretIssued', { secret: string }>;
+
+export const taskEvents: EventKinds<TaskEvent | TaskErased | IdempotencyKeyClaimed | WebhookSecretIssued> = {
+  // The path of a webhook is often its password.
+  ScrapeRequested: { secrets: ['urlWithCredentials', 'webhook'] },
+  ScrapeStarted: {},
+  PageScraped: {},
+  ScrapeFailed: {},
+  ProcessingStagesAdded: {},
+  ProcessingStageStarted: {},
+  ProcessingStageCompleted: {},
+  ProcessingStageSkipped: {},
+  ProcessingStageFailed: {},
+  TaskRetried: {},
+  WebhookDelivered: {},
+  WebhookFailed: {},
+  TaskErased: { erases: true },
+  IdempotencyKeyClaimed: {},
+  WebhookSecretIssued: { secrets: ['secret'] },
+};
+
+/** The events that give a task work, or end a step of it. */
+export const TASK_PROGRESS = [
+  'ScrapeRequested',
+  'PageScraped',
+  'ScrapeFailed',
+  'ProcessingStagesAdded',
+  'ProcessingStageCompleted',
+  'ProcessingStageSkipped',
+  'ProcessingStageFailed',
+  'TaskRetried',
+] as const;
+
+export function taskStream(task: string): string {
+  return `task-${task}`;
+}
+
+export function taskErased(task: string): TaskErased {
+  return { type: 'TaskErased', data: { task, streams: [taskStream(task)] } };
+}
+
+export function idempotencyStream(user: string, key: string): string {
+  return `idempotency-${sha256(`${user} ${key}`)}`;
+}
+
+export function webhookSecretStream(user: string): string {
+  return `webhook-secret-${user}`;
+}

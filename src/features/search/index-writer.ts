@@ -1,0 +1,170 @@
+// The only writer of the search files. It runs in a thread of its own.
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import Database from 'better-sqlite3';
+import type { Position } from '../../platform/event-log/event-log.js';
+import { wordsOfSanitised } from '../../platform/html/plain-text.js';
+import { foldWords } from './words.js';
+
+/** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
+const TABLES = ['shared', 'private'] as const;
+export type Table = (typeof TABLES)[number];
+
+/** FTS5 would merge a megabyte at a time, which a search waits for. So each batch merges a page for this much text. */
+const CHARACTERS_PER_MERGED_PAGE = 1000;
+const LEAST_MERGED_PAGES = 16;
+
+export interface Mark {
+  log: string;
+  position: Position;
+  /** The last event applied, by which to tell that the log still has the history that the file was built from. */
+  last?: { stream: string; revision: number; id: string };
+}
+
+/** Where in its feed's stream an entry's latest version is, and its full text. A row is only ever written whole. */
+export interface Parts {
+  version: number;
+  fullText: number | null;
+}
+
+export interface IndexedEntry extends Parts {
+  id: number;
+  feed: number;
+  title: string;
+  html: string[];
+}
+
+export interface Batch {
+  file: string;
+  mark: Mark;
+  privateFeeds: number[];
+  /** By rising id, since FTS5 starts a new segment whenever an id falls. */
+  entries: IndexedEntry[];
+  erased: { feed: number; from: number; to: number }[];
+}
+
+const databases = new Map<string, Database.Database>();
+
+function connect(file: string): Database.Database {
+  const known = databases.get(file);
+  if (known) return known;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const database = new Database(file);
+  databases.set(file, database);
+  database.pragma('auto_vacuum = FULL');
+  database.pragma('journal_mode = WAL');
+  // A power cut may lose the last batches, and their mark with them, so they are applied again.
+  database.pragma('synchronous = NORMAL');
+  database.pragma('secure_delete = ON');
+  database.pragma('cache_size = -4096');
+  database.pragma('wal_autocheckpoint = 500');
+  database.pragma('journal_size_limit = 4194304');
+  return database;
+}
+
+function create(database: Database.Database): void {
+  for (const table of TABLES) {
+    database.exec(`
+      CREATE VIRTUAL TABLE ${table} USING fts5(text, title, content='', contentless_delete=1, tokenize='ascii');
+      INSERT INTO ${table} (${table}, rank)
+        VALUES ('hashsize', 8388608), ('automerge', 0), ('usermerge', 16), ('crisismerge', 64);
+    `);
+  }
+  database.exec(`
+    CREATE TABLE private_feeds (feed INTEGER PRIMARY KEY, erased INTEGER NOT NULL) STRICT;
+    CREATE TABLE parts (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, fullText INTEGER) STRICT;
+    CREATE TABLE mark (id INTEGER PRIMARY KEY, json TEXT NOT NULL) STRICT;
+  `);
+}
+
+/** How far a file has got. Undefined if it is missing, empty or damaged. */
+export function markOf(file: string): Mark | undefined {
+  try {
+    return JSON.parse(connect(file).prepare('SELECT json FROM mark').pluck().get() as string) as Mark;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Puts an empty index in a file's place. */
+export function reset(file: string): void {
+  remove(file);
+  create(connect(file));
+}
+
+export function partsOf({ file, ids }: { file: string; ids: number[] }): (Parts | undefined)[] {
+  const select = connect(file).prepare<[number], Parts>('SELECT version, fullText FROM parts WHERE id = ?');
+  return ids.map((id) => select.get(id));
+}
+
+export function apply({ file, mark, privateFeeds, entries, erased }: Batch): void {
+  const database = connect(file);
+  const addPrivate = database.prepare('INSERT OR IGNORE INTO private_feeds VALUES (?, 0)');
+  const isErased = database.prepare<[number], 0 | 1>('SELECT erased FROM private_feeds WHERE feed = ?').pluck();
+  const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?)');
+  const insertInto = (table: Table): Database.Statement =>
+    database.prepare(`INSERT OR REPLACE INTO ${table} (rowid, text, title) VALUES (?, ?, ?)`);
+  const insert = { shared: insertInto('shared'), private: insertInto('private') };
+  const added = { shared: 0, private: 0 };
+
+  const write = database.transaction(() => {
+    for (const feed of privateFeeds) addPrivate.run(feed);
+    for (const { id, feed, title, html, version, fullText } of entries) {
+      // A poll that was under way can bring entries after their feed is erased.
+      const gone = isErased.get(feed);
+      if (gone) continue;
+      const text = foldWords(html.map(wordsOfSanitised).join(' '));
+      const table = gone === undefined ? 'shared' : 'private';
+      insert[table].run(BigInt(id), text, foldWords(title));
+      added[table] += text.length + title.length;
+      setParts.run(id, version, fullText);
+    }
+    for (const table of TABLES) if (added[table] > 0) merge(database, table, added[table]);
+    erase(database, erased);
+    database.prepare('REPLACE INTO mark VALUES (1, ?)').run(JSON.stringify(mark));
+  });
+  try {
+    write();
+  } catch (error) {
+    // A SqliteError loses its message on the way to the other thread.
+    throw new Error(String(error));
+  }
+  if (erased.length > 0 && database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) {
+    throw new Error('A long search is in the way of erasing from the index.');
+  }
+}
+
+function merge(database: Database.Database, table: Table, characters: number): void {
+  const pages = LEAST_MERGED_PAGES + Math.ceil(characters / CHARACTERS_PER_MERGED_PAGE);
+  database.exec(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', ${pages})`);
+}
+
+function erase(database: Database.Database, feeds: Batch['erased']): void {
+  let removed = 0;
+  for (const { feed, from, to } of feeds) {
+    const ids = [BigInt(from), BigInt(to)];
+    database.prepare('REPLACE INTO private_feeds VALUES (?, 1)').run(feed);
+    database.prepare('DELETE FROM parts WHERE id BETWEEN ? AND ?').run(ids);
+    removed += database.prepare('DELETE FROM private WHERE rowid BETWEEN ? AND ?').run(ids).changes;
+  }
+  // A deleted row is only marked as such. Its words stay until the segments that hold them are merged.
+  if (removed > 0) database.exec(`INSERT INTO private (private) VALUES ('optimize')`);
+}
+
+/** Deletes every index in a folder but those to `keep`. */
+export function prune({ folder, keep }: { folder: string; keep: string[] }): void {
+  for (const name of readdirSync(folder)) {
+    const file = join(folder, name.replace(/-(wal|shm)$/, ''));
+    if (!keep.includes(file)) remove(file);
+  }
+}
+
+function remove(file: string): void {
+  databases.get(file)?.close();
+  databases.delete(file);
+  for (const suffix of ['-wal', '-shm', '']) rmSync(file + suffix, { force: true });
+}
+
+export function close(): void {
+  for (const database of databases.values()) database.close();
+}

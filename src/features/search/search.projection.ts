@@ -1,0 +1,151 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Settings } from '../../platform/config/settings.js';
+import { EventLog, type Position, StreamErased } from '../../platform/event-log/event-log.js';
+import { EventStore } from '../../platform/event-log/event-store.js';
+import type { Recorded } from '../../platform/event-log/event.js';
+import { LogIdentity } from '../../platform/event-log/log-identity.js';
+import { LogTail } from '../../platform/event-log/log-tail.js';
+import { Consumer } from '../../platform/projections/runner/consumer.js';
+import { LatestChanges } from '../../platform/projections/read-models/latest-changes.js';
+import { Projector } from '../../platform/projections/runner/projector.js';
+import type { Difference, Replay } from '../../platform/projections/verification/replay.js';
+import { relay } from '../../platform/concurrency/soft-limit.js';
+import { Threads } from '../../platform/workers/threads.js';
+import { changesOf, INDEXED_TYPES } from './index-changes.js';
+import type { Lookup } from './index-reader.js';
+import type * as writer from './index-writer.js';
+import { verifyIndex } from './verify-index.js';
+
+const SLOW_MS = 5;
+
+type Writer = typeof writer;
+
+/** The words of every entry, in one SQLite FTS5 file for each generation, on each API node. */
+@Injectable()
+export class SearchIndex extends Consumer implements OnApplicationShutdown {
+  readonly name = 'search';
+  readonly types = INDEXED_TYPES;
+  override readonly copy: string;
+
+  private readonly folder: string;
+  private readonly scratch: string;
+  private readonly writer = threads('./index-writer.js', 1);
+  /** Two, so that one slow search does not hold up all others. */
+  private readonly readers = threads('./index-reader.js', 2);
+  private readonly turn = relay(1, SLOW_MS);
+  private readonly marks = new Map<number, writer.Mark>();
+  private readonly changes: LatestChanges<number>;
+  private epoch = 0;
+
+  constructor(
+    { DATA_DIR }: Settings,
+    log: EventLog,
+    private readonly identity: LogIdentity,
+    private readonly store: EventStore,
+    private readonly projector: Projector,
+    tail: LogTail,
+  ) {
+    super();
+    this.changes = new LatestChanges(tail.position);
+    const types = new Set<string>(this.types);
+    tail.listen(({ type, data, position, unreadable }) => {
+      if (!types.has(type)) return;
+      if (unreadable) this.changes.noteAll(position);
+      else this.changes.note((data as { feed: number }).feed, position);
+    });
+    this.folder = resolve(DATA_DIR, 'search');
+    this.scratch = resolve(DATA_DIR, 'search-scratch');
+    // What a crash left there, no erasure would reach.
+    rmSync(this.scratch, { recursive: true, force: true });
+    this.copy = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
+  }
+
+  /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */
+  async find(terms: Lookup['terms'], feeds: number[], among: Lookup['among']): Promise<Float64Array> {
+    const file = this.fileOf(await this.projector.generationWith(this, this.changes.latestOf(feeds)));
+    const lookup: Lookup = { file, epoch: this.epoch, terms, among };
+    return (await this.turn(() => this.readers.run(lookup, { name: 'find' }))) as Float64Array;
+  }
+
+  override async open(generation: number, checkpoint: Position): Promise<Position> {
+    const file = this.fileOf(generation);
+    let mark = checkpoint > 0 ? await this.call('markOf', file) : undefined;
+    if (!mark || !(await this.isOfThisLog(mark))) {
+      await this.call('reset', file);
+      this.epoch++;
+      mark = { log: this.identity.id, position: 0 };
+    }
+    this.marks.set(generation, mark);
+    return Math.min(checkpoint, mark.position);
+  }
+
+  async apply(events: Recorded[], generation: number, position: Position): Promise<void> {
+    const event = events.at(-1);
+    const last = event
+      ? { stream: event.stream, revision: event.revision, id: event.id }
+      : this.marks.get(generation)?.last;
+    const mark = { log: this.identity.id, position, last };
+    const file = this.fileOf(generation);
+    const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
+    await this.call('apply', { file, mark, ...changes });
+    this.marks.set(generation, mark);
+  }
+
+  override async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
+    const { scratch, store } = this;
+    (await verifyIndex({ file: this.fileOf(replay.generation), scratch, store, replay })).forEach(report);
+  }
+
+  override prune(keep: number[]): Promise<void> {
+    return this.call('prune', { folder: this.folder, keep: keep.map((generation) => this.fileOf(generation)) });
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await this.readers.close();
+    if (this.marks.size > 0) await this.call('close', undefined);
+    await this.writer.destroy();
+  }
+
+  /** A restored log keeps its name, but may have lost events that the file has. */
+  private async isOfThisLog({ log, last }: writer.Mark): Promise<boolean> {
+    if (log !== this.identity.id) return false;
+    try {
+      return !last || (await this.store.readPage(last.stream, last.revision - 1, 1)).events[0]?.id === last.id;
+    } catch (error) {
+      if (error instanceof StreamErased) return true;
+      throw error;
+    }
+  }
+
+  private fileOf(generation: number): string {
+    return join(this.folder, `${generation}.sqlite`);
+  }
+
+  private call<Name extends keyof Writer>(
+    name: Name,
+    input: Parameters<Writer[Name]>[0],
+  ): Promise<ReturnType<Writer[Name]>> {
+    return this.writer.run(input, { name }) as Promise<ReturnType<Writer[Name]>>;
+  }
+}
+
+/** They start when first needed, and then stay. */
+function threads(file: string, maxThreads: number): Threads {
+  return new Threads({
+    filename: new URL(file, import.meta.url).href,
+    minThreads: 0,
+    maxThreads,
+    idleTimeout: Infinity,
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
+}
+
+function lastingId(file: string): string {
+  const id = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
+  if (id) return id;
+  writeFileSync(file, randomUUID());
+  return lastingId(file);
+}

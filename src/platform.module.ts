@@ -1,0 +1,81 @@
+import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
+import { DiscoveryModule } from '@nestjs/core';
+import { CqrsModule } from '@nestjs/cqrs';
+import { Settings } from './platform/config/settings.js';
+import { USER_AGENT } from './platform/config/version.js';
+import { Aggregates } from './platform/event-log/aggregates/aggregates.js';
+import { Erasures } from './platform/event-log/aggregates/erasures.js';
+import { EventCodec } from './platform/event-log/event-codec.js';
+import { EventLog } from './platform/event-log/event-log.js';
+import { EventStore } from './platform/event-log/event-store.js';
+import { LogIdentity } from './platform/event-log/log-identity.js';
+import { LogTail } from './platform/event-log/log-tail.js';
+import { Snapshots } from './platform/event-log/aggregates/snapshots.js';
+import { Admission } from './platform/http/admission.js';
+import { RateLimits } from './platform/http/rate-limits.js';
+import { EnqueueJobsHandler, JobQueue } from './platform/jobs/job-queue.js';
+import { Mongo } from './platform/mongo/mongo.js';
+import { Outbound } from './platform/outbound/outbound.js';
+import { Checkpoints } from './platform/projections/runner/checkpoints.js';
+import { EraseStreamsHandler, ErasureSaga } from './platform/sagas/erasure.saga.js';
+import { Pacer } from './platform/projections/ingest-throttle.js';
+import { Projector } from './platform/projections/runner/projector.js';
+import { WorkerPool } from './platform/workers/worker-pool.js';
+
+/** What is opened before the application starts, and closed after it. */
+export interface Resources {
+  settings: Settings;
+  log: EventLog;
+  codec: EventCodec;
+  identity: LogIdentity;
+  mongo: Mongo;
+}
+
+/** What features stand on. Any of them may inject any of it. */
+@Module({})
+export class FoundationsModule implements OnApplicationShutdown {
+  constructor(private readonly outbound: Outbound) {}
+
+  static with({ settings, log, codec, identity, mongo }: Resources): DynamicModule {
+    const outbound = {
+      networks: settings.FETCH_NETWORKS,
+      hostDelays: settings.RATE_LIMIT,
+      userAgent: USER_AGENT,
+    };
+    const services = [
+      { provide: Settings, useFactory: () => settings },
+      { provide: EventLog, useFactory: () => log },
+      { provide: EventCodec, useFactory: () => codec },
+      { provide: LogIdentity, useFactory: () => identity },
+      { provide: Mongo, useFactory: () => mongo },
+      { provide: Outbound, useFactory: () => new Outbound(outbound) },
+      {
+        provide: LogTail,
+        inject: [EventStore],
+        useFactory: async (store: EventStore) => new LogTail(log, store, await log.head()),
+      },
+      EventStore,
+      Snapshots,
+      Aggregates,
+      Erasures,
+      Checkpoints,
+      Projector,
+      Pacer,
+      JobQueue,
+      Admission,
+      RateLimits,
+      WorkerPool,
+    ];
+    return {
+      module: FoundationsModule,
+      global: true,
+      imports: [CqrsModule.forRoot(), DiscoveryModule],
+      providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler],
+      exports: [...services, DiscoveryModule],
+    };
+  }
+
+  onApplicationShutdown(): void {
+    this.outbound.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { messageOf } from '../primitives/problems.js';
+import { parseNetworks } from '../outbound/networks.js';
+
+const networks = z.string().transform((value, context) => {
+  try {
+    return parseNetworks(value);
+  } catch (error) {
+    context.addIssue(messageOf(error));
+    return z.NEVER;
+  }
+});
+
+const list = z.string().transform((value) => value.split(',').map((part) => part.trim()));
+
+/** Every variable of `.env.example`, but for those that a feature reads itself through `readVariables`. */
+const variables = z
+  .object({
+    HOST: z.string().default('127.0.0.1'),
+    PORT: z.coerce.number().int().min(0).max(65535).default(3000),
+    PUBLIC_URL: z
+      .url({ protocol: /^https?$/ })
+      .transform((url) => url.replace(/\/+$/, ''))
+      .optional(),
+    TRUST_PROXY: list.pipe(z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]))).optional(),
+    DATA_DIR: z
+      .string()
+      .default('./data')
+      .transform((path) => resolve(path)),
+    EVENTSTORE_URL: z
+      .string()
+      .regex(/^esdb(\+discover)?:\/\//, 'must begin with esdb:// or esdb+discover://')
+      .optional(),
+    EVENTSTORE_NAMESPACE: z
+      .string()
+      .regex(/^\w{1,64}$/, 'must be up to 64 letters, digits and underscores')
+      .default('feedlog'),
+    MONGODB_URI: z
+      .string()
+      .regex(/^mongodb(\+srv)?:\/\//, 'must begin with mongodb:// or mongodb+srv://')
+      .optional(),
+    MONGOD_BIN: z.string().optional(),
+    CHROMIUM_BIN: z.string().optional(),
+    ROLES: list.pipe(z.array(z.enum(['api', 'worker']))).prefault('api,worker'),
+    OPERATOR_TOKEN: z.string().regex(/^\S+$/, 'must hold no spaces').optional(),
+    OPERATOR_TOKEN_FILE: z.string().optional(),
+    REGISTRATION: z.enum(['local', 'direct', 'open', 'closed']).default('local'),
+    FETCH_NETWORKS: networks.prefault('public'),
+    RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
+    REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),
+    LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  })
+  .refine(({ ROLES, EVENTSTORE_URL, MONGODB_URI }) => new Set(ROLES).size === 2 || (EVENTSTORE_URL && MONGODB_URI), {
+    path: ['ROLES'],
+    error:
+      'a process with one role needs others beside it, and the embedded log and the private mongod serve one process ' +
+      'only. Set EVENTSTORE_URL and MONGODB_URI, or leave ROLES unset',
+  });
+
+/** A class, so that Nest can inject it. */
+export class Settings extends (Object as unknown as new () => Readonly<z.output<typeof variables>>) {}
+
+/** Whether no other process can share this one's leases, so that any that it finds are a dead one's. */
+export function runsAlone({ EVENTSTORE_URL, MONGODB_URI }: Settings): boolean {
+  return !EVENTSTORE_URL || !MONGODB_URI;
+}
+
+export function urlOf({ PUBLIC_URL, HOST }: Settings, port: number): string {
+  return PUBLIC_URL ?? `http://${HOST.includes(':') ? `[${HOST}]` : HOST}:${port}`;
+}
+
+export function readSettings(environment: NodeJS.ProcessEnv = process.env): Settings {
+  return readVariables(variables, environment);
+}
+
+/** An empty variable counts as unset. Errors name the variable and never its value, which may be a secret. */
+export function readVariables<T>(schema: z.ZodType<T>, environment: NodeJS.ProcessEnv = process.env): T {
+  const given = Object.entries(environment).flatMap(([name, value]) => (value?.trim() ? [[name, value.trim()]] : []));
+  const result = schema.safeParse(Object.fromEntries(given));
+  if (result.success) return result.data;
+  throw new Error(result.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join('\n'));
+}

@@ -1,0 +1,20 @@
+import type { Event, Stamped } from '../event.js';
+
+/** How one kind of stream folds into the state that decisions look at. */
+export interface Aggregate<State, E extends Event> {
+  initial(): State;
+  /** May change `state` in place: only its stream's queue holds it. */
+  evolve(state: State, event: Stamped<E>): State;
+  /** Set for streams that grow long, to keep snapshots of them. Raise it when the state's shape changes. */
+  snapshotVersion?: number;
+  /** Roughly the bytes that a state holds, where that can be many. */
+  sizeOf?(state: State): number;
+}
+
+/** Gives the events that follow from a command, or throws a `Problem`. It may be called again, and changes nothing. */
+export type Decision<State, E extends Event> = (state: State, revision: number) => E[];
+
+/** For streams whose appends depend on nothing before them. */
+export function journal<E extends Event>(): Aggregate<null, E> {
+  return { initial: () => null, evolve: () => null, snapshotVersion: 1 };
+}

@@ -1,0 +1,94 @@
+import type { OnApplicationShutdown } from '@nestjs/common';
+import { logger } from '../telemetry/logger.js';
+import { shared } from '../concurrency/batched.js';
+import { pause } from '../concurrency/wake-signal.js';
+import { messageOf, Unavailable } from '../primitives/problems.js';
+import { Watermark } from '../concurrency/position-waiter.js';
+import type { EventLog, Position } from './event-log.js';
+import type { EventStore } from './event-store.js';
+import type { Recorded } from './event.js';
+
+const PATIENCE_MS = 3000;
+
+export type Listener = (event: Recorded) => void;
+
+/** This process's one subscription to the log. Caches, projections and sagas all listen to it. */
+export class LogTail implements OnApplicationShutdown {
+  private readonly listeners = new Set<Listener>();
+  private readonly seen: Watermark;
+  private readonly stopping = new AbortController();
+  private readonly head = shared(() => this.log.head());
+  /** How far the log is known to reach, also when it cannot be asked. */
+  private known: Position = 0;
+  private readonly following: Promise<void>;
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly store: EventStore,
+    start: Position,
+  ) {
+    this.seen = new Watermark(start);
+    this.following = this.follow(this.stopping.signal);
+  }
+
+  /** Listeners have had every event up to here, and get every later one. */
+  get position(): Position {
+    return this.seen.value;
+  }
+
+  /** A listener runs synchronously and must not throw. Gives the function that removes it. */
+  listen(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Whether the tail got to `position` in good time. */
+  reached(position: Position): Promise<boolean> {
+    this.heardOf(position);
+    return this.seen.reached(position, PATIENCE_MS);
+  }
+
+  heardOf(position: Position): void {
+    this.known = Math.max(this.known, position);
+  }
+
+  /**
+   * Waits until this process has seen what any process was told is committed. Its own appends already wait for the
+   * tail, so only a shared log has to be asked.
+   */
+  async catchUp(): Promise<void> {
+    if (!this.log.shared) return;
+    const head = await this.head().catch((error: unknown) => {
+      // Cut off from a log that has gone on, this process would show old data and accept revoked tokens.
+      throw this.known > this.position ? new TailBehind(messageOf(error)) : error;
+    });
+    if (!(await this.reached(head))) throw new TailBehind();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.following;
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        for await (const page of this.log.follow(this.position, signal)) {
+          const { events, position } = await this.store.decodePage(page);
+          for (const event of events) for (const listener of this.listeners) listener(event);
+          this.seen.set(position);
+        }
+      } catch (err) {
+        logger.warn({ err }, 'Following the event log failed; trying again');
+        await pause(500, signal);
+      }
+    }
+  }
+}
+
+/** The log has events that this process has yet to see. */
+export class TailBehind extends Unavailable {
+  constructor(why = '') {
+    super(`This node is behind the event log. ${why}`.trim());
+  }
+}

@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { maxHeaderSize } from 'node:http';
+import type { DynamicModule } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyInstance, FastifyReply } from 'fastify';
+import { nestLogger } from '../telemetry/logger.js';
+import type { Settings } from '../config/settings.js';
+import { NotFound, Unavailable } from '../primitives/problems.js';
+import { Admission } from './admission.js';
+import { reuseAnswerBuffers } from './answer-buffers.js';
+import { acceptBodies } from './bodies.js';
+import { serveDocs } from './openapi.js';
+import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
+import { ValidationPipe } from './validation.pipe.js';
+
+export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    genReqId: () => randomUUID(),
+    trustProxy: settings.TRUST_PROXY ?? false,
+    requestTimeout: 60_000,
+    return503OnClosing: false,
+    routerOptions: { ignoreTrailingSlash: true, maxParamLength: maxHeaderSize },
+    clientErrorHandler: refuseConnection,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(error, reply),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    logger: nestLogger,
+    bodyParser: false,
+    abortOnError: false,
+  });
+  const fastify = adapter.getInstance();
+  refuseWhileClosing(fastify);
+  acceptBodies(fastify);
+  reuseAnswerBuffers(fastify);
+  app.get(Admission).guard(fastify);
+  if (!settings.ROLES.includes('api')) {
+    fastify.addHook('onRequest', ({ url }, _reply, done) =>
+      done(
+        /^\/(health\/|metrics)/.test(url)
+          ? undefined
+          : new NotFound('This process is a worker: it serves only /health and /metrics.'),
+      ),
+    );
+  }
+  app.useGlobalFilters(new ProblemFilter()).useGlobalPipes(new ValidationPipe());
+  serveDocs(app);
+  return app;
+}
+
+/** In place of Fastify's own 503, which is no problem document. */
+function refuseWhileClosing(fastify: FastifyInstance): void {
+  let closing = false;
+  fastify.addHook('preClose', (done) => {
+    closing = true;
+    done();
+  });
+  fastify.addHook('onRequest', (_request, _reply, done) =>
+    done(closing ? new Unavailable('This Feedlog process is stopping.') : undefined),
+  );
+}

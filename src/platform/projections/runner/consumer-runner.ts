@@ -1,0 +1,121 @@
+import { logger } from '../../telemetry/logger.js';
+import type { EventPage, EventStore } from '../../event-log/event-store.js';
+import type { LogTail } from '../../event-log/log-tail.js';
+import { Subscription } from '../../event-log/log-subscription.js';
+import { Bell, pause } from '../../concurrency/wake-signal.js';
+import { isOutage } from '../../mongo/mongo.js';
+import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
+import { Convoy, type Seat } from './shared-catch-up-reader.js';
+import { gather } from './batch-delay.js';
+import { type Apply, applyPage, Poisoned } from './poison.js';
+import type { Progress } from './consumer-progress.js';
+
+/** How often a rebuild that has caught up tries to take the live generation's place. */
+const FLIP_RETRY_MS = 100;
+/** How often a consumer with nothing to do moves its checkpoint past the events of others. */
+const IDLE_MS = 5000;
+const OUTAGE_RETRY_MS = 500;
+/** The wait before a failed event is tried again doubles from the first of these to the second. */
+const FIRST_STUCK_RETRY_MS = 1000;
+const LAST_STUCK_RETRY_MS = 60_000;
+
+/** Feeds one generation of one consumer, for as long as this process leads it. */
+export class Follower {
+  readonly ended: Promise<void>;
+  private readonly stopping = new AbortController();
+  private readonly arrivals = new Bell();
+  private stuckRetryMs = FIRST_STUCK_RETRY_MS;
+
+  constructor(
+    private readonly using: { store: EventStore; tail: LogTail; checkpoints: Checkpoints },
+    private readonly progress: Progress,
+    private readonly slot: Slot,
+    private state: Generation,
+  ) {
+    this.ended = this.run(this.stopping.signal);
+  }
+
+  stop(): Promise<void> {
+    this.stopping.abort();
+    return this.ended;
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    const { store, tail } = this.using;
+    const { consumer, types } = this.progress;
+    while (!signal.aborted) {
+      const subscription = new Subscription(tail, store, types, () => this.arrivals.ring());
+      // A saga may wait for a projection, so none travels with them.
+      const behind = consumer.role === 'projection' && this.state.position < tail.position;
+      const seat = behind ? Convoy.join(store, types, this.state.position, tail.position) : undefined;
+      try {
+        return await this.follow(subscription, seat, signal).finally(() => {
+          subscription.close();
+          seat?.leave();
+        });
+      } catch (err) {
+        const outage = isOutage(err);
+        logger[outage ? 'debug' : 'error']({ err, consumer: consumer.name }, 'A consumer of the log is stuck');
+        await pause(outage ? OUTAGE_RETRY_MS : this.stuckRetryMs, signal);
+        if (!outage) this.stuckRetryMs = Math.min(2 * this.stuckRetryMs, LAST_STUCK_RETRY_MS);
+      }
+    }
+  }
+
+  private async follow(subscription: Subscription, seat: Seat | undefined, signal: AbortSignal): Promise<void> {
+    const { consumer, applied } = this.progress;
+    const { generation, version, position: checkpoint } = this.state;
+    this.state = { ...this.state, position: await consumer.open(generation, checkpoint) };
+    if (this.state.position !== checkpoint) seat?.leave();
+    if (this.slot === 'live' && generation >= this.progress.generation) {
+      this.progress.advance(this.state);
+      applied.set(this.state.position);
+    }
+    while (!signal.aborted) {
+      const { position } = this.state;
+      if (this.slot === 'next') {
+        const near = !subscription.hasBatchAfter(position);
+        if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state)))
+          return this.progress.advance(this.state);
+        if (position >= this.using.tail.position) await this.arrivals.wait(FLIP_RETRY_MS, signal);
+      } else if (!subscription.hasAfter(position)) {
+        await this.arrivals.wait(IDLE_MS, signal);
+        if (subscription.hasAfter(position)) continue;
+      } else {
+        await gather(this.progress, subscription, position, { alone: this.using.checkpoints.alone, signal });
+      }
+      const page = (await seat?.next()) ?? (await subscription.next(position));
+      if (page.position === position) continue;
+      if (signal.aborted || !this.using.checkpoints.leased) return;
+      await this.apply(page);
+      const state = { generation, version, position: page.position };
+      // Nobody else writes to a node's own copy, so its queries need not wait for the checkpoint.
+      if (consumer.copy && this.slot === 'live') this.progress.advance(state);
+      if (!(await this.save(state))) return;
+    }
+  }
+
+  private async apply(page: EventPage): Promise<void> {
+    const { consumer } = this.progress;
+    const apply: Apply = (events, position) => consumer.apply(events, this.state.generation, position);
+    try {
+      await applyPage({ store: this.using.store, consumer: consumer.name, apply }, this.state.position, page);
+    } catch (error) {
+      if (error instanceof Poisoned) {
+        const { id: event, type, stream, revision } = error.event;
+        const since = this.state.stuck?.event === event ? this.state.stuck.since : new Date().toISOString();
+        const stuck = { event, type, stream, revision, error: error.message, since };
+        await this.save({ ...this.state, position: error.reached, stuck });
+      }
+      throw error;
+    }
+    this.stuckRetryMs = FIRST_STUCK_RETRY_MS;
+  }
+
+  private async save(state: Generation): Promise<boolean> {
+    const saved = await this.using.checkpoints.save(checkpointId(this.progress.consumer), this.slot, state);
+    this.state = state;
+    if (saved && this.slot === 'live') this.progress.advance(state);
+    return saved;
+  }
+}

@@ -1,0 +1,138 @@
+import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { DiscoveryService } from '@nestjs/core';
+import { logger } from '../../telemetry/logger.js';
+import { Settings } from '../../config/settings.js';
+import { EventLog, type Position } from '../../event-log/event-log.js';
+import { EventStore } from '../../event-log/event-store.js';
+import { LogTail } from '../../event-log/log-tail.js';
+import { shared } from '../../concurrency/batched.js';
+import { Bell } from '../../concurrency/wake-signal.js';
+import { Unavailable } from '../../primitives/problems.js';
+import { providersOf } from '../../primitives/providers.js';
+import { checkpointId, Checkpoints, LEASE_MS } from './checkpoints.js';
+import { Consumer } from './consumer.js';
+import { Leadership } from './leader-election.js';
+import { Progress } from './consumer-progress.js';
+
+const TICK_MS = 1000;
+/** How often the checkpoints are read while a query waits for a projection that another process leads. */
+const WAITING_TICK_MS = 10;
+export const PATIENCE_MS = 5000;
+
+/** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
+@Injectable()
+export class Projector implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly members = new Map<Consumer, { progress: Progress; leadership: Leadership }>();
+  private readonly bell = new Bell();
+  private readonly stopping = new AbortController();
+  private running?: Promise<void>;
+  private renewAt = 0;
+
+  constructor(
+    private readonly discovery: DiscoveryService,
+    private readonly settings: Settings,
+    private readonly log: EventLog,
+    private readonly store: EventStore,
+    private readonly tail: LogTail,
+    private readonly checkpoints: Checkpoints,
+  ) {}
+
+  /** Every consumer that this process runs or queries. */
+  get all(): Progress[] {
+    return [...this.members.values()].map(({ progress }) => progress);
+  }
+
+  async onApplicationBootstrap(): Promise<void> {
+    const { store, tail, checkpoints } = this;
+    for (const consumer of providersOf(this.discovery, Consumer)) {
+      if (consumer.copy && !this.settings.ROLES.includes('api')) continue;
+      const progress = new Progress(consumer, tail.position);
+      const leadership = new Leadership({ store, tail, checkpoints }, progress, () => this.bell.ring());
+      this.members.set(consumer, { progress, leadership });
+      tail.listen((event) => {
+        if (store.wants(progress.types, event)) progress.wanted = event.position;
+      });
+    }
+    await this.refresh();
+    this.running = this.run(this.stopping.signal);
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+    await Promise.all([...this.members.values()].map(({ leadership }) => leadership.stop()));
+    await this.checkpoints.resign().catch(() => undefined);
+  }
+
+  progressOf(consumer: Consumer): Progress {
+    const member = this.members.get(consumer);
+    if (!member) throw new Error(`${consumer.name} does not run in this process.`);
+    return member.progress;
+  }
+
+  /**
+   * Waits until a projection has applied the log up to `position`, by default all that this node has seen, and gives the
+   * generation to query. Throws `Unavailable` rather than let a query show less.
+   */
+  async generationWith(consumer: Consumer, position = this.progressOf(consumer).wanted): Promise<number> {
+    const progress = this.progressOf(consumer);
+    if (Date.now() - progress.readAt > LEASE_MS) await this.refresh();
+    if (progress.applied.value < position) progress.queryWaitedAt = Date.now();
+    if (await this.reached(progress, position, PATIENCE_MS)) return progress.generation;
+    const state = progress.checkpoint?.live.stuck
+      ? 'stuck on an event, and needs the operator'
+      : 'catching up with the log';
+    throw new Unavailable(`The ${consumer.name} read model is ${state}.`);
+  }
+
+  /** Whether a consumer got to `position` within `ms`. */
+  async reached(progress: Progress, position: Position, ms: number): Promise<boolean> {
+    if (progress.applied.value >= position) return true;
+    if (progress.checkpoint?.live.stuck) return false;
+    const reached = progress.applied.reached(position, ms);
+    (progress.leading ? progress.demand : this.bell).ring();
+    return reached;
+  }
+
+  /** Reads the checkpoints now, and acts on them. */
+  readonly refresh = shared(async () => {
+    if (!this.checkpoints.leased) for (const { leadership } of this.members.values()) leadership.follow(undefined);
+    if (Date.now() >= this.renewAt) await this.renew();
+    const rows = new Map((await this.checkpoints.all()).map((row) => [row._id, row]));
+    let changed = false;
+    for (const [consumer, { progress, leadership }] of this.members) {
+      const row = rows.get(checkpointId(consumer));
+      const leads = row?.leader === this.checkpoints.self && this.checkpoints.leased && !this.stopping.signal.aborted;
+      const outdated = leads && row.live.version !== consumer.version;
+      leadership.follow(leads && !outdated ? row : undefined);
+      if (!row || (progress.checkpoint && row.born !== progress.checkpoint.born)) progress.reset();
+      if (!row) await this.checkpoints.create(consumer);
+      else if (outdated) await this.checkpoints.upgrade(consumer);
+      else Object.assign(progress, { checkpoint: row, readAt: Date.now() });
+      // A leader's own followers report sooner, and a copy may hold less than its checkpoint says.
+      if (row && !leads) progress.advance(row.live);
+      if (row) this.tail.heardOf(row.live.position);
+      changed ||= !row || outdated;
+    }
+    if (changed) {
+      this.renewAt = 0;
+      this.bell.ring();
+    }
+  });
+
+  /** A process that is cut off from the log lets its leases run out, so that another takes over. */
+  private async renew(): Promise<void> {
+    if (!this.log.reachable) return;
+    const mayLead = this.all.map(({ consumer }) => consumer);
+    await this.checkpoints.lead(mayLead.filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker')));
+    this.renewAt = Date.now() + LEASE_MS / 4;
+  }
+
+  private async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      const waiting = this.all.some(({ applied, leading }) => applied.awaited && !leading);
+      await this.bell.wait(waiting ? WAITING_TICK_MS : TICK_MS, signal);
+      await this.refresh().catch((err: unknown) => logger.debug({ err }, 'The checkpoints could not be read'));
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
+import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { Feedlog, type User } from '../support/feedlog.js';
+import { Load } from '../support/load.js';
+import { afterTest } from '../support/logs.js';
+import { Mongod } from '../support/mongod.js';
+import { OfflineClient, readAfresh } from '../support/offline-client.js';
+import { opml, outline, posts, Publisher } from '../support/publisher.js';
+import { ended, eventTypes, gated, receiver, scrape } from '../support/scraping.js';
+import { until } from '../support/until.js';
+
+describeWithEventStore('processes that share an EventStoreDB and a replica set', () => {
+  const mongod = new Mongod('set');
+  const publisher = Publisher.forTests();
+  const [both, api, worker] = ['api,worker', 'api', 'worker'].map((ROLES) => new Feedlog({ ROLES })) as [
+    Feedlog,
+    Feedlog,
+    Feedlog,
+  ];
+  const shared: Record<string, string> = {
+    ...newLogSettings(),
+    OPERATOR_TOKEN_FILE: join(both.dataDir, 'shared.token'),
+  };
+  const on = (node: Feedlog, { token }: Pick<User, 'token'>) => node.anonymous.as(token!);
+
+  /** Of all but the search index, of which each API node has its own. */
+  async function leaders() {
+    const rows = await mongod.use((database) => database.collection<Checkpoint>('checkpoints').find().toArray());
+    return rows.filter(({ _id }) => !_id.includes('@')).map(({ leader }) => leader);
+  }
+
+  beforeAll(async () => {
+    shared.MONGODB_URI = (await mongod.start()).uri();
+    for (const node of [both, api, worker]) Object.assign(node.settings, shared);
+    await Promise.all([both.start(), api.start()]);
+    await worker.start();
+  }, 120_000);
+
+  afterAll(async () => {
+    await Promise.all([both, api, worker].map((node) => node.destroy())).finally(() => mongod.destroy());
+  });
+
+  it("share the operator's token, and a worker serves no API", async () => {
+    await on(api, both.operator).ok('GET', '/admin/projections');
+    expect((await on(worker, both.operator).get('/admin/projections')).body.detail).toContain('worker');
+  });
+
+  it('show a write on one node in the next read on another', async () => {
+    const user = await api.user();
+    const feed = publisher.feed(posts(1, 1));
+    const source = await on(both, user).ok('POST', '/source', { url: feed.url });
+    const client = new OfflineClient(user);
+    for (let n = 2; n <= 20; n++) {
+      const [writer, reader] = n % 2 ? [on(both, user), on(api, user)] : [on(api, user), on(both, user)];
+      feed.publish(posts(1, n));
+      await writer.ok('POST', `/source/${source.id}/refresh`);
+      const [entry] = await reader.list('/userfeeds');
+      expect(await reader.list(`/userfeeds?q=post+${n}`)).toContainEqual({ ...entry, title: `Post ${n}` });
+      await writer.ok('PUT', `/userfeed/${entry.id}`, { is_read: true });
+      expect((await reader.ok('GET', '/unread')).total).toBe(1);
+      const comment = await writer.ok('POST', '/comment', { feed: entry.id, message: `On ${n}` });
+      expect(await reader.list(`/feed/${entry.id}`)).toEqual([comment]);
+      client.user = reader;
+      expect(await client.catchUp(1)).toEqual(await readAfresh(writer));
+    }
+  });
+
+  it('refuse a token on every node once one has revoked it', async () => {
+    const user = await both.user('leaving');
+    const key = await user.ok('POST', '/apikeys', { name: 'script' });
+    for (const [caller, path] of [
+      [key, `/apikeys/${key.id}`],
+      [user, '/token'],
+    ]) {
+      await on(api, caller).ok('GET', '/unread');
+      await user.ok('DELETE', path);
+      expect((await on(api, caller).get('/unread')).status).toBe(401);
+    }
+  });
+
+  it('give a name to one of those who ask for it on different nodes at once', async () => {
+    const outcomes = await Promise.allSettled([both, api, both, api].map((node) => node.user('wanted')));
+    expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
+  });
+
+  it('fetch no feed twice', async () => {
+    const feeds = Array.from({ length: 60 }, () => publisher.feed([]));
+    // Slow answers leave rows waiting, so that both workers have some to claim.
+    for (const feed of feeds) {
+      feed.publish(posts(1, 2));
+      feed.handler = (_, response) => void sleep(100).then(() => response.end(feed.body));
+    }
+    const users = [await both.user('first'), await api.user('second')];
+    await Promise.all(users.map((user) => user.ok('POST', '/opml', opml(feeds.map(({ url }) => outline(url))))));
+    for (const user of users) await until(async () => (await user.ok('GET', '/unread')).total === 120);
+    expect(feeds.map(({ requests }) => requests.length)).toEqual(feeds.map(() => 1));
+  });
+
+  it('refuse a process that has another MongoDB, or an embedded log', async () => {
+    const [otherMongo, otherLog] = [{ MONGODB_URI: mongod.uri('other') }, { EVENTSTORE_URL: '' }].map((settings) => {
+      const node = new Feedlog({ ...shared, ...settings });
+      afterTest(() => node.destroy());
+      return node;
+    });
+    await expect(otherMongo!.start()).rejects.toThrow('must share one MongoDB');
+    await expect(otherLog!.start()).rejects.toThrow('an embedded log serves one process only');
+  });
+
+  it('take over the projections and tasks of a node that is killed under load, and lose and double nothing', async () => {
+    // With the other worker gone, all the work is on the node that will be killed.
+    await worker.stop();
+    const leader = await until(async () => {
+      const [only, ...others] = new Set(await leaders());
+      return others.length === 0 && only;
+    });
+    const [user, page, hook] = [await api.user('scraping'), gated(publisher), receiver(publisher.page(''))];
+    const task = await scrape(user, page.url, { stages: ['seoKeywords'], webhook: hook.url });
+    await until(() => page.requests.length > 0);
+    const [load] = await Promise.all([new Load([api, both]).start(publisher), worker.start()]);
+
+    await both.stop('SIGKILL');
+    const asked = page.requests.length;
+    await until(async () => page.requests.length > asked && !(await leaders()).includes(leader), 30_000);
+    page.open();
+    expect((await ended(user, task)).status).toBe('completed');
+    await load.goesOn();
+    await load.verify(api);
+    await until(async () => (await eventTypes(user, task)).includes('WebhookDelivered'));
+    expect(hook.bodies).toHaveLength(1);
+  }, 150_000);
+});
