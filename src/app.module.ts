@@ -2,7 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { AccountsModule } from './features/accounts/accounts.module.js';
 import { CommentsModule } from './features/comments/comments.module.js';
 import { FeedsModule } from './features/feeds/feeds.module.js';
-import { FoundationsModule, type Resources } from './platform.module.js';
+import { PlatformModule, type Resources } from './platform.module.js';
 import { FullTextModule } from './features/full-text/full-text.module.js';
 import { GreaderModule } from './features/greader/greader.module.js';
 import { OperationsModule } from './features/operations/operations.module.js';
@@ -27,6 +27,6 @@ import { SearchModule } from './features/search/search.module.js';
 })
 export class AppModule {
   static with(resources: Resources): DynamicModule {
-    return { module: AppModule, imports: [FoundationsModule.with(resources)] };
+    return { module: AppModule, imports: [PlatformModule.with(resources)] };
   }
 }

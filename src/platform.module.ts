@@ -18,7 +18,7 @@ import { Mongo } from './platform/mongo/mongo.js';
 import { Outbound } from './platform/outbound/outbound.js';
 import { Checkpoints } from './platform/projections/runner/checkpoints.js';
 import { EraseStreamsHandler, ErasureSaga } from './platform/sagas/erasure.saga.js';
-import { Pacer } from './platform/projections/ingest-throttle.js';
+import { IngestThrottle } from './platform/projections/ingest-throttle.js';
 import { Projector } from './platform/projections/runner/projector.js';
 import { WorkerPool } from './platform/workers/worker-pool.js';
 
@@ -33,7 +33,7 @@ export interface Resources {
 
 /** What features stand on. Any of them may inject any of it. */
 @Module({})
-export class FoundationsModule implements OnApplicationShutdown {
+export class PlatformModule implements OnApplicationShutdown {
   constructor(private readonly outbound: Outbound) {}
 
   static with({ settings, log, codec, identity, mongo }: Resources): DynamicModule {
@@ -60,14 +60,14 @@ export class FoundationsModule implements OnApplicationShutdown {
       Erasures,
       Checkpoints,
       Projector,
-      Pacer,
+      IngestThrottle,
       JobQueue,
       Admission,
       RateLimits,
       WorkerPool,
     ];
     return {
-      module: FoundationsModule,
+      module: PlatformModule,
       global: true,
       imports: [CqrsModule.forRoot(), DiscoveryModule],
       providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler],

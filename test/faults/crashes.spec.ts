@@ -38,7 +38,7 @@ it("answers 503 for a request whose worker thread crashes, and repeats a task's 
   const user = await feedlog.user();
   const { url } = publisher.feed(posts(1, 2));
   for (const [task, request, status] of [
-    ['digestFeed', () => user.send('POST', '/source', { url }), 201],
+    ['diffFeed', () => user.send('POST', '/source', { url }), 201],
     ['find', () => user.get('/userfeeds?q=post'), 200],
   ] as const) {
     probe.crashNext(task);

@@ -13,7 +13,7 @@ const publisher = Publisher.forTests();
 const health = () => feedlog.anonymous.get('/health/ready');
 const recovered = () => until(async () => (await health()).status === 200);
 
-function expectAway(answer: Awaited<ReturnType<typeof health>>, database: string) {
+function expectUnavailable(answer: Awaited<ReturnType<typeof health>>, database: string) {
   expect(answer).toMatchObject({ status: 503, body: { detail: expect.stringContaining(database) } });
   expect(answer.headers.get('retry-after')).toBe('2');
   expect(answer.text).not.toContain('127.0.0.1');
@@ -43,7 +43,7 @@ it('waits for databases that are not up yet, and says which', async () => {
   for (const gate of [mongoGate, logGate]) gate.set('shut');
   await feedlog.listen();
   for (const database of EVENTSTORE_URL ? ['MongoDB', 'EventStoreDB'] : ['MongoDB'])
-    expectAway(await health(), database);
+    expectUnavailable(await health(), database);
   expect((await feedlog.anonymous.get('/health/live')).status).toBe(200);
   for (const gate of [mongoGate, logGate]) gate.set('open');
   await until(() => feedlog.output.includes('is listening'));
@@ -54,7 +54,7 @@ it.each(['shut', 'frozen'] as const)('does what it can while MongoDB is %s, and 
   const { user, source, entries } = await reader();
   mongoGate.set(state);
   const [ready, refresh] = await Promise.all([health(), user.send('POST', `/source/${source.id}/refresh`)]);
-  for (const answer of [ready, refresh]) expectAway(answer, 'MongoDB');
+  for (const answer of [ready, refresh]) expectUnavailable(answer, 'MongoDB');
   expect(ready.text).not.toContain('EventStoreDB');
   await user.ok('PUT', `/userfeed/${entries[0].id}`, { is_read: true });
   expect(await user.list('/userfeeds?is_read=false')).toEqual([entries[1]]);
@@ -72,7 +72,7 @@ describeWithEventStore('EventStoreDB', () => {
     logGate.set(state);
     const ready = await health();
     for (const answer of [ready, await user.send('POST', '/category', { name: 'Refused' })])
-      expectAway(answer, 'EventStoreDB');
+      expectUnavailable(answer, 'EventStoreDB');
     expect(ready.text).not.toContain('MongoDB');
     expect(await user.list('/userfeeds')).toEqual(entries);
 

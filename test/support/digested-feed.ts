@@ -1,5 +1,5 @@
-import { digestFeed } from '../../src/features/feeds/identity/diff-feed.js';
-import type { Digest, DigestedEntry } from '../../src/features/feeds/identity/feed-diff.js';
+import { diffFeed } from '../../src/features/feeds/identity/diff-feed.js';
+import type { DiffOutcome, EntryVersion } from '../../src/features/feeds/identity/feed-diff.js';
 
 const FEED_URL = 'https://site.test/blog/feed.xml';
 
@@ -9,16 +9,16 @@ export const rss = (items: string, head = '') =>
 export const atom = (entries: string, attributes = '') =>
   `<feed xmlns="http://www.w3.org/2005/Atom" ${attributes}><title>Garden</title>${entries}</feed>`;
 
-/** Keeps what `digestFeed` finds from poll to poll, as the event log does. */
+/** Keeps what `diffFeed` finds from poll to poll, as the event log does. */
 export class DigestedFeed {
-  readonly entries: DigestedEntry[] = [];
+  readonly entries: EntryVersion[] = [];
   revisions = 0;
 
   constructor(private readonly url = FEED_URL) {}
 
-  async poll(body: string | Uint8Array, contentType?: string): Promise<Digest> {
+  async poll(body: string | Uint8Array, contentType?: string): Promise<DiffOutcome> {
     const known = Buffer.concat(this.entries.map(({ identity }) => Buffer.from(identity, 'base64')));
-    const digest = await digestFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
+    const digest = await diffFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
     if (digest.kind !== 'feed') return digest;
     for (const { seq, ...entry } of digest.revised) this.entries[seq - 1] = entry;
     for (const entry of digest.discovered) this.entries.push(entry);
@@ -30,7 +30,7 @@ export class DigestedFeed {
 export const digestOf = (body: string | Uint8Array) => new DigestedFeed().poll(body);
 
 /** A document's entries, oldest first. */
-export async function entriesOf(body: string | Uint8Array): Promise<DigestedEntry[]> {
+export async function entriesOf(body: string | Uint8Array): Promise<EntryVersion[]> {
   const digest = await digestOf(body);
   if (digest.kind !== 'feed') throw new Error(`Not read as a feed: ${JSON.stringify(digest)}`);
   return digest.discovered;

@@ -7,7 +7,7 @@ import { LogTail } from '../../platform/event-log/log-tail.js';
 import { createApp } from '../../platform/http/create-app.js';
 import { pause } from '../../platform/concurrency/wake-signal.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
-import { isOutage, MongoAway } from '../../platform/mongo/mongo.js';
+import { isOutage, MongoUnavailable } from '../../platform/mongo/mongo.js';
 import { Lifetime } from '../lifetime.js';
 import { openDatabases } from './open-databases.js';
 import { cannotListen, WaitingServer } from './waiting-server.js';
@@ -42,7 +42,7 @@ export async function startApp(
       if (!isOutage(error)) throw error;
       // Closing an application whose start failed throws that failure again.
       await attempt.close().catch(() => undefined);
-      const { message, cause } = error instanceof Unavailable ? error : new MongoAway(error);
+      const { message, cause } = error instanceof Unavailable ? error : new MongoUnavailable(error);
       await waiting.answer(message);
       if (Date.now() < reportAt) continue;
       reportAt = Date.now() + REPORT_EVERY_MS;

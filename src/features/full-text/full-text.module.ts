@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { handlersIn } from '../../platform/primitives/providers.js';
-import { AsksModel } from './preference.projection.js';
+import { PreferencesModel } from './preference.projection.js';
 import { EntryTasksModel } from './entry-task.projection.js';
 import { EntryTasks } from './entry-tasks.js';
 import * as commands from './full-text.commands.js';
@@ -11,7 +11,7 @@ import * as sagaCommands from './saga.commands.js';
 @Module({
   controllers: [FullTextController],
   providers: [
-    AsksModel,
+    PreferencesModel,
     EntryTasksModel,
     EntryTasks,
     FullTextSaga,

@@ -5,14 +5,14 @@ import type { AccountErased } from '../accounts/account.events.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { CachedReadModel } from '../../platform/projections/read-models/cached-read-model.js';
 import type { SourceEvent } from '../reading/reader/reader.events.js';
-import type { Ask } from './preference.js';
+import type { FullTextPreference } from './preference.js';
 
 type Handled = SourceEvent | AccountErased;
 
 /** Far more than a user makes while the saga is behind. Entries from before them count as not asked for. */
 const KEPT_CHANGES = 50;
 
-export interface AskDoc extends Ask {
+export interface PreferenceDoc extends FullTextPreference {
   /** `USER:FEED`. */
   _id: string;
   user: string;
@@ -21,7 +21,7 @@ export interface AskDoc extends Ask {
 
 /** Who asks a feed for full text, grouped by feed. It is not in the feed's stream, which outlives accounts. */
 @Injectable()
-export class AsksModel extends CachedReadModel<AskDoc, Handled> {
+export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   readonly name = 'full-text-asks';
   readonly types = ['SourceAdded', 'SourceChanged', 'SourceRemoved', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
@@ -42,12 +42,16 @@ export class AsksModel extends CachedReadModel<AskDoc, Handled> {
     return type === 'AccountErased' ? { user: data.user } : undefined;
   }
 
-  protected evolve(ask: AskDoc | undefined, event: Recorded<Handled>, _id: string): AskDoc | undefined {
+  protected evolve(
+    preference: PreferenceDoc | undefined,
+    event: Recorded<Handled>,
+    _id: string,
+  ): PreferenceDoc | undefined {
     const { type, data, position } = event;
     if (type === 'AccountErased') return undefined;
     const stages = type === 'SourceRemoved' ? null : (data.processing ?? null);
-    if (isDeepStrictEqual(stages, ask?.changes.at(-1)?.stages ?? null)) return ask;
-    const changes = [...(ask?.changes ?? []), { position, stages }].slice(-KEPT_CHANGES);
+    if (isDeepStrictEqual(stages, preference?.changes.at(-1)?.stages ?? null)) return preference;
+    const changes = [...(preference?.changes ?? []), { position, stages }].slice(-KEPT_CHANGES);
     return { _id, user: data.user, feed: data.feed, changes };
   }
 
@@ -59,7 +63,7 @@ export class AsksModel extends CachedReadModel<AskDoc, Handled> {
     return { feed: { $in: feeds } };
   }
 
-  protected sizeOf({ changes }: AskDoc): number {
+  protected sizeOf({ changes }: PreferenceDoc): number {
     return 200 + 100 * changes.length;
   }
 }

@@ -1,11 +1,11 @@
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
 
 it('joins the stages of all who asked at a position, whatever they asked before or since', () => {
-  const ask = (...changes: [number, string[] | null][]) => ({
+  const preference = (...changes: [number, string[] | null][]) => ({
     changes: changes.map(([position, stages]) => ({ position, stages })),
   });
-  const asks = [ask([10, []], [20, ['a']], [40, null]), ask([30, ['a', 'b']], [50, null])];
-  const at = [5, 15, 25, 35, 45, 55].map((position) => stagesAt(asks, position));
+  const preferences = [preference([10, []], [20, ['a']], [40, null]), preference([30, ['a', 'b']], [50, null])];
+  const at = [5, 15, 25, 35, 45, 55].map((position) => stagesAt(preferences, position));
   expect(at).toEqual([null, [], ['a'], ['a', 'b'], ['a', 'b'], null]);
 });
 

@@ -11,13 +11,13 @@ const MAX_IN_FETCH = 1000;
 type Arrivals = FeedView['arrivals'];
 
 /** What one user has asked of one feed, over time. `stages` is null while that is nothing. */
-export interface Ask {
+export interface FullTextPreference {
   changes: { position: Position; stages: string[] | null }[];
 }
 
 /** The stages that anybody asked for at a position, or null if nobody asked for the full text. */
-export function stagesAt(asks: Ask[], position: Position): string[] | null {
-  const standing = asks.map(({ changes }) => changes.findLast((change) => change.position < position)?.stages);
+export function stagesAt(preferences: FullTextPreference[], position: Position): string[] | null {
+  const standing = preferences.map(({ changes }) => changes.findLast((change) => change.position < position)?.stages);
   return standing.some(Boolean) ? [...new Set(standing.flatMap((stages) => stages ?? []))] : null;
 }
 

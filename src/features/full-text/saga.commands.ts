@@ -4,7 +4,7 @@ import { entryId } from '../feeds/feed/feed.contract.js';
 import type { EntryDiscovered } from '../feeds/feed/feed.events.js';
 import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import type { SourceAdded } from '../reading/reader/reader.events.js';
-import { AsksModel } from './preference.projection.js';
+import { PreferencesModel } from './preference.projection.js';
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
 import { EntryTasksModel } from './entry-task.projection.js';
 import { EntryTasks } from './entry-tasks.js';
@@ -22,17 +22,17 @@ export class ScrapeNewEntries extends Command<void> {
 @CommandHandler(ScrapeNewEntries)
 export class ScrapeNewEntriesHandler implements ICommandHandler<ScrapeNewEntries> {
   constructor(
-    private readonly asks: AsksModel,
+    private readonly preferences: PreferencesModel,
     private readonly queries: QueryBus,
     private readonly tasks: EntryTasks,
   ) {}
 
   async execute({ feed, events }: ScrapeNewEntries): Promise<void> {
-    const asks = [...(await this.asks.group(feed)).values()];
-    if (asks.length === 0) return;
+    const preferences = [...(await this.preferences.group(feed)).values()];
+    if (preferences.length === 0) return;
     const [view] = await this.queries.execute(new GetFeeds([feed]));
     const started = events.toReversed().flatMap((event) => {
-      const [stages, { seq }] = [stagesAt(asks, event.position), event.data];
+      const [stages, { seq }] = [stagesAt(preferences, event.position), event.data];
       if (!stages || !view || !isWithinFetchLimit(view.arrivals, seq)) return [];
       return [this.tasks.start(causedBy(event), entryId(feed, seq), stages)];
     });

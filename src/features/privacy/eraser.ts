@@ -9,7 +9,7 @@ import { feedErased, feedStream } from '../feeds/feed/feed.events.js';
 import { EraseStreams } from '../../platform/sagas/erasure.saga.js';
 import { readerStream } from '../reading/reader/reader.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
-import { type Holding, HoldingsModel } from './stream-ownership.projection.js';
+import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
 
 const STREAMS_AN_EVENT = 5000;
 
@@ -25,25 +25,26 @@ export function ownStreams(user: string): string[] {
 @Injectable()
 export class Eraser {
   constructor(
-    private readonly holdings: HoldingsModel,
+    private readonly ownerships: StreamOwnershipModel,
     private readonly erasures: Erasures,
     private readonly commands: CommandBus,
   ) {}
 
   /** Erases all that a closed or erased account still holds. */
   async account(cause: Cause, user: string): Promise<void> {
-    const held = await (await this.holdings.model()).collection.find<Holding>({ user }).toArray();
-    const streams = (kind: Holding['kind']): string[] => held.flatMap((each) => (each.kind === kind ? each._id : []));
-    for (const holding of held) {
-      if (holding.kind === 'account' && holding.claim)
-        await this.commands.execute(new ReleaseUsername(cause, user, holding.claim));
+    const held = await (await this.ownerships.model()).collection.find<StreamOwnership>({ user }).toArray();
+    const streams = (kind: StreamOwnership['kind']): string[] =>
+      held.flatMap((each) => (each.kind === kind ? each._id : []));
+    for (const ownership of held) {
+      if (ownership.kind === 'account' && ownership.claim)
+        await this.commands.execute(new ReleaseUsername(cause, user, ownership.claim));
     }
     await this.commands.execute(new EraseStreams(ownStreams(user)));
     // A comment's place in its thread stays, so the event that erases it must not say whose it was.
     await this.erasures.begin({ ...cause, actor: null }, ...inEvents(streams('comment'), commentsErased));
     await this.feeds(
       cause,
-      held.flatMap((holding) => (holding.kind === 'feed' ? holding.feed : [])),
+      held.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : [])),
     );
     // The account's own stream comes last, since the event that names it marks the work as done.
     const erased = (some: string[]): AccountErased => ({ type: 'AccountErased', data: { user, streams: some } });

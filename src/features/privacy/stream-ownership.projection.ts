@@ -30,7 +30,7 @@ type Handled =
   | IdempotencyKeyClaimed
   | TaskErased;
 
-export type Holding = {
+export type StreamOwnership = {
   /** The stream. */
   _id: string;
   /** Null for an erased feed. */
@@ -52,7 +52,7 @@ export type Holding = {
 
 /** Which streams belong to whom. It holds only ids, and keeps a stream until an erasure names it, whatever else happens. */
 @Injectable()
-export class HoldingsModel extends ReadModel<Holding, Handled> {
+export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
   readonly name = 'holdings';
   readonly types = [
     'UserRegistered',
@@ -106,12 +106,16 @@ export class HoldingsModel extends ReadModel<Holding, Handled> {
     }
   }
 
-  protected evolve(before: Holding | undefined, event: Recorded<Handled>, _id: string): Holding | undefined {
+  protected evolve(
+    before: StreamOwnership | undefined,
+    event: Recorded<Handled>,
+    _id: string,
+  ): StreamOwnership | undefined {
     const { type, data, stream, actor } = event;
     const since = Date.parse(event.at);
-    const become = (state: Holding['state']): Holding | undefined =>
+    const become = (state: StreamOwnership['state']): StreamOwnership | undefined =>
       before?.state === 'erased' ? before : before && { ...before, state, since };
-    const account = (user: string, state: Holding['state'], claim: string | null): Holding => {
+    const account = (user: string, state: StreamOwnership['state'], claim: string | null): StreamOwnership => {
       return { _id, user, state, since, kind: 'account', claim };
     };
     switch (type) {

@@ -9,13 +9,13 @@ import { logger } from '../../platform/telemetry/logger.js';
 import { EventLog, type Position } from '../../platform/event-log/event-log.js';
 import { type Cause, ownCause } from '../../platform/event-log/event.js';
 import { LogTail } from '../../platform/event-log/log-tail.js';
-import { Bell, pause } from '../../platform/concurrency/wake-signal.js';
+import { WakeSignal, pause } from '../../platform/concurrency/wake-signal.js';
 import { isOutage } from '../../platform/mongo/mongo.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
 import { ListUnusedFeeds } from '../reading/export/reader-data.queries.js';
 import { Eraser } from './eraser.js';
-import { type Holding, HoldingsModel } from './stream-ownership.projection.js';
-import { Traces } from './erasure-cleanup.js';
+import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
+import { ErasureCleanup } from './erasure-cleanup.js';
 
 const SWEEP_EVERY_MS = 10_000;
 const REST_MS = 1000;
@@ -33,7 +33,7 @@ const PROMPTS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', 'Entrie
  */
 @Injectable()
 export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private readonly bell = new Bell();
+  private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
   /** A command that had not committed by this position has crashed. Only a log with one process can tell. */
@@ -42,9 +42,9 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   private swept = { position: 0, generations: '' };
 
   constructor(
-    private readonly holdings: HoldingsModel,
+    private readonly ownerships: StreamOwnershipModel,
     private readonly eraser: Eraser,
-    private readonly traces: Traces,
+    private readonly cleanup: ErasureCleanup,
     private readonly projector: Projector,
     private readonly tail: LogTail,
     private readonly commands: CommandBus,
@@ -56,7 +56,7 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
 
   onApplicationBootstrap(): void {
     this.tail.listen(({ type }) => {
-      if (PROMPTS.has(type)) this.bell.ring();
+      if (PROMPTS.has(type)) this.wakeSignal.wake();
     });
     this.running = this.run(this.stopping.signal);
   }
@@ -68,11 +68,11 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
 
   private async run(signal: AbortSignal): Promise<void> {
     for (await pause(REST_MS, signal); !signal.aborted; await pause(REST_MS, signal)) {
-      if (!this.projector.progressOf(this.holdings).leading) continue;
+      if (!this.projector.progressOf(this.ownerships).leading) continue;
       await this.sweep(ownCause(randomUUID())).catch((err: unknown) =>
         logger[isOutage(err) ? 'debug' : 'error']({ err }, 'Sweeping up erased data failed; trying again'),
       );
-      await this.bell.wait(SWEEP_EVERY_MS - REST_MS, signal);
+      await this.wakeSignal.wait(SWEEP_EVERY_MS - REST_MS, signal);
     }
   }
 
@@ -88,12 +88,12 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
       state: 'erased',
       $or: [{ position: fresh }, { since: { $gt: Date.now() - SETTLE_MS } }],
     });
-    if (erased.length === 0 || (await this.traces.remove(erased))) this.swept = { position, generations };
+    if (erased.length === 0 || (await this.cleanup.remove(erased))) this.swept = { position, generations };
   }
 
   /** Those whose erasure was cut short, and those for which a request that was under way has since begun a stream. */
   private async finishAccounts(cause: Cause, position: mongo.Document): Promise<void> {
-    const { collection } = await this.holdings.model();
+    const { collection } = await this.ownerships.model();
     const active = await collection.distinct('user', { state: { $in: ['uncommitted', 'held', 'kept'] }, position });
     const accounts = { $in: (active as string[]).map(accountStream) };
     for (const { user } of await this.find({ $or: [{ state: 'closed' }, { _id: accounts, state: 'erased' }] })) {
@@ -110,18 +110,18 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
       ],
     });
     const feeds = [];
-    for (const holding of abandoned) {
-      const { _id, user } = holding;
+    for (const ownership of abandoned) {
+      const { _id, user } = ownership;
       if (!user) continue;
-      if (holding.kind === 'feed') feeds.push({ user, feed: holding.feed });
-      if (holding.kind === 'comment') await this.commands.execute(new EraseUnpostedText(cause, holding.entry, _id));
-      if (holding.kind === 'account' && holding.claim)
-        await this.commands.execute(new EraseUnclaimedAccount(cause, user, holding.claim));
+      if (ownership.kind === 'feed') feeds.push({ user, feed: ownership.feed });
+      if (ownership.kind === 'comment') await this.commands.execute(new EraseUnpostedText(cause, ownership.entry, _id));
+      if (ownership.kind === 'account' && ownership.claim)
+        await this.commands.execute(new EraseUnclaimedAccount(cause, user, ownership.claim));
     }
     if (feeds.length > 0) await this.eraser.feeds(cause, await this.queries.execute(new ListUnusedFeeds(feeds)));
   }
 
-  private async find(filter: mongo.Document): Promise<Holding[]> {
-    return (await this.holdings.model()).collection.find<Holding>(filter).toArray();
+  private async find(filter: mongo.Document): Promise<StreamOwnership[]> {
+    return (await this.ownerships.model()).collection.find<StreamOwnership>(filter).toArray();
   }
 }

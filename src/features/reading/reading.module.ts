@@ -22,7 +22,7 @@ import { PollingSaga } from './sources/polling.saga.js';
 import * as dataQueries from './export/reader-data.queries.js';
 import { Readers } from './reader/readers.js';
 import * as savedPageCommands from './entries/saved-page.commands.js';
-import { Shelves } from './subscriptions/subscribed-feeds.js';
+import { SubscribedFeeds } from './subscriptions/subscribed-feeds.js';
 import * as sourceCommands from './sources/source.commands.js';
 import * as sourceQueries from './sources/source.queries.js';
 import { SourcesController } from './sources/sources.controller.js';
@@ -35,7 +35,7 @@ import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
     CategoriesModel,
     SubscriptionsModel,
     Readers,
-    Shelves,
+    SubscribedFeeds,
     AsOf,
     Cursors,
     PollingSaga,

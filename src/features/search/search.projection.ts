@@ -12,7 +12,7 @@ import { Consumer } from '../../platform/projections/runner/consumer.js';
 import { LatestChanges } from '../../platform/projections/read-models/latest-changes.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
 import type { Difference, Replay } from '../../platform/projections/verification/replay.js';
-import { relay } from '../../platform/concurrency/soft-limit.js';
+import { softLimit } from '../../platform/concurrency/soft-limit.js';
 import { Threads } from '../../platform/workers/threads.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
 import type { Lookup } from './index-reader.js';
@@ -35,7 +35,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
   private readonly writer = threads('./index-writer.js', 1);
   /** Two, so that one slow search does not hold up all others. */
   private readonly readers = threads('./index-reader.js', 2);
-  private readonly turn = relay(1, SLOW_MS);
+  private readonly turn = softLimit(1, SLOW_MS);
   private readonly marks = new Map<number, writer.Mark>();
   private readonly changes: LatestChanges<number>;
   private epoch = 0;

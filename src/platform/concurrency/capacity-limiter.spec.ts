@@ -1,8 +1,8 @@
-import { Allowance } from './capacity-limiter.js';
+import { CapacityLimiter } from './capacity-limiter.js';
 import { TooMany, Unavailable } from '../primitives/problems.js';
 
 it('refuses a holder past their share and everyone past the total, until some is given back', () => {
-  const allowance = new Allowance({ what: 'bytes', total: 10, each: 6 });
+  const allowance = new CapacityLimiter({ what: 'bytes', total: 10, each: 6 });
   const giveBack = allowance.take('ann', 6);
   expect(() => allowance.take('ann')).toThrow(TooMany);
   allowance.take('bob', 4);
@@ -14,7 +14,7 @@ it('refuses a holder past their share and everyone past the total, until some is
 });
 
 it('lets one thing in that is larger than the total', () => {
-  const allowance = new Allowance({ what: 'bytes', total: 10, each: 6 });
+  const allowance = new CapacityLimiter({ what: 'bytes', total: 10, each: 6 });
   allowance.take('ann', 11);
   expect(() => allowance.take('bob')).toThrow(Unavailable);
 });

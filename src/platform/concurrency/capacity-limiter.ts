@@ -1,7 +1,7 @@
 import { TooMany, Unavailable } from '../primitives/problems.js';
 
 /** Bounds how much of something is held at once, in all and by one holder, and refuses the rest at once. */
-export class Allowance {
+export class CapacityLimiter {
   private held = 0;
   private readonly holders = new Map<string, number>();
 

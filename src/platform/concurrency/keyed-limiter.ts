@@ -5,7 +5,7 @@ interface Line {
 }
 
 /** First come, first served turns for each key (a host): so many at once, and spaced out. Idle keys are forgotten. */
-export class Turns {
+export class KeyedLimiter {
   private readonly lines = new Map<string, Line>();
 
   constructor(private readonly atOnce: number) {}

@@ -1,5 +1,5 @@
 /** A number that callers can wait to see reached. */
-export class Watermark {
+export class PositionWaiter {
   private readonly waiters = new Map<(reached: boolean) => void, number>();
 
   constructor(private level = 0) {}

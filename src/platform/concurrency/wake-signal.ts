@@ -1,33 +1,33 @@
-/** Wakes one waiting loop. A ring that comes while the loop is busy is kept for its next wait. */
-export class Bell {
-  private rung = false;
-  private wake?: () => void;
+/** Wakes one waiting loop. A wake-up that comes while the loop is busy is kept for its next wait. */
+export class WakeSignal {
+  private woken = false;
+  private resume?: () => void;
 
-  ring(): void {
-    this.rung = true;
-    this.wake?.();
+  wake(): void {
+    this.woken = true;
+    this.resume?.();
   }
 
-  /** Resolves on a ring, after `ms`, or when `signal` aborts. */
+  /** Resolves on a wake-up, after `ms`, or when `signal` aborts. */
   async wait(ms: number, signal: AbortSignal): Promise<void> {
-    if (!this.rung && !signal.aborted) {
+    if (!this.woken && !signal.aborted) {
       await new Promise<void>((resolve) => {
-        const wake = (): void => {
+        const resume = (): void => {
           clearTimeout(timer);
-          signal.removeEventListener('abort', wake);
-          this.wake = undefined;
+          signal.removeEventListener('abort', resume);
+          this.resume = undefined;
           resolve();
         };
-        const timer = setTimeout(wake, ms);
-        signal.addEventListener('abort', wake);
-        this.wake = wake;
+        const timer = setTimeout(resume, ms);
+        signal.addEventListener('abort', resume);
+        this.resume = resume;
       });
     }
-    this.rung = false;
+    this.woken = false;
   }
 }
 
 /** Sleeps, and ends early without an error when `signal` aborts. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Bell().wait(ms, signal);
+  return new WakeSignal().wait(ms, signal);
 }

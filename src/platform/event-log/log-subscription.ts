@@ -12,7 +12,7 @@ const EVENT_OVERHEAD = 600;
  * Hands one consumer the events of some types, in order and at its own pace: from the tail while it keeps up, and from
  * the log when it has fallen behind, so that a slow consumer holds no more than its inbox.
  */
-export class Subscription {
+export class LogSubscription {
   readonly close: () => void;
   private inbox: Recorded[] = [];
   private bytes = 0;

@@ -3,7 +3,7 @@ import { logger } from '../telemetry/logger.js';
 import { shared } from '../concurrency/batched.js';
 import { pause } from '../concurrency/wake-signal.js';
 import { messageOf, Unavailable } from '../primitives/problems.js';
-import { Watermark } from '../concurrency/position-waiter.js';
+import { PositionWaiter } from '../concurrency/position-waiter.js';
 import type { EventLog, Position } from './event-log.js';
 import type { EventStore } from './event-store.js';
 import type { Recorded } from './event.js';
@@ -15,7 +15,7 @@ export type Listener = (event: Recorded) => void;
 /** This process's one subscription to the log. Caches, projections and sagas all listen to it. */
 export class LogTail implements OnApplicationShutdown {
   private readonly listeners = new Set<Listener>();
-  private readonly seen: Watermark;
+  private readonly seen: PositionWaiter;
   private readonly stopping = new AbortController();
   private readonly head = shared(() => this.log.head());
   /** How far the log is known to reach, also when it cannot be asked. */
@@ -27,7 +27,7 @@ export class LogTail implements OnApplicationShutdown {
     private readonly store: EventStore,
     start: Position,
   ) {
-    this.seen = new Watermark(start);
+    this.seen = new PositionWaiter(start);
     this.following = this.follow(this.stopping.signal);
   }
 

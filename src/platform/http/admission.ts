@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { Allowance } from '../concurrency/capacity-limiter.js';
+import { CapacityLimiter } from '../concurrency/capacity-limiter.js';
 
 const MIB = 1024 * 1024;
 const MAX_CONNECTIONS = 10_000;
@@ -21,9 +21,9 @@ declare module 'fastify' {
  */
 @Injectable()
 export class Admission {
-  private readonly requests = new Allowance({ what: 'requests', total: 4000, each: 1000 });
-  private readonly bodies = new Allowance({ what: 'large uploads', total: 256 * MIB, each: 128 * MIB });
-  private readonly answers = new Allowance({ what: 'large answers', total: 256 * MIB, each: 128 * MIB });
+  private readonly requests = new CapacityLimiter({ what: 'requests', total: 4000, each: 1000 });
+  private readonly bodies = new CapacityLimiter({ what: 'large uploads', total: 256 * MIB, each: 128 * MIB });
+  private readonly answers = new CapacityLimiter({ what: 'large answers', total: 256 * MIB, each: 128 * MIB });
 
   guard(fastify: FastifyInstance): void {
     fastify.server.maxConnections = MAX_CONNECTIONS;

@@ -5,7 +5,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { logger } from '../telemetry/logger.js';
 import { Problem } from '../primitives/problems.js';
-import { isOutage, MongoAway } from '../mongo/mongo.js';
+import { isOutage, MongoUnavailable } from '../mongo/mongo.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 
@@ -62,7 +62,7 @@ function refusalOf(
   { routeOptions }: FastifyRequest,
 ): { status: number; message: string; retryAfterSeconds?: number } | undefined {
   if (error instanceof Problem) return error;
-  if (isOutage(error)) return new MongoAway(error);
+  if (isOutage(error)) return new MongoUnavailable(error);
   if (!(error instanceof Error)) return undefined;
   // Nest's own refusals, and Fastify's, such as a body that is too large.
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;

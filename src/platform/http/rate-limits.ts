@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible';
 import { Settings } from '../config/settings.js';
 import { TooMany } from '../primitives/problems.js';
-import { Turns } from '../concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
 
 export interface RateLimit {
   /** What is counted, in the plural, such as `logins`. */
@@ -14,7 +14,7 @@ export interface RateLimit {
 @Injectable()
 export class RateLimits {
   private readonly limiters = new Map<RateLimit, RateLimiterMemory>();
-  private readonly attempts = new Turns(1);
+  private readonly attempts = new KeyedLimiter(1);
 
   constructor(private readonly settings: Settings) {}
 

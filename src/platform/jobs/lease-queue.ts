@@ -1,21 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { mongo } from 'mongoose';
 import { logger } from '../telemetry/logger.js';
-import { Bell, pause } from '../concurrency/wake-signal.js';
+import { WakeSignal, pause } from '../concurrency/wake-signal.js';
 import { Unavailable } from '../primitives/problems.js';
-import { Watermark } from '../concurrency/position-waiter.js';
+import { PositionWaiter } from '../concurrency/position-waiter.js';
 import { isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { type Leased, NEVER, type Release, UNHELD } from './leased.js';
 import { type Leases, RENEW_MS } from './leases.js';
 import { OwnLeases } from './own-leases.js';
-import { type ShareLimits, Shares } from './slot-allocation.js';
+import { type SlotLimits, SlotAllocation } from './slot-allocation.js';
 import { StoredLeases } from './stored-leases.js';
 
 const TICK_MS = 500;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
 
-export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
+export interface LeaseQueueOptions<Row extends Leased> extends SlotLimits {
   rows: mongo.Collection<Row>;
   /** The rows that this queue serves. */
   scope: Partial<Row>;
@@ -29,15 +29,15 @@ export interface LeaseQueueOptions<Row extends Leased> extends ShareLimits {
   work(row: Row, signal: AbortSignal): Promise<Release<Row>>;
 }
 
-/** Shares rows of work among processes: each is run by one at a time, and taken over when its holder stops renewing. */
+/** SlotAllocation rows of work among processes: each is run by one at a time, and taken over when its holder stops renewing. */
 export class LeaseQueue<Row extends Leased> {
   private readonly rows: mongo.Collection<Leased>;
   private readonly leases: Leases;
   private readonly held = new Map<Row, AbortController>();
   /** The work of the held rows, and the releases that are still on their way to MongoDB. */
   private readonly running = new Set<Promise<unknown>>();
-  private readonly free = new Watermark();
-  private readonly bell = new Bell();
+  private readonly free = new PositionWaiter();
+  private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private gathering?: Promise<void>;
   private loops: Promise<void>[] = [];
@@ -64,14 +64,14 @@ export class LeaseQueue<Row extends Leased> {
       ),
       this.repeat(
         async () => (mayServe() ? this.claim() : undefined),
-        () => this.bell.wait(TICK_MS, signal),
+        () => this.wakeSignal.wait(TICK_MS, signal),
       ),
     ];
   }
 
   /** Says that a row may have fallen due. */
   wake(): void {
-    this.bell.ring();
+    this.wakeSignal.wake();
   }
 
   async stop(): Promise<void> {
@@ -112,7 +112,7 @@ export class LeaseQueue<Row extends Leased> {
     await this.free.reached(slots / 2, gatherMs);
     const free = slots - this.held.size;
     if (free <= 0) return;
-    const shares = new Shares(this.options, this.held.keys());
+    const shares = new SlotAllocation(this.options, this.held.keys());
     const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...shares.withRoom() };
     const { taken, found } = await this.leases.takeDue({ filter, limit: free, admit: (row) => shares.admit(row) });
     for (const row of taken as Row[]) {
@@ -120,7 +120,7 @@ export class LeaseQueue<Row extends Leased> {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
     }
-    if (found === free) this.bell.ring();
+    if (found === free) this.wakeSignal.wake();
   }
 
   private gathered(): Promise<void> {
@@ -150,11 +150,11 @@ export class LeaseQueue<Row extends Leased> {
       } finally {
         this.held.delete(row);
         this.free.set(this.options.slots - this.held.size);
-        this.bell.ring();
+        this.wakeSignal.wake();
         if (mayGather && this.held.size >= this.options.slots / 2) await this.gathered();
         await this.leases.release(row, release);
         // The row may be due again at once.
-        this.bell.ring();
+        this.wakeSignal.wake();
       }
     };
     const running = run();

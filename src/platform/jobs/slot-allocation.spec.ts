@@ -1,18 +1,18 @@
-import { Shares } from './slot-allocation.js';
+import { SlotAllocation } from './slot-allocation.js';
 
 const limits = { slotsPerGroup: (groups: number) => 6 / groups, slotsPerLane: 2 };
 const rows = (group: string, count: number, lane?: string) => Array.from({ length: count }, () => ({ group, lane }));
 
 it('divides the slots among the groups that have work running', () => {
-  const alone = new Shares(limits, []);
+  const alone = new SlotAllocation(limits, []);
   expect(rows('ann', 10).filter((row) => alone.admit(row))).toHaveLength(6);
-  const both = new Shares(limits, [...rows('ann', 6), ...rows('bob', 1)]);
+  const both = new SlotAllocation(limits, [...rows('ann', 6), ...rows('bob', 1)]);
   expect(both.withRoom()).toEqual({ group: { $nin: ['ann'] } });
   expect(rows('bob', 10).filter((row) => both.admit(row))).toHaveLength(2);
 });
 
 it('leaves the rest of a group its slots when one lane is full', () => {
-  const shares = new Shares(limits, rows('ann', 2, 'slow'));
+  const shares = new SlotAllocation(limits, rows('ann', 2, 'slow'));
   expect(shares.withRoom()).toEqual({ group: { $nin: [] }, lane: { $nin: ['slow'] } });
   expect([...rows('ann', 10, 'slow'), ...rows('ann', 1, 'quick')].filter((row) => shares.admit(row))).toEqual(
     rows('ann', 1, 'quick'),

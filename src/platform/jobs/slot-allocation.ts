@@ -1,7 +1,7 @@
 import type { mongo } from 'mongoose';
 import type { Leased } from './leased.js';
 
-export interface ShareLimits {
+export interface SlotLimits {
   /** Given how many groups have work running. */
   slotsPerGroup(groups: number): number;
   slotsPerLane?: number;
@@ -10,13 +10,13 @@ export interface ShareLimits {
 type Member = Pick<Leased, 'group' | 'lane'>;
 
 /** How many of a queue's slots each group and each lane holds, and who may have more. */
-export class Shares {
+export class SlotAllocation {
   private readonly groups = new Map<string, number>();
   private readonly lanes = new Map<string, number>();
   private readonly perGroup: number;
   private readonly perLane: number;
 
-  constructor(limits: ShareLimits, running: Iterable<Member>) {
+  constructor(limits: SlotLimits, running: Iterable<Member>) {
     for (const row of running) this.count(row);
     this.perGroup = limits.slotsPerGroup(Math.max(this.groups.size, 1));
     this.perLane = limits.slotsPerLane ?? Infinity;

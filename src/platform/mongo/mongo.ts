@@ -1,14 +1,14 @@
 import mongoose, { type Connection, type Model, type Schema, type mongo } from 'mongoose';
 import { batched } from '../concurrency/batched.js';
 import { messageOf, Unavailable } from '../primitives/problems.js';
-import { mendDriver } from './patch-driver.js';
+import { patchDriver } from './patch-driver.js';
 
-mendDriver();
+patchDriver();
 
 const { MongoError, MongoNetworkError, MongoServerError, MongoSystemError, MongoTopologyClosedError } = mongoose.mongo;
 
 /** The server's codes for shutting down, changing primary and running out of time, cache or disk. */
-const PASSING_CODES = new Set<unknown>([
+const RETRYABLE_CODES = new Set<unknown>([
   6, 7, 50, 64, 89, 91, 189, 262, 365, 9001, 10107, 11600, 11602, 13435, 13436, 14031,
 ]);
 
@@ -32,7 +32,7 @@ const DURABLE = { w: 'majority', journal: true };
 export const UNSYNCED = { writeConcern: { w: 'majority', journal: false } } as const;
 
 /** Its cause may name hosts, so that is for the process's log and not for answers. */
-export class MongoAway extends Unavailable {
+export class MongoUnavailable extends Unavailable {
   constructor(cause: unknown) {
     super('MongoDB cannot be reached.', { cause });
   }
@@ -45,7 +45,7 @@ export class Mongo {
     readonly database: mongo.Db,
   ) {}
 
-  /** Throws `MongoAway`, or another error if waiting cannot help. */
+  /** Throws `MongoUnavailable`, or another error if waiting cannot help. */
   static async connect(uri: string): Promise<Mongo> {
     const tuning = Object.entries({ ...TUNING, ...DURABLE }).filter(
       ([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri),
@@ -64,7 +64,7 @@ export class Mongo {
       return new Mongo(connection, await durableDatabase(await connection.asPromise()));
     } catch (cause) {
       await connection.destroy();
-      throw isOutage(cause) ? new MongoAway(cause) : new Error(`MONGODB_URI: ${messageOf(cause)}`, { cause });
+      throw isOutage(cause) ? new MongoUnavailable(cause) : new Error(`MONGODB_URI: ${messageOf(cause)}`, { cause });
     }
   }
 
@@ -105,7 +105,7 @@ export function isOutage(error: unknown): boolean {
   if (error instanceof Unavailable || error instanceof mongoose.Error.MongooseServerSelectionError) return true;
   if (!(error instanceof MongoError)) return false;
   // A bulk write wraps the network error that ended it.
-  if (error instanceof MongoServerError) return PASSING_CODES.has(error.code) || isOutage(error.errorResponse);
+  if (error instanceof MongoServerError) return RETRYABLE_CODES.has(error.code) || isOutage(error.errorResponse);
   return (
     error instanceof MongoNetworkError ||
     error instanceof MongoSystemError ||

@@ -12,7 +12,7 @@ interface DriverConnection {
  * operation never ends, whatever the timeouts, and if it fails the error is a bare EPIPE. This gives both the
  * connection's own error, as a read would get.
  */
-export function mendDriver(): void {
+export function patchDriver(): void {
   const fromMongoose = createRequire(createRequire(import.meta.url).resolve('mongoose'));
   const { Connection } = fromMongoose('mongodb/lib/cmap/connection.js') as {
     Connection: { prototype: DriverConnection };

@@ -1,5 +1,5 @@
 /** Each way that a request can fail, and whether trying again later may help. */
-const PASSING = {
+const RETRYABLE = {
   /** The address, or a redirect's target, is not an http or https URL. */
   invalid_url: false,
   /** The host is outside FETCH_NETWORKS. */
@@ -19,20 +19,20 @@ const PASSING = {
   bad_response: false,
 } as const;
 
-export type FetchErrorCode = keyof typeof PASSING;
-export const FETCH_ERROR_CODES = Object.keys(PASSING) as FetchErrorCode[];
+export type FetchErrorCode = keyof typeof RETRYABLE;
+export const FETCH_ERROR_CODES = Object.keys(RETRYABLE) as FetchErrorCode[];
 
 /** A request that got no whole answer. The message names hosts only, as paths and queries can hold secrets. */
 export class FetchError extends Error {
   override readonly name = 'FetchError';
-  readonly passing: boolean;
+  readonly retryable: boolean;
 
   constructor(
     readonly code: FetchErrorCode,
     message: string,
   ) {
     super(message);
-    this.passing = PASSING[code];
+    this.retryable = RETRYABLE[code];
   }
 }
 

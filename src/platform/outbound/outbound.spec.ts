@@ -12,7 +12,7 @@ const open = (networks = '127.0.0.1/32', hostDelays = false) => {
   outbound = new Outbound({ networks: parseNetworks(networks), userAgent: 'Feedlog/test', hostDelays });
 };
 const get = (url, more = {}) => outbound.request({ url, maxBytes: 10_000, timeoutMs: 20_000, ...more });
-const fails = (promise, code, passing) => expect(promise).rejects.toMatchObject({ code, passing });
+const fails = (promise, code, retryable) => expect(promise).rejects.toMatchObject({ code, retryable });
 const ok = (_, res) => res.end('ok');
 const redirect =
   (location, status = 302) =>

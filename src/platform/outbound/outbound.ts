@@ -6,7 +6,7 @@ import { Exchange, headersOf, type ResponseHeaders } from './exchange.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
 import { type Asked, firstHop, nextHop, type Hop } from './hops.js';
 import type { Networks } from './networks.js';
-import { Turns } from '../concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
 
 export interface OutboundOptions {
   networks: Networks;
@@ -56,7 +56,7 @@ const NO_BODY = Buffer.alloc(0);
 /** The one way out to addresses that a user or a page supplied. */
 export class Outbound {
   private readonly connections: Connections;
-  private readonly hosts = new Turns(CONNECTIONS_PER_HOST);
+  private readonly hosts = new KeyedLimiter(CONNECTIONS_PER_HOST);
   private readonly budget = new ByteBudget(BYTES_HELD, SMALL_DOWNLOAD);
   private closed?: FetchError;
 
@@ -81,7 +81,7 @@ export class Outbound {
     throw new FetchError('too_many_redirects', `More than ${MAX_REDIRECTS} redirects, the last to ${hop.url.host}.`);
   }
 
-  /** Requests that are under way or queued fail with the passing code `connection`. */
+  /** Requests that are under way or queued fail with the retryable code `connection`. */
   close(): void {
     this.closed = new FetchError('connection', 'The request was dropped because Feedlog is shutting down.');
     this.hosts.hurry();

@@ -8,6 +8,6 @@ export function retryAfterMs(header: string | undefined, now = Date.now()): numb
 }
 
 /** Whether the same request may get a better answer later. */
-export function isPassingStatus(status: number): boolean {
+export function isRetryableStatus(status: number): boolean {
   return status === 408 || status === 425 || status === 429 || (status >= 500 && status !== 501 && status !== 505);
 }

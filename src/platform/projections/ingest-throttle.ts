@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Position } from '../event-log/event-log.js';
 import { LogTail } from '../event-log/log-tail.js';
-import { relay } from '../concurrency/soft-limit.js';
+import { softLimit } from '../concurrency/soft-limit.js';
 import { THREADS } from '../workers/worker-pool.js';
-import type { Progress } from './runner/consumer-progress.js';
+import type { ConsumerProgress } from './runner/consumer-progress.js';
 import { PATIENCE_MS, Projector } from './runner/projector.js';
 
 /** Enough to keep the worker threads and the log busy. */
@@ -18,9 +18,9 @@ const STEPS_AHEAD = 32;
  * are waiting for a projection that it feeds, it takes one step at a time, each after that projection has the last.
  */
 @Injectable()
-export class Pacer {
-  private readonly several = relay(STEPS_AT_ONCE, SLOW_MS);
-  private readonly single = relay(1, SLOW_MS);
+export class IngestThrottle {
+  private readonly several = softLimit(STEPS_AT_ONCE, SLOW_MS);
+  private readonly single = softLimit(1, SLOW_MS);
   /** Where the log stood as each of the latest steps began. */
   private readonly steps: Position[] = [];
 
@@ -38,19 +38,23 @@ export class Pacer {
     return this.several(() => (this.projections.some((each) => this.isInTheWay(each)) ? this.single(step) : step()));
   }
 
-  private get projections(): Progress[] {
+  private get projections(): ConsumerProgress[] {
     return this.projector.all.filter(({ consumer }) => consumer.role === 'projection');
   }
 
-  private isInTheWay({ pressed, wanted }: Progress): boolean {
-    return pressed && wanted > (this.steps.at(-STEPS_AT_ONCE) ?? Infinity);
+  private isInTheWay({ hasWaitingQueries, wanted }: ConsumerProgress): boolean {
+    return hasWaitingQueries && wanted > (this.steps.at(-STEPS_AT_ONCE) ?? Infinity);
   }
 
   private async keepUp(): Promise<void> {
     const earlier = (this.steps.push(this.tail.position) > STEPS_AHEAD && this.steps.shift()) || 0;
     await Promise.all(
       this.projections.map((each) =>
-        this.projector.reached(each, each.pressed ? each.wanted : Math.min(earlier, each.wanted), PATIENCE_MS),
+        this.projector.reached(
+          each,
+          each.hasWaitingQueries ? each.wanted : Math.min(earlier, each.wanted),
+          PATIENCE_MS,
+        ),
       ),
     );
   }

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import pLimit from 'p-limit';
-import { Allowance } from '../concurrency/capacity-limiter.js';
-import { Turns } from '../concurrency/keyed-limiter.js';
-import { relay } from '../concurrency/soft-limit.js';
+import { CapacityLimiter } from '../concurrency/capacity-limiter.js';
+import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
+import { softLimit } from '../concurrency/soft-limit.js';
 import { Threads } from './threads.js';
 
 /** One core is left to the event loop and the databases. Each thread also costs memory, and compiles its code anew. */
@@ -43,9 +43,13 @@ export class WorkerPool implements OnApplicationShutdown {
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
   private readonly thread = pLimit(MOST_THREADS);
-  private readonly turn = relay(THREADS, SLOW_MS);
-  private readonly owners = new Turns(THREADS_FOR_OWNER);
-  private readonly inputs = new Allowance({ what: 'readings of large documents', total: 512 * MIB, each: 256 * MIB });
+  private readonly turn = softLimit(THREADS, SLOW_MS);
+  private readonly owners = new KeyedLimiter(THREADS_FOR_OWNER);
+  private readonly inputs = new CapacityLimiter({
+    what: 'readings of large documents',
+    total: 512 * MIB,
+    each: 256 * MIB,
+  });
 
   /** Calls the export `name` of the module at `file`. Import that function as a type only, to keep it off this thread. */
   async run<Task extends (input: never) => unknown>(

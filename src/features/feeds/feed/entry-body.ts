@@ -1,7 +1,7 @@
 // Between an entry's values and the bytes that are kept ready to send.
-import type { DigestedEntry } from '../identity/feed-diff.js';
+import type { EntryVersion } from '../identity/feed-diff.js';
 
-export type EntryFields = Omit<DigestedEntry, 'identity'>;
+export type EntryFields = Omit<EntryVersion, 'identity'>;
 
 /** How far the scraping of an entry's page has got. This feature passes the results on, and never looks into them. */
 export interface EntryProcessing {

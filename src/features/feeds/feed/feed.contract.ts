@@ -28,7 +28,7 @@ export interface FeedAddress {
 }
 
 /** Where a new subscriber starts. */
-export interface FeedOffer {
+export interface SubscriptionStart {
   feed: number;
   url: string;
   private: boolean;

@@ -2,10 +2,10 @@ import type { Erasure, Event, EventKinds } from '../../../platform/event-log/eve
 import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import type { Credentials, EntryProcessing } from './feed.contract.js';
-import type { DigestedEntry } from '../identity/feed-diff.js';
+import type { EntryVersion } from '../identity/feed-diff.js';
 
-export type EntryDiscovered = Event<'EntryDiscovered', DigestedEntry & { feed: number; seq: number; sortKey: number }>;
-export type EntryRevised = Event<'EntryRevised', DigestedEntry & { feed: number; seq: number }>;
+export type EntryDiscovered = Event<'EntryDiscovered', EntryVersion & { feed: number; seq: number; sortKey: number }>;
+export type EntryRevised = Event<'EntryRevised', EntryVersion & { feed: number; seq: number }>;
 
 /** Comes before the entries that it counts. `offered` is what the document lists, of the sequences up to `head`. */
 export type FeedFetched = Event<

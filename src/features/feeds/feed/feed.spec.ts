@@ -1,6 +1,6 @@
 import { given } from '../../../../test/support/given.js';
 import type { FeedEvent } from './feed.events.js';
-import { feedAggregate, type FeedDigest, offerOf, recordFailure, recordFetch, recordMove } from './feed.js';
+import { feedAggregate, type FeedDiff, subscriptionStartOf, recordFailure, recordFetch, recordMove } from './feed.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
 
 const NOW = Date.UTC(2024, 0, 1);
@@ -20,7 +20,7 @@ const entry = (published: number | null) => ({
   publishedAt: published === null ? null : new Date(published).toISOString(),
 });
 
-function fetched(history: FeedEvent[], fields: Partial<FeedDigest>, stale = false) {
+function fetched(history: FeedEvent[], fields: Partial<FeedDiff>, stale = false) {
   const empty = { kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
   const digest = { ...empty, offered: [], discovered: [], revised: [], ...fields };
   return recordFetch(given(feedAggregate, ...history), { digest, now: NOW, stale });
@@ -40,13 +40,13 @@ it('records nothing for a fetch that changed only the title', () => {
 
 it('hides from a new subscriber what the feed no longer offers, and keeps a pinned post', () => {
   const later = fetched(threeEntries, { offered: [1], discovered: [entry(4)] });
-  expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[2, 3]]);
+  expect(subscriptionStartOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[2, 3]]);
 });
 
 it('withdraws nothing for an empty document, but all for one that has only new entries', () => {
   expect(fetched(threeEntries, {})).toEqual([]);
   const later = fetched(threeEntries, { discovered: [entry(4)] });
-  expect(offerOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[1, 3]]);
+  expect(subscriptionStartOf(given(feedAggregate, ...threeEntries, ...later)).hidden).toEqual([[1, 3]]);
 });
 
 it('takes no edit from a stale copy', () => {
@@ -69,7 +69,7 @@ it('moves a feed with a password only within its host', () => {
 it('stores 250,000 entries, and no more', () => {
   const state = { ...given(feedAggregate, registered()), head: 249_999 };
   const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
-  const record = (...discovered: FeedDigest['discovered']) =>
+  const record = (...discovered: FeedDiff['discovered']) =>
     recordFetch(state, { digest: { ...empty, discovered }, now: NOW, stale: false });
   expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
   expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);

@@ -3,15 +3,15 @@ import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { between, type Ranges, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
-import type { Credentials, FeedOffer } from './feed.contract.js';
+import type { Credentials, SubscriptionStart } from './feed.contract.js';
 import type { FeedEvent } from './feed.events.js';
-import type { Digest, DigestedEntry } from '../identity/feed-diff.js';
+import type { DiffOutcome, EntryVersion } from '../identity/feed-diff.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
 
 /** Keeps a feed's sort keys and arrivals inside one MongoDB document. */
 export const MAX_ENTRIES = 250_000;
 
-export type FeedDigest = Extract<Digest, { kind: 'feed' }>;
+export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
 
 export interface Feed {
   feed: number;
@@ -101,14 +101,21 @@ export function knownIdentities({ identities, head }: Feed): Uint8Array {
   return identities.slice(0, head * IDENTITY_BYTES);
 }
 
-export function offerOf({ feed, url, credentials, offered, offeredHead, fetchRevision }: Feed): FeedOffer {
+export function subscriptionStartOf({
+  feed,
+  url,
+  credentials,
+  offered,
+  offeredHead,
+  fetchRevision,
+}: Feed): SubscriptionStart {
   return { feed, url, private: credentials !== null, hidden: subtract(upTo(offeredHead), offered), fetchRevision };
 }
 
 /** A `stale` document is an old copy from a cache: it may add entries, but must not undo what a newer one changed. */
 export function recordFetch(
   state: Feed,
-  { digest, now, stale }: { digest: FeedDigest; now: number; stale: boolean },
+  { digest, now, stale }: { digest: FeedDiff; now: number; stale: boolean },
 ): FeedEvent[] {
   const { feed } = state;
   const { discovered } = digest;
@@ -144,7 +151,7 @@ export function recordFetch(
  * The published time, capped at discovery and raised to just above the entry before. An undated entry takes its
  * neighbour's place, so that it never lifts an archive to today.
  */
-function sortKeysOf(entries: DigestedEntry[], last: number, now: number): number[] {
+function sortKeysOf(entries: EntryVersion[], last: number, now: number): number[] {
   const times = entries.map(({ publishedAt }) => (publishedAt === null ? undefined : Date.parse(publishedAt)));
   let time = times.find((each) => each !== undefined) ?? now;
   // The cap leaves room to raise them all, so that none passes what another feed brings just after.

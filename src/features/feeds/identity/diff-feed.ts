@@ -1,11 +1,11 @@
 import { decodeText } from '../../../platform/html/decode.js';
-import type { Digest, DigestedEntry, DigestRequest, FeedDigest } from './feed-diff.js';
+import type { DiffOutcome, EntryVersion, DiffRequest, FeedDiff } from './feed-diff.js';
 import { toEntry } from './entry.js';
 import type { FeedDocument, Item } from '../parsing/feed-document.js';
 import { identify, linkHash } from './fingerprint.js';
 import { hashOf, type Identity, KnownRows } from './identity.js';
 import { findJson, openJsonFeed, startsAsJson } from '../parsing/json-feed.js';
-import { MAX_DIGEST_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
+import { MAX_DIFF_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
 import { listingKey, matchItems } from './matching.js';
 import { oldestFirst } from './oldest-first.js';
 import { revisionsOf } from './revisions.js';
@@ -17,7 +17,7 @@ import { findRoot } from '../parsing/xml/xml-outline.js';
  * Reads a downloaded document, and tells what it adds to the feed's stored entries. The format is known from the
  * content, never from the content type. It does no I/O: it is asynchronous only because rss-parser is.
  */
-export async function digestFeed({ bytes, url, contentType, known }: DigestRequest): Promise<Digest> {
+export async function diffFeed({ bytes, url, contentType, known }: DiffRequest): Promise<DiffOutcome> {
   const text = decodeText(bytes, contentType);
   try {
     const root = startsAsJson(text) ? null : findRoot(text);
@@ -33,7 +33,7 @@ export async function digestFeed({ bytes, url, contentType, known }: DigestReque
   }
 }
 
-async function compare(feed: FeedDocument, known: KnownRows): Promise<FeedDigest> {
+async function compare(feed: FeedDocument, known: KnownRows): Promise<FeedDiff> {
   const sources = new Map(feed.sources.map((source) => [hashOf(source), source]));
   const untouched = new Map(known.having('source', [...sources.keys()]).map((entry) => [entry.source, entry]));
   const unchanged = [...untouched.values()];
@@ -53,7 +53,7 @@ async function compare(feed: FeedDocument, known: KnownRows): Promise<FeedDigest
 
   const { title, siteUrl, ttlMinutes } = feed;
   const offered = [...unchanged, ...pairs.values()].map(({ seq }) => seq).sort((a, b) => a - b);
-  const digest: FeedDigest = { kind: 'feed', title, siteUrl, ttlMinutes, offered, discovered: [], revised: [] };
+  const digest: FeedDiff = { kind: 'feed', title, siteUrl, ttlMinutes, offered, discovered: [], revised: [] };
   const store = boundedEntries();
   for (const identity of inOrder) {
     const [item, entry, revision] = [items.get(identity), pairs.get(identity), revisions.get(identity)];
@@ -89,13 +89,12 @@ function isEmpty({ guid, title, url, html, date, enclosures }: Item): boolean {
 
 function boundedEntries(): typeof toEntry {
   let length = 0;
-  return (item, identity): DigestedEntry => {
+  return (item, identity): EntryVersion => {
     const entry = toEntry(item, identity);
     const { title, author, url, content, enclosures } = entry;
     for (const text of [title, author, url, content, ...enclosures.map((file) => file.url)])
       length += text?.length ?? 0;
-    if (length > MAX_DIGEST_LENGTH)
-      throw tooMany(MAX_DIGEST_LENGTH, 'characters once its links and authors are filled in');
+    if (length > MAX_DIFF_LENGTH) throw tooMany(MAX_DIFF_LENGTH, 'characters once its links and authors are filled in');
     return entry;
   };
 }

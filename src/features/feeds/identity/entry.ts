@@ -1,5 +1,5 @@
 import { sanitiseHtml } from '../../../platform/html/sanitise.js';
-import type { DigestedEntry } from './feed-diff.js';
+import type { EntryVersion } from './feed-diff.js';
 import type { Item } from '../parsing/feed-document.js';
 import { encodeIdentity, type Identity } from './identity.js';
 import { MAX_ENTRY_BYTES } from '../parsing/limits.js';
@@ -9,7 +9,7 @@ const SHORTENED = '<p><em>This entry is too large to store whole. The rest is on
 const SURELY_FITS = MAX_ENTRY_BYTES / 4;
 
 /** The entry to store for an item: sanitised, and shortened if its JSON would pass the limit. */
-export function toEntry(item: Item, identity: Identity): DigestedEntry {
+export function toEntry(item: Item, identity: Identity): EntryVersion {
   const entry = {
     identity: encodeIdentity(identity),
     title: item.title,

@@ -1,4 +1,4 @@
-export interface DigestRequest {
+export interface DiffRequest {
   bytes: Uint8Array;
   /** Where the document came from, after redirects. */
   url: string;
@@ -16,7 +16,7 @@ export interface Enclosure {
   duration: number | null;
 }
 
-export interface DigestedEntry {
+export interface EntryVersion {
   /** One identity row, in base64. */
   identity: string;
   title: string | null;
@@ -27,7 +27,7 @@ export interface DigestedEntry {
   enclosures: Enclosure[];
 }
 
-export interface FeedDigest {
+export interface FeedDiff {
   kind: 'feed';
   title: string | null;
   siteUrl: string | null;
@@ -35,8 +35,8 @@ export interface FeedDigest {
   /** The known sequences that are in this document, ascending. */
   offered: number[];
   /** Oldest first. */
-  discovered: DigestedEntry[];
-  revised: (DigestedEntry & { seq: number })[];
+  discovered: EntryVersion[];
+  revised: (EntryVersion & { seq: number })[];
 }
 
-export type Digest = FeedDigest | { kind: 'page'; feedUrls: string[] } | { kind: 'unreadable'; reason: string };
+export type DiffOutcome = FeedDiff | { kind: 'page'; feedUrls: string[] } | { kind: 'unreadable'; reason: string };

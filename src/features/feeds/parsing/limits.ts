@@ -14,7 +14,7 @@ export const MAX_ENTRY_BYTES = 12_000_000;
 /** A body is read this far, in characters as written. */
 export const MAX_BODY_LENGTH = MAX_ENTRY_BYTES;
 /** All new and revised entries, in characters. A base address or an author that all inherit multiplies a document. */
-export const MAX_DIGEST_LENGTH = 100_000_000;
+export const MAX_DIFF_LENGTH = 100_000_000;
 export const MAX_LINE_LENGTH = 10_000;
 export const MAX_URL_LENGTH = 8_192;
 export const MAX_ENCLOSURES = 200;

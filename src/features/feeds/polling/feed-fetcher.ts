@@ -4,12 +4,12 @@ import { FetchError } from '../../../platform/outbound/fetch-error.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
-import type { digestFeed } from '../identity/diff-feed.js';
-import type { Digest } from '../identity/feed-diff.js';
+import type { diffFeed } from '../identity/diff-feed.js';
+import type { DiffOutcome } from '../identity/feed-diff.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
 export const FETCH_TIMEOUT_MS = 30_000;
-const DIGEST = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'digestFeed', seconds: 30 };
+const DIGEST = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
 const ACCEPT = 'application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8';
 
 /** Why no feed came. `status` and `headers` are there when the server answered. */
@@ -66,10 +66,10 @@ export class FeedFetcher {
     );
   }
 
-  async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<Digest> {
+  async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<DiffOutcome> {
     const call = { ...DIGEST, owner: new URL(url).host, bytes: bytes.length };
     try {
-      return await this.workers.run<typeof digestFeed>(call, {
+      return await this.workers.run<typeof diffFeed>(call, {
         bytes,
         url,
         contentType: headers['content-type'],

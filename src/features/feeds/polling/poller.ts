@@ -6,13 +6,13 @@ import { NEVER } from '../../../platform/jobs/leased.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import type { OutboundResponse } from '../../../platform/outbound/outbound.js';
-import { Pacer } from '../../../platform/projections/ingest-throttle.js';
+import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
 import type { PollResult } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import {
   type Feed,
   feedAggregate,
-  type FeedDigest,
+  type FeedDiff,
   knownIdentities,
   recordFailure,
   recordFetch,
@@ -40,7 +40,7 @@ export const WEB_PAGE = 'The address gives a web page, not a feed.';
 /** The document of a feed that was fetched before it had a number, and so was read against no known entries. */
 export interface FirstFetch {
   response: OutboundResponse;
-  digest: FeedDigest;
+  digest: FeedDiff;
 }
 
 export interface Poll {
@@ -71,7 +71,7 @@ export class Poller {
     private readonly aggregates: Aggregates,
     private readonly fetcher: FeedFetcher,
     private readonly rows: PollRows,
-    private readonly pacer: Pacer,
+    private readonly throttle: IngestThrottle,
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
@@ -131,7 +131,7 @@ export class Poller {
 
     const stale = date < state.date;
     const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
-    const { events, ttlMinutes } = await (poll.background ? this.pacer.step(poll.signal, ingest) : ingest());
+    const { events, ttlMinutes } = await (poll.background ? this.throttle.step(poll.signal, ingest) : ingest());
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
-import type { FeedAddress, FeedOffer } from '../feed/feed.contract.js';
+import type { FeedAddress, SubscriptionStart } from '../feed/feed.contract.js';
 import {
   addressStream,
   type FeedAddressClaimed,
@@ -10,7 +10,7 @@ import {
   feedStream,
   NUMBERS_STREAM,
 } from '../feed/feed.events.js';
-import { feedAggregate, offerOf } from '../feed/feed.js';
+import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
 
 /** In both, the state is the latest event's number, or 0. */
 const numbers: Aggregate<number, FeedNumberTaken> = {
@@ -54,7 +54,7 @@ export class FeedRegistry {
     return feed;
   }
 
-  offer(feed: number): Promise<FeedOffer> {
-    return this.aggregates.read(feedAggregate, feedStream(feed), offerOf);
+  offer(feed: number): Promise<SubscriptionStart> {
+    return this.aggregates.read(feedAggregate, feedStream(feed), subscriptionStartOf);
   }
 }

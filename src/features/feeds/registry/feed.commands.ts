@@ -4,7 +4,7 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import type { Caller } from '../../../platform/http/access.js';
 import { FeedFinder } from './feed-finder.js';
 import { FeedRegistry } from './feed-registry.js';
-import type { Credentials, FeedAddress, FeedOffer } from '../feed/feed.contract.js';
+import type { Credentials, FeedAddress, SubscriptionStart } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { feedAggregate } from '../feed/feed.js';
 
@@ -12,7 +12,7 @@ import { feedAggregate } from '../feed/feed.js';
 const REGISTERING_AT_ONCE = 200;
 
 /** Finds and fetches the feed at an address, or behind the page there. Throws `Unprocessable` with the cause. */
-export class OpenFeed extends Command<FeedOffer> {
+export class OpenFeed extends Command<SubscriptionStart> {
   constructor(
     readonly caller: Caller,
     readonly address: FeedAddress,
@@ -29,7 +29,7 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
     private readonly registry: FeedRegistry,
   ) {}
 
-  async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<FeedOffer> {
+  async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<SubscriptionStart> {
     return this.registry.offer(
       await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed),
     );
@@ -37,7 +37,7 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
 }
 
 /** Gives each address its feed, and fetches nothing. */
-export class RegisterFeeds extends Command<FeedOffer[]> {
+export class RegisterFeeds extends Command<SubscriptionStart[]> {
   constructor(
     readonly caller: Caller,
     readonly addresses: FeedAddress[],
@@ -50,7 +50,7 @@ export class RegisterFeeds extends Command<FeedOffer[]> {
 export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
   constructor(private readonly registry: FeedRegistry) {}
 
-  execute({ caller, addresses }: RegisterFeeds): Promise<FeedOffer[]> {
+  execute({ caller, addresses }: RegisterFeeds): Promise<SubscriptionStart[]> {
     const { registry } = this;
     return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) =>
       registry.offer(

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { Route } from '../../../platform/http/route.js';
 import { messageOf, Unavailable } from '../../../platform/primitives/problems.js';
-import { Mongo, MongoAway } from '../../../platform/mongo/mongo.js';
+import { Mongo, MongoUnavailable } from '../../../platform/mongo/mongo.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 
 const health = z.object({ status: z.literal('ok') });
@@ -35,7 +35,7 @@ export class HealthController {
     returns: health,
   })
   async ready(): Promise<Health> {
-    const away = await this.databasesAway();
+    const away = await this.unavailableDatabases();
     if (away.length > 0) throw new Unavailable(away.join(' '));
     const behind = this.projector.all.filter(
       ({ consumer, applied, checkpoint }) =>
@@ -46,14 +46,14 @@ export class HealthController {
     return { status: 'ok' };
   }
 
-  private async databasesAway(): Promise<string[]> {
+  private async unavailableDatabases(): Promise<string[]> {
     const [log, mongo] = await Promise.allSettled([
       this.tail.catchUp(),
       this.mongo.database.command({ ping: 1 }, { timeoutMS: 2000 }),
     ]);
     return [
       ...(log.status === 'rejected' ? [messageOf(log.reason)] : []),
-      ...(mongo.status === 'rejected' ? [new MongoAway(mongo.reason).message] : []),
+      ...(mongo.status === 'rejected' ? [new MongoUnavailable(mongo.reason).message] : []),
     ];
   }
 }

@@ -41,7 +41,7 @@ export class MetricsController implements OnModuleInit {
     if (!this.scraped) collectDefaultMetrics();
     this.scraped = true;
     const now = new Registry();
-    const up = await Promise.all([this.gaugeConsumers(now), this.gaugeJobs(now)].map(unlessAway));
+    const up = await Promise.all([this.gaugeConsumers(now), this.gaugeJobs(now)].map(unlessUnavailable));
     gauge(now, 'databases_up', 'Whether the log and MongoDB both answered this scrape.').set(Number(up.every(Boolean)));
     return Registry.merge([register, now]).metrics();
   }
@@ -67,7 +67,7 @@ function gauge(registry: Registry, name: string, help: string, ...labelNames: st
 }
 
 /** An outage is when the other metrics are most wanted. */
-async function unlessAway(work: Promise<void>): Promise<boolean> {
+async function unlessUnavailable(work: Promise<void>): Promise<boolean> {
   try {
     await work;
     return true;

@@ -6,7 +6,7 @@ import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
 import { type Checkpoint, Checkpoints } from '../../../platform/projections/runner/checkpoints.js';
 import type { Consumer } from '../../../platform/projections/runner/consumer.js';
-import type { Progress } from '../../../platform/projections/runner/consumer-progress.js';
+import type { ConsumerProgress } from '../../../platform/projections/runner/consumer-progress.js';
 import { type EventSkipped, skipsStream } from '../../../platform/projections/runner/projection.events.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 import type { ProjectionStatus, Skip } from './projection.contract.js';
@@ -26,11 +26,11 @@ export class Consumers {
     private readonly aggregates: Aggregates,
   ) {}
 
-  all(role: Consumer['role']): Progress[] {
+  all(role: Consumer['role']): ConsumerProgress[] {
     return this.projector.all.filter(({ consumer }) => consumer.role === role);
   }
 
-  named(role: Consumer['role'], name: string): Progress {
+  named(role: Consumer['role'], name: string): ConsumerProgress {
     const all = this.all(role);
     const found = all.find(({ consumer }) => consumer.name === name);
     if (found) return found;
@@ -39,7 +39,7 @@ export class Consumers {
   }
 
   /** The lag is measured against what was committed when this was called. */
-  async statuses(members: Progress[]): Promise<ProjectionStatus[]> {
+  async statuses(members: ConsumerProgress[]): Promise<ProjectionStatus[]> {
     await this.tail.catchUp();
     const goals = members.map((progress) => ({ progress, wanted: progress.wanted }));
     await Promise.all(goals.map(({ progress, wanted }) => this.projector.reached(progress, wanted, SETTLE_MS)));
@@ -47,24 +47,24 @@ export class Consumers {
     return goals.map(({ progress, wanted }) => statusOf(progress, wanted, this.tail.position));
   }
 
-  async rebuild(members: Progress[]): Promise<void> {
+  async rebuild(members: ConsumerProgress[]): Promise<void> {
     await Promise.all(members.map(({ consumer }) => this.checkpoints.rebuild(consumer)));
     await this.projector.refresh();
   }
 
-  async cancelRebuild({ consumer }: Progress): Promise<void> {
+  async cancelRebuild({ consumer }: ConsumerProgress): Promise<void> {
     const rows = await this.rowsOf(consumer);
     if (!rows.some(({ next }) => next)) throw new Conflict(`${consumer.name} is not being rebuilt.`);
     await this.checkpoints.cancelRebuild(consumer);
     await this.projector.refresh();
   }
 
-  async retry({ consumer }: Progress): Promise<void> {
+  async retry({ consumer }: ConsumerProgress): Promise<void> {
     await this.checkpoints.retry(consumer);
     await this.projector.refresh();
   }
 
-  async skip(cause: Cause, progress: Progress, { event, reason }: Skip): Promise<void> {
+  async skip(cause: Cause, progress: ConsumerProgress, { event, reason }: Skip): Promise<void> {
     const { name } = progress.consumer;
     const rows = await this.rowsOf(progress.consumer);
     if (!rows.some(({ live, next }) => live.stuck?.event === event || next?.stuck?.event === event))
@@ -81,7 +81,7 @@ export class Consumers {
   }
 }
 
-function statusOf(progress: Progress, wanted: number, head: number): ProjectionStatus {
+function statusOf(progress: ConsumerProgress, wanted: number, head: number): ProjectionStatus {
   const { consumer, checkpoint, applied, generation } = progress;
   // The row and this process's own follower each may be the first to tell of a flip.
   const [live, next] = [checkpoint?.live, checkpoint?.next];

@@ -5,7 +5,7 @@ import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { Conflict } from '../../../platform/primitives/problems.js';
 import { Mongo } from '../../../platform/mongo/mongo.js';
 import { Poisoned } from '../../../platform/projections/runner/poison.js';
-import type { Progress } from '../../../platform/projections/runner/consumer-progress.js';
+import type { ConsumerProgress } from '../../../platform/projections/runner/consumer-progress.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 import { type Difference, Replay } from '../../../platform/projections/verification/replay.js';
 import { dropScratch } from '../../../platform/projections/read-models/scratch.js';
@@ -28,7 +28,7 @@ export class Verifier implements OnApplicationBootstrap {
     return dropScratch(this.mongo);
   }
 
-  async verify({ consumer, types }: Progress, signal: AbortSignal): Promise<Verification> {
+  async verify({ consumer, types }: ConsumerProgress, signal: AbortSignal): Promise<Verification> {
     const { store, tail, codec } = this;
     const { name } = consumer;
     if (!consumer.verify) throw new Conflict(`${name} has no way to be verified. A rebuild makes it right.`);

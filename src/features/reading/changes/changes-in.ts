@@ -3,12 +3,20 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef, Stamped } from '../../../platform/event-log/event.js';
 import { entryId, type FeedEdits, splitEntryId } from '../../feeds/feed/feed.contract.js';
-import { between, includes, intersect, type Ranges, rangesOf, union, valuesOf } from '../../../platform/primitives/ranges.js';
+import {
+  between,
+  includes,
+  intersect,
+  type Ranges,
+  rangesOf,
+  union,
+  valuesOf,
+} from '../../../platform/primitives/ranges.js';
 import { headAt } from '../entries/as-of.js';
 import type { EntrySet, ReaderEvent } from '../reader/reader.events.js';
-import type { Shelf } from '../subscriptions/subscribed-feeds.js';
+import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
-export interface Watched extends Shelf {
+export interface Watched extends SubscribedFeed {
   edits: FeedEdits | undefined;
   /** The feed's last event that a reader can see the effect of. */
   latest: EventRef;
@@ -27,9 +35,9 @@ export type Key = [section: number, number: number];
 export type Change = { key: Key } & (
   | { kind: 'category'; category: number }
   | { kind: 'removedSource'; source: string }
-  | { kind: 'source'; shelf: Shelf }
-  | { kind: 'entry'; shelf: Shelf; seq: number }
-  | { kind: 'flags'; shelf: Shelf; seq: number }
+  | { kind: 'source'; subscribed: SubscribedFeed }
+  | { kind: 'entry'; subscribed: SubscribedFeed; seq: number }
+  | { kind: 'flags'; subscribed: SubscribedFeed; seq: number }
   | { kind: 'removedEntry'; entry: number }
 );
 
@@ -53,7 +61,7 @@ interface Touched {
 export function* changesIn(stretch: Stretch, watched: Watched[], categories: number[], after: Key): Generator<Change> {
   const { since, events } = stretch;
   const touched = touchedBy(events);
-  const shelves = new Map(watched.map((each) => [each.feed._id, each]));
+  const subscribedFeeds = new Map(watched.map((each) => [each.feed._id, each]));
   const isLater = ({ key }: Pick<Change, 'key'>): boolean => (key[0] - after[0] || key[1] - after[1]) > 0;
 
   yield* ascending([...touched.categories, ...(since === 0 ? categories : [])])
@@ -61,38 +69,39 @@ export function* changesIn(stretch: Stretch, watched: Watched[], categories: num
     .filter(isLater);
   yield* touched.removals.filter(isLater);
 
-  const feeds = ascending([...shelves.keys(), ...Object.keys(touched.released).map(Number)]);
+  const feeds = ascending([...subscribedFeeds.keys(), ...Object.keys(touched.released).map(Number)]);
   for (const feed of feeds) {
-    const [shelf, key] = [shelves.get(feed), [SOURCES, feed] as Key];
-    if (!shelf?.subscription.source || !isLater({ key })) continue;
-    if (touched.changed.has(feed) || Math.max(shelf.subscription.addedAt, shelf.feed.changedAt) > since)
-      yield { key, kind: 'source', shelf };
+    const [subscribed, key] = [subscribedFeeds.get(feed), [SOURCES, feed] as Key];
+    if (!subscribed?.subscription.source || !isLater({ key })) continue;
+    if (touched.changed.has(feed) || Math.max(subscribed.subscription.addedAt, subscribed.feed.changedAt) > since)
+      yield { key, kind: 'source', subscribed };
   }
 
   const sent = splitEntryId(after[0] === ENTRIES ? after[1] : 0);
   for (const feed of feeds.filter((each) => each >= sent.feed)) {
-    const shelf = shelves.get(feed);
-    const visible = shelf?.subscription.visible ?? [];
-    const whole = shelf ? intersect(wholeOn(shelf, stretch, touched), visible) : [];
+    const subscribed = subscribedFeeds.get(feed);
+    const visible = subscribed?.subscription.visible ?? [];
+    const whole = subscribed ? intersect(wholeOn(subscribed, stretch, touched), visible) : [];
     const flagged = union(intersect(touched.flagged[feed] ?? [], visible), touched.released[feed] ?? []);
     const unsent = between(feed === sent.feed ? sent.seq + 1 : 1, Infinity);
     for (const seq of valuesOf(intersect(union(whole, flagged), unsent))) {
       const key: Key = [ENTRIES, entryId(feed, seq)];
-      if (shelf && includes(visible, seq)) yield { key, kind: includes(whole, seq) ? 'entry' : 'flags', shelf, seq };
+      if (subscribed && includes(visible, seq))
+        yield { key, kind: includes(whole, seq) ? 'entry' : 'flags', subscribed, seq };
       else yield { key, kind: 'removedEntry', entry: key[1] };
     }
   }
 }
 
 /** The entries that the client may lack, or have an older text of. */
-function wholeOn(shelf: Watched, { since, until }: Stretch, { left, saved }: Touched): Ranges {
-  const { subscription, feed, edits } = shelf;
+function wholeOn(subscribed: Watched, { since, until }: Stretch, { left, saved }: Touched): Ranges {
+  const { subscription, feed, edits } = subscribed;
   // The client drops a removed source's entries, also those that the user keeps.
   if (subscription.source === null && left.has(feed._id)) return subscription.visible;
   const edited = Object.entries(edits && edits.latest.position > since ? edits.editedAt : {})
     .filter(([, position]) => position > since && position <= until)
     .map(([seq]) => Number(seq));
-  const arrived = between(headAt(shelf, since) + 1, headAt(shelf, until));
+  const arrived = between(headAt(subscribed, since) + 1, headAt(subscribed, until));
   return union(union(arrived, rangesOf(edited)), saved[feed._id] ?? []);
 }
 

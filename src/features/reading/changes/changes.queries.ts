@@ -9,13 +9,13 @@ import { GetFeedEdits } from '../../feeds/feed/feed.queries.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import { type Changes, type ChangesQuery, syncedSource } from './changes.contract.js';
 import { type Change, changesIn, FIRST_KEY, type Watched } from './changes-in.js';
-import { type Cursor, Cursors, type Witness, witnessesOf } from './cursors.js';
+import { type Cursor, Cursors, type CursorAnchor, anchorsOf } from './cursors.js';
 import type { UserEntry } from '../entries/entry-json.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
-import { sourceOn } from '../sources/source.queries.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { sourceOf } from '../sources/source.queries.js';
 import { flagsOf } from '../reader/subscription.js';
 
 /** Each page of a stretch reads the user's events in it again, so these bound what a page costs. */
@@ -37,7 +37,7 @@ export class ListChanges extends Query<ChangesPage> {
 export class ListChangesHandler implements IQueryHandler<ListChanges> {
   constructor(
     private readonly cursors: Cursors,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
     private readonly readers: Readers,
     private readonly store: EventStore,
@@ -104,9 +104,9 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 
   private async watched(user: string): Promise<Watched[]> {
-    const shelves = await this.shelves.of(user, { withLeft: true });
-    const allEdits = await this.queries.execute(new GetFeedEdits(shelves.map(({ feed }) => feed._id)));
-    return shelves.map(({ subscription, feed }, index) => {
+    const subscribedFeeds = await this.subscribedFeeds.of(user, { withLeft: true });
+    const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
+    return subscribedFeeds.map(({ subscription, feed }, index) => {
       const edits = allEdits[index];
       const { latest } = edits && edits.latest.position > feed.latest.position ? edits : feed;
       return { subscription, feed, edits, latest };
@@ -114,11 +114,11 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 
   /** How far the user's stream and their feeds have got. */
-  private async present(user: string): Promise<{ witnesses: Witness[]; revision: number; position: number }> {
+  private async present(user: string): Promise<{ witnesses: CursorAnchor[]; revision: number; position: number }> {
     const own = await this.readers.read(user, ({ latest }) => latest);
     const watched = await this.watched(user);
     const position = watched.reduce((last, { latest }) => Math.max(last, latest.position), 0);
-    return { witnesses: witnessesOf(own, watched), revision: own?.revision ?? NO_STREAM, position };
+    return { witnesses: anchorsOf(own, watched), revision: own?.revision ?? NO_STREAM, position };
   }
 }
 
@@ -132,13 +132,13 @@ function pageOf(
   for (const change of changes) {
     if (change.kind === 'removedSource') removed.sources.push(change.source);
     else if (change.kind === 'removedEntry') removed.entries.push(String(change.entry));
-    else if (change.kind === 'source') page.sources.push(syncedSource.parse(sourceOn(change.shelf, undefined)));
+    else if (change.kind === 'source') page.sources.push(syncedSource.parse(sourceOf(change.subscribed, undefined)));
     else if (change.kind === 'category') {
       const [id, name] = [change.category, names.get(change.category)];
       if (name === undefined) removed.categories.push(id);
       else page.categories.push({ id, name });
     } else if (change.kind === 'flags') {
-      const { subscription } = change.shelf;
+      const { subscription } = change.subscribed;
       const id = String(entryId(subscription.feed, change.seq));
       page.flags.push({ id, source: subscription.source, ...flagsOf(subscription, change.seq) });
     }

@@ -15,7 +15,7 @@ import type { Watched } from './changes-in.js';
 /** No feed has this number, so a witness with it is in the user's own stream. */
 const OWN_STREAM = 0;
 /** A private feed can be erased, and the next latest then stands in. */
-const FEED_WITNESSES = 8;
+const FEED_ANCHORS = 8;
 const ID_LENGTH = 13;
 
 const count = z.int().min(0);
@@ -27,27 +27,27 @@ const cursorSchema = z.object({
   /** While the changes up to `until` take several pages: the key of the last one sent. */
   paging: z.object({ until: point, after: z.tuple([count, count]) }).optional(),
   more: z.boolean(),
-  witnesses: z.array(witness).max(1 + FEED_WITNESSES),
+  witnesses: z.array(witness).max(1 + FEED_ANCHORS),
 });
 
 /** A position in the log for what feeds did, and a revision of the user's stream for what the user did. */
 export type Point = z.infer<typeof point>;
 /** A stream, a revision, and the start of the event's id. */
-export type Witness = z.infer<typeof witness>;
+export type CursorAnchor = z.infer<typeof witness>;
 export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log'>;
 
 /** The user's latest event, and those of the feeds that changed last, as far back as one that cannot be erased. */
-export function witnessesOf(own: Omit<EventRef, 'position'> | undefined, watched: Watched[]): Witness[] {
+export function anchorsOf(own: Omit<EventRef, 'position'> | undefined, watched: Watched[]): CursorAnchor[] {
   const lasting = watched.reduce((last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position), 0);
   const feeds = watched
     .filter(({ latest }) => latest.position >= lasting)
     .sort((a, b) => b.latest.position - a.latest.position)
-    .slice(0, FEED_WITNESSES)
-    .map(({ feed, latest }) => witnessOf(feed._id, latest));
-  return own ? [witnessOf(OWN_STREAM, own), ...feeds] : feeds;
+    .slice(0, FEED_ANCHORS)
+    .map(({ feed, latest }) => anchorOf(feed._id, latest));
+  return own ? [anchorOf(OWN_STREAM, own), ...feeds] : feeds;
 }
 
-function witnessOf(stream: number, { revision, id }: Omit<EventRef, 'position'>): Witness {
+function anchorOf(stream: number, { revision, id }: Omit<EventRef, 'position'>): CursorAnchor {
   return [stream, revision, id.slice(0, ID_LENGTH)];
 }
 
@@ -85,7 +85,7 @@ export class Cursors {
   async verify(user: string, { since, paging, witnesses }: Cursor): Promise<Pick<Cursor, 'since' | 'paging'>> {
     const found = await Promise.all(witnesses.map((each) => this.positionOf(user, each)));
     const erased = found.filter((position) => position === undefined).length;
-    if (erased >= FEED_WITNESSES) throw gone();
+    if (erased >= FEED_ANCHORS) throw gone();
     const proven = Math.max(0, ...found.map((position) => position ?? 0));
     const back = ({ position, revision }: Point): Point => ({ position: Math.min(position, proven), revision });
     return {
@@ -95,7 +95,7 @@ export class Cursors {
   }
 
   /** Undefined if the stream is erased. */
-  private async positionOf(user: string, [stream, revision, id]: Witness): Promise<Position | undefined> {
+  private async positionOf(user: string, [stream, revision, id]: CursorAnchor): Promise<Position | undefined> {
     try {
       const name = stream === OWN_STREAM ? readerStream(user) : feedStream(stream);
       const [event] = (await this.store.readPage(name, revision - 1, 1)).events;

@@ -6,14 +6,14 @@ import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Order } from './entry-order.js';
 import { loadEntries } from './load-entries.js';
-import { nameOf, type Shelf, Shelves } from '../subscriptions/subscribed-feeds.js';
+import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { type Flags, withFlags } from '../reader/subscription.js';
 
 /**
  * Microseconds, by sequence: when the entry was discovered or, if later, when the user subscribed. Entries that came
  * together are a microsecond apart, so that the times rise.
  */
-function arrivalTimes({ subscription, feed: { arrivals } }: Shelf): number[] {
+function arrivalTimes({ subscription, feed: { arrivals } }: SubscribedFeed): number[] {
   const times: number[] = [];
   for (const [index, last] of arrivals.seqs.entries()) {
     const together = Math.max(arrivals.times[index] as number, subscription.addedTime) * 1000;
@@ -23,7 +23,7 @@ function arrivalTimes({ subscription, feed: { arrivals } }: Shelf): number[] {
 }
 
 /** No entry of the shelf arrived after this. */
-function arrivedBy({ subscription, feed }: Shelf): number {
+function arrivedBy({ subscription, feed }: SubscribedFeed): number {
   return Math.max(feed.arrivals.times.at(-1) ?? 0, subscription.addedTime) * 1000 + feed.sortKeys.length;
 }
 
@@ -54,21 +54,21 @@ export class ListArrivals extends Query<Arrival[]> {
 
 @QueryHandler(ListArrivals)
 export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
-  constructor(private readonly shelves: Shelves) {}
+  constructor(private readonly subscribedFeeds: SubscribedFeeds) {}
 
   async execute({ user, filter, page: { order, limit, after } }: ListArrivals): Promise<Arrival[]> {
     const { source, category, flags, from = 0, to = Infinity } = filter;
-    const shelves = await this.shelves.of(user, { source, category, withLeft: flags.is_starred });
-    const recent = shelves.filter((shelf) => arrivedBy(shelf) >= from);
-    const lanes = recent.map((shelf) => {
-      const flagged = withFlags(shelf.subscription, flags);
-      const sortKeys = flagged.length > 0 ? arrivalTimes(shelf) : [];
+    const subscribedFeeds = await this.subscribedFeeds.of(user, { source, category, withLeft: flags.is_starred });
+    const recent = subscribedFeeds.filter((subscribed) => arrivedBy(subscribed) >= from);
+    const selections = recent.map((subscribed) => {
+      const flagged = withFlags(subscribed.subscription, flags);
+      const sortKeys = flagged.length > 0 ? arrivalTimes(subscribed) : [];
       const upTo = (time: number): number =>
         countWhile(sortKeys.length, (index) => (sortKeys[index] as number) <= time);
-      return { feed: shelf.feed._id, sortKeys, ranges: intersect(between(upTo(from - 1) + 1, upTo(to)), flagged) };
+      return { feed: subscribed.feed._id, sortKeys, ranges: intersect(between(upTo(from - 1) + 1, upTo(to)), flagged) };
     });
     const cursor = after && { sortKey: after.arrivedAt, feed: splitEntryId(after.id).feed };
-    return firstInOrder(lanes, order, cursor, limit).map(({ feed, seq, sortKey }) => ({
+    return firstInOrder(selections, order, cursor, limit).map(({ feed, seq, sortKey }) => ({
       id: entryId(feed, seq),
       arrivedAt: sortKey,
     }));
@@ -84,11 +84,13 @@ export class GetLatestArrivals extends Query<Map<string | null, number | undefin
 
 @QueryHandler(GetLatestArrivals)
 export class GetLatestArrivalsHandler implements IQueryHandler<GetLatestArrivals> {
-  constructor(private readonly shelves: Shelves) {}
+  constructor(private readonly subscribedFeeds: SubscribedFeeds) {}
 
   async execute({ user }: GetLatestArrivals): Promise<Map<string | null, number | undefined>> {
-    const shelves = await this.shelves.of(user);
-    return new Map(shelves.map((shelf) => [shelf.subscription.source, arrivalTimes(shelf).at(-1)]));
+    const subscribedFeeds = await this.subscribedFeeds.of(user);
+    return new Map(
+      subscribedFeeds.map((subscribed) => [subscribed.subscription.source, arrivalTimes(subscribed).at(-1)]),
+    );
   }
 }
 
@@ -112,7 +114,7 @@ export class GetArrivedEntries extends Query<{ entries: ArrivedEntry[]; complete
 @QueryHandler(GetArrivedEntries)
 export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
     private readonly queries: QueryBus,
   ) {}
@@ -121,21 +123,21 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
     const places = ids.map(splitEntryId);
     const feeds = new Set(places.map(({ feed }) => feed));
     const names = await this.categories.namesOf(user);
-    const shelves = new Map(
-      (await this.shelves.of(user, { withLeft: true }))
+    const subscribedFeeds = new Map(
+      (await this.subscribedFeeds.of(user, { withLeft: true }))
         .filter(({ feed }) => feeds.has(feed._id))
-        .map((shelf) => [shelf.feed._id, { ...shelf, times: arrivalTimes(shelf) }]),
+        .map((subscribed) => [subscribed.feed._id, { ...subscribed, times: arrivalTimes(subscribed) }]),
     );
     const wanted = places.flatMap(({ feed, seq }) => {
-      const shelf = shelves.get(feed);
-      const arrivedAt = shelf?.times[seq - 1];
-      return arrivedAt && includes(shelf.subscription.visible, seq) ? [{ shelf, seq, arrivedAt }] : [];
+      const subscribed = subscribedFeeds.get(feed);
+      const arrivedAt = subscribed?.times[seq - 1];
+      return arrivedAt && includes(subscribed.subscription.visible, seq) ? [{ subscribed, seq, arrivedAt }] : [];
     });
     const { loaded, taken } = await loadEntries(this.queries, wanted, maxBytes);
-    const entries = loaded.map(([{ shelf, arrivedAt }, entry]) => {
-      const { url, siteUrl } = shelf.feed;
-      const { category, processing } = shelf.subscription;
-      const origin = { name: nameOf(shelf), url, siteUrl, category: names.get(category) ?? null };
+    const entries = loaded.map(([{ subscribed, arrivedAt }, entry]) => {
+      const { url, siteUrl } = subscribed.feed;
+      const { category, processing } = subscribed.subscription;
+      const origin = { name: nameOf(subscribed), url, siteUrl, category: names.get(category) ?? null };
       return { ...entry, id: entry.body._id, arrivedAt, origin, wantsFullText: Boolean(processing) };
     });
     return { entries, complete: taken === wanted.length };

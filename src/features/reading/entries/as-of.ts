@@ -5,7 +5,7 @@ import { LogIdentity } from '../../../platform/event-log/log-identity.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
 import { countWhile } from '../../../platform/primitives/ranges.js';
-import type { Shelf } from '../subscriptions/subscribed-feeds.js';
+import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
 /** Tokens for "what had arrived when this list was made". They hold a position, which no clock can get wrong. */
 @Injectable()
@@ -31,7 +31,7 @@ export class AsOf {
 }
 
 /** The last sequence that the user could have seen at a position of the log. */
-export function headAt({ subscription, feed: { arrivals } }: Shelf, position: Position): number {
+export function headAt({ subscription, feed: { arrivals } }: SubscribedFeed, position: Position): number {
   if (subscription.addedAt > position) return 0;
   const { positions, seqs } = arrivals;
   return seqs[countWhile(positions.length, (index) => (positions[index] as number) <= position) - 1] ?? 0;

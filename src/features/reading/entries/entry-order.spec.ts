@@ -3,7 +3,7 @@ import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
 import { firstInOrder, type Place } from './entry-order.js';
 
 // Few distinct keys, so that feeds often tie. Ranges may run past a feed's last entry.
-const lane = fc.record({
+const selection = fc.record({
   sortKeys: fc
     .uniqueArray(fc.integer({ min: -3, max: 12 }), { maxLength: 10 })
     .map((keys) => keys.sort((a, b) => a - b)),
@@ -13,12 +13,12 @@ const lane = fc.record({
 it('pages exactly as sorting everything would', () => {
   fc.assert(
     fc.property(
-      fc.array(lane, { maxLength: 8 }),
+      fc.array(selection, { maxLength: 8 }),
       fc.constantFrom('newest', 'oldest'),
       fc.integer({ min: 1, max: 7 }),
       (given, order, limit) => {
-        const lanes = given.map((each, index) => ({ ...each, feed: index + 1 }));
-        const all = lanes
+        const selections = given.map((each, index) => ({ ...each, feed: index + 1 }));
+        const all = selections
           .flatMap(({ feed, sortKeys, ranges }) =>
             sortKeys
               .map((sortKey, index) => ({ sortKey, feed, seq: index + 1 }))
@@ -29,7 +29,7 @@ it('pages exactly as sorting everything would', () => {
 
         let cursor: Place | undefined;
         for (let at = 0; at <= all.length; at += limit) {
-          const page = firstInOrder(lanes, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
+          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
             sortKey,
             feed,
             seq,

@@ -10,7 +10,7 @@ import { firstInOrder, type Place } from './entry-order.js';
 import { noSuchEntry, showing } from '../reader/flag.decisions.js';
 import type { EntryQuery } from '../subscriptions/reading.contract.js';
 import { loadEntries } from './load-entries.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf, withFlags } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 
@@ -32,7 +32,7 @@ export class ListEntries extends Query<EntryPage> {
 @QueryHandler(ListEntries)
 export class ListEntriesHandler implements IQueryHandler<ListEntries> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly queries: QueryBus,
     private readonly asOf: AsOf,
   ) {}
@@ -42,7 +42,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const cursor = query.cursor ? decodeToken('cursor', cursorSchema, query.cursor) : undefined;
     const q = query.q?.trim();
     const asOf = this.asOf.now();
-    const shelves = await this.shelves.of(user, {
+    const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source,
       category,
       withLeft: Boolean(query.is_starred || query.is_bookmarked || q),
@@ -51,20 +51,20 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
       ? await this.queries.execute(
           new SearchFeeds(
             q,
-            shelves.map(({ feed }) => feed),
+            subscribedFeeds.map(({ feed }) => feed),
           ),
         )
       : undefined;
-    const lanes = [];
-    for (const { subscription, feed } of shelves) {
+    const selections = [];
+    for (const { subscription, feed } of subscribedFeeds) {
       const matches = found?.get(feed._id);
       if (found && !matches) continue;
       const ranges = withFlags(subscription, query, matches);
-      if (ranges.length > 0) lanes.push({ subscription, feed: feed._id, ranges, sortKeys: feed.sortKeys });
+      if (ranges.length > 0) selections.push({ subscription, feed: feed._id, ranges, sortKeys: feed.sortKeys });
     }
-    const picked = firstInOrder(lanes, order, cursor, limit + 1);
+    const picked = firstInOrder(selections, order, cursor, limit + 1);
 
-    const wanted = picked.slice(0, limit).map(({ lane, seq }) => ({ shelf: lane, seq }));
+    const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection, seq }));
     const { loaded, taken } = await loadEntries(this.queries, wanted);
     const items = loaded.map(([, entry]) => entry);
     const last = picked[taken - 1];

@@ -1,6 +1,6 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
-import { loadEntries, type Shelved } from './load-entries.js';
+import { loadEntries, type SubscribedEntry } from './load-entries.js';
 
 it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be loaded at once', async (atOnce) => {
   const json = Buffer.alloc(10 * 1024 * 1024);
@@ -8,8 +8,11 @@ it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be 
     if (ids.length > atOnce) throw new TooMuchAtOnce();
     return ids.map((_id) => ({ _id, json }));
   };
-  const shelf = { subscription: { feed: 0, visible: [], unread: [], starred: [], bookmarked: [] } };
-  const wanted = Array.from({ length: 50 }, (_, index) => ({ shelf, seq: index + 1 }));
-  const { loaded, taken } = await loadEntries({ execute } as unknown as QueryBus, wanted as unknown as Shelved[]);
+  const subscribed = { subscription: { feed: 0, visible: [], unread: [], starred: [], bookmarked: [] } };
+  const wanted = Array.from({ length: 50 }, (_, index) => ({ subscribed, seq: index + 1 }));
+  const { loaded, taken } = await loadEntries(
+    { execute } as unknown as QueryBus,
+    wanted as unknown as SubscribedEntry[],
+  );
   expect([loaded.map(([, { body }]) => body._id), taken]).toEqual([[1, 2, 3, 4], 4]);
 });

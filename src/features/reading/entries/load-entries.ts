@@ -3,20 +3,20 @@ import { bytesOf, entryId } from '../../feeds/feed/feed.contract.js';
 import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
 import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
 import type { UserEntry } from './entry-json.js';
-import type { Shelf } from '../subscriptions/subscribed-feeds.js';
+import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
 const PAGE_BYTES = 32 * 1024 * 1024;
 const LOAD_AT_ONCE = 100;
 
-export interface Shelved {
-  shelf: Pick<Shelf, 'subscription'>;
+export interface SubscribedEntry {
+  subscribed: Pick<SubscribedFeed, 'subscription'>;
   seq: number;
 }
 
 /** Loads entries in order until they pass `maxBytes`. `taken` is how many of `wanted` were dealt with. */
-export async function loadEntries<S extends Shelved>(
+export async function loadEntries<S extends SubscribedEntry>(
   queries: QueryBus,
   wanted: S[],
   maxBytes = PAGE_BYTES,
@@ -25,7 +25,7 @@ export async function loadEntries<S extends Shelved>(
   let [taken, bytes, atOnce] = [0, 0, LOAD_AT_ONCE];
   while (taken < wanted.length && bytes < maxBytes) {
     const part = wanted.slice(taken, taken + atOnce);
-    const ids = part.map(({ shelf, seq }) => entryId(shelf.subscription.feed, seq));
+    const ids = part.map(({ subscribed, seq }) => entryId(subscribed.subscription.feed, seq));
     const bodies = await queries.execute(new GetEntryBodies(ids)).catch((error: unknown) => {
       if (!(error instanceof TooMuchAtOnce) || ids.length === 1) throw error;
     });
@@ -34,7 +34,7 @@ export async function loadEntries<S extends Shelved>(
       continue;
     }
     for (const [index, each] of part.entries()) {
-      const [body, { subscription }] = [bodies[index], each.shelf];
+      const [body, { subscription }] = [bodies[index], each.subscribed];
       if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
       bytes += body ? bytesOf(body) : 0;
       taken++;

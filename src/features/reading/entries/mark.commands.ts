@@ -12,7 +12,7 @@ import { flagEntry, noSuchEntry, setFlags, showing, undoMarkRead } from '../read
 import { type EntrySet, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import type { FlagChanges, Marked, MarkReadBody } from '../subscriptions/reading.contract.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
 
 /** The operation of a bulk mark that changed nothing, and so wrote no event. */
@@ -65,7 +65,7 @@ export class FlagEntries extends Command<Marked> {
 export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
   constructor(
     private readonly readers: Readers,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly asOf: AsOf,
   ) {}
 
@@ -73,10 +73,14 @@ export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
     const position = asOf === undefined ? Infinity : this.asOf.positionOf(asOf);
     const listed = ids && seqsByFeed(ids);
     const entries: EntrySet = {};
-    for (const shelf of await this.shelves.of(caller.actor, { source, category, withLeft: ids !== undefined })) {
-      const arrived = upTo(headAt(shelf, position));
-      const seqs = listed?.get(shelf.feed._id);
-      if (!listed || seqs) entries[shelf.feed._id] = seqs ? intersect(rangesOf(seqs), arrived) : arrived;
+    for (const subscribed of await this.subscribedFeeds.of(caller.actor, {
+      source,
+      category,
+      withLeft: ids !== undefined,
+    })) {
+      const arrived = upTo(headAt(subscribed, position));
+      const seqs = listed?.get(subscribed.feed._id);
+      if (!listed || seqs) entries[subscribed.feed._id] = seqs ? intersect(rangesOf(seqs), arrived) : arrived;
     }
     const [event] = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
     return { marked: countIn(event), operation: event ? operationOf(event) : NOTHING };

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { Category } from '../subscriptions/reading.contract.js';
-import { type Shelf, Shelves, unreadOn } from '../subscriptions/subscribed-feeds.js';
+import { type SubscribedFeed, SubscribedFeeds, unreadIn } from '../subscriptions/subscribed-feeds.js';
 
 /** The unread counts of a user, as JSON. */
 export class CountUnread extends Query<Buffer> {
@@ -12,29 +12,29 @@ export class CountUnread extends Query<Buffer> {
 
 @QueryHandler(CountUnread)
 export class CountUnreadHandler implements IQueryHandler<CountUnread> {
-  private readonly answers = new WeakMap<readonly Shelf[], Buffer>();
+  private readonly answers = new WeakMap<readonly SubscribedFeed[], Buffer>();
 
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
   ) {}
 
   async execute({ user }: CountUnread): Promise<Buffer> {
-    const shelves = await this.shelves.all(user);
-    const known = this.answers.get(shelves);
+    const subscribedFeeds = await this.subscribedFeeds.all(user);
+    const known = this.answers.get(subscribedFeeds);
     if (known) return known;
     const byCategory = (await this.categories.allOf(user)).map(({ category }) => [category, 0] as const);
     // An object with a thousand keys takes ten times as long to make and serialise. Ids are ASCII letters and digits.
     let [total, sources] = [0, ''];
-    for (const shelf of shelves) {
-      if (shelf.subscription.source === null) continue;
-      const count = unreadOn(shelf);
+    for (const subscribed of subscribedFeeds) {
+      if (subscribed.subscription.source === null) continue;
+      const count = unreadIn(subscribed);
       total += count;
-      sources += `,"${shelf.subscription.source}":${count}`;
+      sources += `,"${subscribed.subscription.source}":${count}`;
     }
-    const categories = JSON.stringify(Object.fromEntries([...byCategory, ...unreadByCategory(shelves)]));
+    const categories = JSON.stringify(Object.fromEntries([...byCategory, ...unreadByCategory(subscribedFeeds)]));
     const json = Buffer.from(`{"total":${total},"sources":{${sources.slice(1)}},"categories":${categories}}`, 'latin1');
-    this.answers.set(shelves, json);
+    this.answers.set(subscribedFeeds, json);
     return json;
   }
 }
@@ -48,22 +48,22 @@ export class ListCategories extends Query<Category[]> {
 @QueryHandler(ListCategories)
 export class ListCategoriesHandler implements IQueryHandler<ListCategories> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
   ) {}
 
   async execute({ user }: ListCategories): Promise<Category[]> {
-    const unread = unreadByCategory(await this.shelves.all(user));
+    const unread = unreadByCategory(await this.subscribedFeeds.all(user));
     const categories = await this.categories.allOf(user);
     return categories.map(({ category: id, name }) => ({ id, name, unread: unread.get(id) ?? 0 }));
   }
 }
 
-function unreadByCategory(shelves: readonly Shelf[]): Map<number, number> {
+function unreadByCategory(subscribedFeeds: readonly SubscribedFeed[]): Map<number, number> {
   const counts = new Map<number, number>();
-  for (const shelf of shelves) {
-    const { category } = shelf.subscription;
-    if (category !== null) counts.set(category, (counts.get(category) ?? 0) + unreadOn(shelf));
+  for (const subscribed of subscribedFeeds) {
+    const { category } = subscribed.subscription;
+    if (category !== null) counts.set(category, (counts.get(category) ?? 0) + unreadIn(subscribed));
   }
   return counts;
 }

@@ -11,7 +11,7 @@ import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import type { FlagChanges } from '../subscriptions/reading.contract.js';
 import { loadEntries } from '../entries/load-entries.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ListSources } from '../sources/source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
 import { withFlags } from '../reader/subscription.js';
@@ -36,7 +36,7 @@ export class ExportReading extends Query<Reading> {
 export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   constructor(
     private readonly queries: QueryBus,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly store: EventStore,
   ) {}
 
@@ -51,7 +51,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   }
 
   private async *flags(user: string): AsyncGenerator<object> {
-    for (const { subscription, feed } of await this.shelves.of(user, { withLeft: true })) {
+    for (const { subscription, feed } of await this.subscribedFeeds.of(user, { withLeft: true })) {
       const ids = (flags: FlagChanges): string[] =>
         Array.from(valuesOf(intersect(upTo(feed.sortKeys.length), withFlags(subscription, flags))), (seq) =>
           String(entryId(feed._id, seq)),
@@ -68,10 +68,10 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
 
   /** A saved page that was let go is still stored, for as long as another one is kept. */
   private async *keptEntries(user: string): AsyncGenerator<Buffer> {
-    const wanted = (await this.shelves.of(user, { withLeft: true })).flatMap((shelf) => {
-      const { saved, starred, bookmarked } = shelf.subscription;
-      const seqs = saved ? upTo(shelf.feed.sortKeys.length) : union(starred, bookmarked);
-      return Array.from(valuesOf(seqs), (seq) => ({ shelf, seq }));
+    const wanted = (await this.subscribedFeeds.of(user, { withLeft: true })).flatMap((subscribed) => {
+      const { saved, starred, bookmarked } = subscribed.subscription;
+      const seqs = saved ? upTo(subscribed.feed.sortKeys.length) : union(starred, bookmarked);
+      return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {
       const { loaded } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);

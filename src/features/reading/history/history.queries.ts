@@ -12,7 +12,7 @@ import { type Lifetime, ReaderPast } from './reader-past.js';
 import { shownOfReader } from './shown.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/reading.contract.js';
-import { sourceOn } from '../sources/source.queries.js';
+import { sourceOf } from '../sources/source.queries.js';
 
 /** Throws `NotFound` unless the source is or was the user's. */
 export class GetSourceHistory extends Query<Page<HistoryItem>> {
@@ -119,6 +119,6 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
     const arrival = feed.arrivals.times.at(-1);
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
     const doc = { ...subscription, _id: source, user, addedAt: added.position, addedTime: Date.parse(added.at) };
-    return sourceOn({ subscription: doc, feed }, { lastFetchedAt, nextFetchAt: null, error: null });
+    return sourceOf({ subscription: doc, feed }, { lastFetchedAt, nextFetchAt: null, error: null });
   }
 }

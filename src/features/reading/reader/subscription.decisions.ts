@@ -1,6 +1,6 @@
 // The decisions about a reader's categories and sources.
 import { isDeepStrictEqual } from 'node:util';
-import type { FeedOffer } from '../../feeds/feed/feed.contract.js';
+import type { SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
 import type { ReaderEvent, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
@@ -96,7 +96,7 @@ export function deleteCategory(reader: Reader, { user, category }: { user: strin
 
 export interface NewSource extends SourceOptions {
   source: string;
-  offer: FeedOffer;
+  offer: SubscriptionStart;
 }
 
 export function addSource(reader: Reader, user: string, source: NewSource): ReaderEvent[] {

@@ -10,8 +10,8 @@ import { checkFullTextRoom, checkRoom, importSources, processingAfter } from '..
 import { randomCategoryId } from './category.commands.js';
 import { Readers } from '../reader/readers.js';
 import type { ImportResult } from '../subscriptions/reading.contract.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
-import { decideOnOffers } from './subscribing.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { decideWithAddresses } from './subscribing.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 const SUBSCRIBED = 'You already subscribe to this feed.';
@@ -33,7 +33,7 @@ export class ImportOpml extends Command<ImportResult> {
 export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
   constructor(
     private readonly readers: Readers,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
     private readonly queries: QueryBus,
     private readonly limits: RateLimits,
@@ -44,7 +44,7 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
     const opml = await this.queries.execute(new ReadOpml(file));
     const { rows, skipped } = newRows(
       opml,
-      (await this.shelves.of(caller.actor)).map(({ feed }) => feed.url),
+      (await this.subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url),
     );
     await this.readers.read(caller.actor, (reader) => {
       checkRoom(reader, { sources: rows.length });
@@ -65,11 +65,16 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       folder: rows[index]?.category ?? null,
     }));
     const folders = new Map(opml.categories.map((name) => [name, randomCategoryId()]));
-    const { readers, shelves } = this;
-    const events = await decideOnOffers({ readers, shelves }, caller, offers, (reader, user, addresses) => {
-      const taken = new Set(addresses);
-      return importSources(reader, { user, folders, sources: sources.filter(({ offer }) => !taken.has(offer.url)) });
-    });
+    const { readers, subscribedFeeds } = this;
+    const events = await decideWithAddresses(
+      { readers, subscribedFeeds },
+      caller,
+      offers,
+      (reader, user, addresses) => {
+        const taken = new Set(addresses);
+        return importSources(reader, { user, folders, sources: sources.filter(({ offer }) => !taken.has(offer.url)) });
+      },
+    );
 
     const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
     const late = offers.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));

@@ -20,8 +20,8 @@ import {
 } from '../reader/subscription.decisions.js';
 import { Readers } from '../reader/readers.js';
 import type { NewSourceBody, SourceChanges } from '../subscriptions/reading.contract.js';
-import { Shelves } from '../subscriptions/subscribed-feeds.js';
-import { decideOnOffers } from './subscribing.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { decideWithAddresses } from './subscribing.js';
 
 const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
 
@@ -43,7 +43,7 @@ export class AddSource extends Command<string> {
 export class AddSourceHandler implements ICommandHandler<AddSource> {
   constructor(
     private readonly readers: Readers,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
     private readonly erasures: Erasures,
     private readonly limits: RateLimits,
@@ -69,8 +69,8 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     );
     const source = randomId('s');
     try {
-      const { readers, shelves } = this;
-      await decideOnOffers({ readers, shelves }, caller, [offer], (reader, user, addresses) => {
+      const { readers, subscribedFeeds } = this;
+      await decideWithAddresses({ readers, subscribedFeeds }, caller, [offer], (reader, user, addresses) => {
         if (addresses.includes(offer.url)) throw alreadySubscribed();
         return addSource(reader, user, { source, offer, name, category, processing });
       });
@@ -84,7 +84,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
 
   /** Two feeds can have one address: a private one and a public one, or one that moved to where another is. */
   private async refuseKnown({ actor }: Caller, url: string): Promise<void> {
-    if ((await this.shelves.of(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
+    if ((await this.subscribedFeeds.of(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
   }
 }
 
@@ -102,12 +102,12 @@ export class ChangeSource extends Command<void> {
 export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
   constructor(
     private readonly readers: Readers,
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
   ) {}
 
   async execute({ caller, source, changes }: ChangeSource): Promise<void> {
-    const { feed } = await this.shelves.one(caller.actor, source);
+    const { feed } = await this.subscribedFeeds.one(caller.actor, source);
     const credentials = credentialsIn(changes);
     if (changes.url !== undefined && changes.url !== feed.url) {
       throw new Invalid('url: cannot change. Subscribe to the new address, and delete this source');
@@ -157,12 +157,12 @@ export class RefreshSource extends Command<PollResult> {
 @CommandHandler(RefreshSource)
 export class RefreshSourceHandler implements ICommandHandler<RefreshSource> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
   ) {}
 
   async execute({ caller, source }: RefreshSource): Promise<PollResult> {
-    const { feed } = await this.shelves.one(caller.actor, source);
+    const { feed } = await this.subscribedFeeds.one(caller.actor, source);
     return this.commands.execute(new RefreshFeed(caller, feed._id, feed.url));
   }
 }
@@ -176,11 +176,13 @@ export class RefreshAllSources extends Command<void> {
 @CommandHandler(RefreshAllSources)
 export class RefreshAllSourcesHandler implements ICommandHandler<RefreshAllSources> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
   ) {}
 
   async execute({ caller }: RefreshAllSources): Promise<void> {
-    await this.commands.execute(new RequestPolls((await this.shelves.of(caller.actor)).map(({ feed }) => feed._id)));
+    await this.commands.execute(
+      new RequestPolls((await this.subscribedFeeds.of(caller.actor)).map(({ feed }) => feed._id)),
+    );
   }
 }

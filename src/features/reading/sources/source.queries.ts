@@ -4,7 +4,13 @@ import { GetPollTimes } from '../../feeds/feed/feed.queries.js';
 import { type Page, type PageQuery, paginate } from '../../../platform/http/fields.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { Source } from '../subscriptions/reading.contract.js';
-import { nameOf, type Scope, type Shelf, Shelves, unreadOn } from '../subscriptions/subscribed-feeds.js';
+import {
+  nameOf,
+  type Scope,
+  type SubscribedFeed,
+  SubscribedFeeds,
+  unreadIn,
+} from '../subscriptions/subscribed-feeds.js';
 
 /** By name. With `scope.source`, just that one, or `NotFound`. */
 export class ListSources extends Query<Page<Source>> {
@@ -22,32 +28,32 @@ export class ListSources extends Query<Page<Source>> {
 @QueryHandler(ListSources)
 export class ListSourcesHandler implements IQueryHandler<ListSources> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly queries: QueryBus,
   ) {}
 
   async execute({ user, scope, page, withPolls }: ListSources): Promise<Page<Source>> {
     const { items, next } = paginate(
-      await this.shelves.of(user, scope),
-      (shelf) => byName(nameOf(shelf), shelf.feed._id),
+      await this.subscribedFeeds.of(user, scope),
+      (subscribed) => byName(nameOf(subscribed), subscribed.feed._id),
       page,
     );
     const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
-    return { items: items.map((shelf) => sourceOn(shelf, times?.get(shelf.feed._id))), next };
+    return { items: items.map((subscribed) => sourceOf(subscribed, times?.get(subscribed.feed._id))), next };
   }
 }
 
-export function sourceOn(shelf: Shelf, polled: PollTimes | undefined): Source {
-  const { subscription, feed } = shelf;
+export function sourceOf(subscribed: SubscribedFeed, polled: PollTimes | undefined): Source {
+  const { subscription, feed } = subscribed;
   return {
     id: subscription.source as string,
     url: feed.url,
-    name: nameOf(shelf),
+    name: nameOf(subscribed),
     siteUrl: feed.siteUrl,
     category: subscription.category,
     fullText: Boolean(subscription.processing),
     stages: subscription.processing ?? [],
-    unread: unreadOn(shelf),
+    unread: unreadIn(subscribed),
     lastFetchedAt: polled?.lastFetchedAt ?? null,
     nextFetchAt: polled?.nextFetchAt ?? null,
     error: feed.failure && (polled?.error ?? feed.failure.reason),
@@ -69,19 +75,19 @@ export class ExportOpml extends Query<string> {
 @QueryHandler(ExportOpml)
 export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
   constructor(
-    private readonly shelves: Shelves,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
   ) {}
 
   async execute({ user }: ExportOpml): Promise<string> {
     const names = await this.categories.namesOf(user);
-    const feeds = (await this.shelves.of(user)).map((shelf) => {
-      const { url, siteUrl } = shelf.feed;
-      const { name, category, processing: stages } = shelf.subscription;
+    const feeds = (await this.subscribedFeeds.of(user)).map((subscribed) => {
+      const { url, siteUrl } = subscribed.feed;
+      const { name, category, processing: stages } = subscribed.subscription;
       return {
         url,
         siteUrl,
-        name: nameOf(shelf),
+        name: nameOf(subscribed),
         followsTitle: name === null,
         category: names.get(category) ?? null,
         stages,

@@ -1,25 +1,25 @@
 import type { Stamped } from '../../../platform/event-log/event.js';
-import type { FeedOffer } from '../../feeds/feed/feed.contract.js';
+import type { SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
 import type { ReaderEvent } from '../reader/reader.events.js';
 import type { Reader } from '../reader/reader.js';
 import type { Readers } from '../reader/readers.js';
-import type { Shelves } from '../subscriptions/subscribed-feeds.js';
+import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 
 /**
  * Runs a decision about `offers` with the addresses of the caller's sources. Each request gets a private feed of its own, so
  * only the address shows a double, and the decision waits for addresses that include every source added meanwhile.
  */
-export async function decideOnOffers(
-  { readers, shelves }: { readers: Readers; shelves: Shelves },
+export async function decideWithAddresses(
+  { readers, subscribedFeeds }: { readers: Readers; subscribedFeeds: SubscribedFeeds },
   caller: Caller,
-  offers: FeedOffer[],
+  offers: SubscriptionStart[],
   decision: (reader: Reader, user: string, addresses: string[]) => ReaderEvent[],
 ): Promise<Stamped<ReaderEvent>[]> {
   const anyPrivate = offers.some((offer) => offer.private);
   for (;;) {
     const known = anyPrivate && new Set(await readers.read(caller.actor, sourcesOf));
-    const addresses = (await shelves.of(caller.actor)).map(({ feed }) => feed.url);
+    const addresses = (await subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url);
     let current = true as boolean;
     const events = await readers.decide(caller, (reader, user) => {
       current = !known || sourcesOf(reader).every((source) => known.has(source));

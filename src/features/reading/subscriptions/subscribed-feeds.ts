@@ -11,7 +11,7 @@ import { readerStream } from '../reader/reader.events.js';
 import { type SubscriptionDoc, SubscriptionsModel } from './subscription.projection.js';
 
 /** A user's subscription beside the feed that it is to. */
-export interface Shelf {
+export interface SubscribedFeed {
   subscription: SubscriptionDoc;
   feed: FeedView;
 }
@@ -23,16 +23,19 @@ export interface Scope {
   withLeft?: boolean;
 }
 
-const KEPT_SHELVES = 100_000;
+const CACHED_FEEDS = 100_000;
 const KEPT_SOURCES = 20_000;
 /** A rebuild or a skip mends documents with no event about them, so nothing is kept for long. */
 const KEPT_MS = 1000;
 
 /** Joins the two read models that every count and list starts from. */
 @Injectable()
-export class Shelves {
+export class SubscribedFeeds {
   /** By the user's stream, until an event changes that user or any feed. */
-  private readonly kept = new LRUCache<string, Promise<readonly Shelf[]>>({ maxSize: KEPT_SHELVES, ttl: KEPT_MS });
+  private readonly kept = new LRUCache<string, Promise<readonly SubscribedFeed[]>>({
+    maxSize: CACHED_FEEDS,
+    ttl: KEPT_MS,
+  });
   /** Spares a search through all of a user's subscriptions. */
   private readonly feedsOfSources = new LRUCache<string, number>({ max: KEPT_SOURCES });
 
@@ -51,38 +54,38 @@ export class Shelves {
   }
 
   /** All of a user's, with those that were left. It is the same array for as long as nothing in it changes. */
-  async all(user: string): Promise<readonly Shelf[]> {
+  async all(user: string): Promise<readonly SubscribedFeed[]> {
     const stream = readerStream(user);
     const kept = this.kept.get(stream);
     if (kept) return kept;
     // Put in before it is made, so that an event which comes meanwhile takes it out.
     const making = this.subscriptions.allOf(user).then((subscriptions) => this.join(subscriptions));
     this.kept.set(stream, making, { size: 1 });
-    const shelves = await making.catch((error: unknown) => {
+    const subscribedFeeds = await making.catch((error: unknown) => {
       this.kept.delete(stream);
       throw error;
     });
     if (this.kept.peek(stream) === making)
-      this.kept.set(stream, Promise.resolve(shelves), { size: shelves.length + 1 });
-    return shelves;
+      this.kept.set(stream, Promise.resolve(subscribedFeeds), { size: subscribedFeeds.length + 1 });
+    return subscribedFeeds;
   }
 
   /** Throws `NotFound` for a source or a category that is not the user's. */
-  async of(user: string, { source, category, withLeft }: Scope = {}): Promise<Shelf[]> {
+  async of(user: string, { source, category, withLeft }: Scope = {}): Promise<SubscribedFeed[]> {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
-    const shelves = await (source === undefined
+    const subscribedFeeds = await (source === undefined
       ? this.all(user)
       : this.join([await this.subscriptionOf(user, source)]));
-    return shelves.filter(
+    return subscribedFeeds.filter(
       ({ subscription: each }) =>
         (withLeft || each.source !== null) && (category === undefined || each.category === category),
     );
   }
 
-  async one(user: string, source: string): Promise<Shelf> {
-    const [shelf] = await this.of(user, { source });
-    if (!shelf) throw noSuchSource();
-    return shelf;
+  async one(user: string, source: string): Promise<SubscribedFeed> {
+    const [subscribed] = await this.of(user, { source });
+    if (!subscribed) throw noSuchSource();
+    return subscribed;
   }
 
   private async subscriptionOf(user: string, source: string): Promise<SubscriptionDoc> {
@@ -94,24 +97,24 @@ export class Shelves {
     return found;
   }
 
-  private async join(subscriptions: SubscriptionDoc[]): Promise<Shelf[]> {
+  private async join(subscriptions: SubscriptionDoc[]): Promise<SubscribedFeed[]> {
     const feeds = await this.queries.execute(new GetFeeds(subscriptions.map(({ feed }) => feed)));
-    const shelves: Shelf[] = [];
+    const subscribedFeeds: SubscribedFeed[] = [];
     subscriptions.forEach((subscription, index) => {
       const feed = feeds[index];
-      if (feed) shelves.push({ subscription, feed });
+      if (feed) subscribedFeeds.push({ subscription, feed });
     });
-    return shelves;
+    return subscribedFeeds;
   }
 }
 
-export function unreadOn({ subscription, feed }: Shelf): number {
+export function unreadIn({ subscription, feed }: SubscribedFeed): number {
   const head = feed.sortKeys.length;
   let count = 0;
   for (const range of subscription.unread) if (range[0] <= head) count += Math.min(range[1], head) - range[0] + 1;
   return count;
 }
 
-export function nameOf({ subscription, feed }: Shelf): string {
+export function nameOf({ subscription, feed }: SubscribedFeed): string {
   return subscription.name ?? feed.title ?? feed.url;
 }

@@ -4,7 +4,7 @@ export abstract class StepError<Code extends string = string> extends Error {
     readonly code: Code,
     message: string,
     /** Whether trying again later may help. */
-    readonly passing = false,
+    readonly retryable = false,
     /** The least time to wait before that, if known. */
     readonly retryAfterMs?: number,
   ) {

@@ -27,7 +27,7 @@ const redirect = (location) => (_, res) => res.writeHead(302, { location }).end(
 withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is not installed)', () => {
   let folder, options, browser, outbound, fetcher;
   const pid = () => Number(readFileSync(join(folder, 'pid'), 'utf8'));
-  const fails = (promise, code, passing = false) => expect(promise).rejects.toMatchObject({ code, passing });
+  const fails = (promise, code, retryable = false) => expect(promise).rejects.toMatchObject({ code, retryable });
 
   beforeAll(() => {
     folder = mkdtempSync(join(tmpdir(), 'feedlog-browser-'));
@@ -170,9 +170,9 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
     ['too_many_redirects', false, redirect('/')],
     ['too_large', false, `${FILLER}<script>document.body.append(new Comment('x'.repeat(11e6)))</script>`],
     ['too_large', false, '<script>fetch("/big").then((r) => r.arrayBuffer())</script>'],
-  ])('fails with %s (%#)', async (code, passing, route) => {
+  ])('fails with %s (%#)', async (code, retryable, route) => {
     const server = await site({ '/': route, '/big': (_, res) => res.end(Buffer.alloc(51 * 1024 * 1024)) });
-    await fails(fetcher.render(server), code, passing);
+    await fails(fetcher.render(server), code, retryable);
   });
 
   it('stops when cancelled', async () => {

@@ -3,7 +3,7 @@ import type { BrowserContext, Browser as Chromium } from 'playwright-core';
 import { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
 import { requireWebUrl } from '../../../platform/outbound/hops.js';
 import type { Networks } from '../../../platform/outbound/networks.js';
-import { Turns } from '../../../platform/concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { launchChromium } from './chromium.js';
 import { asPageError, PageError } from './page-error.js';
@@ -34,7 +34,7 @@ const STUCK_AFTER_MS = 10_000;
 
 /** One Chromium, started on demand and closed when idle. It renders two pages at once, each in a fresh context. */
 export class Browser {
-  private readonly turns = new Turns(PAGES_AT_ONCE);
+  private readonly turns = new KeyedLimiter(PAGES_AT_ONCE);
   private readonly closing = new AbortController();
   private running?: Promise<Chromium>;
   private stopped: Promise<unknown> = Promise.resolve();
@@ -56,7 +56,7 @@ export class Browser {
     }
   }
 
-  /** Pages that are under way or queued fail with the passing code `browser_failed`. */
+  /** Pages that are under way or queued fail with the retryable code `browser_failed`. */
   async close(): Promise<void> {
     this.closing.abort(new PageError('browser_failed', 'The browser was closed: Feedlog is shutting down.', true));
     this.stop();

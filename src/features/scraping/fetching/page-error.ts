@@ -1,16 +1,16 @@
 import { STATUS_CODES } from 'node:http';
 import { FETCH_ERROR_CODES, FetchError } from '../../../platform/outbound/fetch-error.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
-import { isPassingStatus, retryAfterMs } from '../../../platform/outbound/retry-after.js';
+import { isRetryableStatus, retryAfterMs } from '../../../platform/outbound/retry-after.js';
 import { StepError } from '../common/step-error.js';
 
 export const PAGE_ERROR_CODES = [
   ...FETCH_ERROR_CODES,
-  /** The status is not 2xx. Passing for 408, 425, 429 and 5xx (but 501 and 505). */
+  /** The status is not 2xx. Retryable for 408, 425, 429 and 5xx (but 501 and 505). */
   'http_status',
   /** robots.txt forbids the page, or one that it redirects to. Final. */
   'robots_disallowed',
-  /** robots.txt answers 429 or 5xx, which forbids the whole site for now. Passing. */
+  /** robots.txt answers 429 or 5xx, which forbids the whole site for now. Retryable. */
   'robots_unavailable',
   /** The site's turn is too far off, so the page was not asked for. Come back after `retryAfterMs`; count no attempt. */
   'host_busy',
@@ -18,7 +18,7 @@ export const PAGE_ERROR_CODES = [
   'not_a_page',
   /** Chromium is not installed, or cannot have its sandbox. The message says what to do. Final. */
   'browser_missing',
-  /** Chromium crashed, was killed or did not start. Passing. */
+  /** Chromium crashed, was killed or did not start. Retryable. */
   'browser_failed',
 ] as const;
 
@@ -29,12 +29,12 @@ export class PageError extends StepError<PageErrorCode> {}
 
 /** Turns a FetchError into a PageError, and leaves any other error as it is. */
 export function asPageError(error: unknown): unknown {
-  return error instanceof FetchError ? new PageError(error.code, error.message, error.passing) : error;
+  return error instanceof FetchError ? new PageError(error.code, error.message, error.retryable) : error;
 }
 
 export function statusError(url: string, status: number, headers: ResponseHeaders): PageError {
   const message = `${new URL(url).host} answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
-  return new PageError('http_status', message, isPassingStatus(status), retryAfterMs(headers['retry-after']));
+  return new PageError('http_status', message, isRetryableStatus(status), retryAfterMs(headers['retry-after']));
 }
 
 export function isSuccess(status: number): boolean {

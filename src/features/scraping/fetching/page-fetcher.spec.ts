@@ -72,7 +72,7 @@ describe('robots.txt', () => {
     );
     await expect(fetcher.fetch(server)).rejects.toMatchObject({
       code: 'robots_unavailable',
-      passing: true,
+      retryable: true,
       retryAfterMs: 7000,
     });
     status = 403;
@@ -99,7 +99,7 @@ describe('pace', () => {
     const later = [1, 2].map(() => polite.fetch({ url: server.url, signal: abort.signal }));
     await expect(Promise.race(later)).rejects.toMatchObject({
       code: 'host_busy',
-      passing: true,
+      retryable: true,
       retryAfterMs: expect.any(Number),
     });
     abort.abort('cancelled');
@@ -120,11 +120,11 @@ describe('failures', () => {
     [403, false],
     [408, true],
     [502, true],
-  ])('status %d is passing: %s', async (status, passing) => {
+  ])('status %d is retryable: %s', async (status, retryable) => {
     const server = await site('', (_, res) => res.writeHead(status, { 'content-type': 'application/json' }).end('{}'));
     await expect(fetcher.fetch(server)).rejects.toMatchObject({
       code: 'http_status',
-      passing,
+      retryable,
       message: expect.stringContaining(`${status}`),
     });
   });
@@ -142,7 +142,7 @@ describe('failures', () => {
     const server = await site('', (_, res) => res.setHeader('content-type', type).end(body));
     await expect(fetcher.fetch(server)).rejects.toMatchObject({
       code: 'not_a_page',
-      passing: false,
+      retryable: false,
       message: expect.stringContaining(named),
     });
   });
@@ -161,7 +161,7 @@ describe('failures', () => {
     for (const attempt of [() => fetcher.fetch(forbidden), () => fetcher.render(forbidden)]) {
       const error = await attempt().catch((thrown) => thrown);
       expect(error).toBeInstanceOf(PageError);
-      expect(error).toMatchObject({ code: 'blocked_address', passing: false });
+      expect(error).toMatchObject({ code: 'blocked_address', retryable: false });
     }
     expect(forbidden.connections).toBe(0);
   });
@@ -169,7 +169,7 @@ describe('failures', () => {
   it('says how to install a missing Chromium', async () => {
     await expect(fetcher.render(await site(''))).rejects.toMatchObject({
       code: 'browser_missing',
-      passing: false,
+      retryable: false,
       message: expect.stringContaining('apt install chromium'),
     });
   });

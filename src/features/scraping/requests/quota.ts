@@ -3,7 +3,7 @@ import { Settings } from '../../../platform/config/settings.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import { TooMany } from '../../../platform/primitives/problems.js';
-import { Turns } from '../../../platform/concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import { STAGE_NAMES } from '../tasks/task.contract.js';
 import { TasksModel } from '../tasks/task.projection.js';
 
@@ -15,7 +15,7 @@ const RETRY_AFTER_SECONDS = 30;
 @Injectable()
 export class Quota {
   /** One request of a user at a time, or several batches would each fit into the same room. */
-  private readonly users = new Turns(1);
+  private readonly users = new KeyedLimiter(1);
 
   constructor(
     private readonly settings: Settings,

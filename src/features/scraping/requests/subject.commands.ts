@@ -3,7 +3,7 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { Quota } from './quota.js';
 import { scrapeSubject } from '../tasks/task.decisions.js';
 import type { StageName } from '../tasks/task.contract.js';
-import type { Order } from '../tasks/task.events.js';
+import type { ScrapeRequest } from '../tasks/task.events.js';
 import { Tasks } from '../tasks/tasks.js';
 
 export interface SubjectScrape {
@@ -38,7 +38,7 @@ export class ScrapeSubjectHandler implements ICommandHandler<ScrapeSubject> {
   constructor(private readonly tasks: Tasks) {}
 
   async execute({ cause, scrape: { retry, ...asked } }: ScrapeSubject): Promise<void> {
-    const order: Order = {
+    const order: ScrapeRequest = {
       ...asked,
       user: null,
       urlWithCredentials: null,

@@ -10,7 +10,7 @@ import { Quota } from './quota.js';
 import { STAGE_NAMES } from '../stages/stages.js';
 import { requestScrape, retryTask } from '../tasks/task.decisions.js';
 import type { BatchBody } from '../tasks/task.contract.js';
-import { idempotencyStream, type Order, taskErased, taskStream } from '../tasks/task.events.js';
+import { idempotencyStream, type ScrapeRequest, taskErased, taskStream } from '../tasks/task.events.js';
 import { TasksModel } from '../tasks/task.projection.js';
 import { Tasks } from '../tasks/tasks.js';
 import { WebhookSecrets } from '../webhooks/webhook-secrets.js';
@@ -62,7 +62,7 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
   }
 }
 
-function orderOf({ caller, body, origin }: RequestScrapes, task: string, given: string): Order {
+function orderOf({ caller, body, origin }: RequestScrapes, task: string, given: string): ScrapeRequest {
   const url = new URL(given);
   const credentials = takeCredentials(url);
   return {

@@ -63,9 +63,9 @@ function finalFailure(err: unknown, task: string, { signal, last }: Attempt): Fa
     if (last) return FAULT;
     throw err;
   }
-  const { code, message, passing, retryAfterMs = 0 } = err as StepError;
+  const { code, message, retryable, retryAfterMs = 0 } = err as StepError;
   if (code === 'host_busy') throw Object.assign(err, { postponed: true });
-  if (passing && !last && retryAfterMs <= LONGEST_WAIT_MS) throw err;
+  if (retryable && !last && retryAfterMs <= LONGEST_WAIT_MS) throw err;
   return { code, message };
 }
 

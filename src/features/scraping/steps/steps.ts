@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { Turns } from '../../../platform/concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import type { Content } from '../common/content.js';
 import type { RawPage, readPage } from '../extraction/read-page.js';
 import { PAGES_AT_ONCE } from '../fetching/browser.js';
 import { type StageName, STAGES } from '../stages/stages.js';
 import type { Outcome } from '../tasks/task.decisions.js';
-import type { Order, StepName } from '../tasks/task.events.js';
+import type { ScrapeRequest, StepName } from '../tasks/task.events.js';
 import { inputsOf, type Task } from '../tasks/task.js';
 import { Tasks } from '../tasks/tasks.js';
 import { StepTools, TooComplex } from './step-tools.js';
@@ -16,7 +16,7 @@ const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
 @Injectable()
 export class Steps {
   /** The browser serves in order of arrival, so each share sends it no more pages than it can render at once. */
-  private readonly renders = new Turns(PAGES_AT_ONCE);
+  private readonly renders = new KeyedLimiter(PAGES_AT_ONCE);
 
   constructor(
     private readonly tools: StepTools,
@@ -27,7 +27,10 @@ export class Steps {
     return step === 'scrape' ? { result: await this.scrape(task.order, signal) } : this.process(task, step, signal);
   }
 
-  private async scrape({ url, urlWithCredentials, render, share }: Order, signal: AbortSignal): Promise<Content> {
+  private async scrape(
+    { url, urlWithCredentials, render, share }: ScrapeRequest,
+    signal: AbortSignal,
+  ): Promise<Content> {
     const { fetcher } = this.tools;
     const request = { url: urlWithCredentials ?? url, signal, visited: new Set<string>() };
     const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {

@@ -1,16 +1,16 @@
 import { given } from '../../../../test/support/given.js';
 import { claimKey } from '../requests/idempotency-key.js';
 import { endStep, scrapeSubject, startStep } from './task.decisions.js';
-import type { Order, StepName, TaskEvent } from './task.events.js';
+import type { ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 import { dueSteps, statusOf, taskAggregate } from './task.js';
 
-const order = (stages: Order['stages'], share = 'polls') =>
-  ({ task: 'entry-1', subject: 'entry-1', user: null, url: 'http://127.0.0.1/', stages, share }) as Order;
+const order = (stages: ScrapeRequest['stages'], share = 'polls') =>
+  ({ task: 'entry-1', subject: 'entry-1', user: null, url: 'http://127.0.0.1/', stages, share }) as ScrapeRequest;
 const FAILURE = { failure: { code: 'timeout', message: 'Late.' } };
 const page = (language: string) => ({ result: { language } });
 
 /** A task that takes the events of each decision. */
-function started(stages: Order['stages']) {
+function started(stages: ScrapeRequest['stages']) {
   const events: TaskEvent[] = scrapeSubject(undefined, order(stages), false);
   const state = () => given(taskAggregate, ...events)!;
   const take = (more: TaskEvent[]) => {
@@ -20,7 +20,7 @@ function started(stages: Order['stages']) {
   return {
     state,
     due: () => dueSteps(state()).map(([name]) => name),
-    ask: (asked: Order, retry = false) => take(scrapeSubject(state(), asked, retry)),
+    ask: (asked: ScrapeRequest, retry = false) => take(scrapeSubject(state(), asked, retry)),
     end: (step: StepName, outcome: Parameters<typeof endStep>[2], round = state().steps[step]!.round) =>
       take(endStep(state(), { task: 'entry-1', step, round }, outcome)),
   };

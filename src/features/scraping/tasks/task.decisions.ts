@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { Content } from '../common/content.js';
 import type { StageName } from '../stages/stages.js';
-import type { Failure, OfTask, Order, StepName, TaskEvent } from './task.events.js';
+import type { Failure, OfTask, ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
 
 /** What a job is for. */
@@ -28,10 +28,10 @@ function ofTask({ order: { task, subject } }: Task): OfTask {
 }
 
 /** The task is there already when a request is repeated under its idempotency key. */
-export function requestScrape(task: Task | undefined, order: Order): TaskEvent[] {
+export function requestScrape(task: Task | undefined, order: ScrapeRequest): TaskEvent[] {
   if (!task) return [{ type: 'ScrapeRequested', data: order }];
   // A repeat may come in through another node, and so with another origin.
-  const asked = ({ webhook, ...rest }: Order): object => ({ ...rest, webhook: webhook?.url });
+  const asked = ({ webhook, ...rest }: ScrapeRequest): object => ({ ...rest, webhook: webhook?.url });
   if (!isDeepStrictEqual(asked(task.order), asked(order))) throw new Unprocessable(KEY_REUSED);
   return [];
 }
@@ -42,7 +42,7 @@ export function retryTask(task: Task): TaskEvent[] {
   return redo(task, failedSteps(task), task.order.share);
 }
 
-export function scrapeSubject(task: Task | undefined, order: Order, retry: boolean): TaskEvent[] {
+export function scrapeSubject(task: Task | undefined, order: ScrapeRequest, retry: boolean): TaskEvent[] {
   if (!task) return requestScrape(task, order);
   const { share } = order;
   const missing = order.stages.filter((name) => !task.steps[name]);

@@ -11,7 +11,7 @@ export interface OfTask {
   subject: string | null;
 }
 
-export interface Order extends OfTask {
+export interface ScrapeRequest extends OfTask {
   /** Null when the task has a subject. */
   user: string | null;
   /** Whose share of the workers it takes. */
@@ -34,7 +34,7 @@ export interface Failure {
 
 /** In `task-ID`. */
 export type TaskEvent =
-  | Event<'ScrapeRequested', Order>
+  | Event<'ScrapeRequested', ScrapeRequest>
   | Event<'ScrapeStarted', OfTask>
   | Event<'PageScraped', OfTask & { content: Content }>
   | Event<'ScrapeFailed', OfTask & Failure>

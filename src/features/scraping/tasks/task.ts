@@ -1,7 +1,7 @@
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { type StageName, STAGES } from '../stages/stages.js';
-import type { Order, StepName, TaskEvent } from './task.events.js';
+import type { ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 
 export type TaskStatus = 'pending' | 'in_progress' | 'completed' | 'failed';
 
@@ -17,7 +17,7 @@ export interface Step {
 }
 
 export interface Task {
-  order: Order;
+  order: ScrapeRequest;
   createdAt: string;
   /** When a step last changed. */
   updatedAt: string;

@@ -50,7 +50,7 @@ export class WebhookJob extends JobHandler<TaskRound> {
       if (task?.round !== round || !isWebhookDue(task)) return;
       const delivery = await this.deliver(task, { ...attempt, signal }).catch((cause: unknown) => {
         const error = asPageError(cause);
-        if (!(error instanceof PageError) || (error.passing && !attempt.last)) throw error;
+        if (!(error instanceof PageError) || (error.retryable && !attempt.last)) throw error;
         return { code: error.code, message: error.message };
       });
       await this.tasks.decide(id, attempt.cause, (now) => endWebhook(now, round, attempt.number, delivery));

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { EventStoreDBClient, NotLeaderError } from '@eventstore/db-client';
 import grpc from '@eventstore/db-client/generated/streams_grpc_pb.js';
 import { logger } from '../../telemetry/logger.js';
-import { Bell, pause } from '../../concurrency/wake-signal.js';
+import { WakeSignal, pause } from '../../concurrency/wake-signal.js';
 import { messageOf } from '../../primitives/problems.js';
-import { Watermark } from '../../concurrency/position-waiter.js';
+import { PositionWaiter } from '../../concurrency/position-waiter.js';
 import type { Position } from '../event-log.js';
-import { LogAway, Session } from './session.js';
+import { LogUnavailable, Session } from './session.js';
 
 const MIN_BACK_OFF_MS = 50;
 const MAX_BACK_OFF_MS = 2000;
@@ -18,10 +18,10 @@ const UNAVAILABLE = Object.assign(new Error('Unavailable'), { code: 14, details:
 /** Keeps one session open. Between sessions calls fail at once, while it looks for the server with back-off. */
 export class Connection {
   private session?: Session;
-  private fault = new LogAway(new Error('Not yet connected.'));
+  private fault = new LogUnavailable(new Error('Not yet connected.'));
   private highest: Position = 0;
-  private readonly attempts = new Watermark();
-  private readonly demand = new Bell();
+  private readonly attempts = new PositionWaiter();
+  private readonly demand = new WakeSignal();
   private readonly closing = new AbortController();
 
   private constructor(private readonly client: EventStoreDBClient) {}
@@ -30,7 +30,7 @@ export class Connection {
   static async open(url: string): Promise<Connection> {
     const connection = new Connection(clientFor(url));
     const session = await connection.connect().catch((error: unknown) => {
-      if (!(error instanceof LogAway && error.cause instanceof NotLeaderError)) throw error;
+      if (!(error instanceof LogUnavailable && error.cause instanceof NotLeaderError)) throw error;
       return connection.connect();
     });
     void connection.maintain(session, connection.closing.signal);
@@ -46,7 +46,7 @@ export class Connection {
     const deadline = Date.now() + patienceMs;
     for (;;) {
       if (this.openSession) return this.openSession;
-      this.demand.ring();
+      this.demand.wake();
       const attempted = await this.attempts.reached(this.attempts.value + 1, deadline - Date.now());
       if (!attempted || this.closing.signal.aborted) throw this.fault;
     }
@@ -74,7 +74,7 @@ export class Connection {
 
   private async connect(): Promise<Session> {
     const stub = await this.client['execute'](grpc.StreamsClient, 'connect', (found) => Promise.resolve(found)).catch(
-      (cause: unknown) => Promise.reject(new LogAway(cause)),
+      (cause: unknown) => Promise.reject(new LogUnavailable(cause)),
     );
     const session = new Session(this.client, stub);
     try {

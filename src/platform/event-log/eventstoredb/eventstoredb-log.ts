@@ -20,7 +20,7 @@ import {
   recordsOf,
   subscribeRequest,
 } from './messages.js';
-import { LogAway } from './session.js';
+import { LogUnavailable } from './session.js';
 
 const PAGE_EVENTS = 500;
 /** Long enough for a cluster to elect a new leader. */
@@ -60,7 +60,7 @@ export class EventStoreDbLog extends EventLog {
         const [last] = await this.readStream(stream, expectedRevision + records.length, 1);
         return last?.position ?? (await this.head());
       } catch (cause) {
-        if (!(cause instanceof LogAway)) throw cause;
+        if (!(cause instanceof LogUnavailable)) throw cause;
         if (Date.now() >= giveUpAt)
           throw new Unavailable(`${cause.message} It went away during this write, which it may have saved.`, { cause });
       }
@@ -125,7 +125,7 @@ export class EventStoreDbLog extends EventLog {
         }
         if (!signal.aborted) session.end(new Error('The server ended the subscription.'));
       } catch (error) {
-        if (!(error instanceof LogAway)) throw error;
+        if (!(error instanceof LogUnavailable)) throw error;
       }
     }
   }

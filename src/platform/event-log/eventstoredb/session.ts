@@ -26,13 +26,13 @@ const CALL_MS = 10_000;
 const READS_AT_ONCE = 32;
 
 /** Its cause may name hosts, so that is for the process's log and not for answers. */
-export class LogAway extends Unavailable {
+export class LogUnavailable extends Unavailable {
   constructor(cause: unknown) {
     super('The event log (EventStoreDB) cannot be reached.', { cause });
   }
 }
 
-/** One connection to the server's leader. Its first fault ends it, and every call on it, with `LogAway`. */
+/** One connection to the server's leader. Its first fault ends it, and every call on it, with `LogUnavailable`. */
 export class Session {
   private readonly ending = new AbortController();
   private readonly answers = new Map<string, (answer: BatchAppendResp) => void>();
@@ -52,11 +52,11 @@ export class Session {
     return this.ending.signal;
   }
 
-  end(cause: unknown): LogAway {
+  end(cause: unknown): LogUnavailable {
     clearInterval(this.watchdog);
-    this.ending.abort(new LogAway(cause));
+    this.ending.abort(new LogUnavailable(cause));
     this.appends?.cancel();
-    return this.ended.reason as LogAway;
+    return this.ended.reason as LogUnavailable;
   }
 
   /** The position of the last event of any stream, the server's own included. */
@@ -147,7 +147,7 @@ export class Session {
     this.ended.throwIfAborted();
     return new Promise((resolve, reject) => {
       const timer = setTimeout(() => this.end(new Error('A write got no answer.')), CALL_MS).unref();
-      const fail = (): void => reject(this.ended.reason as LogAway);
+      const fail = (): void => reject(this.ended.reason as LogUnavailable);
       this.ended.addEventListener('abort', fail);
       void call()
         .then(resolve, reject)

@@ -7,7 +7,7 @@ import type { Doc, Stored } from './stored.js';
 const SCRATCH = /^scratch_[\da-f]{16}$/;
 
 /** A stub, which comparisons pass over. If it goes missing, the collection was dropped while in use. */
-const WITNESS = { _id: '', position: 0, gone: true } as const;
+const SENTINEL = { _id: '', position: 0, gone: true } as const;
 
 /** Lends an empty collection, and drops it afterwards. */
 export async function withScratch(
@@ -16,9 +16,9 @@ export async function withScratch(
 ): Promise<void> {
   const scratch = mongo.collection<Stored<Doc>>(`scratch_${randomBytes(8).toString('hex')}`);
   try {
-    await scratch.insertOne(WITNESS);
+    await scratch.insertOne(SENTINEL);
     await use(scratch);
-    if (!(await scratch.findOne(WITNESS))) throw new Conflict('A node started during this check. Run it again.');
+    if (!(await scratch.findOne(SENTINEL))) throw new Conflict('A node started during this check. Run it again.');
   } finally {
     await scratch.drop();
   }

@@ -1,18 +1,18 @@
 import type { Position } from '../../event-log/event-log.js';
-import { Bell } from '../../concurrency/wake-signal.js';
-import { Watermark } from '../../concurrency/position-waiter.js';
+import { WakeSignal } from '../../concurrency/wake-signal.js';
+import { PositionWaiter } from '../../concurrency/position-waiter.js';
 import type { Checkpoint, Generation } from './checkpoints.js';
 import type { Consumer } from './consumer.js';
 
-const PRESSED_MS = 10_000;
+const RECENT_WAIT_MS = 10_000;
 
 /** What this process knows of one consumer, wherever that runs. */
-export class Progress {
+export class ConsumerProgress {
   readonly types: ReadonlySet<string>;
   /** How far the live generation has got. */
-  readonly applied = new Watermark();
+  readonly applied = new PositionWaiter();
   /** Rung when a query starts to wait, so that a batch stops gathering. */
-  readonly demand = new Bell();
+  readonly demand = new WakeSignal();
   queryWaitedAt = 0;
   generation = 0;
   /** The row as last read, and when. */
@@ -29,8 +29,8 @@ export class Progress {
   }
 
   /** Whether a query had to wait for it lately, so that more are likely to. */
-  get pressed(): boolean {
-    return Date.now() < this.queryWaitedAt + PRESSED_MS;
+  get hasWaitingQueries(): boolean {
+    return Date.now() < this.queryWaitedAt + RECENT_WAIT_MS;
   }
 
   advance({ generation, version, position }: Generation): void {

@@ -1,14 +1,14 @@
 import { logger } from '../../telemetry/logger.js';
 import type { EventPage, EventStore } from '../../event-log/event-store.js';
 import type { LogTail } from '../../event-log/log-tail.js';
-import { Subscription } from '../../event-log/log-subscription.js';
-import { Bell, pause } from '../../concurrency/wake-signal.js';
+import { LogSubscription } from '../../event-log/log-subscription.js';
+import { WakeSignal, pause } from '../../concurrency/wake-signal.js';
 import { isOutage } from '../../mongo/mongo.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
-import { Convoy, type Seat } from './shared-catch-up-reader.js';
-import { gather } from './batch-delay.js';
+import { SharedCatchUpReader, type Cursor } from './shared-catch-up-reader.js';
+import { batchDelay } from './batch-delay.js';
 import { type Apply, applyPage, Poisoned } from './poison.js';
-import type { Progress } from './consumer-progress.js';
+import type { ConsumerProgress } from './consumer-progress.js';
 
 /** How often a rebuild that has caught up tries to take the live generation's place. */
 const FLIP_RETRY_MS = 100;
@@ -20,15 +20,15 @@ const FIRST_STUCK_RETRY_MS = 1000;
 const LAST_STUCK_RETRY_MS = 60_000;
 
 /** Feeds one generation of one consumer, for as long as this process leads it. */
-export class Follower {
+export class ConsumerRunner {
   readonly ended: Promise<void>;
   private readonly stopping = new AbortController();
-  private readonly arrivals = new Bell();
+  private readonly arrivals = new WakeSignal();
   private stuckRetryMs = FIRST_STUCK_RETRY_MS;
 
   constructor(
     private readonly using: { store: EventStore; tail: LogTail; checkpoints: Checkpoints },
-    private readonly progress: Progress,
+    private readonly progress: ConsumerProgress,
     private readonly slot: Slot,
     private state: Generation,
   ) {
@@ -44,14 +44,14 @@ export class Follower {
     const { store, tail } = this.using;
     const { consumer, types } = this.progress;
     while (!signal.aborted) {
-      const subscription = new Subscription(tail, store, types, () => this.arrivals.ring());
+      const subscription = new LogSubscription(tail, store, types, () => this.arrivals.wake());
       // A saga may wait for a projection, so none travels with them.
       const behind = consumer.role === 'projection' && this.state.position < tail.position;
-      const seat = behind ? Convoy.join(store, types, this.state.position, tail.position) : undefined;
+      const cursor = behind ? SharedCatchUpReader.join(store, types, this.state.position, tail.position) : undefined;
       try {
-        return await this.follow(subscription, seat, signal).finally(() => {
+        return await this.follow(subscription, cursor, signal).finally(() => {
           subscription.close();
-          seat?.leave();
+          cursor?.leave();
         });
       } catch (err) {
         const outage = isOutage(err);
@@ -62,11 +62,11 @@ export class Follower {
     }
   }
 
-  private async follow(subscription: Subscription, seat: Seat | undefined, signal: AbortSignal): Promise<void> {
+  private async follow(subscription: LogSubscription, cursor: Cursor | undefined, signal: AbortSignal): Promise<void> {
     const { consumer, applied } = this.progress;
     const { generation, version, position: checkpoint } = this.state;
     this.state = { ...this.state, position: await consumer.open(generation, checkpoint) };
-    if (this.state.position !== checkpoint) seat?.leave();
+    if (this.state.position !== checkpoint) cursor?.leave();
     if (this.slot === 'live' && generation >= this.progress.generation) {
       this.progress.advance(this.state);
       applied.set(this.state.position);
@@ -82,9 +82,9 @@ export class Follower {
         await this.arrivals.wait(IDLE_MS, signal);
         if (subscription.hasAfter(position)) continue;
       } else {
-        await gather(this.progress, subscription, position, { alone: this.using.checkpoints.alone, signal });
+        await batchDelay(this.progress, subscription, position, { alone: this.using.checkpoints.alone, signal });
       }
-      const page = (await seat?.next()) ?? (await subscription.next(position));
+      const page = (await cursor?.next()) ?? (await subscription.next(position));
       if (page.position === position) continue;
       if (signal.aborted || !this.using.checkpoints.leased) return;
       await this.apply(page);

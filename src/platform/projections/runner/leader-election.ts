@@ -1,7 +1,7 @@
 import { logger } from '../../telemetry/logger.js';
 import type { Checkpoint, Slot } from './checkpoints.js';
-import { Follower } from './consumer-runner.js';
-import type { Progress } from './consumer-progress.js';
+import { ConsumerRunner } from './consumer-runner.js';
+import type { ConsumerProgress } from './consumer-progress.js';
 
 /** How long a replaced generation is kept, for the queries of nodes that have yet to hear of the flip. */
 const RETIRED_MS = 20_000;
@@ -9,35 +9,35 @@ const RETIRED_MS = 20_000;
 const UNKNOWN = 0;
 
 /** Keeps the followers of one consumer in step with its checkpoint row. */
-export class Leadership {
-  private readonly running = new Map<string, Follower>();
+export class LeaderElection {
+  private readonly running = new Map<string, ConsumerRunner>();
   /** Until when each generation's storage is kept. Each has its own time, since erasures no longer reach a replaced one. */
   private readonly keptUntil = new Map<number, number>();
 
   constructor(
-    private readonly using: ConstructorParameters<typeof Follower>[0],
-    private readonly progress: Progress,
+    private readonly using: ConstructorParameters<typeof ConsumerRunner>[0],
+    private readonly progress: ConsumerProgress,
     private readonly onEnd: () => void,
   ) {}
 
   /** `row` is undefined when another process leads, or none. */
   follow(row: Checkpoint | undefined): void {
-    const wanted = new Map<string, () => Follower>();
+    const wanted = new Map<string, () => ConsumerRunner>();
     for (const slot of ['live', 'next'] satisfies Slot[]) {
       const state = row?.[slot];
       if (state)
         wanted.set(
           `${slot} ${state.generation} ${row.retries} ${row.born}`,
-          () => new Follower(this.using, this.progress, slot, state),
+          () => new ConsumerRunner(this.using, this.progress, slot, state),
         );
     }
-    for (const [key, follower] of this.running) if (!wanted.has(key)) void follower.stop();
+    for (const [key, runner] of this.running) if (!wanted.has(key)) void runner.stop();
     for (const [key, start] of wanted) {
       const slot = key.slice(0, 4);
       if ([...this.running.keys()].some((other) => other.startsWith(slot))) continue;
-      const follower = start();
-      this.running.set(key, follower);
-      void follower.ended.then(() => {
+      const runner = start();
+      this.running.set(key, runner);
+      void runner.ended.then(() => {
         this.running.delete(key);
         this.onEnd();
       });
@@ -48,7 +48,7 @@ export class Leadership {
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.running.values()].map((follower) => follower.stop()));
+    await Promise.all([...this.running.values()].map((runner) => runner.stop()));
   }
 
   private prune(keep: number[], latest: number): void {

@@ -6,13 +6,13 @@ import { EventLog, type Position } from '../../event-log/event-log.js';
 import { EventStore } from '../../event-log/event-store.js';
 import { LogTail } from '../../event-log/log-tail.js';
 import { shared } from '../../concurrency/batched.js';
-import { Bell } from '../../concurrency/wake-signal.js';
+import { WakeSignal } from '../../concurrency/wake-signal.js';
 import { Unavailable } from '../../primitives/problems.js';
 import { providersOf } from '../../primitives/providers.js';
 import { checkpointId, Checkpoints, LEASE_MS } from './checkpoints.js';
 import { Consumer } from './consumer.js';
-import { Leadership } from './leader-election.js';
-import { Progress } from './consumer-progress.js';
+import { LeaderElection } from './leader-election.js';
+import { ConsumerProgress } from './consumer-progress.js';
 
 const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
@@ -22,8 +22,8 @@ export const PATIENCE_MS = 5000;
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
 @Injectable()
 export class Projector implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private readonly members = new Map<Consumer, { progress: Progress; leadership: Leadership }>();
-  private readonly bell = new Bell();
+  private readonly members = new Map<Consumer, { progress: ConsumerProgress; leadership: LeaderElection }>();
+  private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
   private renewAt = 0;
@@ -38,7 +38,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   ) {}
 
   /** Every consumer that this process runs or queries. */
-  get all(): Progress[] {
+  get all(): ConsumerProgress[] {
     return [...this.members.values()].map(({ progress }) => progress);
   }
 
@@ -46,8 +46,8 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     const { store, tail, checkpoints } = this;
     for (const consumer of providersOf(this.discovery, Consumer)) {
       if (consumer.copy && !this.settings.ROLES.includes('api')) continue;
-      const progress = new Progress(consumer, tail.position);
-      const leadership = new Leadership({ store, tail, checkpoints }, progress, () => this.bell.ring());
+      const progress = new ConsumerProgress(consumer, tail.position);
+      const leadership = new LeaderElection({ store, tail, checkpoints }, progress, () => this.wakeSignal.wake());
       this.members.set(consumer, { progress, leadership });
       tail.listen((event) => {
         if (store.wants(progress.types, event)) progress.wanted = event.position;
@@ -64,7 +64,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     await this.checkpoints.resign().catch(() => undefined);
   }
 
-  progressOf(consumer: Consumer): Progress {
+  progressOf(consumer: Consumer): ConsumerProgress {
     const member = this.members.get(consumer);
     if (!member) throw new Error(`${consumer.name} does not run in this process.`);
     return member.progress;
@@ -86,11 +86,11 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   /** Whether a consumer got to `position` within `ms`. */
-  async reached(progress: Progress, position: Position, ms: number): Promise<boolean> {
+  async reached(progress: ConsumerProgress, position: Position, ms: number): Promise<boolean> {
     if (progress.applied.value >= position) return true;
     if (progress.checkpoint?.live.stuck) return false;
     const reached = progress.applied.reached(position, ms);
-    (progress.leading ? progress.demand : this.bell).ring();
+    (progress.leading ? progress.demand : this.wakeSignal).wake();
     return reached;
   }
 
@@ -116,7 +116,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     }
     if (changed) {
       this.renewAt = 0;
-      this.bell.ring();
+      this.wakeSignal.wake();
     }
   });
 
@@ -131,7 +131,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   private async run(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
       const waiting = this.all.some(({ applied, leading }) => applied.awaited && !leading);
-      await this.bell.wait(waiting ? WAITING_TICK_MS : TICK_MS, signal);
+      await this.wakeSignal.wait(waiting ? WAITING_TICK_MS : TICK_MS, signal);
       await this.refresh().catch((err: unknown) => logger.debug({ err }, 'The checkpoints could not be read'));
     }
   }

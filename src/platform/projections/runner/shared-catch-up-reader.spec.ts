@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Convoy } from './shared-catch-up-reader.js';
+import { SharedCatchUpReader } from './shared-catch-up-reader.js';
 
 const END = 40;
 
@@ -15,9 +15,9 @@ function newStore() {
   return { reads, wants, readAll };
 }
 
-async function ride(seat) {
+async function ride(cursor) {
   const seen = { positions: [], reached: 0 };
-  for (let page = await seat.next(); page; page = await seat.next()) {
+  for (let page = await cursor.next(); page; page = await cursor.next()) {
     seen.positions.push(...page.events.map(({ position }) => position));
     seen.reached = page.position;
   }
@@ -28,7 +28,7 @@ const everyOther = (first: number) => Array.from({ length: END / 2 }, (_, index)
 
 it('reads each page once, and gives each member its own events', async () => {
   const store = newStore();
-  const seats = ['odd', 'even', 'none'].map((type) => Convoy.join(store, new Set([type]), 0, END));
+  const seats = ['odd', 'even', 'none'].map((type) => SharedCatchUpReader.join(store, new Set([type]), 0, END));
   expect(await Promise.all(seats.map(ride))).toEqual([
     { positions: everyOther(1), reached: END },
     { positions: everyOther(2), reached: END },
@@ -39,7 +39,7 @@ it('reads each page once, and gives each member its own events', async () => {
 
 it('keeps near a slow member for a while, and then leaves it behind', async () => {
   const store = newStore();
-  const [quick, stalled] = ['odd', 'even'].map((type) => Convoy.join(store, new Set([type]), 0, END));
+  const [quick, stalled] = ['odd', 'even'].map((type) => SharedCatchUpReader.join(store, new Set([type]), 0, END));
   const riding = ride(quick);
   for (let turn = 0; turn < END; turn++) await nextTurn();
   expect(store.reads.length).toBeLessThan(END / 2);
@@ -49,7 +49,7 @@ it('keeps near a slow member for a while, and then leaves it behind', async () =
 
 it('takes no member who comes after it has left', async () => {
   const store = newStore();
-  const first = Convoy.join(store, new Set(['odd']), 0, END);
+  const first = SharedCatchUpReader.join(store, new Set(['odd']), 0, END);
   await first.next();
-  expect((await ride(Convoy.join(store, new Set(['even']), 0, END))).positions).toEqual(everyOther(2));
+  expect((await ride(SharedCatchUpReader.join(store, new Set(['even']), 0, END))).positions).toEqual(everyOther(2));
 });

@@ -52,7 +52,7 @@ withApertium(installed ? 'real Apertium' : 'real Apertium (skipped: apertium-eng
   it('is stopped at its deadline', async () => {
     await expect(translate({}, { timeoutMs: 1 })).rejects.toMatchObject({
       code: 'translation_unavailable',
-      passing: true,
+      retryable: true,
     });
   });
 });

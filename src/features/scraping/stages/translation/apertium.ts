@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
-import { Turns } from '../../../../platform/concurrency/keyed-limiter.js';
+import { KeyedLimiter } from '../../../../platform/concurrency/keyed-limiter.js';
 import { languageName, parseLanguage } from './languages.js';
 import { asParagraphs, type Pair, type Provider } from './provider.js';
 import { TranslationError } from './translation-error.js';
@@ -16,7 +16,7 @@ const RUNS_AT_ONCE = 2;
 export class Apertium implements Provider {
   readonly name = 'apertium';
   readonly limits = { characters: 20_000, texts: 1000 };
-  private readonly turns = new Turns(RUNS_AT_ONCE);
+  private readonly turns = new KeyedLimiter(RUNS_AT_ONCE);
   private readonly stoppers = new Set<() => void>();
   // Listed afresh each minute, so that a pair installed later needs no restart.
   private readonly installed = new LRUCache<'modes', string[]>({ max: 1, ttl: 60_000, fetchMethod: () => this.list() });

@@ -3,7 +3,7 @@ import { tryParseJson } from '../../../../platform/primitives/json.js';
 import { FetchError } from '../../../../platform/outbound/fetch-error.js';
 import { parseNetworks } from '../../../../platform/outbound/networks.js';
 import { Outbound, type OutboundResponse } from '../../../../platform/outbound/outbound.js';
-import { isPassingStatus, retryAfterMs } from '../../../../platform/outbound/retry-after.js';
+import { isRetryableStatus, retryAfterMs } from '../../../../platform/outbound/retry-after.js';
 import { TranslationError } from './translation-error.js';
 
 export interface ProviderApiOptions {
@@ -62,7 +62,11 @@ export class ProviderApi {
       })
       .catch((error: unknown) => {
         if (!(error instanceof FetchError)) throw error;
-        throw new TranslationError('translation_unavailable', `${this.label} failed: ${error.message}`, error.passing);
+        throw new TranslationError(
+          'translation_unavailable',
+          `${this.label} failed: ${error.message}`,
+          error.retryable,
+        );
       });
     if (response.status !== 200) throw this.refusal(response);
     const parsed = answer.safeParse(tryParseJson(response.body.toString()));
@@ -85,7 +89,7 @@ export class ProviderApi {
     if (status === DEEPL_QUOTA || status === 402 || code === 'insufficient_quota') {
       return new TranslationError('translation_quota', `${answered}: the account's quota is spent.`);
     }
-    if (isPassingStatus(status)) {
+    if (isRetryableStatus(status)) {
       return new TranslationError(
         'translation_unavailable',
         `${answered}.`,

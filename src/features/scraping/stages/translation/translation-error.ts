@@ -1,7 +1,7 @@
 import { StepError } from '../../common/step-error.js';
 
 export const TRANSLATION_ERROR_CODES = [
-  /** The provider is out of reach, slow, overloaded (429) or failing (5xx). Passing, unless its certificate is bad. */
+  /** The provider is out of reach, slow, overloaded (429) or failing (5xx). Retryable, unless its certificate is bad. */
   'translation_unavailable',
   /** It refused the API key. Final. */
   'translation_unauthorized',

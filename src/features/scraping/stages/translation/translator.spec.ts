@@ -72,7 +72,7 @@ describe.each(Object.keys(SERVICES))('%s', (provider) => {
 
   it('fails for good on a wrong key', async () => {
     const { translate } = await service(provider, undefined, { TRANSLATION_API_KEY: 'wrong' });
-    await expect(translate()).rejects.toMatchObject({ code: 'translation_unauthorized', passing: false });
+    await expect(translate()).rejects.toMatchObject({ code: 'translation_unauthorized', retryable: false });
   });
 });
 
@@ -81,9 +81,9 @@ it.each([
     'libretranslate',
     [429, { error: 'Slowdown' }, { 'retry-after': '9' }],
     'unavailable',
-    { passing: true, retryAfterMs: 9000 },
+    { retryable: true, retryAfterMs: 9000 },
   ],
-  ['libretranslate', [500, { error: 'Cannot translate text' }], 'unavailable', { passing: true }],
+  ['libretranslate', [500, { error: 'Cannot translate text' }], 'unavailable', { retryable: true }],
   [
     'libretranslate',
     [400, { error: `es is not supported ${KEY}` }],
@@ -94,10 +94,15 @@ it.each([
   ['libretranslate', [200, '<html>'], 'incomplete', {}],
   ['libretranslate', [307, {}, { location: '/elsewhere' }], 'rejected', {}],
   ['deepl', [456, { message: 'Quota exceeded' }], 'quota', {}],
-  ['deepl', [529, { message: 'Too many requests' }], 'unavailable', { passing: true }],
+  ['deepl', [529, { message: 'Too many requests' }], 'unavailable', { retryable: true }],
   ['deepl', [200, { translations: [] }], 'incomplete', {}],
   ['openai', [429, { error: { message: 'No credit', code: 'insufficient_quota' } }], 'quota', {}],
-  ['openai', [429, { error: { message: 'Slow down', code: 'rate_limit_exceeded' } }], 'unavailable', { passing: true }],
+  [
+    'openai',
+    [429, { error: { message: 'Slow down', code: 'rate_limit_exceeded' } }],
+    'unavailable',
+    { retryable: true },
+  ],
   [
     'openai',
     [404, { error: { message: 'No such model' } }],
@@ -109,12 +114,12 @@ it.each([
   ['openai', [200, { choices: [] }], 'incomplete', {}],
 ])('%s answering %j is %s', async (provider, answer, code, more) => {
   const { translate } = await service(provider, () => answer);
-  await expect(translate()).rejects.toMatchObject({ code: `translation_${code}`, passing: false, ...more });
+  await expect(translate()).rejects.toMatchObject({ code: `translation_${code}`, retryable: false, ...more });
 });
 
 it('gives up on a provider that hangs', async () => {
   const { translate } = await service('deepl', () => undefined, { TRANSLATION_TIMEOUT_SECONDS: '0.1' });
-  await expect(translate()).rejects.toMatchObject({ code: 'translation_unavailable', passing: true });
+  await expect(translate()).rejects.toMatchObject({ code: 'translation_unavailable', retryable: true });
 });
 
 it.each([
@@ -133,7 +138,7 @@ it('goes on from where a rate limit stopped it', async () => {
   const limited = (...request) => (++calls === 2 ? [429, {}] : SERVICES.libretranslate(...request));
   const { translate, bodies } = await service('libretranslate', limited, { TRANSLATION_CHUNK_CHARACTERS: '100' });
   const text = `${'a'.repeat(90)}\n${'b'.repeat(90)}`;
-  await expect(translate({ text })).rejects.toMatchObject({ passing: true });
+  await expect(translate({ text })).rejects.toMatchObject({ retryable: true });
   expect((await translate({ text })).text).toBe(shout(text));
   expect(bodies.map(({ q }) => q[0])).toEqual(['a', 'b', 'b']);
 });

@@ -39,7 +39,7 @@ const WRITTEN_WITHOUT_SPACES = new Set(['zh', 'ja']);
 
 /** Translates a text of any length through a provider, whole or not at all, keeping its lines and paragraphs. */
 export class Translator {
-  // What was done before a passing fault. Starting over would be billed twice, and might never get past a rate limit.
+  // What was done before a retryable fault. Starting over would be billed twice, and might never get past a rate limit.
   private readonly unfinished = new LRUCache<string, Map<string, string>>({
     max: 16,
     ttl: 3600 * 1000,
@@ -84,7 +84,7 @@ export class Translator {
     try {
       for (const batch of toBatches([...wanted], limits)) await translateBatch(provider, batch, pair, done, signal);
     } catch (error) {
-      if (error instanceof TranslationError && error.passing && done.size > 0) this.unfinished.set(key, done);
+      if (error instanceof TranslationError && error.retryable && done.size > 0) this.unfinished.set(key, done);
       throw error;
     }
     if (done.size === 0) throw incomplete(provider);
