@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { positiveInt, text, time } from '../../platform/http/fields.js';
-import { entryIdField } from '../reading/subscriptions/reading.contract.js';
+import { entryIdField } from '../reading/entries/entry.contract.js';
 
 export const newCommentBody = z.object({
   message: text(20_000).describe('Plain text.'),

@@ -6,17 +6,11 @@ import { By, type Caller } from '../../platform/http/access.js';
 import { type Page, pageOf, positiveInt } from '../../platform/http/fields.js';
 import { Route } from '../../platform/http/route.js';
 import { ListEntries } from '../reading/entries/entry.queries.js';
-import {
-  entryListJson,
-  entryListSchema,
-  type EntryQuery,
-  entryQuery,
-  JSON_TYPE,
-  parseEntryId,
-} from '../reading/subscriptions/reading.contract.js';
 import { EraseComment, PostComment } from './comment.commands.js';
 import { type Comment, commentSchema, type NewComment, newCommentBody } from './comment.contract.js';
 import { ListComments } from './comment.queries.js';
+import { entryListJson, JSON_TYPE } from '../reading/entries/entry.contract.js';
+import { entryListSchema, type EntryQuery, entryQuery, parseEntryId } from '../reading/entries/entry.contract.js';
 
 const feedQuery = entryQuery.omit({ source: true, category: true });
 

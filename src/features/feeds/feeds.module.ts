@@ -14,6 +14,9 @@ import { PollRows } from './polling/poll-rows.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
 import * as processingCommands from './entries/processing.commands.js';
+import * as entryQueries from './entries/entry.queries.js';
+import * as opmlQueries from './opml/opml.queries.js';
+import * as pollQueries from './polling/poll.queries.js';
 
 @Module({
   providers: [
@@ -26,7 +29,8 @@ import * as processingCommands from './entries/processing.commands.js';
     PollRows,
     Poller,
     Scheduler,
-    ...handlersIn(feedCommands, pollCommands, processingCommands, queries, pastQueries),
+    ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
+    ...handlersIn(queries, pastQueries),
   ],
 })
 export class FeedsModule {}

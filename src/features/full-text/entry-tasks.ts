@@ -5,7 +5,7 @@ import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import { unlessErased } from '../../platform/event-log/event-log.js';
 import type { Cause } from '../../platform/event-log/event.js';
 import { fieldsOf, splitEntryId, UNPROCESSED } from '../feeds/feed/feed.contract.js';
-import { GetEntryBodies, GetFeeds } from '../feeds/feed/feed.queries.js';
+import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import { type Progress, RecordProgress } from '../feeds/entries/processing.commands.js';
 import { webUrl } from '../../platform/outbound/hops.js';
 import { ScrapeSubject } from '../scraping/requests/subject.commands.js';
@@ -13,6 +13,7 @@ import { GetTaskWithResults } from '../scraping/requests/task-data.queries.js';
 import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/tasks/task.contract.js';
 import { taskErased } from '../scraping/tasks/task.events.js';
 import { taskOf } from './entry-task.projection.js';
+import { GetEntryBodies } from '../feeds/entries/entry.queries.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for users' writes. */
 const AT_ONCE = 50;

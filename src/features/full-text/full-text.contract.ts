@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { text } from '../../platform/http/fields.js';
 import { webUrl } from '../../platform/outbound/hops.js';
-import { MAX_NAME, stagesField } from '../reading/subscriptions/reading.contract.js';
+import { MAX_NAME, stagesField } from '../reading/subscriptions/subscription.contract.js';
 import { scrapeBody } from '../scraping/tasks/task.contract.js';
 
 export const processBody = z

@@ -5,9 +5,10 @@ import type { FastifyReply } from 'fastify';
 import { By, type Caller } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
 import { GetEntry } from '../reading/entries/entry.queries.js';
-import { entryJson, entrySchema, JSON_TYPE, parseEntryId } from '../reading/subscriptions/reading.contract.js';
 import { ProcessEntry, SavePage } from './full-text.commands.js';
 import { type ProcessBody, processBody, type SaveBody, saveBody } from './full-text.contract.js';
+import { entryJson, JSON_TYPE } from '../reading/entries/entry.contract.js';
+import { entrySchema, parseEntryId } from '../reading/entries/entry.contract.js';
 
 const LOCATION = { Location: '`/userfeed/{entryId}`' };
 

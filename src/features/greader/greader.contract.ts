@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { givenCredentials } from '../accounts/account.contract.js';
 import { listOf } from '../../platform/http/fields.js';
-import { categoryBody } from '../reading/subscriptions/reading.contract.js';
+import { categoryBody } from '../reading/subscriptions/subscription.contract.js';
 import { labelIn, parseItemId } from './names.js';
 
 export const MAX_IDS = 200_000;

@@ -7,7 +7,6 @@ import { Route } from '../../platform/http/route.js';
 import { Invalid } from '../../platform/primitives/problems.js';
 import { GetArrivedEntries, ListArrivals } from '../reading/entries/arrival.queries.js';
 import { FlagEntries } from '../reading/entries/mark.commands.js';
-import { JSON_TYPE } from '../reading/subscriptions/reading.contract.js';
 import { atomOf } from './atom.js';
 import {
   type Contents,
@@ -28,6 +27,7 @@ import { contentsJson } from './items.js';
 import { marksOf, READING_LIST } from './names.js';
 import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, TAG } from './reader-route.js';
 import { Streams } from './streams.js';
+import { JSON_TYPE } from '../reading/entries/entry.contract.js';
 
 const ATOM_TYPE = 'application/atom+xml';
 const MAX_ASKED_MEGABYTES = 100;

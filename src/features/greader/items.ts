@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { processingOf } from '../feeds/feed/feed.contract.js';
 import type { ArrivedEntry } from '../reading/entries/arrival.queries.js';
-import { entryJson, type entrySchema } from '../reading/subscriptions/reading.contract.js';
 import type { Contents, Item } from './greader.contract.js';
 import { feedId, labelId, longItemId, READING_LIST, stateId } from './names.js';
+import { entryJson } from '../reading/entries/entry.contract.js';
+import type { entrySchema } from '../reading/entries/entry.contract.js';
 
 /** `Contents` as JSON. The items' text is most of it, and goes out as the bytes that are stored. */
 export function contentsJson(id: string, entries: ArrivedEntry[], continuation?: string): Buffer {

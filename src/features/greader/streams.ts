@@ -4,8 +4,13 @@ import { z } from 'zod';
 import { parseFeedAddress } from '../feeds/feed/feed.contract.js';
 import { decodeToken, encodeToken } from '../../platform/http/fields.js';
 import { Invalid, NotFound } from '../../platform/primitives/problems.js';
-import { type Arrival, type ArrivalFilter, GetArrivedEntries, ListArrivals } from '../reading/entries/arrival.queries.js';
-import type { Source } from '../reading/subscriptions/reading.contract.js';
+import {
+  type Arrival,
+  type ArrivalFilter,
+  GetArrivedEntries,
+  ListArrivals,
+} from '../reading/entries/arrival.queries.js';
+import type { Source } from '../reading/subscriptions/subscription.contract.js';
 import { ListSources } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';
 import { MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';

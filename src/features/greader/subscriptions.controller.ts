@@ -8,7 +8,7 @@ import { Route } from '../../platform/http/route.js';
 import { Conflict, Invalid, Unprocessable } from '../../platform/primitives/problems.js';
 import { CreateCategory } from '../reading/sources/category.commands.js';
 import { ImportOpml } from '../reading/sources/opml.commands.js';
-import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/subscriptions/reading.contract.js';
+import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/subscriptions/subscription.contract.js';
 import { AddSource, ChangeSource, RemoveSource } from '../reading/sources/source.commands.js';
 import { ExportOpml } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';

@@ -3,7 +3,8 @@ import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/accou
 import { commentSchema } from '../comments/comment.contract.js';
 import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';
-import { categorySchema, entrySchema, sourceSchema } from '../reading/subscriptions/reading.contract.js';
+import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
+import { entrySchema } from '../reading/entries/entry.contract.js';
 
 export const erasureBody = z.object({ password: givenPassword });
 

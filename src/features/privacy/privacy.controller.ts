@@ -5,10 +5,10 @@ import { ApiTags } from '@nestjs/swagger';
 import { By, type Caller } from '../../platform/http/access.js';
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Route } from '../../platform/http/route.js';
-import { JSON_TYPE } from '../reading/subscriptions/reading.contract.js';
 import { EraseAccount } from './erasure.commands.js';
 import { ExportAccount } from './export.queries.js';
 import { erasureBody, exportSchema } from './privacy.contract.js';
+import { JSON_TYPE } from '../reading/entries/entry.contract.js';
 
 const EXPORTS: RateLimit = { what: 'exports', perMinute: 10 };
 

@@ -12,6 +12,7 @@ import { Consumer } from '../../platform/projections/runner/consumer.js';
 import { LatestChanges } from '../../platform/projections/read-models/latest-changes.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
 import type { Difference, Replay } from '../../platform/projections/verification/replay.js';
+import type { Verifiable } from '../../platform/projections/verification/verifiable.js';
 import { softLimit } from '../../platform/concurrency/soft-limit.js';
 import { Threads } from '../../platform/workers/threads.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
@@ -25,7 +26,7 @@ type Writer = typeof writer;
 
 /** The words of every entry, in one SQLite FTS5 file for each generation, on each API node. */
 @Injectable()
-export class SearchIndex extends Consumer implements OnApplicationShutdown {
+export class SearchIndex extends Consumer implements Verifiable, OnApplicationShutdown {
   readonly name = 'search';
   readonly types = INDEXED_TYPES;
   override readonly copy: string;
@@ -94,7 +95,7 @@ export class SearchIndex extends Consumer implements OnApplicationShutdown {
     this.marks.set(generation, mark);
   }
 
-  override async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
+  async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
     const { scratch, store } = this;
     (await verifyIndex({ file: this.fileOf(replay.generation), scratch, store, replay })).forEach(report);
   }

@@ -4,7 +4,6 @@ import type { Ranges } from '../../../platform/primitives/ranges.js';
 
 export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, processingOf, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
-export { writeOpml } from '../opml/write-opml.js';
 
 /** An entry's id is its feed's number, followed by its sequence in seven digits. */
 export const SEQUENCES = 10_000_000;

@@ -1,3 +1,5 @@
+import type { Enclosure } from '../parsing/feed-document.js';
+
 export interface DiffRequest {
   bytes: Uint8Array;
   /** Where the document came from, after redirects. */
@@ -5,15 +7,6 @@ export interface DiffRequest {
   contentType?: string;
   /** The identity rows of the feed's stored entries, concatenated: row i is sequence i + 1. */
   known: Uint8Array;
-}
-
-export interface Enclosure {
-  url: string;
-  type: string | null;
-  /** Bytes. */
-  length: number | null;
-  /** Seconds. */
-  duration: number | null;
 }
 
 export interface EntryVersion {

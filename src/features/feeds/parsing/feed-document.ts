@@ -1,5 +1,3 @@
-import type { Enclosure } from '../identity/feed-diff.js';
-
 /** An item in any format, normalised but not yet sanitised. */
 export interface Item {
   guid: string | null;
@@ -24,4 +22,13 @@ export interface FeedDocument {
   sources: string[];
   /** Gives one item for each of the sources. */
   read(sources: string[]): Promise<Item[]>;
+}
+
+export interface Enclosure {
+  url: string;
+  type: string | null;
+  /** Bytes. */
+  length: number | null;
+  /** Seconds. */
+  duration: number | null;
 }

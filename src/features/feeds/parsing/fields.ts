@@ -2,8 +2,8 @@ import { decodeHTMLStrict } from 'entities';
 import { linkAddress } from '../../../platform/html/addresses.js';
 import { escapeText, singleSpaced, withoutControls } from '../../../platform/html/characters.js';
 import { htmlToText } from '../../../platform/html/plain-text.js';
-import type { Enclosure } from '../identity/feed-diff.js';
 import { MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
+import type { Enclosure } from './feed-document.js';
 
 // A start tag alone, as in "Styling <dialog>" or "Vec<T>", is more likely a word than markup.
 const MARKUP =

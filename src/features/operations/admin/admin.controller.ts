@@ -4,8 +4,15 @@ import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { type ListedUser, listedUserSchema } from '../../accounts/account.contract.js';
 import { ListUsers } from '../../accounts/account.queries.js';
-import { GetFeeds, ListFailingPolls } from '../../feeds/feed/feed.queries.js';
-import { decodeToken, encodeToken, type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
+import { GetFeeds } from '../../feeds/feed/feed.queries.js';
+import {
+  decodeToken,
+  encodeToken,
+  type Page,
+  pageOf,
+  type PageQuery,
+  pageQuery,
+} from '../../../platform/http/fields.js';
 import { Route } from '../../../platform/http/route.js';
 import { type EventsPage, eventsPageSchema, type EventsQuery, eventsQuery } from './event.contract.js';
 import { Jobs } from './jobs.js';
@@ -18,6 +25,7 @@ import {
   jobsQuery,
   type JobView,
 } from './work.contract.js';
+import { ListFailingPolls } from '../../feeds/polling/poll.queries.js';
 
 const access = 'operator';
 

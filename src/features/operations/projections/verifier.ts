@@ -8,6 +8,7 @@ import { Poisoned } from '../../../platform/projections/runner/poison.js';
 import type { ConsumerProgress } from '../../../platform/projections/runner/consumer-progress.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 import { type Difference, Replay } from '../../../platform/projections/verification/replay.js';
+import { isVerifiable } from '../../../platform/projections/verification/verifiable.js';
 import { dropScratch } from '../../../platform/projections/read-models/scratch.js';
 import { MAX_DIFFERENCES, type Verification } from './projection.contract.js';
 
@@ -31,7 +32,7 @@ export class Verifier implements OnApplicationBootstrap {
   async verify({ consumer, types }: ConsumerProgress, signal: AbortSignal): Promise<Verification> {
     const { store, tail, codec } = this;
     const { name } = consumer;
-    if (!consumer.verify) throw new Conflict(`${name} has no way to be verified. A rebuild makes it right.`);
+    if (!isVerifiable(consumer)) throw new Conflict(`${name} has no way to be verified. A rebuild makes it right.`);
     const caughtUp = (): Promise<number> => this.projector.generationWith(consumer);
     const generation = await caughtUp();
     if (this.running.has(name)) throw new Conflict(`${name} is being verified already.`);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageQuery } from '../../../platform/http/fields.js';
-import { categorySchema, entryQuery, entrySchema, sourceSchema } from '../subscriptions/reading.contract.js';
+import { categorySchema, sourceSchema } from '../subscriptions/subscription.contract.js';
+import { entryQuery, entrySchema } from '../entries/entry.contract.js';
 
 export const changesQuery = z.object({
   cursor: pageQuery.shape.cursor.describe('The `cursor` of the answer before. Without one, everything counts as new.'),

@@ -5,7 +5,6 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import { assertReadable, type Recorded } from '../../../platform/event-log/event.js';
 import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
-import { GetFeedEdits } from '../../feeds/feed/feed.queries.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import { type Changes, type ChangesQuery, syncedSource } from './changes.contract.js';
 import { type Change, changesIn, FIRST_KEY, type Watched } from './changes-in.js';
@@ -15,8 +14,9 @@ import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { sourceOf } from '../sources/source.queries.js';
 import { flagsOf } from '../reader/subscription.js';
+import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
+import { sourceOf } from '../subscriptions/source-view.js';
 
 /** Each page of a stretch reads the user's events in it again, so these bound what a page costs. */
 const STRETCH_EVENTS = 1000;

@@ -8,6 +8,7 @@ import { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-jso
 import { GetEntry, ListEntries } from './entry.queries.js';
 import { FlagEntries, FlagEntry, UndoMarkRead } from './mark.commands.js';
 import { etagOf } from '../reader/flag.decisions.js';
+import { CountUnread } from './unread.queries.js';
 import {
   entryListSchema,
   type EntryQuery,
@@ -22,8 +23,7 @@ import {
   parseEntryId,
   undoneSchema,
   unreadSchema,
-} from '../subscriptions/reading.contract.js';
-import { CountUnread } from './unread.queries.js';
+} from './entry.contract.js';
 
 const ETAG = { ETag: 'For `If-Match`.' };
 const NO_ENTRY = { 404: 'No such entry.' };

@@ -1,18 +1,18 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
-import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
 import { decodeToken, encodeToken, type Page } from '../../../platform/http/fields.js';
 import { SearchFeeds } from '../../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Place } from './entry-order.js';
 import { noSuchEntry, showing } from '../reader/flag.decisions.js';
-import type { EntryQuery } from '../subscriptions/reading.contract.js';
 import { loadEntries } from './load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf, withFlags } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
+import type { EntryQuery } from './entry.contract.js';
 
 const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): Place => ({ sortKey, feed }));
 

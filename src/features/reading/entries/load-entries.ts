@@ -1,10 +1,10 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import { bytesOf, entryId } from '../../feeds/feed/feed.contract.js';
-import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
 import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
 import type { UserEntry } from './entry-json.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
+import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
 const PAGE_BYTES = 32 * 1024 * 1024;

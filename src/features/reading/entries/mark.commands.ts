@@ -2,7 +2,6 @@ import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
-import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { intersect, rangesOf, size, upTo } from '../../../platform/primitives/ranges.js';
@@ -11,9 +10,10 @@ import type { UserEntry } from './entry-json.js';
 import { flagEntry, noSuchEntry, setFlags, showing, undoMarkRead } from '../reader/flag.decisions.js';
 import { type EntrySet, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
-import type { FlagChanges, Marked, MarkReadBody } from '../subscriptions/reading.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
+import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
+import type { FlagChanges, Marked, MarkReadBody } from './entry.contract.js';
 
 /** The operation of a bulk mark that changed nothing, and so wrote no event. */
 const NOTHING = 'none';

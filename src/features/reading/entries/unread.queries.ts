@@ -1,6 +1,6 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
-import type { Category } from '../subscriptions/reading.contract.js';
+import type { Category } from '../subscriptions/subscription.contract.js';
 import { type SubscribedFeed, SubscribedFeeds, unreadIn } from '../subscriptions/subscribed-feeds.js';
 
 /** The unread counts of a user, as JSON. */

@@ -9,13 +9,13 @@ import { entryJson } from '../entries/entry-json.js';
 import { shownOfReader } from '../history/shown.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
-import type { FlagChanges } from '../subscriptions/reading.contract.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ListSources } from '../sources/source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
 import { withFlags } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import type { FlagChanges } from '../entries/entry.contract.js';
 
 const ENTRIES_AT_ONCE = 100;
 

@@ -4,7 +4,6 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import { assertReadable, type Recorded } from '../../../platform/event-log/event.js';
 import { type EntryBody, entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../../feeds/feed/feed.events.js';
-import { GetEntryBodies } from '../../feeds/feed/feed.queries.js';
 import type { Page } from '../../../platform/http/fields.js';
 import type { HistoryItem } from '../../../platform/history/history.js';
 import { includes } from '../../../platform/primitives/ranges.js';
@@ -12,6 +11,7 @@ import { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { Lifetime } from './reader-past.js';
 import { shownOfFeed, shownOfVersion, type Version } from './shown.js';
 import type { diffTexts } from './text-diff.js';
+import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 
 const DIFF_TEXTS = { file: new URL('./text-diff.js', import.meta.url), name: 'diffTexts', seconds: 20 };
 const DIFFED = ['title', 'content'] as const;

@@ -6,7 +6,7 @@ import { type Page, type PageQuery, pageQuery } from '../../../platform/http/fie
 import { type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
 import { Route } from '../../../platform/http/route.js';
 import { GetEntryHistory, GetSourceHistory } from './history.queries.js';
-import { parseEntryId } from '../subscriptions/reading.contract.js';
+import { parseEntryId } from '../entries/entry.contract.js';
 
 @ApiTags('History')
 @Controller()

@@ -11,8 +11,8 @@ import { FeedPast } from './feed-past.js';
 import { type Lifetime, ReaderPast } from './reader-past.js';
 import { shownOfReader } from './shown.js';
 import { readerStream } from '../reader/reader.events.js';
-import type { Source } from '../subscriptions/reading.contract.js';
-import { sourceOf } from '../sources/source.queries.js';
+import type { Source } from '../subscriptions/subscription.contract.js';
+import { sourceOf } from '../subscriptions/source-view.js';
 
 /** Throws `NotFound` unless the source is or was the user's. */
 export class GetSourceHistory extends Query<Page<HistoryItem>> {

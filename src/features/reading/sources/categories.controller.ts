@@ -5,7 +5,7 @@ import { By, type Caller } from '../../../platform/http/access.js';
 import { type Page, pageOf, type PageQuery, pageQuery, paginate, positiveInt } from '../../../platform/http/fields.js';
 import { Route } from '../../../platform/http/route.js';
 import { CreateCategory, DeleteCategory, RenameCategory } from './category.commands.js';
-import { type Category, categoryBody, categorySchema } from '../subscriptions/reading.contract.js';
+import { type Category, categoryBody, categorySchema } from '../subscriptions/subscription.contract.js';
 import { byName } from './source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
 

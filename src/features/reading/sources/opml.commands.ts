@@ -1,7 +1,6 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { RegisterFeeds } from '../../feeds/registry/feed.commands.js';
 import { type FeedAddress, parseFeedAddress } from '../../feeds/feed/feed.contract.js';
-import { type Opml, ReadOpml } from '../../feeds/feed/feed.queries.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { randomId } from '../../../platform/primitives/ids.js';
@@ -9,9 +8,10 @@ import { STAGE_NAMES, stageName } from '../../scraping/tasks/task.contract.js';
 import { checkFullTextRoom, checkRoom, importSources, processingAfter } from '../reader/subscription.decisions.js';
 import { randomCategoryId } from './category.commands.js';
 import { Readers } from '../reader/readers.js';
-import type { ImportResult } from '../subscriptions/reading.contract.js';
+import type { ImportResult } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { decideWithAddresses } from './subscribing.js';
+import { type Opml, ReadOpml } from '../../feeds/opml/opml.queries.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 const SUBSCRIBED = 'You already subscribe to this feed.';

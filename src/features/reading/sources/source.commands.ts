@@ -19,7 +19,7 @@ import {
   removeSource,
 } from '../reader/subscription.decisions.js';
 import { Readers } from '../reader/readers.js';
-import type { NewSourceBody, SourceChanges } from '../subscriptions/reading.contract.js';
+import type { NewSourceBody, SourceChanges } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { decideWithAddresses } from './subscribing.js';
 

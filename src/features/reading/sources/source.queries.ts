@@ -1,16 +1,11 @@
+import { sourceOf } from '../subscriptions/source-view.js';
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { type PollTimes, writeOpml } from '../../feeds/feed/feed.contract.js';
-import { GetPollTimes } from '../../feeds/feed/feed.queries.js';
 import { type Page, type PageQuery, paginate } from '../../../platform/http/fields.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
-import type { Source } from '../subscriptions/reading.contract.js';
-import {
-  nameOf,
-  type Scope,
-  type SubscribedFeed,
-  SubscribedFeeds,
-  unreadIn,
-} from '../subscriptions/subscribed-feeds.js';
+import type { Source } from '../subscriptions/subscription.contract.js';
+import { nameOf, type Scope, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { writeOpml } from '../../feeds/opml/opml.contract.js';
+import { GetPollTimes } from '../../feeds/polling/poll.queries.js';
 
 /** By name. With `scope.source`, just that one, or `NotFound`. */
 export class ListSources extends Query<Page<Source>> {
@@ -41,24 +36,6 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
     const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
     return { items: items.map((subscribed) => sourceOf(subscribed, times?.get(subscribed.feed._id))), next };
   }
-}
-
-export function sourceOf(subscribed: SubscribedFeed, polled: PollTimes | undefined): Source {
-  const { subscription, feed } = subscribed;
-  return {
-    id: subscription.source as string,
-    url: feed.url,
-    name: nameOf(subscribed),
-    siteUrl: feed.siteUrl,
-    category: subscription.category,
-    fullText: Boolean(subscription.processing),
-    stages: subscription.processing ?? [],
-    unread: unreadIn(subscribed),
-    lastFetchedAt: polled?.lastFetchedAt ?? null,
-    nextFetchAt: polled?.nextFetchAt ?? null,
-    error: feed.failure && (polled?.error ?? feed.failure.reason),
-    failingSince: feed.failure?.since ?? null,
-  };
 }
 
 /** A sort key that is short enough to be a cursor. */

@@ -23,7 +23,7 @@ import {
   type SourceChanges,
   sourceChangesBody,
   sourceSchema,
-} from '../subscriptions/reading.contract.js';
+} from '../subscriptions/subscription.contract.js';
 import { AddSource, ChangeSource, RefreshAllSources, RefreshSource, RemoveSource } from './source.commands.js';
 import { ExportOpml, ListSources } from './source.queries.js';
 

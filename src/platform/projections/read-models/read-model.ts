@@ -9,6 +9,7 @@ import { Consumer } from '../runner/consumer.js';
 import type { Apply } from '../runner/poison.js';
 import { Projector } from '../runner/projector.js';
 import type { Difference, Replay } from '../verification/replay.js';
+import type { Verifiable } from '../verification/verifiable.js';
 import { withScratch } from './scratch.js';
 import type { Doc, Stored } from './stored.js';
 
@@ -18,7 +19,7 @@ const IF_NEWER = { $cond: [{ $lt: ['$position', '$$own.position'] }, '$$own', '$
 export type { Doc, Stored };
 
 /** A projection into one MongoDB collection, each of whose documents is a fold over events. */
-export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer {
+export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer implements Verifiable {
   @Inject(Mongo) protected readonly mongo!: Mongo;
   @Inject(Projector) protected readonly projector!: Projector;
 
@@ -61,7 +62,7 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
     return this.applyTo(this.mongo.collection(`${this.name}_${generation}`), events);
   }
 
-  override async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
+  async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
     const live = this.mongo.collection<Stored<Doc>>(`${this.name}_${replay.generation}`);
     await withScratch(this.mongo, async (scratch) => {
       // `removes` finds documents by them.

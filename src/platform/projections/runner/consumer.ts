@@ -1,6 +1,5 @@
 import type { Position } from '../../event-log/event-log.js';
 import type { Recorded } from '../../event-log/event.js';
-import type { Difference, Replay } from '../verification/replay.js';
 
 /** Something that follows the log from a checkpoint: a projection or a saga. Any provider of this class is run. */
 export abstract class Consumer {
@@ -25,7 +24,4 @@ export abstract class Consumer {
 
   /** Drops the storage of every generation but those to `keep`. */
   prune?(keep: number[]): Promise<void>;
-
-  /** Fills scratch storage from `replay`, and reports each way in which the live generation differs from it. */
-  verify?(replay: Replay, report: (difference: Difference) => void): Promise<void>;
 }

@@ -1,7 +1,7 @@
-import type { Enclosure } from '../../identity/feed-diff.js';
 import { enclosuresFrom, seconds, type WrittenEnclosure } from '../fields.js';
 import type { Name, XmlElement } from './xml-element.js';
 import { baseOf, relOf } from './xml-links.js';
+import type { Enclosure } from '../feed-document.js';
 
 /** Reads a Media RSS field from an item's groups or files. */
 export function fromMedia<T>(item: XmlElement, name: Name, read: (field: XmlElement) => T | null): T | null {

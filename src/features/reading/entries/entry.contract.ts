@@ -1,81 +1,9 @@
 import { z } from 'zod';
-import { flag, listOf, pageOf, pageQuery, positiveInt, text, time } from '../../../platform/http/fields.js';
-import { stageName } from '../../scraping/tasks/task.contract.js';
+import { flag, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
 
-export { entryJson, entryListJson, JSON_TYPE } from '../entries/entry-json.js';
+export { entryJson, entryListJson, JSON_TYPE } from './entry-json.js';
 
-export const MAX_NAME = 500;
 const MAX_SEARCH = 1000;
-
-export const categoryBody = z.object({ name: text(MAX_NAME) });
-
-export const categorySchema = z.object({ id: z.int(), name: z.string(), unread: z.int() });
-export type Category = z.infer<typeof categorySchema>;
-
-/** A form cannot send null, and sends an empty field instead. */
-function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | null>> {
-  return z.preprocess((value) => (value === '' ? null : value), schema.nullable()).optional();
-}
-
-export const stagesField = listOf(stageName, 100);
-
-const sourceFields = {
-  name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
-  category: orNone(positiveInt),
-  fullText: flag.optional().describe("Scrape each new entry's page. False also ends the stages."),
-  stages: stagesField.optional().describe("What to run on each new entry's full text. Any stage turns `fullText` on."),
-  username: orNone(
-    z
-      .string()
-      .max(1000)
-      .regex(/^[^:]*$/, 'must hold no colon'),
-  ).describe('For a feed behind a password.'),
-  password: orNone(z.string().max(1000)),
-};
-
-const address = z
-  .string({ error: "must be a feed's or a site's address. To make a category, use POST /category" })
-  .max(10_000);
-
-const stagesHaveText = z.refine<{ fullText?: boolean; stages?: string[] }>(
-  ({ fullText, stages }) => fullText !== false || !stages?.length,
-  { path: ['stages'], error: 'need the full text, so fullText cannot be false' },
-);
-
-export const newSourceBody = z.object({ url: address, ...sourceFields }).check(stagesHaveText);
-export type NewSourceBody = z.output<typeof newSourceBody>;
-
-export const sourceChangesBody = z
-  .object({ url: address.optional().describe('Cannot change.'), ...sourceFields })
-  .check(stagesHaveText);
-export type SourceChanges = z.output<typeof sourceChangesBody>;
-
-export const sourceSchema = z.object({
-  id: z.string(),
-  url: z.string(),
-  name: z.string(),
-  siteUrl: z.string().nullable(),
-  category: z.int().nullable(),
-  fullText: z.boolean(),
-  stages: z.array(z.string()),
-  unread: z.int(),
-  lastFetchedAt: time.nullable(),
-  nextFetchAt: time.nullable(),
-  error: z.string().nullable().describe('Why the feed is failing.'),
-  failingSince: time.nullable(),
-});
-export type Source = z.infer<typeof sourceSchema>;
-
-export const refreshSchema = z.object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() });
-
-export const OPML_TYPE = 'text/x-opml';
-export const MAX_OPML_BYTES = 10 * 1024 * 1024;
-
-export const importSchema = z.object({
-  added: z.int(),
-  skipped: z.array(z.object({ url: z.string(), reason: z.string() })),
-});
-export type ImportResult = z.infer<typeof importSchema>;
 
 const ENTRY_ID = /^[1-9]\d{0,14}$/;
 

@@ -1,0 +1,36 @@
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { EditsModel } from './edit.projection.js';
+import { EntriesModel } from './entry.projection.js';
+import type { EntryBody, FeedEdits } from '../feed/feed.contract.js';
+
+/** In the order asked, each undefined if the feed has no edited entry. */
+export class GetFeedEdits extends Query<(FeedEdits | undefined)[]> {
+  constructor(readonly feeds: readonly number[]) {
+    super();
+  }
+}
+
+@QueryHandler(GetFeedEdits)
+export class GetFeedEditsHandler implements IQueryHandler<GetFeedEdits> {
+  constructor(private readonly model: EditsModel) {}
+
+  execute({ feeds }: GetFeedEdits): Promise<(FeedEdits | undefined)[]> {
+    return this.model.findMany(feeds);
+  }
+}
+
+/** In the order asked. The caller has checked that its user may see them. */
+export class GetEntryBodies extends Query<(EntryBody | undefined)[]> {
+  constructor(readonly ids: readonly number[]) {
+    super();
+  }
+}
+
+@QueryHandler(GetEntryBodies)
+export class GetEntryBodiesHandler implements IQueryHandler<GetEntryBodies> {
+  constructor(private readonly model: EntriesModel) {}
+
+  execute({ ids }: GetEntryBodies): Promise<(EntryBody | undefined)[]> {
+    return this.model.findMany(ids);
+  }
+}

@@ -1,0 +1,1 @@
+export { writeOpml } from './write-opml.js';
