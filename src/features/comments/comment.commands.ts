@@ -47,7 +47,7 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
     };
     await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
     // The thread outlives its authors, so only the text names one.
-    const events = await this.aggregates.decide(
+    const { events } = await this.aggregates.decide(
       threadAggregate,
       threadStream(entry),
       { ...caller, actor: null },

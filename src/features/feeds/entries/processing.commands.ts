@@ -8,7 +8,7 @@ import { entryId, splitEntryId } from '../feed/feed.contract.js';
 import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate } from '../feed/feed.js';
 import { type Progress, recordProgress } from './processing.js';
-import { SAVED_PAGES, type SavedPage, savePage, seqOfPage } from './saved-pages.js';
+import { SAVED_PAGES, type SavedPage, savePage } from './saved-pages.js';
 
 export type { Progress, SavedPage };
 
@@ -33,8 +33,11 @@ export class RecordProgressHandler implements ICommandHandler<RecordProgress> {
   async execute({ cause, entry, progress }: RecordProgress): Promise<boolean> {
     const body = await this.entries.find(entry);
     if (!body) return false;
-    const events = await this.aggregates.decide(feedAggregate, feedStream(splitEntryId(entry).feed), cause, (feed) =>
-      recordProgress(feed, body, progress),
+    const { events } = await this.aggregates.decide(
+      feedAggregate,
+      feedStream(splitEntryId(entry).feed),
+      cause,
+      (feed) => recordProgress(feed, body, progress),
     );
     return events.length > 0;
   }
@@ -63,11 +66,9 @@ export class StoreSavedPageHandler implements ICommandHandler<StoreSavedPage> {
       url: SAVED_PAGES,
       credentials: null,
     });
-    let seq = 0;
-    await this.aggregates.decide(feedAggregate, feedStream(feed), caller, (state) => {
-      seq = seqOfPage(state, page.url);
-      return savePage(state, page, Date.now());
-    });
+    const { result: seq } = await this.aggregates.decide(feedAggregate, feedStream(feed), caller, (state) =>
+      savePage(state, page, Date.now()),
+    );
     return entryId(feed, seq);
   }
 }

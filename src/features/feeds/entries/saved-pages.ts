@@ -5,6 +5,7 @@ import type { EntryFields } from '../feed/entry-body.js';
 import type { FeedEvent } from '../feed/feed.events.js';
 import { type Feed, MAX_ENTRIES } from '../feed/feed.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
+import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 /** Stands in for the feed's address. No subscription can name it, since those are all http or https. */
 export const SAVED_PAGES = 'about:saved-pages';
@@ -15,19 +16,20 @@ export interface SavedPage {
 }
 
 /** The sequence that an address has, or else the next one. */
-export function seqOfPage({ identities, head }: Feed, url: string): number {
+function seqOfPage({ identities, head }: Feed, url: string): number {
   const at = Buffer.from(identities.buffer, identities.byteOffset, identities.length).indexOf(identityOf(url));
   return at < 0 ? head + 1 : at / IDENTITY_BYTES + 1;
 }
 
-export function savePage(state: Feed, { url, title }: SavedPage, now: number): FeedEvent[] {
+/** The result is the page's sequence. */
+export function savePage(state: Feed, { url, title }: SavedPage, now: number): Decided<FeedEvent, number> {
   const { feed, head, lastSortKey } = state;
   const seq = seqOfPage(state, url);
-  if (seq <= head) return [];
+  if (seq <= head) return { events: [], result: seq };
   if (seq > MAX_ENTRIES) throw new Conflict(`An account can save at most ${MAX_ENTRIES} pages.`);
   const place = { feed, seq, sortKey: Math.max(now, lastSortKey + 1), identity: identityOf(url).toString('base64') };
   const fields = { title, url, author: null, content: '', publishedAt: null, enclosures: [] };
-  return [{ type: 'EntryDiscovered', data: { ...place, ...fields } }];
+  return { events: [{ type: 'EntryDiscovered', data: { ...place, ...fields } }], result: seq };
 }
 
 /** What was scraped becomes the entry itself. */

@@ -31,6 +31,7 @@ import {
   startingPoint,
   withValidators,
 } from './poll-state.js';
+import type { Decided, Decision } from '../../../platform/event-log/aggregates/aggregate.js';
 
 /** For a 429 that does not say how long to wait. */
 const DEFAULT_PAUSE_MS = 60_000;
@@ -146,11 +147,12 @@ export class Poller {
       throw new FeedFailure(digest.kind === 'page' ? WEB_PAGE : digest.reason);
     }
     // The digest holds only against the entries that it was made with.
-    let current = true as boolean;
-    const events = await this.decide(poll, (feed) =>
-      (current = feed.identitiesRevision === revision) ? recordFetch(feed, { digest, now: Date.now(), stale }) : [],
+    const { events, result: outdated } = await this.decide(poll, (feed) =>
+      feed.identitiesRevision === revision
+        ? { events: recordFetch(feed, { digest, now: Date.now(), stale }), result: false }
+        : { events: [], result: true },
     );
-    return current ? { events, ttlMinutes: digest.ttlMinutes } : this.ingest(poll, response, stale);
+    return outdated ? this.ingest(poll, response, stale) : { events, ttlMinutes: digest.ttlMinutes };
   }
 
   private async fail(poll: Poll, host: string, failure: FeedFailure): Promise<PollState> {
@@ -165,7 +167,10 @@ export class Poller {
   }
 
   /** A feed's stream is shared, so its events never name the user who set the poll off. */
-  private decide({ feed, cause }: Poll, decision: (feed: Feed) => FeedEvent[]): Promise<FeedEvent[]> {
+  private decide<Result>(
+    { feed, cause }: Poll,
+    decision: Decision<Feed, FeedEvent, Result>,
+  ): Promise<Decided<FeedEvent, Result>> {
     return this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
   }
 }

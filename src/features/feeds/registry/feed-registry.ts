@@ -35,20 +35,20 @@ export class FeedRegistry {
     const feed = await this.create(cause, credentials ? user : null, { url, credentials });
     if (credentials) return feed;
 
-    let winner = 0;
-    await this.aggregates.decide(addresses, addressStream(url), cause, (holder): FeedAddressClaimed[] => {
-      winner = holder || feed;
-      return holder ? [] : [{ type: 'FeedAddressClaimed', data: { feed } }];
-    });
+    const { result: winner } = await this.aggregates.decide(addresses, addressStream(url), cause, (holder) =>
+      holder
+        ? { events: [], result: holder }
+        : { events: [{ type: 'FeedAddressClaimed', data: { feed } }], result: feed },
+    );
     return winner;
   }
 
   /** A new feed, which no address leads to yet. */
   async create(cause: Cause, owner: string | null, { url, credentials }: FeedAddress): Promise<number> {
-    let feed = 0;
-    await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last): FeedNumberTaken[] => [
-      { type: 'FeedNumberTaken', data: { feed: (feed = last + 1) } },
-    ]);
+    const { result: feed } = await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last) => ({
+      events: [{ type: 'FeedNumberTaken', data: { feed: last + 1 } }],
+      result: last + 1,
+    }));
     const data = { feed, url, credentials, owner };
     await this.aggregates.create(feedAggregate, feedStream(feed), cause, [{ type: 'FeedRegistered', data }]);
     return feed;

@@ -7,11 +7,10 @@ import { NotFound } from '../../../platform/primitives/problems.js';
 import { intersect, rangesOf, size, upTo } from '../../../platform/primitives/ranges.js';
 import { AsOf, headAt } from './as-of.js';
 import type { UserEntry } from './entry-json.js';
-import { flagEntry, noSuchEntry, setFlags, showing, undoMarkRead } from '../reader/flag.decisions.js';
+import { flagEntry, noSuchEntry, setFlags, undoMarkRead } from '../reader/flag.decisions.js';
 import { type EntrySet, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { flagsOf } from '../reader/subscription.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { FlagChanges, Marked, MarkReadBody } from './entry.contract.js';
 
@@ -40,13 +39,10 @@ export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
     const { feed, seq } = splitEntryId(entry);
-    let flagged!: UserEntry;
-    await this.readers.decide(caller, (reader, user) => {
-      const subscription = showing(reader.subscriptions.get(feed), seq);
-      flagged = { body, source: subscription.source, flags: { ...flagsOf(subscription, seq), ...flags } };
-      return flagEntry(reader, { user, feed, seq, edits: body.edits, flags, ifMatch });
-    });
-    return flagged;
+    const { result } = await this.readers.decide(caller, (reader, user) =>
+      flagEntry(reader, { user, feed, seq, edits: body.edits, flags, ifMatch }),
+    );
+    return { body, ...result };
   }
 }
 
@@ -82,7 +78,8 @@ export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
       const seqs = listed?.get(subscribed.feed._id);
       if (!listed || seqs) entries[subscribed.feed._id] = seqs ? intersect(rangesOf(seqs), arrived) : arrived;
     }
-    const [event] = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
+    const { events } = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
+    const [event] = events;
     return { marked: countIn(event), operation: event ? operationOf(event) : NOTHING };
   }
 }
@@ -110,10 +107,10 @@ export class UndoMarkReadHandler implements ICommandHandler<UndoMarkRead> {
     const [marked] = (await this.store.readPage<ReaderEvent>(readerStream(caller.actor), revision - 1, 1)).events;
     if (marked?.type !== 'EntriesRead' || operationOf(marked) !== operation)
       throw new NotFound('operation: you have none with this id');
-    const [undone] = await this.readers.decide(caller, (reader, user) =>
+    const { events } = await this.readers.decide(caller, (reader, user) =>
       undoMarkRead(reader, user, marked.data.entries, revision),
     );
-    return countIn(undone);
+    return countIn(events[0]);
   }
 }
 

@@ -2,7 +2,7 @@ import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nest
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { type SavedPage, StoreSavedPage } from '../../feeds/entries/processing.commands.js';
 import type { Caller } from '../../../platform/http/access.js';
-import { includes } from '../../../platform/primitives/ranges.js';
+import { between, includes } from '../../../platform/primitives/ranges.js';
 import type { Reader } from '../reader/reader.js';
 import { Readers } from '../reader/readers.js';
 import type { Subscription } from '../reader/subscription.js';
@@ -34,13 +34,15 @@ export class BookmarkPageHandler implements ICommandHandler<BookmarkPage> {
     const entry = await this.commands.execute(new StoreSavedPage(caller, known, page));
     const { feed, seq } = splitEntryId(entry);
     // Meanwhile another request may have begun the feed, or let go of its last page, which has it erased.
-    let current = true as boolean;
-    await this.readers.decide(caller, (reader, user) => {
+    const { result: outdated } = await this.readers.decide(caller, (reader, user) => {
       const pages = savedPagesOf(reader);
-      current = pages?.feed === known;
-      if (!current || includes(pages?.bookmarked ?? [], seq)) return [];
-      return [{ type: 'EntriesBookmarked', data: { user, entries: { [feed]: [[seq, seq]] }, saved: true } }];
+      if (pages?.feed !== known) return { events: [], result: true };
+      const data = { user, entries: { [feed]: between(seq, seq) }, saved: true } as const;
+      return {
+        events: includes(pages?.bookmarked ?? [], seq) ? [] : [{ type: 'EntriesBookmarked', data }],
+        result: false,
+      };
     });
-    return current ? entry : this.execute(command);
+    return outdated ? this.execute(command) : entry;
   }
 }

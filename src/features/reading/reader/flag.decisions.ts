@@ -4,6 +4,7 @@ import { includes } from '../../../platform/primitives/ranges.js';
 import { type EntrySet, FLAG_EVENTS, type FlagEvent, type FlagName } from './reader.events.js';
 import type { Reader } from './reader.js';
 import { type Flags, flagsOf, type Subscription, withFlags } from './subscription.js';
+import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 export function noSuchEntry(): NotFound {
   return new NotFound('feed: you have no entry with this id');
@@ -49,12 +50,20 @@ export interface FlagOneEntry {
   ifMatch?: string;
 }
 
-export function flagEntry(reader: Reader, { user, feed, seq, edits, flags, ifMatch }: FlagOneEntry): FlagEvent[] {
+/** The result is the entry's source, and its flags afterwards. */
+export function flagEntry(
+  reader: Reader,
+  { user, feed, seq, edits, flags, ifMatch }: FlagOneEntry,
+): Decided<FlagEvent, { source: string | null; flags: Flags }> {
   const subscription = showing(reader.subscriptions.get(feed), seq);
-  if (ifMatch !== undefined && !matchesEtag(ifMatch, etagOf(edits, flagsOf(subscription, seq)))) {
+  const before = flagsOf(subscription, seq);
+  if (ifMatch !== undefined && !matchesEtag(ifMatch, etagOf(edits, before))) {
     throw new Stale('If-Match: the entry has changed since that ETag');
   }
-  return setFlags(reader, user, { [feed]: [[seq, seq]] }, flags);
+  return {
+    events: setFlags(reader, user, { [feed]: [[seq, seq]] }, flags),
+    result: { source: subscription.source, flags: { ...before, ...flags } },
+  };
 }
 
 /** A second undo does nothing, or it would take back what the user has read since the first. */

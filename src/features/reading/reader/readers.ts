@@ -4,13 +4,17 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { type ReaderEvent, readerStream } from './reader.events.js';
 import { type Reader, readerAggregate } from './reader.js';
+import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 /** Runs decisions against the caller's own stream. */
 @Injectable()
 export class Readers {
   constructor(private readonly aggregates: Aggregates) {}
 
-  decide(caller: Caller, decision: (reader: Reader, user: string) => ReaderEvent[]): Promise<Stamped<ReaderEvent>[]> {
+  decide<Result = undefined>(
+    caller: Caller,
+    decision: (reader: Reader, user: string) => ReaderEvent[] | Decided<ReaderEvent, Result>,
+  ): Promise<Decided<Stamped<ReaderEvent>, Result>> {
     return this.aggregates.decide(readerAggregate, readerStream(caller.actor), caller, (reader) =>
       decision(reader, caller.actor),
     );

@@ -5,6 +5,7 @@ import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
 import type { ReaderEvent, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
 import type { Subscription } from './subscription.js';
+import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 const MAX_CATEGORIES = 2000;
 export const MAX_SOURCES = 20_000;
@@ -69,13 +70,15 @@ function freeId(taken: { has(id: number): boolean }, wanted: number): number {
   return taken.has(wanted) ? freeId(taken, wanted + 1) : wanted;
 }
 
+/** The result is the category's id. */
 export function createCategory(
   reader: Reader,
   { user, id, name }: { user: string; id: number; name: string },
-): ReaderEvent[] {
+): Decided<ReaderEvent, number> {
   checkNameIsFree(reader, name);
   checkRoom(reader, { categories: 1 });
-  return [{ type: 'CategoryCreated', data: { user, category: freeId(reader.categories, id), name } }];
+  const category = freeId(reader.categories, id);
+  return { events: [{ type: 'CategoryCreated', data: { user, category, name } }], result: category };
 }
 
 export function renameCategory(reader: Reader, data: { user: string; category: number; name: string }): ReaderEvent[] {

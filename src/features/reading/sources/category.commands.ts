@@ -2,7 +2,6 @@ import { randomInt } from 'node:crypto';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Caller } from '../../../platform/http/access.js';
 import { createCategory, deleteCategory, renameCategory } from '../reader/subscription.decisions.js';
-import type { CategoryEvent } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 
 /** Fits a signed 32-bit integer, which is what some clients keep an id in. */
@@ -26,8 +25,8 @@ export class CreateCategoryHandler implements ICommandHandler<CreateCategory> {
 
   async execute({ caller, name }: CreateCategory): Promise<number> {
     const id = randomCategoryId();
-    const [created] = await this.readers.decide(caller, (reader, user) => createCategory(reader, { user, id, name }));
-    return (created as CategoryEvent).data.category;
+    const { result } = await this.readers.decide(caller, (reader, user) => createCategory(reader, { user, id, name }));
+    return result;
   }
 }
 

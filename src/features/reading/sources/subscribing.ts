@@ -20,12 +20,12 @@ export async function decideWithAddresses(
   for (;;) {
     const known = anyPrivate && new Set(await readers.read(caller.actor, sourcesOf));
     const addresses = (await subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url);
-    let current = true as boolean;
-    const events = await readers.decide(caller, (reader, user) => {
-      current = !known || sourcesOf(reader).every((source) => known.has(source));
-      return current ? decision(reader, user, addresses) : [];
-    });
-    if (current) return events;
+    const { events, result: outdated } = await readers.decide(caller, (reader, user) =>
+      !known || sourcesOf(reader).every((source) => known.has(source))
+        ? { events: decision(reader, user, addresses), result: false }
+        : { events: [], result: true },
+    );
+    if (!outdated) return events;
   }
 }
 

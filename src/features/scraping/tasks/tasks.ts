@@ -20,10 +20,10 @@ export class Tasks {
 
   /** Gives the task as the decision left it. */
   async decide(id: string, cause: Cause, decision: (task: Task | undefined) => TaskEvent[]): Promise<Task | undefined> {
-    let before: Task | undefined;
-    const events = await this.aggregates.decide(taskAggregate, taskStream(id), cause, (task) =>
-      decision((before = task)),
-    );
+    const { events, result: before } = await this.aggregates.decide(taskAggregate, taskStream(id), cause, (task) => ({
+      events: decision(task),
+      result: task,
+    }));
     return events.reduce(evolve, before);
   }
 

@@ -19,17 +19,12 @@ export class WebhookSecrets {
 
   async of(user: string, cause: Cause, replace = false): Promise<string> {
     const fresh = PREFIX + randomBytes(32).toString('base64');
-    let secret = fresh;
-    await this.aggregates.decide(
-      secretAggregate,
-      webhookSecretStream(user),
-      cause,
-      (current): WebhookSecretIssued[] => {
-        secret = replace ? fresh : (current ?? fresh);
-        return secret === current ? [] : [{ type: 'WebhookSecretIssued', data: { secret } }];
-      },
+    const { result } = await this.aggregates.decide(secretAggregate, webhookSecretStream(user), cause, (current) =>
+      current === null || replace
+        ? { events: [{ type: 'WebhookSecretIssued', data: { secret: fresh } }], result: fresh }
+        : { events: [], result: current },
     );
-    return secret;
+    return result;
   }
 }
 

@@ -11,8 +11,17 @@ export interface Aggregate<State, E extends Event> {
   sizeOf?(state: State): number;
 }
 
-/** Gives the events that follow from a command, or throws a `Problem`. It may be called again, and changes nothing. */
-export type Decision<State, E extends Event> = (state: State, revision: number) => E[];
+/** The events that follow from a command, and what the command's handler needs to know besides. */
+export interface Decided<E, Result = undefined> {
+  events: E[];
+  result: Result;
+}
+
+/**
+ * Decides a command from a stream's state, or throws a `Problem`. A decision with no result gives its events alone.
+ * It runs again after a conflict, so it must change nothing.
+ */
+export type Decision<State, E extends Event, Result = undefined> = (state: State) => E[] | Decided<E, Result>;
 
 /** For streams whose appends depend on nothing before them. */
 export function journal<E extends Event>(): Aggregate<null, E> {

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Unavailable } from '../../primitives/problems.js';
-import type { Aggregate, Decision } from './aggregate.js';
+import type { Aggregate, Decided, Decision } from './aggregate.js';
 import { EventCodec } from '../event-codec.js';
 import { MAX_APPEND_BYTES, type NewRecord, NO_STREAM, WrongRevision } from '../event-log.js';
 import { EventStore } from '../event-store.js';
@@ -27,10 +27,10 @@ interface Folded<State> {
   unsaved: number;
 }
 
-interface Request<State, E extends Event> {
+interface Request<State, E extends Event, Result = unknown> {
   cause: Cause;
-  decision: Decision<State, E>;
-  resolve(events: Stamped<E>[]): void;
+  decision: Decision<State, E, Result>;
+  resolve(decided: Decided<Stamped<E>, Result>): void;
   reject(error: unknown): void;
 }
 
@@ -63,14 +63,14 @@ export class Aggregates {
     });
   }
 
-  decide<State, E extends Event>(
+  decide<State, E extends Event, Result = undefined>(
     aggregate: Aggregate<State, E>,
     stream: string,
     cause: Cause,
-    decision: Decision<State, E>,
-  ): Promise<Stamped<E>[]> {
+    decision: Decision<State, E, Result>,
+  ): Promise<Decided<Stamped<E>, Result>> {
     return new Promise((resolve, reject) => {
-      const request: Request<State, E> = { cause, decision, resolve, reject };
+      const request: Request<State, E, Result> = { cause, decision, resolve, reject };
       const running = this.busy.get(stream);
       if (running) running.queue.push(request);
       else void this.drain(aggregate, stream, [request]);
@@ -81,25 +81,24 @@ export class Aggregates {
   async read<State, E extends Event, View>(
     aggregate: Aggregate<State, E>,
     stream: string,
-    look: (state: State, revision: number) => View,
+    look: (state: State) => View,
   ): Promise<View> {
-    let view!: View;
-    await this.decide(aggregate, stream, ownCause(stream), (state, revision) => {
-      view = look(state, revision);
-      return [];
-    });
-    return view;
+    const { result } = await this.decide(aggregate, stream, ownCause(stream), (state) => ({
+      events: [],
+      result: look(state),
+    }));
+    return result;
   }
 
   /** Starts a stream whose name is new, such as one with a random id, without first reading it. */
-  create<State, E extends Event>(
+  async create<State, E extends Event>(
     aggregate: Aggregate<State, E>,
     stream: string,
     cause: Cause,
     events: NoInfer<E>[],
-  ): Promise<Stamped<E>[]> {
+  ): Promise<void> {
     this.cache.set(stream, unborn(aggregate), { size: 1 });
-    return this.decide(aggregate, stream, cause, () => events);
+    await this.decide(aggregate, stream, cause, () => events);
   }
 
   forget(stream: string): void {
@@ -156,14 +155,11 @@ export class Aggregates {
     const answers: (() => void)[] = [];
     let bytes = 0;
     for (const request of batch) {
-      let prepared;
+      let prepared, decided: Decided<E, unknown>;
       try {
-        prepared = this.store.prepare(
-          stream,
-          folded.revision,
-          request.cause,
-          request.decision(folded.state, folded.revision),
-        );
+        const outcome = request.decision(folded.state);
+        decided = Array.isArray(outcome) ? { events: outcome, result: undefined } : outcome;
+        prepared = this.store.prepare(stream, folded.revision, request.cause, decided.events);
       } catch (error) {
         answers.push(() => request.reject(error));
         continue;
@@ -175,7 +171,7 @@ export class Aggregates {
       folded.revision += prepared.records.length;
       bytes += prepared.bytes;
       records.push(prepared.records);
-      answers.push(() => request.resolve(events));
+      answers.push(() => request.resolve({ events, result: decided.result }));
     }
 
     if (bytes > 0) {
