@@ -8,7 +8,7 @@ import { DATABASE_STREAM, LogIdentity } from '../../platform/event-log/log-ident
 import type { LogTail } from '../../platform/event-log/log-tail.js';
 import { openLog } from '../open-log.js';
 import type { Resources } from '../../platform.module.js';
-import { shared } from '../../platform/concurrency/batched.js';
+import { coalesced } from '../../platform/concurrency/batched.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
 import { isOutage, Mongo } from '../../platform/mongo/mongo.js';
 import { checkDerivedData, dropDerivedData, originOf } from '../../platform/projections/derived-data.js';
@@ -63,7 +63,7 @@ export async function openDatabases(
     if (!log.shared) return;
     // A database that is emptied under the running processes gets a new name, and is still theirs.
     const names = new Set([origin.database]);
-    const defend = shared(async () => {
+    const defend = coalesced(async () => {
       const current = await originOf(mongo, identity).catch(() => undefined);
       if (current) names.add(current.database);
       if (await claim.defend(current?.database ?? origin.database, names)) return;

@@ -1,33 +1,33 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import DataLoader from 'dataloader';
 
 /**
- * Gathers the calls that arrive while one flush is under way into the next one. Every call is served by a flush
- * that began after it, and gets that flush's result with its own place in the batch.
+ * Collects the calls that arrive while one `flush` is under way into the next one. Each call is served by a flush that
+ * began after it, and gets the result at its own index.
  */
-export function batched<Item, Result>(
-  flush: (items: Item[]) => Promise<Result>,
-): (item: Item) => Promise<[result: Result, index: number]> {
-  let open: { items: Item[]; result: Promise<Result> } | undefined;
+export function batched<Item extends object, Result>(
+  flush: (items: readonly Item[]) => Promise<Result[]>,
+): (item: Item) => Promise<Result> {
   let previous: Promise<unknown> = Promise.resolve();
+  const loader = new DataLoader<Item, Result>((items) => (previous = flush(items)), {
+    cache: false,
+    batchScheduleFn: (dispatch) =>
+      void Promise.allSettled([previous])
+        .then(() => nextTurn())
+        .then(dispatch),
+  });
+  return (item) => loader.load(item);
+}
 
-  return async (item) => {
-    if (!open) {
-      const items: Item[] = [];
-      const result = previous.then(async () => {
-        await nextTurn();
-        open = undefined;
-        return flush(items);
-      });
-      previous = result.catch(() => undefined);
-      open = { items, result };
-    }
-    const index = open.items.push(item) - 1;
-    return [await open.result, index];
-  };
+/** As `batched`, for a `flush` that has one result for all its items. */
+export function batchedWithOneResult<Item extends object, Result>(
+  flush: (items: readonly Item[]) => Promise<Result>,
+): (item: Item) => Promise<Result> {
+  return batched(async (items) => new Array<Result>(items.length).fill(await flush(items)));
 }
 
 /** Lets concurrent callers share one run of `task`, which began after each of them called. */
-export function shared<Result>(task: () => Promise<Result>): () => Promise<Result> {
-  const call = batched<null, Result>(task);
-  return async () => (await call(null))[0];
+export function coalesced<Result>(task: () => Promise<Result>): () => Promise<Result> {
+  const call = batchedWithOneResult(task);
+  return () => call({});
 }

@@ -1,16 +1,12 @@
-import pLimit from 'p-limit';
+import PQueue from 'p-queue';
 
-/** Runs `width` tasks at a time, in order. One that takes more than `slowMs` lets the next begin beside it. */
-export function softLimit(width: number, slowMs: number): <Result>(task: () => Promise<Result>) => Promise<Result> {
-  const turn = pLimit(width);
-  return async (task) => {
-    const passOn = await new Promise<() => void>((begin) => void turn(() => new Promise<void>(begin)));
-    const slow = setTimeout(passOn, slowMs);
-    try {
-      return await task();
-    } finally {
-      clearTimeout(slow);
-      passOn();
-    }
-  };
+/** Runs `concurrency` tasks at a time, in order. A task that takes over `slowMs` goes on, but no longer counts. */
+export function softLimit(
+  concurrency: number,
+  slowMs: number,
+): <Result>(task: () => Promise<Result>) => Promise<Result> {
+  const queue = new PQueue({ concurrency, timeout: slowMs });
+  // The queue's own promise rejects at the timeout, so the caller gets the task's.
+  return (task) =>
+    new Promise((resolve, reject) => void queue.add(() => task().then(resolve, reject)).catch(() => undefined));
 }

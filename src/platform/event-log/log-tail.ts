@@ -1,6 +1,6 @@
 import type { OnApplicationShutdown } from '@nestjs/common';
 import { logger } from '../telemetry/logger.js';
-import { shared } from '../concurrency/batched.js';
+import { coalesced } from '../concurrency/batched.js';
 import { pause } from '../concurrency/wake-signal.js';
 import { messageOf, Unavailable } from '../primitives/problems.js';
 import { PositionWaiter } from '../concurrency/position-waiter.js';
@@ -17,7 +17,7 @@ export class LogTail implements OnApplicationShutdown {
   private readonly listeners = new Set<Listener>();
   private readonly seen: PositionWaiter;
   private readonly stopping = new AbortController();
-  private readonly head = shared(() => this.log.head());
+  private readonly head = coalesced(() => this.log.head());
   /** How far the log is known to reach, also when it cannot be asked. */
   private known: Position = 0;
   private readonly following: Promise<void>;

@@ -32,7 +32,7 @@ export class RateLimits {
   /** For a limit that only failures use up. A key's attempts take turns, so that those under way count for nothing. */
   attempt<Result>(limit: RateLimit, key: string, work: () => Promise<Result>): Promise<Result> {
     if (!this.settings.RATE_LIMIT) return work();
-    return this.attempts.run(key, 0, undefined, async () => {
+    return this.attempts.run(key, async () => {
       await this.take(limit, key);
       const result = await work();
       await this.limiters.get(limit)?.reward(key);

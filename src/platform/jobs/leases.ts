@@ -1,6 +1,6 @@
 import type { mongo } from 'mongoose';
 import { logger } from '../telemetry/logger.js';
-import { batched } from '../concurrency/batched.js';
+import { batchedWithOneResult } from '../concurrency/batched.js';
 import { Unavailable } from '../primitives/problems.js';
 import { bulkWriter, isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { replaceEach } from '../mongo/replace-each.js';
@@ -45,7 +45,9 @@ const FREED = {
 export abstract class Leases {
   protected readonly write;
   private readonly held = new Map<Leased, Held>();
-  private readonly free = batched((rows: Freed[]) => this.rows.bulkWrite(replaceEach(rows, FREED), UNSYNCED));
+  private readonly free = batchedWithOneResult((rows: readonly Freed[]) =>
+    this.rows.bulkWrite(replaceEach(rows, FREED), UNSYNCED),
+  );
   private renewing?: NodeJS.Timeout;
 
   constructor(protected readonly rows: mongo.Collection<Leased>) {

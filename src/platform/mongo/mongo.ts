@@ -1,5 +1,5 @@
 import mongoose, { type Connection, type Model, type Schema, type mongo } from 'mongoose';
-import { batched } from '../concurrency/batched.js';
+import { batchedWithOneResult } from '../concurrency/batched.js';
 import { messageOf, Unavailable } from '../primitives/problems.js';
 import { patchDriver } from './patch-driver.js';
 
@@ -96,7 +96,9 @@ export function bulkWriter<Row extends mongo.Document>(
   collection: mongo.Collection<Row>,
   options?: mongo.BulkWriteOptions,
 ): (...writes: mongo.AnyBulkWriteOperation<Row>[]) => Promise<unknown> {
-  const send = batched((writes: mongo.AnyBulkWriteOperation<Row>[][]) => collection.bulkWrite(writes.flat(), options));
+  const send = batchedWithOneResult((writes: readonly mongo.AnyBulkWriteOperation<Row>[][]) =>
+    collection.bulkWrite(writes.flat(), options),
+  );
   return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
 }
 

@@ -14,7 +14,7 @@ interface Own {
  * many documents costs MongoDB a quarter of what a guarded statement for each does. Each document changes atomically.
  */
 export function replaceEach<Row extends mongo.Document>(
-  owns: Own[],
+  owns: readonly Own[],
   expression: mongo.Document,
 ): mongo.AnyBulkWriteOperation<Row>[] {
   return inStatements(owns).map((part) => {
@@ -25,7 +25,7 @@ export function replaceEach<Row extends mongo.Document>(
   });
 }
 
-function inStatements(owns: Own[]): Map<Own['_id'], Own>[] {
+function inStatements(owns: readonly Own[]): Map<Own['_id'], Own>[] {
   const parts: Map<Own['_id'], Own>[] = [];
   let bytes = 0;
   for (const own of owns) {

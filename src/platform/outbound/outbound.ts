@@ -56,24 +56,24 @@ const NO_BODY = Buffer.alloc(0);
 /** The one way out to addresses that a user or a page supplied. */
 export class Outbound {
   private readonly connections: Connections;
-  private readonly hosts = new KeyedLimiter(CONNECTIONS_PER_HOST);
+  private readonly hosts: KeyedLimiter;
   private readonly budget = new ByteBudget(BYTES_HELD, SMALL_DOWNLOAD);
   private closed?: FetchError;
 
   constructor(private readonly options: OutboundOptions) {
     this.connections = new Connections(options.networks);
+    this.hosts = new KeyedLimiter(CONNECTIONS_PER_HOST, options.hostDelays ? HOST_DELAY_MS : 0);
   }
 
   /** Gives the answer whatever its status, or throws a FetchError. */
   async request(request: OutboundRequest): Promise<OutboundResponse> {
-    const gapMs = this.options.hostDelays ? HOST_DELAY_MS : 0;
     const clock = { leftMs: request.timeoutMs };
     let hop = firstHop(request, this.options.userAgent);
     let permanent = true;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       await request.beforeHop?.(hop.url);
       const send = (): Promise<Answer> => this.send(hop, request, clock);
-      const { status, headers, body, next } = await this.hosts.run(hop.url.host, gapMs, request.signal, send);
+      const { status, headers, body, next } = await this.hosts.run(hop.url.host, send, request.signal);
       if (!next) return { status, headers, body, url: hop.url.href, permanent: permanent && redirects > 0 };
       permanent &&= status === 301 || status === 308;
       hop = next;
@@ -84,7 +84,6 @@ export class Outbound {
   /** Requests that are under way or queued fail with the retryable code `connection`. */
   close(): void {
     this.closed = new FetchError('connection', 'The request was dropped because Feedlog is shutting down.');
-    this.hosts.hurry();
     this.connections.close();
   }
 

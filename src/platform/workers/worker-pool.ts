@@ -59,7 +59,7 @@ export class WorkerPool implements OnApplicationShutdown {
     const { owner = call.name, bytes = 0, signal } = call;
     const release = bytes > SMALL_BYTES ? this.inputs.take(owner, bytes) : undefined;
     const queue = (): Promise<unknown> => this.thread(() => this.turn(() => this.execute(call, input)));
-    return (await this.owners.run(owner, 0, signal, queue).finally(release)) as Awaited<ReturnType<Task>>;
+    return (await this.owners.run(owner, queue, signal).finally(release)) as Awaited<ReturnType<Task>>;
   }
 
   private async execute({ file, name, seconds }: Call, input: unknown): Promise<unknown> {

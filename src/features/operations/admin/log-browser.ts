@@ -6,7 +6,7 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Erasure, Recorded } from '../../../platform/event-log/event.js';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
 import { PAGE_CHARACTERS, withoutSecrets } from '../../../platform/history/history.js';
-import { shared } from '../../../platform/concurrency/batched.js';
+import { coalesced } from '../../../platform/concurrency/batched.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import { Invalid } from '../../../platform/primitives/problems.js';
 import type { EventsPage, EventsQuery, LoggedEvent } from './event.contract.js';
@@ -75,7 +75,7 @@ export class LogBrowser {
   }
 
   /** A store keeps an erased stream's events until the saga gets to it, and EventStoreDB until its next scavenge. */
-  private readonly readErasures = shared(async () => {
+  private readonly readErasures = coalesced(async () => {
     for await (const event of this.store.read<Erasure>(ERASURES_STREAM, this.lastErasure + 1)) {
       if (!event.unreadable) for (const stream of event.data.streams) this.erased.add(stream);
       this.lastErasure = event.revision;

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Browser as Chromium } from 'playwright-core';
+import PQueue from 'p-queue';
 import { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
 import { requireWebUrl } from '../../../platform/outbound/hops.js';
 import type { Networks } from '../../../platform/outbound/networks.js';
-import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
+import { enqueue } from '../../../platform/concurrency/enqueue.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { launchChromium } from './chromium.js';
 import { asPageError, PageError } from './page-error.js';
@@ -34,25 +35,27 @@ const STUCK_AFTER_MS = 10_000;
 
 /** One Chromium, started on demand and closed when idle. It renders two pages at once, each in a fresh context. */
 export class Browser {
-  private readonly turns = new KeyedLimiter(PAGES_AT_ONCE);
+  private readonly queue = new PQueue({ concurrency: PAGES_AT_ONCE });
   private readonly closing = new AbortController();
   private running?: Promise<Chromium>;
   private stopped: Promise<unknown> = Promise.resolve();
   private idle?: NodeJS.Timeout;
 
-  constructor(private readonly options: BrowserOptions) {}
+  constructor(private readonly options: BrowserOptions) {
+    this.queue.on('add', () => clearTimeout(this.idle));
+    this.queue.on('idle', () => {
+      clearTimeout(this.idle);
+      this.idle = setTimeout(() => this.stop(), options.idleMs ?? 60_000).unref();
+    });
+  }
 
   /** Gives the page whatever its status, or throws a PageError. It may download 50 MiB and make 10 MiB of HTML. */
   async render(request: RenderRequest): Promise<RenderedPage> {
-    clearTimeout(this.idle);
     try {
       requireWebUrl(request.url);
-      return await this.turns.run('pages', 0, request.signal, () => this.renderNow(request));
+      return await enqueue(this.queue, () => this.renderNow(request), request.signal);
     } catch (error) {
       throw asPageError(error);
-    } finally {
-      clearTimeout(this.idle);
-      if (this.turns.size === 0) this.idle = setTimeout(() => this.stop(), this.options.idleMs ?? 60_000).unref();
     }
   }
 

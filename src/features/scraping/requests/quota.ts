@@ -39,7 +39,7 @@ export class Quota {
   async spend<Result>(user: string, count: number, start: () => Promise<Result>): Promise<Result> {
     if (!this.settings.RATE_LIMIT) return start();
     await this.limits.take(REQUESTS, user);
-    return this.users.run(user, 0, undefined, async () => {
+    return this.users.run(user, async () => {
       const model = await this.docs.model();
       const unfinished = await model.countDocuments({ user, status: { $in: ['pending', 'in_progress'] } });
       if (unfinished + count <= MAX_UNFINISHED) return start();

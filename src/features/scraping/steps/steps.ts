@@ -43,7 +43,7 @@ export class Steps {
       const [content, needsScripts] = await read(await fetcher.fetch(request), 'http');
       if (render === 'never' || !needsScripts) return content;
     }
-    const [content] = await read(await this.renders.run(share, 0, signal, () => fetcher.render(request)), 'browser');
+    const [content] = await read(await this.renders.run(share, () => fetcher.render(request), signal), 'browser');
     return content;
   }
 

@@ -1,4 +1,4 @@
-import { shared } from '../../concurrency/batched.js';
+import { coalesced } from '../../concurrency/batched.js';
 import { Unavailable } from '../../primitives/problems.js';
 import {
   assertFitsOneAppend,
@@ -140,7 +140,7 @@ export class EventStoreDbLog extends EventLog {
   }
 
   /** Where this log's first record is. The server scans all that it held before, so each process asks only once. */
-  private readonly beginning = shared(async () => {
+  private readonly beginning = coalesced(async () => {
     if (this.first !== undefined) return this.first;
     const session = await this.connection.current();
     for await (const events of session.read(readAllRequest(0, 1, { streamPrefix: this.prefix })))

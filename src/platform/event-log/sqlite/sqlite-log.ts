@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { EventEmitter, once } from 'node:events';
 import type { Database, Statement } from 'better-sqlite3';
-import { batched, shared } from '../../concurrency/batched.js';
+import { batched, coalesced } from '../../concurrency/batched.js';
 import { messageOf, Unavailable } from '../../primitives/problems.js';
 import { Threads } from '../../workers/threads.js';
 import {
@@ -61,7 +61,7 @@ export class SqliteLog extends EventLog {
     });
   }
 
-  private readonly commit = batched(async (writes: Write[]) => {
+  private readonly commit = batched(async (writes: readonly Write[]) => {
     try {
       const outcomes = (await this.writer.run(writes, { name: 'write' })) as Outcome[];
       this.latest = appended(writes, outcomes);
@@ -74,12 +74,11 @@ export class SqliteLog extends EventLog {
     }
   });
 
-  private readonly flush = shared(() => this.writer.run(null, { name: 'flush' }));
+  private readonly flush = coalesced(() => this.writer.run(null, { name: 'flush' }));
 
   async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
     assertFitsOneAppend(records);
-    const [outcomes, index] = await this.commit({ stream, expectedRevision, records });
-    const outcome = outcomes[index];
+    const outcome = await this.commit({ stream, expectedRevision, records });
     if (typeof outcome === 'number') return outcome;
     throw outcome === 'erased' ? new StreamErased() : new WrongRevision();
   }
@@ -134,7 +133,7 @@ export class SqliteLog extends EventLog {
   }
 }
 
-function appended(writes: Write[], outcomes: Outcome[]): LogRecord[] {
+function appended(writes: readonly Write[], outcomes: Outcome[]): LogRecord[] {
   return writes.flatMap((write, index) => {
     const last = outcomes[index];
     if ('erase' in write || typeof last !== 'number') return [];

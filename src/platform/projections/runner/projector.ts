@@ -5,7 +5,7 @@ import { Settings } from '../../config/settings.js';
 import { EventLog, type Position } from '../../event-log/event-log.js';
 import { EventStore } from '../../event-log/event-store.js';
 import { LogTail } from '../../event-log/log-tail.js';
-import { shared } from '../../concurrency/batched.js';
+import { coalesced } from '../../concurrency/batched.js';
 import { WakeSignal } from '../../concurrency/wake-signal.js';
 import { Unavailable } from '../../primitives/problems.js';
 import { providersOf } from '../../primitives/providers.js';
@@ -95,7 +95,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   /** Reads the checkpoints now, and acts on them. */
-  readonly refresh = shared(async () => {
+  readonly refresh = coalesced(async () => {
     if (!this.checkpoints.leased) for (const { leadership } of this.members.values()) leadership.follow(undefined);
     if (Date.now() >= this.renewAt) await this.renew();
     const rows = new Map((await this.checkpoints.all()).map((row) => [row._id, row]));

@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
-import { KeyedLimiter } from '../../../../platform/concurrency/keyed-limiter.js';
+import PQueue from 'p-queue';
+import { enqueue } from '../../../../platform/concurrency/enqueue.js';
 import { languageName, parseLanguage } from './languages.js';
 import { asParagraphs, type Pair, type Provider } from './provider.js';
 import { TranslationError } from './translation-error.js';
@@ -16,7 +17,7 @@ const RUNS_AT_ONCE = 2;
 export class Apertium implements Provider {
   readonly name = 'apertium';
   readonly limits = { characters: 20_000, texts: 1000 };
-  private readonly turns = new KeyedLimiter(RUNS_AT_ONCE);
+  private readonly queue = new PQueue({ concurrency: RUNS_AT_ONCE });
   private readonly stoppers = new Set<() => void>();
   // Listed afresh each minute, so that a pair installed later needs no restart.
   private readonly installed = new LRUCache<'modes', string[]>({ max: 1, ttl: 60_000, fetchMethod: () => this.list() });
@@ -35,9 +36,7 @@ export class Apertium implements Provider {
   async translate(texts: string[], pair: Pair, signal?: AbortSignal): Promise<string[]> {
     const mode = await this.modeFor(pair);
     if (!mode) throw new TranslationError('translation_rejected', "Apertium's pair is no longer installed.");
-    return this.turns.run('runs', 0, signal, () =>
-      asParagraphs(texts, (text) => this.translateFile(mode, text, signal)),
-    );
+    return enqueue(this.queue, () => asParagraphs(texts, (text) => this.translateFile(mode, text, signal)), signal);
   }
 
   close(): Promise<void> {
