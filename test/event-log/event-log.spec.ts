@@ -2,7 +2,9 @@ import { describeWithEventStore, EVENTSTORE_URL } from '../support/event-store.j
 import { built, emptyLog, everything, following, open, record } from '../support/logs.js';
 import { until } from '../support/until.js';
 
-const { MAX_APPEND_BYTES, NO_STREAM, recordBytes, StreamErased, WrongRevision } = await built('platform/event-log/event-log.js');
+const { MAX_APPEND_BYTES, NO_STREAM, recordBytes, StreamErased, WrongRevision } = await built(
+  'platform/event-log/event-log.js',
+);
 
 const ids = (records: { id: string }[]) => records.map(({ id }) => id);
 const many = (count: number, data = {}, type?: string) => Array.from({ length: count }, () => record(data, type));

@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ProjectionStatus, SagaStatus, Verification } from '../../features/operations/projections/projection.contract.js';
+import type {
+  ProjectionStatus,
+  SagaStatus,
+  Verification,
+} from '../../features/operations/projections/projection.contract.js';
 import type { Admin } from './admin.js';
 import { FOUND_FAULT, print, table } from './output.js';
 import { ProgressBar } from './progress-bar.js';

@@ -1,5 +1,13 @@
 import { fenceFor, inlineLines } from './markdown-inline.js';
-import { childElements, isBlock, isElement, isHeading, type PageElement, type PageNode, rawText } from '../dom/page-tree.js';
+import {
+  childElements,
+  isBlock,
+  isElement,
+  isHeading,
+  type PageElement,
+  type PageNode,
+  rawText,
+} from '../dom/page-tree.js';
 
 /** Each level indents every line under it, so deeper lists and quotations are written flat. */
 const DEEPEST_INDENT = 8;
