@@ -1,5 +1,6 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
+import { Schema } from 'mongoose';
 import { Gate } from '../../../test/support/gate.js';
 import { Mongod } from '../../../test/support/mongod.js';
 import { until } from '../../../test/support/until.js';
@@ -41,13 +42,13 @@ it.each([
 it('acknowledges a write only once the journal has it', async () => {
   const pauseJournal = (mode: string) =>
     mongo.database.admin().command({ configureFailPoint: 'pauseJournalFlusherBeforeFlush', mode });
-  const rows = mongo.collection<{ _id: string }>('journalled');
+  const rows = mongo.model('journalled', new Schema({ _id: String }));
   await until(() => rows.insertOne({ _id: 'first' }).catch(() => false));
   await pauseJournal('alwaysOn');
   const order: string[] = [];
   const writing = rows.insertMany([{ _id: 'second' }]).then(() => order.push('acknowledged'));
   await until(() => rows.findOne({ _id: 'second' }));
-  await rows.insertOne({ _id: 'third' }, UNSYNCED);
+  await rows.updateOne({ _id: 'third' }, { $set: { _id: 'third' } }, { upsert: true, ...UNSYNCED });
   order.push('journal resumed');
   await pauseJournal('off');
   await writing;

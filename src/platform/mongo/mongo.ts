@@ -1,9 +1,18 @@
-import mongoose, { type Connection, type Model, type Schema, type mongo } from 'mongoose';
+import mongoose, {
+  type AnyBulkWriteOperation,
+  type Connection,
+  type ConnectOptions,
+  type Model,
+  type MongooseBulkWriteOptions,
+  type Schema,
+  type mongo,
+} from 'mongoose';
 import { batchedWithOneResult } from '../concurrency/batched.js';
 import { messageOf, Unavailable } from '../primitives/problems.js';
 import { patchDriver } from './patch-driver.js';
 
 patchDriver();
+mongoose.set({ updatePipeline: true, setDefaultsOnInsert: false });
 
 const { MongoError, MongoNetworkError, MongoServerError, MongoSystemError, MongoTopologyClosedError } = mongoose.mongo;
 
@@ -12,7 +21,7 @@ const RETRYABLE_CODES = new Set<unknown>([
   6, 7, 50, 64, 89, 91, 189, 262, 365, 9001, 10107, 11600, 11602, 13435, 13436, 14031,
 ]);
 
-/** These find a dead server at once and a frozen one in three seconds. MONGODB_URI may set any of them otherwise. */
+/** These settings detect a dead server at once and a frozen one in three seconds. MONGODB_URI may override them. */
 const TUNING = {
   serverSelectionTimeoutMS: 1000,
   heartbeatFrequencyMS: 1000,
@@ -23,15 +32,15 @@ const TUNING = {
 };
 
 /**
- * By default a mongod that is killed forgets its last 100 ms of acknowledged writes. A consumer that lived on would go on
- * from its place in the log, and leave a gap for good.
+ * By default a mongod that is killed forgets its last 100 ms of acknowledged writes. A projection that kept running would
+ * continue from its position in the log, and those writes would be missing for good.
  */
 const DURABLE = { w: 'majority', journal: true };
 
-/** For a write whose loss only makes work repeat, which is spared the wait for the disk. */
+/** Skips the wait for the disk, for a write whose loss only makes work repeat. */
 export const UNSYNCED = { writeConcern: { w: 'majority', journal: false } } as const;
 
-/** Its cause may name hosts, so that is for the process's log and not for answers. */
+/** The cause may name hosts, so it belongs in the process's log and not in a response. */
 export class MongoUnavailable extends Unavailable {
   constructor(cause: unknown) {
     super('MongoDB cannot be reached.', { cause });
@@ -40,40 +49,42 @@ export class MongoUnavailable extends Unavailable {
 
 /** The one connection to MongoDB. */
 export class Mongo {
-  private constructor(
-    readonly connection: Connection,
-    readonly database: mongo.Db,
-  ) {}
+  /** For commands that concern no model, such as listing and dropping collections. */
+  readonly database: mongo.Db;
+
+  private constructor(readonly connection: Connection) {
+    this.database = connection.getClient().db(connection.name);
+  }
 
   /** Throws `MongoUnavailable`, or another error if waiting cannot help. */
   static async connect(uri: string): Promise<Mongo> {
-    const tuning = Object.entries({ ...TUNING, ...DURABLE }).filter(
-      ([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri),
-    );
-    const connection = mongoose.createConnection(uri, {
-      // Left on, these bring a dropped generation's collection back.
-      autoCreate: false,
-      autoIndex: false,
-      bufferCommands: false,
-      // A secondary may hold less than a checkpoint says.
-      readPreference: 'primary',
-      ...Object.fromEntries(tuning),
-      ...(/^[^/]+\/\/[^/]+\/[^?]/.test(uri) ? {} : { dbName: 'feedlog' }),
-    });
+    const connection = mongoose.createConnection();
     try {
-      return new Mongo(connection, await durableDatabase(await connection.asPromise()));
+      await connection.openUri(uri, optionsFor(uri));
+      // A standalone mongod acknowledges a `majority` write before its journal has it, and a `w: 1` write only after.
+      if (await isStandalone(connection)) {
+        await connection.close();
+        await connection.openUri(uri, { ...optionsFor(uri), w: 1 });
+      }
+      return new Mongo(connection);
     } catch (cause) {
       await connection.destroy();
       throw isOutage(cause) ? new MongoUnavailable(cause) : new Error(`MONGODB_URI: ${messageOf(cause)}`, { cause });
     }
   }
 
-  model<Doc>(collection: string, schema: Schema): Model<Doc> {
-    const known = this.connection.models[collection] ?? this.connection.model(collection, schema, collection);
-    return known as Model<Doc>;
+  /**
+   * The model of a collection, as in `mongo.model('snapshots', new Schema<Snapshot>({ … }))`. Read it with `lean()`.
+   * An update of a field that the schema lacks throws. The schema's indexes exist once `createIndexes()` is called.
+   */
+  model<Doc>(collection: string, schema: Schema<Doc>): Model<Doc> {
+    const known = this.connection.models[collection] as Model<Doc> | undefined;
+    if (known) return known;
+    const exact = schema.clone().set('versionKey', false).set('minimize', false).set('strict', 'throw');
+    return this.connection.model<Doc>(collection, exact, collection);
   }
 
-  /** The driver's own collection, for bulk writes and for rows that are no read model. */
+  /** New code uses `model`. */
   collection<Row extends mongo.Document>(name: string): mongo.Collection<Row> {
     return this.database.collection<Row>(name);
   }
@@ -83,15 +94,41 @@ export class Mongo {
   }
 }
 
-/** A mongod that stands alone answers a `majority` write before its journal has it, and a `w: 1` write only after. */
-async function durableDatabase(connection: Connection): Promise<mongo.Db> {
-  const client = connection.getClient();
-  const { setName, msg } = await client.db().command({ hello: 1 });
-  const alone = setName === undefined && msg !== 'isdbgrid';
-  return client.db(connection.name, alone ? { writeConcern: { w: 1, journal: client.writeConcern?.journal } } : {});
+function optionsFor(uri: string): ConnectOptions {
+  const defaults = Object.entries({ ...TUNING, ...DURABLE }).filter(
+    ([name]) => !new RegExp(`[?&]${name}=`, 'i').test(uri),
+  );
+  const namesDatabase = /^[^/]+\/\/[^/]+\/[^?]/.test(uri);
+  return {
+    // Either of these would create the collection of a dropped generation again.
+    autoCreate: false,
+    autoIndex: false,
+    bufferCommands: false,
+    promoteBuffers: true,
+    // A secondary may hold less than a checkpoint says.
+    readPreference: 'primary',
+    ...Object.fromEntries(defaults),
+    ...(namesDatabase ? {} : { dbName: 'feedlog' }),
+  };
 }
 
-/** Sends the writes that arrive together as one ordered bulk write. */
+async function isStandalone(connection: Connection): Promise<boolean> {
+  const { setName, msg } = await connection.getClient().db().command({ hello: 1 });
+  return setName === undefined && msg !== 'isdbgrid';
+}
+
+/** Gives a function that sends the writes of concurrent callers as one ordered bulk write. */
+export function batchedBulkWrite<Doc extends mongo.Document>(
+  model: Model<Doc>,
+  options?: MongooseBulkWriteOptions,
+): (...writes: AnyBulkWriteOperation<Doc>[]) => Promise<unknown> {
+  const send = batchedWithOneResult((writes: readonly AnyBulkWriteOperation<Doc>[][]) =>
+    model.bulkWrite<Doc>(writes.flat() as never, { ...options }),
+  );
+  return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
+}
+
+/** New code uses `batchedBulkWrite`. */
 export function bulkWriter<Row extends mongo.Document>(
   collection: mongo.Collection<Row>,
   options?: mongo.BulkWriteOptions,
@@ -102,7 +139,7 @@ export function bulkWriter<Row extends mongo.Document>(
   return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
 }
 
-/** Whether a database being away caused this, so that trying again later is right. */
+/** Whether the error comes from an unavailable database, so that the operation should be retried later. */
 export function isOutage(error: unknown): boolean {
   if (error instanceof Unavailable || error instanceof mongoose.Error.MongooseServerSelectionError) return true;
   if (!(error instanceof MongoError)) return false;

@@ -1,5 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import { Injectable } from '@nestjs/common';
+import { Schema } from 'mongoose';
 import { logger } from '../../telemetry/logger.js';
 import { Mongo } from '../../mongo/mongo.js';
 
@@ -10,8 +11,10 @@ interface Row {
   _id: string;
   version: number;
   revision: number;
-  state: Uint8Array;
+  state: Buffer;
 }
+
+const schema = new Schema<Row>({ _id: String, version: Number, revision: Number, state: Buffer });
 
 /** Folded states of long streams. They only save time, so a failure to read or write one is never an error. */
 @Injectable()
@@ -19,12 +22,12 @@ export class Snapshots {
   private readonly rows;
 
   constructor(mongo: Mongo) {
-    this.rows = mongo.collection<Row>('snapshots');
+    this.rows = mongo.model('snapshots', schema);
   }
 
   async load(stream: string, version: number): Promise<{ state: unknown; revision: number } | undefined> {
     try {
-      const row = await this.rows.findOne({ _id: stream, version }, { promoteBuffers: true });
+      const row = await this.rows.findOne({ _id: stream, version }).lean();
       return row ? { state: deserialize(row.state), revision: row.revision } : undefined;
     } catch (err) {
       logger.debug({ err, stream }, 'A snapshot could not be read');
@@ -36,7 +39,7 @@ export class Snapshots {
   save(stream: string, version: number, revision: number, folded: unknown): number {
     const state = serialize(folded);
     if (state.length > MAX_BYTES) return state.length;
-    this.rows.replaceOne({ _id: stream }, { version, revision, state }, { upsert: true }).catch((err: unknown) => {
+    this.rows.updateOne({ _id: stream }, { version, revision, state }, { upsert: true }).catch((err: unknown) => {
       logger.debug({ err, stream }, 'A snapshot could not be saved');
     });
     return state.length;

@@ -44,7 +44,7 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
   }
 
   generation(generation: number): Model<Stored<D>> {
-    return this.mongo.model<Stored<D>>(`${this.name}_${generation}`, this.schema);
+    return this.mongo.model(`${this.name}_${generation}`, this.schema as Schema<Stored<D>>);
   }
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {
