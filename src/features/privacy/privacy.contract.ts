@@ -4,7 +4,7 @@ import { commentSchema } from '../comments/comment.contract.js';
 import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
-import { entrySchema } from '../reading/entries/entry.contract.js';
+import { entrySchema, mapFlags } from '../reading/entries/entry.contract.js';
 
 export const erasureBody = z.object({ password: givenPassword });
 
@@ -17,9 +17,7 @@ export const exportSchema = z.object({
   categories: z.array(categorySchema),
   sources: z.array(sourceSchema),
   flags: z
-    .array(
-      z.object({ source: z.string().nullable(), url: z.string(), is_read: ids, is_starred: ids, is_bookmarked: ids }),
-    )
+    .array(z.object({ source: z.string().nullable(), url: z.string(), ...mapFlags(() => ids) }))
     .describe('For each feed, the entries that have each flag.'),
   entries: z.array(entrySchema).describe('The starred and the bookmarked ones, and every saved page.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),

@@ -12,6 +12,7 @@ import { LogTail } from '../../platform/event-log/log-tail.js';
 import { WakeSignal, pause } from '../../platform/concurrency/wake-signal.js';
 import { isOutage } from '../../platform/mongo/mongo.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
+import { RELEASING_TYPES } from '../reading/reader/reader.events.js';
 import { ListUnusedFeeds } from '../reading/export/reader-data.queries.js';
 import { Eraser } from './eraser.js';
 import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
@@ -25,7 +26,7 @@ const COMMIT_WITHIN_MS = 10 * 60_000;
 const SETTLE_MS = 60_000;
 
 /** The events after which a sweep is worth making at once. */
-const PROMPTS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', 'EntriesUnstarred', 'EntriesUnbookmarked']);
+const PROMPTS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', ...RELEASING_TYPES]);
 
 /**
  * Erases what a crash or a race left behind, and private feeds that are no longer used. It goes by the state of the

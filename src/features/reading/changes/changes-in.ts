@@ -13,7 +13,7 @@ import {
   valuesOf,
 } from '../../../platform/primitives/ranges.js';
 import { headAt } from '../entries/as-of.js';
-import type { EntrySet, ReaderEvent } from '../reader/reader.events.js';
+import { type EntrySet, type ReaderEvent, RELEASING_TYPES } from '../reader/reader.events.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
 export interface Watched extends SubscribedFeed {
@@ -117,10 +117,7 @@ function touchedBy(events: Stamped<ReaderEvent>[]): Touched {
   };
   for (const { type, data, revision } of events) {
     if ('entries' in data) {
-      add(
-        type === 'EntriesUnstarred' || type === 'EntriesUnbookmarked' ? touched.released : touched.flagged,
-        data.entries,
-      );
+      add(RELEASING_TYPES.some((each) => each === type) ? touched.released : touched.flagged, data.entries);
       if ('saved' in data) add(touched.saved, data.entries);
     } else if (!('source' in data)) {
       touched.categories.add(data.category);

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageQuery } from '../../../platform/http/fields.js';
 import { categorySchema, sourceSchema } from '../subscriptions/subscription.contract.js';
+import { mapFlags } from '../reader/flags.js';
 import { entryQuery, entrySchema } from '../entries/entry.contract.js';
 
 export const changesQuery = z.object({
@@ -25,7 +26,7 @@ export const changesSchema = z.object({
   sources: z.array(syncedSource),
   entries: z.array(entrySchema).describe('New or edited, and whole.'),
   flags: z
-    .array(entrySchema.pick({ id: true, source: true, is_read: true, is_starred: true, is_bookmarked: true }))
+    .array(entrySchema.pick({ id: true, source: true, ...mapFlags(() => true as const) }))
     .describe('Merge each into the entry with its id, if you have that.'),
   cursor: z.string().describe('Store it together with these changes, and send it next time.'),
   more: z.boolean().describe('Whether to ask again at once.'),

@@ -7,7 +7,8 @@ import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Order } from './entry-order.js';
 import { loadEntries } from './load-entries.js';
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { type Flags, withFlags } from '../reader/subscription.js';
+import type { Flags } from '../reader/flags.js';
+import { withFlags } from '../reader/subscription.js';
 
 /**
  * Microseconds, by sequence: when the entry was discovered or, if later, when the user subscribed. Entries that came

@@ -1,6 +1,6 @@
 import type { EntryBody } from '../../feeds/feed/feed.contract.js';
 import { answerBuffer } from '../../../platform/http/answer-buffers.js';
-import type { Flags } from '../reader/subscription.js';
+import type { Flags } from '../reader/flags.js';
 
 export const JSON_TYPE = 'application/json; charset=utf-8';
 

@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { flag, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
+import { FLAG_NAMES, mapFlags } from '../reader/flags.js';
 
+export { mapFlags };
 export { entryJson, entryListJson, JSON_TYPE } from './entry-json.js';
 
 const MAX_SEARCH = 1000;
+const ANY_FLAG = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(FLAG_NAMES);
 
 const ENTRY_ID = /^[1-9]\d{0,14}$/;
 
@@ -69,17 +72,15 @@ export const entrySchema = z.object({
   processing: processingSchema
     .nullable()
     .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
-  is_read: z.boolean(),
-  is_starred: z.boolean(),
-  is_bookmarked: z.boolean(),
+  ...mapFlags(() => z.boolean()),
 });
 
 export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().describe('For `POST /userfeeds/read`.') });
 
-const flags = z.object({ is_read: flag, is_starred: flag, is_bookmarked: flag }).partial();
+const flags = z.object(mapFlags(() => flag)).partial();
 
 export const flagsBody = flags
-  .refine((given) => Object.keys(given).length > 0, 'must set is_read, is_starred or is_bookmarked')
+  .refine((given) => Object.keys(given).length > 0, `must set ${ANY_FLAG}`)
   .meta({ minProperties: 1 });
 export type FlagChanges = z.output<typeof flags>;
 

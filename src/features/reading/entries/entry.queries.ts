@@ -6,7 +6,8 @@ import { SearchFeeds } from '../../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import type { UserEntry } from './entry-json.js';
 import { firstInOrder, type Place } from './entry-order.js';
-import { noSuchEntry, showing } from '../reader/flag.decisions.js';
+import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
+import { KEEPING_FLAGS } from '../reader/flags.js';
 import { loadEntries } from './load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf, withFlags } from '../reader/subscription.js';
@@ -45,7 +46,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source,
       category,
-      withLeft: Boolean(query.is_starred || query.is_bookmarked || q),
+      withLeft: Boolean(q) || KEEPING_FLAGS.some((flag) => query[flag]),
     });
     const found = q
       ? await this.queries.execute(
@@ -91,7 +92,7 @@ export class GetEntryHandler implements IQueryHandler<GetEntry> {
 
   async execute({ user, entry }: GetEntry): Promise<UserEntry> {
     const { feed, seq } = splitEntryId(entry);
-    const subscription = showing(await this.subscriptions.one(user, feed), seq);
+    const subscription = requireVisible(await this.subscriptions.one(user, feed), seq);
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
     return { body, source: subscription.source, flags: flagsOf(subscription, seq) };

@@ -8,7 +8,7 @@ it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be 
     if (ids.length > atOnce) throw new TooMuchAtOnce();
     return ids.map((_id) => ({ _id, json }));
   };
-  const subscribed = { subscription: { feed: 0, visible: [], unread: [], starred: [], bookmarked: [] } };
+  const subscribed = { subscription: { feed: 0, visible: [], sets: { unread: [], starred: [], bookmarked: [] } } };
   const wanted = Array.from({ length: 50 }, (_, index) => ({ subscribed, seq: index + 1 }));
   const { loaded, taken } = await loadEntries(
     { execute } as unknown as QueryBus,

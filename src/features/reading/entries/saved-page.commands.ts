@@ -39,7 +39,7 @@ export class BookmarkPageHandler implements ICommandHandler<BookmarkPage> {
       if (pages?.feed !== known) return { events: [], result: true };
       const data = { user, entries: { [feed]: between(seq, seq) }, saved: true } as const;
       return {
-        events: includes(pages?.bookmarked ?? [], seq) ? [] : [{ type: 'EntriesBookmarked', data }],
+        events: includes(pages?.sets.bookmarked ?? [], seq) ? [] : [{ type: 'EntriesBookmarked', data }],
         result: false,
       };
     });

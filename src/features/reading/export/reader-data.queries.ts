@@ -3,7 +3,7 @@ import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import { assertReadable } from '../../../platform/event-log/event.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
-import { intersect, union, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
+import { intersect, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
 import { entryJson } from '../entries/entry-json.js';
 import { shownOfReader } from '../history/shown.js';
@@ -13,7 +13,8 @@ import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ListSources } from '../sources/source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
-import { withFlags } from '../reader/subscription.js';
+import { mapFlags } from '../reader/flags.js';
+import { keptEntries, withFlags } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import type { FlagChanges } from '../entries/entry.contract.js';
 
@@ -59,9 +60,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
       yield {
         source: subscription.source,
         url: feed.url,
-        is_read: ids({ is_read: true }),
-        is_starred: ids({ is_starred: true }),
-        is_bookmarked: ids({ is_bookmarked: true }),
+        ...mapFlags((flag) => ids({ [flag]: true })),
       };
     }
   }
@@ -69,8 +68,8 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   /** A saved page that was let go is still stored, for as long as another one is kept. */
   private async *keptEntries(user: string): AsyncGenerator<Buffer> {
     const wanted = (await this.subscribedFeeds.of(user, { withLeft: true })).flatMap((subscribed) => {
-      const { saved, starred, bookmarked } = subscribed.subscription;
-      const seqs = saved ? upTo(subscribed.feed.sortKeys.length) : union(starred, bookmarked);
+      const { subscription, feed } = subscribed;
+      const seqs = subscription.saved ? upTo(feed.sortKeys.length) : keptEntries(subscription);
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {

@@ -4,10 +4,9 @@ import type { AccountErased } from '../../accounts/account.events.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import { ReadModel } from '../../../platform/projections/read-models/read-model.js';
-import { feedsOf, FEEDWISE_TYPES, type FlagEvent, type SourceEvent } from '../reader/reader.events.js';
+import { feedsOf, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 
-export type FeedwiseEvent = SourceEvent | FlagEvent;
-type Handled = FeedwiseEvent | AccountErased;
+type Handled = SubscriptionEvent | AccountErased;
 
 /** How many revisions share a document. A batch of one user's clicks is then one write. */
 const BLOCK = 128;
@@ -19,7 +18,7 @@ const MAX_RANGES = 8;
 const MANY_FEEDS = 0;
 
 /** One event, as far as it concerns one feed. `seqs` is null when only the event itself can tell. */
-export type Pointer = [revision: number, type: FeedwiseEvent['type'], time: number, seqs: Ranges | null];
+export type Pointer = [revision: number, type: SubscriptionEvent['type'], time: number, seqs: Ranges | null];
 
 interface Block {
   /** `USER:BLOCK`. */
@@ -36,7 +35,7 @@ interface Block {
 @Injectable()
 export class ReaderIndexModel extends ReadModel<Block, Handled> {
   readonly name = 'reader-index';
-  readonly types = [...FEEDWISE_TYPES, 'AccountErased'] as const;
+  readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly schema = new Schema({
     _id: String,
     user: String,

@@ -3,11 +3,12 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { noSuchSource } from '../reader/subscription.decisions.js';
-import { type FlagEvent, readerStream, type SourceAdded } from '../reader/reader.events.js';
+import { type FlagEvent, readerStream, type SourceAdded, type SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
-import { isMark, NetMarks } from './net-marks.js';
-import { type FeedwiseEvent, type Pointer, ReaderIndexModel } from './reader-index.projection.js';
+import { isFlagEventType } from '../reader/flags.js';
+import { NetMarks } from './net-marks.js';
+import { type Pointer, ReaderIndexModel } from './reader-index.projection.js';
 
 /** One source, from when it was added until it was deleted, if it was. */
 export interface Lifetime {
@@ -40,17 +41,17 @@ export class ReaderPast {
     feed: number,
     from: number,
     wanted: (pointer: Pointer) => boolean = () => true,
-  ): AsyncGenerator<Recorded<FeedwiseEvent>, undefined> {
+  ): AsyncGenerator<Recorded<SubscriptionEvent>, undefined> {
     for await (const pointers of this.index.pointers(user, feed, from)) {
       for (const [revision] of pointers.filter(wanted)) {
-        const event = await this.store.at<FeedwiseEvent>(readerStream(user), revision);
+        const event = await this.store.at<SubscriptionEvent>(readerStream(user), revision);
         if ('entries' in event.data ? feed in event.data.entries : event.data.feed === feed) yield event;
       }
     }
   }
 
   async *marksOn(user: string, feed: number, seq: number, from: number): AsyncGenerator<Recorded<FlagEvent>> {
-    const wanted = ([, type, , seqs]: Pointer): boolean => isMark(type) && (!seqs || includes(seqs, seq));
+    const wanted = ([, type, , seqs]: Pointer): boolean => isFlagEventType(type) && (!seqs || includes(seqs, seq));
     for await (const event of this.events(user, feed, from, wanted) as AsyncIterable<Recorded<FlagEvent>>) {
       if (includes(event.data.entries[feed] ?? [], seq)) yield event;
     }
@@ -73,10 +74,10 @@ export class ReaderPast {
     for await (const pointers of this.index.pointers(user, feed, 0)) {
       for (const [revision, type, time, seqs] of pointers) {
         if (time > at.getTime()) return marks.applyTo(subscription);
-        if (isMark(type)) {
+        if (isFlagEventType(type)) {
           marks.add(type, seqs ?? (await this.store.at<FlagEvent>(stream, revision)).data.entries[feed] ?? []);
         } else {
-          const event = await this.store.at<FeedwiseEvent>(stream, revision);
+          const event = await this.store.at<SubscriptionEvent>(stream, revision);
           [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];
         }
       }

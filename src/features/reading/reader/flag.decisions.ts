@@ -1,22 +1,24 @@
 // The decisions about an entry's flags.
 import { NotFound, Stale } from '../../../platform/primitives/problems.js';
 import { includes } from '../../../platform/primitives/ranges.js';
-import { type EntrySet, FLAG_EVENTS, type FlagEvent, type FlagName } from './reader.events.js';
+import { FLAG_NAMES, flagEventType, type Flags } from './flags.js';
+import type { EntrySet, FlagEvent } from './reader.events.js';
 import type { Reader } from './reader.js';
-import { type Flags, flagsOf, type Subscription, withFlags } from './subscription.js';
+import { flagsOf, type Subscription, withFlags } from './subscription.js';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 export function noSuchEntry(): NotFound {
   return new NotFound('feed: you have no entry with this id');
 }
 
-export function showing<S extends Subscription>(subscription: S | undefined, seq: number): S {
+/** Gives the subscription back, or throws `NotFound` if the user does not have that entry. */
+export function requireVisible<S extends Subscription>(subscription: S | undefined, seq: number): S {
   if (!subscription || !includes(subscription.visible, seq)) throw noSuchEntry();
   return subscription;
 }
 
-export function etagOf(edits: number, { is_read, is_starred, is_bookmarked }: Flags): string {
-  return `"${edits}-${Number(is_read)}${Number(is_starred)}${Number(is_bookmarked)}"`;
+export function etagOf(edits: number, flags: Flags): string {
+  return `"${edits}-${FLAG_NAMES.map((flag) => Number(flags[flag])).join('')}"`;
 }
 
 /** A proxy that compresses answers weakens their tags, so a weak one counts. So does one that a client left unquoted. */
@@ -26,8 +28,8 @@ function matchesEtag(header: string, etag: string): boolean {
 
 /** Sets flags on the visible ones among `entries`, which must all exist. Only what changes is recorded. */
 export function setFlags(reader: Reader, user: string, entries: EntrySet, flags: Partial<Flags>): FlagEvent[] {
-  const wanted = (Object.keys(FLAG_EVENTS) as FlagName[]).filter((flag) => flags[flag] !== undefined);
-  // Flags that are set come first: an unsubscribed feed's entry is gone as soon as it is neither starred nor bookmarked.
+  const wanted = FLAG_NAMES.filter((flag) => flags[flag] !== undefined);
+  // Flags that are set come first: an unsubscribed feed's entry is gone as soon as no flag keeps it.
   return wanted
     .sort((a, b) => Number(flags[b]) - Number(flags[a]))
     .flatMap((flag) => {
@@ -36,7 +38,7 @@ export function setFlags(reader: Reader, user: string, entries: EntrySet, flags:
         const differing = subscription ? withFlags(subscription, { [flag]: !flags[flag] }, ranges) : [];
         return differing.length > 0 ? [[feed, differing] as const] : [];
       });
-      const type = FLAG_EVENTS[flag][flags[flag] ? 0 : 1];
+      const type = flagEventType(flag, flags[flag] === true);
       return changing.length > 0 ? [{ type, data: { user, entries: Object.fromEntries(changing) } }] : [];
     });
 }
@@ -55,7 +57,7 @@ export function flagEntry(
   reader: Reader,
   { user, feed, seq, edits, flags, ifMatch }: FlagOneEntry,
 ): Decided<FlagEvent, { source: string | null; flags: Flags }> {
-  const subscription = showing(reader.subscriptions.get(feed), seq);
+  const subscription = requireVisible(reader.subscriptions.get(feed), seq);
   const before = flagsOf(subscription, seq);
   if (ifMatch !== undefined && !matchesEtag(ifMatch, etagOf(edits, before))) {
     throw new Stale('If-Match: the entry has changed since that ETag');

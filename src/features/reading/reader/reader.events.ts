@@ -1,5 +1,8 @@
 import type { Event, EventKinds } from '../../../platform/event-log/event.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
+import { FLAG_EVENT_TYPES, type FlagEventType } from './flags.js';
+
+export { RELEASING_TYPES } from './flags.js';
 
 /** Sequences by feed number. */
 export type EntrySet = Record<number, Ranges>;
@@ -30,15 +33,6 @@ export type SourceAdded = Event<
 export type SourceRemoved = Event<'SourceRemoved', OfSource>;
 export type SourceEvent = SourceAdded | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
 
-export const FLAG_EVENTS = {
-  is_read: ['EntriesRead', 'EntriesUnread'],
-  is_starred: ['EntriesStarred', 'EntriesUnstarred'],
-  is_bookmarked: ['EntriesBookmarked', 'EntriesUnbookmarked'],
-} as const;
-
-export type FlagName = keyof typeof FLAG_EVENTS;
-type FlagEventType = (typeof FLAG_EVENTS)[FlagName][number];
-
 /**
  * `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision.
  * With `saved` they are pages that the user saved, and has from now on.
@@ -47,16 +41,13 @@ export type FlagEvent = {
   [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number; saved?: true }>;
 }[FlagEventType];
 
-/** The types that `feedsOf` takes. */
-export const FEEDWISE_TYPES = [
-  'SourceAdded',
-  'SourceChanged',
-  'SourceRemoved',
-  ...Object.values(FLAG_EVENTS).flat(),
-] as const;
+/** An event that changes the user's subscription to one feed or more. */
+export type SubscriptionEvent = SourceEvent | FlagEvent;
+
+export const SUBSCRIPTION_TYPES = ['SourceAdded', 'SourceChanged', 'SourceRemoved', ...FLAG_EVENT_TYPES] as const;
 
 /** In `reader-USER`. */
-export type ReaderEvent = CategoryEvent | SourceEvent | FlagEvent;
+export type ReaderEvent = CategoryEvent | SubscriptionEvent;
 
 export const readerEvents: EventKinds<ReaderEvent> = {
   CategoryCreated: {},
@@ -65,12 +56,7 @@ export const readerEvents: EventKinds<ReaderEvent> = {
   SourceAdded: {},
   SourceChanged: {},
   SourceRemoved: {},
-  EntriesRead: {},
-  EntriesUnread: {},
-  EntriesStarred: {},
-  EntriesUnstarred: {},
-  EntriesBookmarked: {},
-  EntriesUnbookmarked: {},
+  ...(Object.fromEntries(FLAG_EVENT_TYPES.map((type) => [type, {}])) as EventKinds<FlagEvent>),
 };
 
 export function readerStream(user: string): string {
@@ -78,6 +64,6 @@ export function readerStream(user: string): string {
 }
 
 /** The feeds whose subscription an event changes. */
-export function feedsOf({ data }: SourceEvent | FlagEvent): number[] {
+export function feedsOf({ data }: SubscriptionEvent): number[] {
   return 'entries' in data ? Object.keys(data.entries).map(Number) : [data.feed];
 }

@@ -3,7 +3,7 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import { feedsOf, type ReaderEvent } from './reader.events.js';
 import { evolveSubscription, type Subscription } from './subscription.js';
 
-/** All that one user has arranged and marked. It is one stream, so an import or "mark all read" is one append. */
+/** One user's categories, sources and flags. It is one stream, so an import or "mark all read" is one append. */
 export interface Reader {
   categories: Map<number, string>;
   /** By feed number. */
@@ -16,7 +16,7 @@ export interface Reader {
 export const readerAggregate: Aggregate<Reader, ReaderEvent> = {
   initial: () => ({ categories: new Map(), subscriptions: new Map(), undone: new Set() }),
   evolve: evolveReader,
-  snapshotVersion: 1,
+  snapshotVersion: 2,
   // An estimate, since counting the ranges would cost more than the click that asks.
   sizeOf: ({ subscriptions }) => 1000 * subscriptions.size,
 };

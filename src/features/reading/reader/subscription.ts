@@ -1,111 +1,99 @@
 import { SEQUENCES } from '../../feeds/feed/feed.contract.js';
 import { includes, intersect, type Ranges, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
-import type { FlagEvent, FlagName, SourceEvent, SourceOptions } from './reader.events.js';
-
-export type Flags = Record<FlagName, boolean>;
+import { FLAG_CHANGES, FLAG_NAMES, FLAGS, type Flags, KEEPING_FLAGS, mapFlags, type SetName } from './flags.js';
+import type { SourceAdded, SourceOptions, SubscriptionEvent } from './reader.events.js';
 
 /**
- * One user's state in one feed, as sets of sequences. While the user subscribes, `visible` and `unread` run on past the
- * feed's last entry, so a new entry costs nothing here and no count can drift.
+ * One user's state in one feed, as sets of sequences. While the user subscribes, `visible` and `sets.unread` extend past
+ * the feed's last entry, so a new entry changes nothing here and no count can drift.
  */
 export interface Subscription extends SourceOptions {
   feed: number;
-  /** Null once unsubscribed, when only the starred and bookmarked entries are left. */
+  /** Null once unsubscribed, when only the entries that a flag keeps remain. */
   source: string | null;
   /** The revision of the feed's stream that the source began with. */
   fetchRevision: number;
   /** The feed is that of the user's saved pages. */
   saved?: true;
+  /** The entries that the user has. */
   visible: Ranges;
-  unread: Ranges;
-  starred: Ranges;
-  bookmarked: Ranges;
+  /** Named subsets of `visible`. */
+  sets: Sets;
 }
 
-const EVERYTHING = upTo(SEQUENCES - 1);
+type Sets = Record<SetName, Ranges>;
 
-/** Gives a new object, or undefined when nothing of the feed is left to the user. */
+const ALL_SEQUENCES = upTo(SEQUENCES - 1);
+const EMPTY_SETS = mapSets(() => []);
+const NO_SOURCE = { source: null, name: null, category: null, processing: null };
+
+/** Gives a new object, or undefined when the user has nothing of the feed any more. */
 export function evolveSubscription(
   before: Subscription | undefined,
-  event: SourceEvent | FlagEvent,
+  event: SubscriptionEvent,
   feed: number,
 ): Subscription | undefined {
   if (event.type === 'SourceAdded') {
     const { source, name, category, fetchRevision, hidden, processing = null } = event.data;
-    const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
-    const offered = subtract(subtract(EVERYTHING, hidden), visible);
-    return {
-      feed,
-      source,
-      name,
-      category,
-      processing,
-      fetchRevision,
-      visible: union(visible, offered),
-      unread: union(unread, offered),
-      starred,
-      bookmarked,
-    };
+    const entries = withNewEntries(before, subtract(ALL_SEQUENCES, hidden));
+    return { feed, source, name, category, processing, fetchRevision, ...entries };
   }
-  if ('saved' in event.data) before = withSaved(before, feed, event.data.entries[feed] ?? []);
+  // Saved pages have no source, so they stay as a former source's entries do: while a flag keeps them.
+  if ('saved' in event.data) {
+    const entries = withNewEntries(before, event.data.entries[feed] ?? []);
+    before = { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, ...entries };
+  }
   if (!before) return undefined;
   // A spread would give each copy a hidden class of its own, and slow every loop over subscriptions.
-  const after = Object.assign({}, before, change(before, event, feed));
+  const after = Object.assign({}, before, changedFields(before, event));
   if (after.source !== null) return after;
-  const kept = union(after.starred, after.bookmarked);
-  return kept.length > 0 ? { ...after, visible: kept, unread: intersect(after.unread, kept) } : undefined;
+  const visible = keptEntries(after);
+  if (visible.length === 0) return undefined;
+  return { ...after, visible, sets: mapSets((name) => intersect(after.sets[name], visible)) };
 }
 
-/** Saved pages are in a feed that is no source, and stay like a former source's entries: while starred or bookmarked. */
-function withSaved(before: Subscription | undefined, feed: number, saved: Ranges): Subscription {
-  const { visible = [], unread = [], starred = [], bookmarked = [] } = before ?? {};
-  const none = { source: null, name: null, category: null, fetchRevision: 0 };
-  return { feed, ...none, saved: true, visible, unread: union(unread, subtract(saved, visible)), starred, bookmarked };
+/** Those of `entries` that the user does not have yet become visible and unread. */
+function withNewEntries(before: Subscription | undefined, entries: Ranges): Pick<Subscription, 'visible' | 'sets'> {
+  const { visible = [], sets = EMPTY_SETS } = before ?? {};
+  const added = subtract(entries, visible);
+  return { visible: union(visible, added), sets: { ...sets, unread: union(sets.unread, added) } };
 }
 
-function change(
-  { unread, starred, bookmarked }: Subscription,
-  { type, data }: Exclude<SourceEvent | FlagEvent, { type: 'SourceAdded' }>,
-  feed: number,
+function changedFields(
+  { feed, sets }: Subscription,
+  { type, data }: Exclude<SubscriptionEvent, SourceAdded>,
 ): Partial<Subscription> {
   if (type === 'SourceChanged')
     return { name: data.name, category: data.category, processing: data.processing ?? null };
-  if (type === 'SourceRemoved') return { source: null, name: null, category: null, processing: null };
-  const entries = data.entries[feed] ?? [];
-  switch (type) {
-    case 'EntriesRead':
-      return { unread: subtract(unread, entries) };
-    case 'EntriesUnread':
-      return { unread: union(unread, entries) };
-    case 'EntriesStarred':
-      return { starred: union(starred, entries) };
-    case 'EntriesUnstarred':
-      return { starred: subtract(starred, entries) };
-    case 'EntriesBookmarked':
-      return { bookmarked: union(bookmarked, entries) };
-    case 'EntriesUnbookmarked':
-      return { bookmarked: subtract(bookmarked, entries) };
-  }
+  if (type === 'SourceRemoved') return NO_SOURCE;
+  const { flag, value } = FLAG_CHANGES[type];
+  const { set, inSet } = FLAGS[flag];
+  return { sets: { ...sets, [set]: (value === inSet ? union : subtract)(sets[set], data.entries[feed] ?? []) } };
 }
 
-export function flagsOf({ unread, starred, bookmarked }: Subscription, seq: number): Flags {
-  return {
-    is_read: !includes(unread, seq),
-    is_starred: includes(starred, seq),
-    is_bookmarked: includes(bookmarked, seq),
-  };
+function mapSets(rangesOf: (name: SetName) => Ranges): Sets {
+  return Object.fromEntries(Object.values(FLAGS).map(({ set }) => [set, rangesOf(set)])) as Sets;
+}
+
+/** The entries that stay with the user when there is no source. */
+export function keptEntries({ sets }: Subscription): Ranges {
+  return KEEPING_FLAGS.reduce<Ranges>((kept, flag) => union(kept, sets[FLAGS[flag].set]), []);
+}
+
+export function flagsOf({ sets }: Subscription, seq: number): Flags {
+  return mapFlags((flag) => includes(sets[FLAGS[flag].set], seq) === FLAGS[flag].inSet);
 }
 
 /** The visible entries that have these flags, of all or of those `among`. */
-export function withFlags(subscription: Subscription, flags: Partial<Flags>, among?: Ranges): Ranges {
-  const { visible, unread, starred, bookmarked } = subscription;
+export function withFlags({ visible, sets }: Subscription, flags: Partial<Flags>, among?: Ranges): Ranges {
   let ranges = among ? intersect(among, visible) : visible;
-  if (flags.is_starred !== undefined) ranges = (flags.is_starred ? intersect : subtract)(ranges, starred);
-  if (flags.is_bookmarked !== undefined) ranges = (flags.is_bookmarked ? intersect : subtract)(ranges, bookmarked);
-  if (flags.is_read !== undefined) ranges = (flags.is_read ? subtract : intersect)(ranges, unread);
+  for (const flag of FLAG_NAMES) {
+    const { set, inSet } = FLAGS[flag];
+    if (flags[flag] !== undefined) ranges = (flags[flag] === inSet ? intersect : subtract)(ranges, sets[set]);
+  }
   return ranges;
 }
 
-export function sizeOfSubscription({ visible, unread, starred, bookmarked }: Subscription): number {
-  return 600 + 64 * (visible.length + unread.length + starred.length + bookmarked.length);
+export function sizeOfSubscription({ visible, sets }: Subscription): number {
+  return 600 + 64 * Object.values(sets).reduce((count, ranges) => count + ranges.length, visible.length);
 }

@@ -111,7 +111,7 @@ export class SubscribedFeeds {
 export function unreadIn({ subscription, feed }: SubscribedFeed): number {
   const head = feed.sortKeys.length;
   let count = 0;
-  for (const range of subscription.unread) if (range[0] <= head) count += Math.min(range[1], head) - range[0] + 1;
+  for (const range of subscription.sets.unread) if (range[0] <= head) count += Math.min(range[1], head) - range[0] + 1;
   return count;
 }
 

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
-import { feedsOf, FEEDWISE_TYPES, type FlagEvent, type SourceEvent } from '../reader/reader.events.js';
+import { feedsOf, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, sizeOfSubscription, type Subscription } from '../reader/subscription.js';
 import { UserReadModel, type UserDoc } from './user-read-model.js';
 
@@ -15,9 +15,10 @@ export interface SubscriptionDoc extends Subscription, UserDoc {
 
 /** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
 @Injectable()
-export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEvent | FlagEvent> {
+export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SubscriptionEvent> {
   readonly name = 'subscriptions';
-  readonly types = [...FEEDWISE_TYPES, 'AccountErased'] as const;
+  override readonly version = 2;
+  readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: String,
@@ -32,18 +33,16 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SourceEve
     addedTime: Number,
     saved: Boolean,
     visible: Array,
-    unread: Array,
-    starred: Array,
-    bookmarked: Array,
+    sets: Object,
   });
 
-  protected numbersOf(event: SourceEvent | FlagEvent): number[] {
+  protected numbersOf(event: SubscriptionEvent): number[] {
     return feedsOf(event);
   }
 
   protected evolveOwn(
     doc: SubscriptionDoc | undefined,
-    event: Recorded<SourceEvent | FlagEvent>,
+    event: Recorded<SubscriptionEvent>,
     feed: number,
   ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
     const subscription = evolveSubscription(doc, event, feed);
