@@ -10,6 +10,7 @@ import { FeedsModel } from './feed/feed.projection.js';
 import * as queries from './feed/feed.queries.js';
 import * as pollCommands from './polling/poll.commands.js';
 import { FeedFetcher } from './polling/feed-fetcher.js';
+import * as ingestCommands from './polling/ingest.commands.js';
 import { PollRows } from './polling/poll-rows.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
@@ -30,7 +31,7 @@ import * as pollQueries from './polling/poll.queries.js';
     Poller,
     Scheduler,
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
-    ...handlersIn(queries, pastQueries),
+    ...handlersIn(ingestCommands, queries, pastQueries),
   ],
 })
 export class FeedsModule {}

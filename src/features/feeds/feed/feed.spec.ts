@@ -1,6 +1,14 @@
 import { given } from '../../../../test/support/given.js';
 import type { FeedEvent } from './feed.events.js';
-import { feedAggregate, type FeedDiff, subscriptionStartOf, recordFailure, recordFetch, recordMove } from './feed.js';
+import {
+  type Coverage,
+  feedAggregate,
+  type FeedDiff,
+  subscriptionStartOf,
+  recordFailure,
+  recordFetch,
+  recordMove,
+} from './feed.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
 
 const NOW = Date.UTC(2024, 0, 1);
@@ -20,10 +28,10 @@ const entry = (published: number | null) => ({
   publishedAt: published === null ? null : new Date(published).toISOString(),
 });
 
-function fetched(history: FeedEvent[], fields: Partial<FeedDiff>, stale = false) {
+function fetched(history: FeedEvent[], fields: Partial<FeedDiff>, coverage: Coverage = 'whole') {
   const empty = { kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
-  const digest = { ...empty, offered: [], discovered: [], revised: [], ...fields };
-  return recordFetch(given(feedAggregate, ...history), { digest, now: NOW, stale });
+  const diff = { ...empty, offered: [], discovered: [], revised: [], ...fields };
+  return recordFetch(given(feedAggregate, ...history), { diff, now: NOW, coverage });
 }
 
 const threeEntries = [registered(), ...fetched([registered()], { discovered: [entry(1), entry(2), entry(3)] })];
@@ -50,7 +58,7 @@ it('withdraws nothing for an empty document, but all for one that has only new e
 });
 
 it('takes no edit from a stale copy', () => {
-  expect(fetched(threeEntries, { offered: [1], revised: [{ ...entry(1), seq: 1 }] }, true)).toEqual([]);
+  expect(fetched(threeEntries, { offered: [1], revised: [{ ...entry(1), seq: 1 }] }, 'stale')).toEqual([]);
 });
 
 it('records that a feed fails once, and not at each poll', () => {
@@ -70,7 +78,7 @@ it('stores 250,000 entries, and no more', () => {
   const state = { ...given(feedAggregate, registered()), head: 249_999 };
   const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
   const record = (...discovered: FeedDiff['discovered']) =>
-    recordFetch(state, { digest: { ...empty, discovered }, now: NOW, stale: false });
+    recordFetch(state, { diff: { ...empty, discovered }, now: NOW, coverage: 'whole' });
   expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
   expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);
 });

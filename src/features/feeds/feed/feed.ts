@@ -19,7 +19,7 @@ export interface Feed {
   credentials: Credentials | null;
   title: string | null;
   siteUrl: string | null;
-  health: 'well' | 'failing' | 'gone';
+  health: 'healthy' | 'failing' | 'gone';
   head: number;
   lastSortKey: number;
   /** Each entry's identity row, by sequence, with room to grow after the first `head`. */
@@ -39,7 +39,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     credentials: null,
     title: null,
     siteUrl: null,
-    health: 'well',
+    health: 'healthy',
     head: 0,
     lastSortKey: -Infinity,
     identities: new Uint8Array(),
@@ -49,7 +49,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     identitiesRevision: 0,
   }),
   evolve,
-  snapshotVersion: 1,
+  snapshotVersion: 2,
   sizeOf: ({ identities }) => identities.length,
 };
 
@@ -82,7 +82,7 @@ function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed 
     case 'FeedGone':
       return { ...feed, health: 'gone' };
     case 'FeedRecovered':
-      return { ...feed, health: 'well' };
+      return { ...feed, health: 'healthy' };
   }
 }
 
@@ -112,20 +112,25 @@ export function subscriptionStartOf({
   return { feed, url, private: credentials !== null, hidden: subtract(upTo(offeredHead), offered), fetchRevision };
 }
 
-/** A `stale` document is an old copy from a cache: it may add entries, but must not undo what a newer one changed. */
+/**
+ * A `whole` document lists all that the feed offers. A `partial` one, such as a push, withdraws nothing. A `stale` one is an
+ * old copy from a cache: it may add entries, but must not undo what a newer one changed.
+ */
+export type Coverage = 'whole' | 'partial' | 'stale';
+
 export function recordFetch(
   state: Feed,
-  { digest, now, stale }: { digest: FeedDiff; now: number; stale: boolean },
+  { diff, coverage, now }: { diff: FeedDiff; coverage: Coverage; now: number },
 ): FeedEvent[] {
   const { feed } = state;
-  const { discovered } = digest;
+  const { discovered } = diff;
   const head = state.head + discovered.length;
   if (head > MAX_ENTRIES) throw new Unprocessable(`The feed would pass the limit of ${MAX_ENTRIES} stored entries.`);
-  const revised = stale ? [] : digest.revised;
-  const { title, siteUrl } = stale ? state : digest;
-  // A document with no entries is more often a publisher's mishap than the withdrawal of them all.
-  const withdraws = !stale && digest.offered.length + discovered.length > 0;
-  const offered = union(withdraws ? rangesOf(digest.offered) : state.offered, between(state.head + 1, head));
+  const { revised, offered: listed } = coverage === 'stale' ? { revised: [], offered: [] } : diff;
+  const { title, siteUrl } = coverage === 'whole' ? diff : state;
+  // A document with no entries is more often a publisher's mistake than the withdrawal of them all.
+  const withdraws = coverage === 'whole' && listed.length + discovered.length > 0;
+  const offered = union(union(withdraws ? [] : state.offered, rangesOf(listed)), between(state.head + 1, head));
   // A title alone is no change, once there is one: some carry the time of day.
   const changed =
     discovered.length + revised.length > 0 ||
@@ -160,7 +165,7 @@ function sortKeysOf(entries: EntryVersion[], last: number, now: number): number[
 }
 
 export function recordSuccess({ feed, health }: Feed): FeedEvent[] {
-  return health === 'well' ? [] : [{ type: 'FeedRecovered', data: { feed } }];
+  return health === 'healthy' ? [] : [{ type: 'FeedRecovered', data: { feed } }];
 }
 
 /** Only the change is an event, not each failed poll. */
@@ -169,7 +174,7 @@ export function recordFailure(
   { reason, gone }: { reason: string; gone: boolean },
 ): FeedEvent[] {
   if (gone) return health === 'gone' ? [] : [{ type: 'FeedGone', data: { feed, reason } }];
-  return health === 'well' ? [{ type: 'FeedFailed', data: { feed, reason } }] : [];
+  return health === 'healthy' ? [{ type: 'FeedFailed', data: { feed, reason } }] : [];
 }
 
 /** Credentials go to a feed's own address, so a feed that has them does not move to another host, or off TLS. */

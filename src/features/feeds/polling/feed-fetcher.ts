@@ -9,8 +9,10 @@ import type { DiffOutcome } from '../identity/feed-diff.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
 export const FETCH_TIMEOUT_MS = 30_000;
-const DIGEST = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
+const DIFF_FEED = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
 const ACCEPT = 'application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8';
+
+export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'>;
 
 /** Why no feed came. `status` and `headers` are there when the server answered. */
 export class FeedFailure extends Error {
@@ -66,8 +68,8 @@ export class FeedFetcher {
     );
   }
 
-  async digest({ body: bytes, url, headers }: OutboundResponse, known: Uint8Array): Promise<DiffOutcome> {
-    const call = { ...DIGEST, owner: new URL(url).host, bytes: bytes.length };
+  async diff({ body: bytes, url, headers }: RawDocument, known: Uint8Array): Promise<DiffOutcome> {
+    const call = { ...DIFF_FEED, owner: new URL(url).host, bytes: bytes.length };
     try {
       return await this.workers.run<typeof diffFeed>(call, {
         bytes,

@@ -6,7 +6,9 @@ import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 
 /** A change in who subscribes to a feed. */
-export type Watch = { user: string; feed: number } & ({ watching: true; url: string } | { watching: false });
+export type SubscriberChange = { user: string; feed: number } & (
+  { subscribed: true; url: string } | { subscribed: false }
+);
 
 export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
   return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
@@ -31,12 +33,12 @@ export class PollRows {
     await this.pauses.createIndex({ until: 1 }, { expireAfterSeconds: 0 });
   }
 
-  async watch(changes: Watch[]): Promise<void> {
-    const pauses = await this.pausesOf(changes.flatMap((change) => (change.watching ? [hostOf(change.url)] : [])));
+  async updateSubscribers(changes: SubscriberChange[]): Promise<void> {
+    const pauses = await this.pausesOf(changes.flatMap((change) => (change.subscribed ? [hostOf(change.url)] : [])));
     await this.write(
       ...changes.map((change) => {
         const filter = { _id: change.feed };
-        if (!change.watching) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
+        if (!change.subscribed) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
         const { group, requestedAt, state } = newRow(change.feed, change.url);
         const pausedUntil = pauses.get(group) ?? 0;
         const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };

@@ -1,10 +1,10 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
 import type { PollResult } from '../feed/feed.contract.js';
-import { PollRows, type Watch } from './poll-rows.js';
+import { PollRows, type SubscriberChange } from './poll-rows.js';
 import { Scheduler } from './scheduler.js';
 
-export type { Watch };
+export type { SubscriberChange };
 
 export class RefreshFeed extends Command<PollResult> {
   constructor(
@@ -45,21 +45,21 @@ export class RequestPollsHandler implements ICommandHandler<RequestPolls> {
   }
 }
 
-export class WatchFeeds extends Command<void> {
-  constructor(readonly changes: Watch[]) {
+export class UpdateSubscribers extends Command<void> {
+  constructor(readonly changes: SubscriberChange[]) {
     super();
   }
 }
 
-@CommandHandler(WatchFeeds)
-export class WatchFeedsHandler implements ICommandHandler<WatchFeeds> {
+@CommandHandler(UpdateSubscribers)
+export class UpdateSubscribersHandler implements ICommandHandler<UpdateSubscribers> {
   constructor(
     private readonly rows: PollRows,
     private readonly scheduler: Scheduler,
   ) {}
 
-  async execute({ changes }: WatchFeeds): Promise<void> {
-    await this.rows.watch(changes);
+  async execute({ changes }: UpdateSubscribers): Promise<void> {
+    await this.rows.updateSubscribers(changes);
     this.scheduler.wake();
   }
 }

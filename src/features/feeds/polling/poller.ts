@@ -1,4 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
+import { StreamErased } from '../../../platform/event-log/event-log.js';
+import { isOutage } from '../../../platform/mongo/mongo.js';
+import { logger } from '../../../platform/telemetry/logger.js';
 import { pollSeconds } from '../../../platform/telemetry/metrics.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
@@ -9,18 +13,10 @@ import type { OutboundResponse } from '../../../platform/outbound/outbound.js';
 import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
 import type { PollResult } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
-import {
-  type Feed,
-  feedAggregate,
-  type FeedDiff,
-  knownIdentities,
-  recordFailure,
-  recordFetch,
-  recordMove,
-  recordSuccess,
-} from '../feed/feed.js';
+import { type Feed, feedAggregate, type FeedDiff, recordFailure, recordMove, recordSuccess } from '../feed/feed.js';
 import { retryAfter } from './cadence.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
+import { IngestDocument } from './ingest.commands.js';
 import { PollRows } from './poll-rows.js';
 import {
   conditionalHeaders,
@@ -31,17 +27,16 @@ import {
   startingPoint,
   withValidators,
 } from './poll-state.js';
-import type { Decided, Decision } from '../../../platform/event-log/aggregates/aggregate.js';
 
 /** For a 429 that does not say how long to wait. */
 const DEFAULT_PAUSE_MS = 60_000;
 
-export const WEB_PAGE = 'The address gives a web page, not a feed.';
+const INTERNAL_ERROR = "Feedlog met an unexpected error while reading this feed. The server's log has the details.";
 
 /** The document of a feed that was fetched before it had a number, and so was read against no known entries. */
 export interface FirstFetch {
   response: OutboundResponse;
-  digest: FeedDiff;
+  diff: FeedDiff;
 }
 
 export interface Poll {
@@ -60,16 +55,12 @@ export interface Polled extends PollResult {
   host: string;
 }
 
-interface Ingested {
-  events: FeedEvent[];
-  ttlMinutes: number | null;
-}
-
 /** Makes one poll of one feed, and records in its stream what changed. */
 @Injectable()
 export class Poller {
   constructor(
     private readonly aggregates: Aggregates,
+    private readonly commands: CommandBus,
     private readonly fetcher: FeedFetcher,
     private readonly rows: PollRows,
     private readonly throttle: IngestThrottle,
@@ -96,7 +87,7 @@ export class Poller {
 
       const movingTo = response.permanent ? response.url : null;
       const moved = movingTo !== null && movingTo === state.movingTo;
-      if (moved || health !== 'well')
+      if (moved || health !== 'healthy')
         await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
 
       const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
@@ -109,8 +100,9 @@ export class Poller {
       );
       return { outcome: events.length > 0 ? 'changed' : 'unchanged', discovered, state: next, host };
     } catch (error) {
-      if (!(error instanceof FeedFailure || error instanceof Unprocessable)) throw error;
-      const failure = error instanceof FeedFailure ? error : new FeedFailure(error.message);
+      // An outage of our own databases, a shutdown and an erasure are not the feed's failures.
+      if (isOutage(error) || poll.signal.aborted || error instanceof StreamErased) throw error;
+      const failure = failureOf(error, poll.feed);
       return { outcome: 'failed', discovered: 0, state: await this.fail({ ...poll, state }, host, failure), host };
     }
   }
@@ -131,28 +123,11 @@ export class Poller {
     if (hash === state.hash) return { events: [], state: { ...validated, date: Math.max(date, state.date) } };
 
     const stale = date < state.date;
-    const ingest = (): Promise<Ingested> => this.ingest(poll, response, stale);
-    const { events, ttlMinutes } = await (poll.background ? this.throttle.step(poll.signal, ingest) : ingest());
+    const command = new IngestDocument(poll.cause, poll.feed, response, stale ? 'stale' : 'whole', poll.first?.diff);
+    const { events, ttlMinutes } = await (poll.background
+      ? this.throttle.step(poll.signal, () => this.commands.execute(command))
+      : this.commands.execute(command));
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
-  }
-
-  private async ingest(poll: Poll, response: OutboundResponse, stale: boolean): Promise<Ingested> {
-    const [known, revision] = await this.aggregates.read(
-      feedAggregate,
-      feedStream(poll.feed),
-      (feed) => [knownIdentities(feed), feed.identitiesRevision] as const,
-    );
-    const digest = poll.first && known.length === 0 ? poll.first.digest : await this.fetcher.digest(response, known);
-    if (digest.kind !== 'feed') {
-      throw new FeedFailure(digest.kind === 'page' ? WEB_PAGE : digest.reason);
-    }
-    // The digest holds only against the entries that it was made with.
-    const { events, result: outdated } = await this.decide(poll, (feed) =>
-      feed.identitiesRevision === revision
-        ? { events: recordFetch(feed, { digest, now: Date.now(), stale }), result: false }
-        : { events: [], result: true },
-    );
-    return outdated ? this.ingest(poll, response, stale) : { events, ttlMinutes: digest.ttlMinutes };
   }
 
   private async fail(poll: Poll, host: string, failure: FeedFailure): Promise<PollState> {
@@ -167,10 +142,14 @@ export class Poller {
   }
 
   /** A feed's stream is shared, so its events never name the user who set the poll off. */
-  private decide<Result>(
-    { feed, cause }: Poll,
-    decision: Decision<Feed, FeedEvent, Result>,
-  ): Promise<Decided<FeedEvent, Result>> {
-    return this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
+  private async decide({ feed, cause }: Poll, decision: (feed: Feed) => FeedEvent[]): Promise<void> {
+    await this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
   }
+}
+
+function failureOf(error: unknown, feed: number): FeedFailure {
+  if (error instanceof FeedFailure) return error;
+  if (error instanceof Unprocessable) return new FeedFailure(error.message);
+  logger.error({ err: error, feed }, 'A poll met an unexpected error');
+  return new FeedFailure(INTERNAL_ERROR);
 }

@@ -64,12 +64,10 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     this.queue.wake();
   }
 
-  /** Has the workers poll these feeds soon. The first are under way while the rest are being marked. */
+  /** Has the workers poll these feeds soon. */
   async request(feeds: number[], despiteCooldown: boolean): Promise<void> {
-    for (const part of [feeds.slice(0, SLOTS / 4), feeds.slice(SLOTS / 4)].filter(({ length }) => length > 0)) {
-      await this.rows.request(part, despiteCooldown ? this.cooldownMs : 0);
-      this.wake();
-    }
+    await this.rows.request(feeds, despiteCooldown ? this.cooldownMs : 0);
+    this.wake();
   }
 
   /** Makes no request within the cooldown or the publisher's pause, or when another poll began since this call. */

@@ -8,7 +8,8 @@ import type { FeedAddress } from '../feed/feed.contract.js';
 import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
 import { PollRows } from '../polling/poll-rows.js';
 import { hostOf } from '../polling/poll-state.js';
-import { Poller, WEB_PAGE } from '../polling/poller.js';
+import { WEB_PAGE } from '../polling/ingest.commands.js';
+import { Poller } from '../polling/poller.js';
 import { pausedReason, Scheduler } from '../polling/scheduler.js';
 
 /** How many of a page's feeds are tried, best first. */
@@ -86,12 +87,12 @@ export class FeedFinder {
       if (failure instanceof FeedFailure) await this.poller.obeyRetryAfter(failure, host);
       throw failure;
     });
-    const digest = await this.fetcher.digest(response, new Uint8Array());
-    if (digest.kind === 'page') return digest.feedUrls;
-    if (digest.kind === 'unreadable') throw new FeedFailure(digest.reason);
+    const diff = await this.fetcher.diff(response, new Uint8Array());
+    if (diff.kind === 'page') return diff.feedUrls;
+    if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
     const feed = known ?? (await this.registry.register(cause, user, address));
-    const polled = await this.scheduler.pollNow(cause, feed, address.url, { response, digest });
+    const polled = await this.scheduler.pollNow(cause, feed, address.url, { response, diff });
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }

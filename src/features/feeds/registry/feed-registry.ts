@@ -54,7 +54,7 @@ export class FeedRegistry {
     return feed;
   }
 
-  offer(feed: number): Promise<SubscriptionStart> {
+  startOf(feed: number): Promise<SubscriptionStart> {
     return this.aggregates.read(feedAggregate, feedStream(feed), subscriptionStartOf);
   }
 }

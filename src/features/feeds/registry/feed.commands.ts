@@ -30,7 +30,7 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
   ) {}
 
   async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<SubscriptionStart> {
-    return this.registry.offer(
+    return this.registry.startOf(
       await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed),
     );
   }
@@ -53,7 +53,7 @@ export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
   execute({ caller, addresses }: RegisterFeeds): Promise<SubscriptionStart[]> {
     const { registry } = this;
     return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) =>
-      registry.offer(
+      registry.startOf(
         (await registry.find(address)) ?? (await registry.register({ ...caller, actor: null }, caller.actor, address)),
       ),
     );

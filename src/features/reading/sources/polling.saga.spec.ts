@@ -1,12 +1,12 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import type { Recorded } from '../../../platform/event-log/event.js';
-import { ForgetPolls, WatchFeeds } from '../../feeds/polling/poll.commands.js';
+import { ForgetPolls, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { PollingSaga } from './polling.saga.js';
 
 it('forgets an erased user only after the subscriptions in the same batch are written', async () => {
   const done: unknown[] = [];
   const execute = async (command: unknown) => {
-    if (command instanceof WatchFeeds) await tick();
+    if (command instanceof UpdateSubscribers) await tick();
     done.push(command);
   };
   const saga = Object.assign(new PollingSaga(), { commands: { execute }, tail: { reached: () => true } } as object);
@@ -15,5 +15,5 @@ it('forgets an erased user only after the subscriptions in the same batch are wr
     { stream: 'reader-u1', position: 1, type: 'SourceAdded', data: source },
     { stream: 'erasures', position: 2, type: 'AccountErased', data: { user: 'u1' } },
   ] as Recorded[]);
-  expect(done).toEqual([new WatchFeeds([{ ...source, watching: true }]), new ForgetPolls(['u1'], [])]);
+  expect(done).toEqual([new UpdateSubscribers([{ ...source, subscribed: true }]), new ForgetPolls(['u1'], [])]);
 });

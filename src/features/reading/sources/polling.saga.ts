@@ -4,7 +4,7 @@ import { mergeMap, type Observable, toArray } from 'rxjs';
 import type { AccountErased } from '../../accounts/account.events.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import type { FeedErased } from '../../feeds/feed/feed.events.js';
-import { ForgetPolls, type Watch, WatchFeeds } from '../../feeds/polling/poll.commands.js';
+import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
 import type { SourceAdded, SourceRemoved } from '../reader/reader.events.js';
 
@@ -28,16 +28,16 @@ export class PollingSaga extends LogSaga<Handled> {
 
 /** Erasures can go last, since what is erased never subscribes again. */
 function commandsFor(events: Handled[]): ICommand[] {
-  const watches: Watch[] = [];
+  const changes: SubscriberChange[] = [];
   const erased = { users: [] as string[], feeds: [] as number[] };
   for (const { type, data } of events) {
-    if (type === 'SourceAdded') watches.push({ user: data.user, feed: data.feed, watching: true, url: data.url });
-    else if (type === 'SourceRemoved') watches.push({ user: data.user, feed: data.feed, watching: false });
+    if (type === 'SourceAdded') changes.push({ user: data.user, feed: data.feed, subscribed: true, url: data.url });
+    else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
     else if (type === 'AccountErased') erased.users.push(data.user);
     else erased.feeds.push(data.feed);
   }
   return [
-    ...(watches.length > 0 ? [new WatchFeeds(watches)] : []),
-    ...(watches.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
+    ...(changes.length > 0 ? [new UpdateSubscribers(changes)] : []),
+    ...(changes.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
   ];
 }

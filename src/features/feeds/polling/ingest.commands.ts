@@ -1,0 +1,58 @@
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { Unprocessable } from '../../../platform/primitives/problems.js';
+import { type FeedEvent, feedStream } from '../feed/feed.events.js';
+import { type Coverage, feedAggregate, type FeedDiff, knownIdentities, recordFetch } from '../feed/feed.js';
+import { FeedFetcher, type RawDocument } from './feed-fetcher.js';
+
+export const WEB_PAGE = 'The address gives a web page, not a feed.';
+
+interface Ingested {
+  events: FeedEvent[];
+  ttlMinutes: number | null;
+}
+
+/** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` if it cannot be read. */
+export class IngestDocument extends Command<Ingested> {
+  constructor(
+    readonly cause: Cause,
+    readonly feed: number,
+    readonly document: RawDocument,
+    readonly coverage: Coverage,
+    /** The document's diff against no entries, if the caller has it. It spares a new feed a second parse. */
+    readonly firstDiff?: FeedDiff,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(IngestDocument)
+export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly fetcher: FeedFetcher,
+  ) {}
+
+  async execute(command: IngestDocument): Promise<Ingested> {
+    const { cause, document, coverage, firstDiff } = command;
+    const stream = feedStream(command.feed);
+    const { known, revision } = await this.aggregates.read(feedAggregate, stream, (feed) => ({
+      known: knownIdentities(feed),
+      revision: feed.identitiesRevision,
+    }));
+    const diff = firstDiff && known.length === 0 ? firstDiff : await this.fetcher.diff(document, known);
+    if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
+    // A diff is valid only for the entries that it was made against, and another document may have changed them.
+    const { events, result: outdated } = await this.aggregates.decide(
+      feedAggregate,
+      stream,
+      { ...cause, actor: null },
+      (feed) =>
+        feed.identitiesRevision === revision
+          ? { events: recordFetch(feed, { diff, coverage, now: Date.now() }), result: false }
+          : { events: [], result: true },
+    );
+    return outdated ? this.execute(command) : { events, ttlMinutes: diff.ttlMinutes };
+  }
+}
