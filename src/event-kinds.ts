@@ -1,4 +1,4 @@
-import { accountEvents } from './features/accounts/account.events.js';
+import { accountEvents } from './features/accounts/account/account.events.js';
 import { commentEvents } from './features/comments/comment.events.js';
 import type { EventKinds } from './platform/event-log/event.js';
 import { identityEvents } from './platform/event-log/log-identity.js';

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { decodeBuffer } from 'encoding-sniffer';
-import type { ListedUser, User } from '../../features/accounts/account.contract.js';
+import type { ListedUser, User } from '../../features/accounts/account/account.contract.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 

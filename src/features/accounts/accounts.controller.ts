@@ -8,7 +8,7 @@ import { type Page, pageOf, type PageQuery, pageQuery, paginate } from '../../pl
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Route } from '../../platform/http/route.js';
 import { Forbidden } from '../../platform/primitives/problems.js';
-import { RegisterUser, ResetPassword } from './account.commands.js';
+import { RegisterUser, ResetPassword } from './sign-up/sign-up.commands.js';
 import {
   apiKeyName,
   apiKeySchema,
@@ -22,11 +22,11 @@ import {
   tokenSchema,
   type User,
   userSchema,
-} from './account.contract.js';
-import { ListApiKeys, type Verified } from './account.queries.js';
-import { PasswordGuard } from './password.guard.js';
-import { checkMayRegister } from './registration.js';
-import { CreateApiKey, LogIn, LogOut, RevokeApiKey } from './token.commands.js';
+} from './account/account.contract.js';
+import { ListApiKeys, type Verified } from './account/account.queries.js';
+import { PasswordGuard } from './authentication/password.guard.js';
+import { checkMayRegister } from './sign-up/registration.js';
+import { CreateApiKey, LogIn, LogOut, RevokeApiKey } from './logins/login.commands.js';
 
 const NEW_PASSWORDS: RateLimit = { what: 'sign-ups and password resets from one address', perMinute: 60 };
 

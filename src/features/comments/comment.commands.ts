@@ -1,5 +1,5 @@
 import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
-import { GetUsers } from '../accounts/account.queries.js';
+import { GetUsers } from '../accounts/account/account.queries.js';
 import { journal } from '../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';

@@ -1,6 +1,6 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
-import { GetUsers } from '../accounts/account.queries.js';
+import { GetUsers } from '../accounts/account/account.queries.js';
 import { decodeToken, encodeToken, type Page, type PageQuery } from '../../platform/http/fields.js';
 import { GetEntry } from '../reading/entries/entry.queries.js';
 import type { Comment } from './comment.contract.js';

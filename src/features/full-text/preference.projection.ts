@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
-import type { AccountErased } from '../accounts/account.events.js';
+import type { AccountErased } from '../accounts/account/account.events.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { CachedReadModel } from '../../platform/projections/read-models/cached-read-model.js';
 import type { SourceEvent } from '../reading/reader/reader.events.js';

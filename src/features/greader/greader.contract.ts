@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { givenCredentials } from '../accounts/account.contract.js';
+import { givenCredentials } from '../accounts/account/account.contract.js';
 import { listOf } from '../../platform/http/fields.js';
 import { categoryBody } from '../reading/subscriptions/subscription.contract.js';
 import { labelIn, parseItemId } from './names.js';

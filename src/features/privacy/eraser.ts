@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import { ReleaseUsername } from '../accounts/account.commands.js';
-import { type AccountErased, accountStream } from '../accounts/account.events.js';
+import { ReleaseUsername } from '../accounts/sign-up/sign-up.commands.js';
+import { type AccountErased, accountStream } from '../accounts/account/account.events.js';
 import { commentsErased } from '../comments/comment.events.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Cause, Erasure } from '../../platform/event-log/event.js';

@@ -1,7 +1,7 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
-import { ReleaseUsername } from '../accounts/account.commands.js';
-import { type AccountClosed, usernameStream } from '../accounts/account.events.js';
-import { GetProfile, VerifyPassword } from '../accounts/account.queries.js';
+import { ReleaseUsername } from '../accounts/sign-up/sign-up.commands.js';
+import { type AccountClosed, usernameStream } from '../accounts/account/account.events.js';
+import { GetProfile, VerifyPassword } from '../accounts/account/account.queries.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Caller } from '../../platform/http/access.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/account.contract.js';
+import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/account/account.contract.js';
 import { commentSchema } from '../comments/comment.contract.js';
 import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';

@@ -7,7 +7,7 @@ import {
   accountStream,
   type UsernameEvent,
   usernameStream,
-} from '../accounts/account.events.js';
+} from '../accounts/account/account.events.js';
 import { type CommentErased, type CommentPosted, type CommentWritten, textStream } from '../comments/comment.events.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.events.js';

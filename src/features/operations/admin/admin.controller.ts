@@ -2,8 +2,8 @@ import { Controller, Param, Query } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { type ListedUser, listedUserSchema } from '../../accounts/account.contract.js';
-import { ListUsers } from '../../accounts/account.queries.js';
+import { type ListedUser, listedUserSchema } from '../../accounts/account/account.contract.js';
+import { ListUsers } from '../../accounts/account/account.queries.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import {
   decodeToken,

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type ICommand, Saga } from '@nestjs/cqrs';
 import { mergeMap, type Observable, toArray } from 'rxjs';
-import type { AccountErased } from '../../accounts/account.events.js';
+import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import type { FeedErased } from '../../feeds/feed/feed.events.js';
 import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';

@@ -1,5 +1,5 @@
 import type { mongo } from 'mongoose';
-import type { AccountErased } from '../../accounts/account.events.js';
+import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { Event, Recorded } from '../../../platform/event-log/event.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
-import type { AccountErased } from '../../accounts/account.events.js';
+import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { NotFound } from '../../../platform/primitives/problems.js';

@@ -1,8 +1,8 @@
 import { type ExecutionContext, Injectable } from '@nestjs/common';
 import { AuthGuard } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
-import { ValidationPipe } from '../../platform/http/validation.pipe.js';
-import { givenCredentials } from './account.contract.js';
+import { ValidationPipe } from '../../../platform/http/validation.pipe.js';
+import { givenCredentials } from '../account/account.contract.js';
 
 /** Checks the body's username and password, and leaves the `Verified` user in `request.user`. */
 @Injectable()

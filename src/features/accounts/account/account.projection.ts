@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
-import type { Recorded } from '../../platform/event-log/event.js';
-import { CachedReadModel } from '../../platform/projections/read-models/cached-read-model.js';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { AccountClosed, AccountErased, AccountEvent, UsernameEvent } from './account.events.js';
 import { type Account, evolveAccount } from './account.js';
 

@@ -1,6 +1,6 @@
-import type { Aggregate } from '../../platform/event-log/aggregates/aggregate.js';
-import type { Stamped } from '../../platform/event-log/event.js';
-import { Conflict, NotFound, Unauthorised } from '../../platform/primitives/problems.js';
+import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
+import type { Stamped } from '../../../platform/event-log/event.js';
+import { Conflict, NotFound, Unauthorised } from '../../../platform/primitives/problems.js';
 import type { AccountEvent, UsernameEvent } from './account.events.js';
 
 /** Past this many, a new login ends the one that would expire first. */

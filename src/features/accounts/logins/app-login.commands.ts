@@ -1,11 +1,11 @@
 import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
-import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
-import type { Cause } from '../../platform/event-log/event.js';
-import { AccountDirectory } from './account-directory.js';
-import { accountStream } from './account.events.js';
-import { accountAggregate, logIn } from './account.js';
-import { GetPrincipal, VerifyPassword } from './account.queries.js';
-import { appToken } from './secrets.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { AccountDirectory } from '../account/account-directory.js';
+import { accountStream } from '../account/account.events.js';
+import { accountAggregate, logIn } from '../account/account.js';
+import { GetPrincipal, VerifyPassword } from '../account/account.queries.js';
+import { appToken } from '../account/secrets.js';
 
 /** Some apps keep their token for good, and cannot log in again by themselves. */
 const NEVER = '9999-12-31T00:00:00.000Z';

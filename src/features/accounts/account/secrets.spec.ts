@@ -1,5 +1,5 @@
 import argon2 from 'argon2';
-import { sha256 } from '../../platform/primitives/ids.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
 import { appToken, checkPassword } from './secrets.js';
 
 it("takes a hash that was stored at another cost, and derives an app's token at that cost", async () => {

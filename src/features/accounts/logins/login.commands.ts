@@ -1,13 +1,13 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
-import type { Cause } from '../../platform/event-log/event.js';
-import type { Caller } from '../../platform/http/access.js';
-import { randomId } from '../../platform/primitives/ids.js';
-import type { NewApiKey, Token } from './account.contract.js';
-import { accountStream } from './account.events.js';
-import { accountAggregate, createApiKey, logIn, logOut, revokeApiKey } from './account.js';
-import type { Verified } from './account.queries.js';
-import { newToken } from './secrets.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import type { Caller } from '../../../platform/http/access.js';
+import { randomId } from '../../../platform/primitives/ids.js';
+import type { NewApiKey, Token } from '../account/account.contract.js';
+import { accountStream } from '../account/account.events.js';
+import { accountAggregate, createApiKey, logIn, logOut, revokeApiKey } from '../account/account.js';
+import type { Verified } from '../account/account.queries.js';
+import { newToken } from '../account/secrets.js';
 
 const LOGIN_MS = 30 * 24 * 3600 * 1000;
 

@@ -1,14 +1,20 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
-import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
-import type { Cause } from '../../platform/event-log/event.js';
-import { type Caller, OPERATOR } from '../../platform/http/access.js';
-import { randomId } from '../../platform/primitives/ids.js';
-import { Conflict, Forbidden, NotFound } from '../../platform/primitives/problems.js';
-import { AccountDirectory } from './account-directory.js';
-import { type AccountErased, accountStream, usernameStream } from './account.events.js';
-import { accountAggregate, claimUsername, releaseUsername, resetPassword, usernameAggregate } from './account.js';
-import { hashPassword } from './secrets.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
+import type { Cause } from '../../../platform/event-log/event.js';
+import { type Caller, OPERATOR } from '../../../platform/http/access.js';
+import { randomId } from '../../../platform/primitives/ids.js';
+import { Conflict, Forbidden, NotFound } from '../../../platform/primitives/problems.js';
+import { AccountDirectory } from '../account/account-directory.js';
+import { type AccountErased, accountStream, usernameStream } from '../account/account.events.js';
+import {
+  accountAggregate,
+  claimUsername,
+  releaseUsername,
+  resetPassword,
+  usernameAggregate,
+} from '../account/account.js';
+import { hashPassword } from '../account/secrets.js';
 
 export class RegisterUser extends Command<{ id: string; username: string }> {
   constructor(

@@ -2,11 +2,11 @@ import { type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { AuthGuard } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
-import { LogTail, TailBehind } from '../../platform/event-log/log-tail.js';
-import { ACCESS, type Access, OPERATOR } from '../../platform/http/access.js';
-import { Admission } from '../../platform/http/admission.js';
-import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
-import { Forbidden, Unauthorised, Unavailable } from '../../platform/primitives/problems.js';
+import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
+import { ACCESS, type Access, OPERATOR } from '../../../platform/http/access.js';
+import { Admission } from '../../../platform/http/admission.js';
+import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
+import { Forbidden, Unauthorised, Unavailable } from '../../../platform/primitives/problems.js';
 
 const USER_REQUESTS: RateLimit = { what: 'requests for one user', perMinute: 6000 };
 const ANONYMOUS_REQUESTS: RateLimit = { what: 'requests without a valid token from one address', perMinute: 600 };

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from 'fastify';
-import type { Settings } from '../../platform/config/settings.js';
-import { OPERATOR } from '../../platform/http/access.js';
-import { Forbidden } from '../../platform/primitives/problems.js';
+import type { Settings } from '../../../platform/config/settings.js';
+import { OPERATOR } from '../../../platform/http/access.js';
+import { Forbidden } from '../../../platform/primitives/problems.js';
 
 const LOOPBACK_ADDRESS = /^(::1|(::ffff:)?127\.\d+\.\d+\.\d+)$/;
 const LOOPBACK_ORIGIN = /^https?:\/\/(localhost|\[::1\]|127\.\d+\.\d+\.\d+)(:\d+)?$/;

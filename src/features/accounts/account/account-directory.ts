@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
-import { unlessErased } from '../../platform/event-log/event-log.js';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { accountStream, usernameStream } from './account.events.js';
 import { type Account, accountAggregate, usernameAggregate } from './account.js';
 

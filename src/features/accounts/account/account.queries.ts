@@ -1,10 +1,10 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import { operatorToken } from '../../platform/config/operator-token.js';
-import { Settings } from '../../platform/config/settings.js';
-import { OPERATOR, type Principal } from '../../platform/http/access.js';
-import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
-import { sha256 } from '../../platform/primitives/ids.js';
-import { Unauthorised } from '../../platform/primitives/problems.js';
+import { operatorToken } from '../../../platform/config/operator-token.js';
+import { Settings } from '../../../platform/config/settings.js';
+import { OPERATOR, type Principal } from '../../../platform/http/access.js';
+import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
+import { Unauthorised } from '../../../platform/primitives/problems.js';
 import { AccountDirectory } from './account-directory.js';
 import type { ApiKeyView, ListedUser, User } from './account.contract.js';
 import { usernameStream } from './account.events.js';

@@ -1,5 +1,5 @@
-import type { Erasure, Event, EventKinds } from '../../platform/event-log/event.js';
-import { sha256 } from '../../platform/primitives/ids.js';
+import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
 
 /** In `account-USER`. Tokens and keys appear only as hashes. */
 export type AccountEvent =

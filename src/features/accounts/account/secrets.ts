@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import argon2 from 'argon2';
 import pLimit from 'p-limit';
-import { sha256 } from '../../platform/primitives/ids.js';
-import { Unavailable } from '../../platform/primitives/problems.js';
+import { sha256 } from '../../../platform/primitives/ids.js';
+import { Unavailable } from '../../../platform/primitives/problems.js';
 
 /** One of OWASP's settings for argon2id. Under 32 MiB, glibc would keep the memory for good, in each thread that hashed. */
 const COST = { memoryCost: 46 * 1024, timeCost: 1, parallelism: 1 };

@@ -4,8 +4,8 @@ import { PassportStrategy } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
 import bearer from 'passport-http-bearer';
 import local from 'passport-local';
-import type { Principal } from '../../platform/http/access.js';
-import { GetPrincipal, type Verified, VerifyPassword } from './account.queries.js';
+import type { Principal } from '../../../platform/http/access.js';
+import { GetPrincipal, type Verified, VerifyPassword } from '../account/account.queries.js';
 
 @Injectable()
 export class BearerStrategy extends PassportStrategy(bearer.Strategy) {

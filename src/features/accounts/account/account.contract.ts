@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { text, time } from '../../platform/http/fields.js';
+import { text, time } from '../../../platform/http/fields.js';
 
 const MAX_PASSWORD = 1024;
 

@@ -1,4 +1,4 @@
-import { given } from '../../../test/support/given.js';
+import { given } from '../../../../test/support/given.js';
 import type { AccountEvent } from './account.events.js';
 import { accountAggregate, createApiKey } from './account.js';
 
