@@ -19,8 +19,8 @@ const trickles: RequestListener = (_, response) => {
 };
 const floods: RequestListener = (_, response) => void response.on('drain', () => response.write(CHUNK)).write(CHUNK);
 
-/** Subscribes to a sound feed that then turns bad, expects the cause, and then the entries once it mends. */
-async function outlasts(misbehaviour: RequestListener, cause: RegExp) {
+/** Subscribes to a working feed that then misbehaves. Expects the cause, and new entries once the feed recovers. */
+async function recoversFrom(misbehaviour: RequestListener, cause: RegExp) {
   const [user, feed] = [await feedlog.user(), publisher.feed(posts(1, 2))];
   const source = `/source/${(await user.ok('POST', '/source', { url: feed.url })).id}`;
   feed.handler = (_, response) => response.writeHead(302, { location: bad.url }).end();
@@ -46,11 +46,11 @@ async function othersAreServed() {
 }
 
 it('gives up on a publisher that redirects for ever, or sends an endless body', async () => {
-  await Promise.all([outlasts(loops, /10 redirects/), outlasts(floods, /over the limit/)]);
+  await Promise.all([recoversFrom(loops, /10 redirects/), recoversFrom(floods, /over the limit/)]);
 });
 
 itInFull('gives up on a publisher that hangs or trickles', async () => {
-  await Promise.all([outlasts(hangs, /within 30 s/), outlasts(trickles, /within 30 s/)]);
+  await Promise.all([recoversFrom(hangs, /within 30 s/), recoversFrom(trickles, /within 30 s/)]);
 });
 
 itInFull('stops a page that takes for ever to parse, and meanwhile serves others', async () => {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { atom, DigestedFeed, digestOf, entriesOf, rss } from '../../../../test/support/digested-feed.js';
+import { atom, StoredFeed, diffOf, entriesOf, rss } from '../../../../test/support/stored-feed.js';
 import { garbled, oddText, oddValue, SCALE, SEED } from '../../../../test/support/generated-input.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { readOpml } from '../opml/read-opml.js';
@@ -55,10 +55,10 @@ it.each([
 ])('refuses damaged %s, or reads it to sound entries that a second poll leaves alone', (_, documents) =>
   fc.assert(
     fc.asyncProperty(documents, async (document) => {
-      const feed = new DigestedFeed();
-      const digest = await feed.poll(document);
-      if (digest.kind !== 'feed') return;
-      expect([isText(digest.title), isWeb(digest.siteUrl), isAmount(digest.ttlMinutes)]).not.toContain(false);
+      const feed = new StoredFeed();
+      const diff = await feed.poll(document);
+      if (diff.kind !== 'feed') return;
+      expect([isText(diff.title), isWeb(diff.siteUrl), isAmount(diff.ttlMinutes)]).not.toContain(false);
       for (const { title, author, content, url, publishedAt, enclosures } of feed.entries) {
         expect([title, author, content, ...enclosures.map(({ type }) => type)].map(isText)).not.toContain(false);
         expect([url, ...enclosures.map(({ url }) => url)].map(isWeb)).not.toContain(false);
@@ -108,6 +108,6 @@ it('leaves no half of an emoji where it shortens a title', async () => {
 
 it('counts an author that every entry inherits against the limit of one fetch', async () => {
   const items = Array.from({ length: 10_001 }, (_, id) => ({ id }));
-  const digest = await digestOf(JSON.stringify({ title: 'Garden', author: 'a'.repeat(10_000), items }));
-  expect(digest.kind === 'unreadable' && digest.reason).toMatch(/100,000,000 characters/);
+  const diff = await diffOf(JSON.stringify({ title: 'Garden', author: 'a'.repeat(10_000), items }));
+  expect(diff.kind === 'unreadable' && diff.reason).toMatch(/100,000,000 characters/);
 });

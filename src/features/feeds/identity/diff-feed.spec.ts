@@ -1,4 +1,4 @@
-import { atom, digestOf, entriesOf, rss } from '../../../../test/support/digested-feed.js';
+import { atom, diffOf, entriesOf, rss } from '../../../../test/support/stored-feed.js';
 
 const item = async (fields: string, head?: string) => (await entriesOf(rss(`<item>${fields}</item>`, head)))[0]!;
 const entry = async (fields: string) => (await entriesOf(atom(`<entry>${fields}</entry>`)))[0]!;
@@ -12,7 +12,7 @@ describe('formats', () => {
         <enclosure url="/figs.mp3" type="Audio/MPEG" length="0"/><media:content url="/figs.mp3" fileSize="12"/></item>`,
       '<atom:link rel="self" href="/blog/feed.xml"/><image><link>/logo</link></image><link>/</link><ttl>90</ttl>',
     );
-    expect(await digestOf(body)).toEqual({
+    expect(await diffOf(body)).toEqual({
       kind: 'feed',
       title: 'Garden',
       siteUrl: 'https://site.test/',
@@ -182,9 +182,15 @@ describe('web pages', () => {
       <LINK REL="Home Alternate" TYPE="application/atom+xml" HREF="feed?a=1&amp;b=2">
       <link rel="alternate" type="application/rss+xml" href="javascript:x">
       <p>Write <rss><channel></channel></rss>`;
-    expect(await digestOf(page)).toEqual({
+    expect(await diffOf(page)).toEqual({
       kind: 'page',
       feedUrls: ['https://site.test/sub/feed?a=1&b=2', 'https://site.test/c.xml'],
     });
+  });
+
+  it('stops reading a page where it is nested too deeply', async () => {
+    const link = (href: string) => `<link rel="alternate" type="application/rss+xml" href="${href}">`;
+    const page = `<html>${link('/a')}${'<b>'.repeat(500_000)}${link('/b')}`;
+    expect(await diffOf(page)).toEqual({ kind: 'page', feedUrls: ['https://site.test/a'] });
   });
 });

@@ -3,15 +3,15 @@ import type { DiffOutcome, EntryVersion, DiffRequest, FeedDiff } from './feed-di
 import { toEntry } from './entry.js';
 import type { FeedDocument, Item } from '../parsing/feed-document.js';
 import { identify, linkHash } from './fingerprint.js';
-import { hashOf, type Identity, KnownRows } from './identity.js';
+import { hashOf, type Identity, KnownIdentities } from './identity.js';
 import { findJson, openJsonFeed, startsAsJson } from '../parsing/json-feed.js';
-import { MAX_DIFF_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
+import { checkBodies, MAX_DIFF_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
 import { listingKey, matchItems } from './matching.js';
 import { oldestFirst } from './oldest-first.js';
 import { revisionsOf } from './revisions.js';
 import { feedsOfPage, isWebPage } from '../parsing/web-page.js';
 import { openXmlFeed } from '../parsing/xml/xml-feed.js';
-import { findRoot } from '../parsing/xml/xml-outline.js';
+import { findRoot } from '../parsing/xml/split-items.js';
 
 /**
  * Reads a downloaded document, and tells what it adds to the feed's stored entries. The format is known from the
@@ -21,9 +21,9 @@ export async function diffFeed({ bytes, url, contentType, known }: DiffRequest):
   const text = decodeText(bytes, contentType);
   try {
     const root = startsAsJson(text) ? null : findRoot(text);
-    if (root) return await compare(await openXmlFeed(text, root, url), new KnownRows(known));
+    if (root) return await compare(openXmlFeed(text, root, url), new KnownIdentities(known));
     const json = findJson(text);
-    if (json !== null) return await compare(openJsonFeed(json, url), new KnownRows(known));
+    if (json !== null) return await compare(openJsonFeed(json, url), new KnownIdentities(known));
     if (/<opml[\s>]/i.test(text)) throw new Unreadable('The document is an OPML list of feeds, not a feed: import it.');
     if (isWebPage(text)) return { kind: 'page', feedUrls: feedsOfPage(text, url) };
     throw new Unreadable(text.trim() ? 'The document is not an RSS, Atom or JSON feed.' : 'The document is empty.');
@@ -33,46 +33,44 @@ export async function diffFeed({ bytes, url, contentType, known }: DiffRequest):
   }
 }
 
-async function compare(feed: FeedDocument, known: KnownRows): Promise<FeedDiff> {
-  const sources = new Map(feed.sources.map((source) => [hashOf(source), source]));
-  const untouched = new Map(known.having('source', [...sources.keys()]).map((entry) => [entry.source, entry]));
-  const unchanged = [...untouched.values()];
-  const items = await readItems(
-    feed,
-    [...sources].filter(([hash]) => !untouched.has(hash)),
+async function compare(document: FeedDocument, known: KnownIdentities): Promise<FeedDiff> {
+  const rawItems = new Map(document.rawItems.map((raw) => [hashOf(raw), raw]));
+  const unchangedByHash = new Map(known.having('raw', [...rawItems.keys()]).map((entry) => [entry.raw, entry]));
+  const unchanged = [...unchangedByHash.values()];
+  const changed = [...rawItems].filter(([hash]) => !unchangedByHash.has(hash));
+  const feed = await document.parse(changed.map(([, raw]) => raw));
+  checkBodies(feed.items.map(({ html }) => html));
+  const items = identifyItems(
+    feed.items,
+    changed.map(([hash]) => hash),
     unchanged,
   );
 
   const pairs = matchItems([...items.keys()], unchanged, known, linkHash(feed.siteUrl));
   const revisions = revisionsOf(pairs, unchanged);
-  const bySource = new Map<string, Identity>([...unchanged, ...items.keys()].map((item) => [item.source, item]));
+  const byRawHash = new Map<string, Identity>([...unchanged, ...items.keys()].map((item) => [item.raw, item]));
   const inOrder = oldestFirst(
-    [...sources.keys()].flatMap((hash) => bySource.get(hash) ?? []),
+    [...rawItems.keys()].flatMap((hash) => byRawHash.get(hash) ?? []),
     ({ date }) => date,
   );
 
   const { title, siteUrl, ttlMinutes } = feed;
   const offered = [...unchanged, ...pairs.values()].map(({ seq }) => seq).sort((a, b) => a - b);
-  const digest: FeedDiff = { kind: 'feed', title, siteUrl, ttlMinutes, offered, discovered: [], revised: [] };
-  const store = boundedEntries();
+  const diff: FeedDiff = { kind: 'feed', title, siteUrl, ttlMinutes, offered, discovered: [], revised: [] };
+  const toBoundedEntry = boundedEntries();
   for (const identity of inOrder) {
     const [item, entry, revision] = [items.get(identity), pairs.get(identity), revisions.get(identity)];
-    if (item && !entry) digest.discovered.push(store(item, identity));
-    if (item && entry && revision) digest.revised.push({ ...store(item, revision), seq: entry.seq });
+    if (item && !entry) diff.discovered.push(toBoundedEntry(item, identity));
+    if (item && entry && revision) diff.revised.push({ ...toBoundedEntry(item, revision), seq: entry.seq });
   }
-  return digest;
+  return diff;
 }
 
-/** Parses items, leaving out those that are empty or that the document lists already. */
-async function readItems(
-  feed: FeedDocument,
-  sources: [hash: string, source: string][],
-  listed: Identity[],
-): Promise<Map<Identity, Item>> {
-  const listings = new Set(listed.map(listingKey));
+/** Gives the items by identity, leaving out those that are empty or that the document lists twice. */
+function identifyItems(parsed: Item[], rawHashes: string[], unchanged: Identity[]): Map<Identity, Item> {
+  const listings = new Set(unchanged.map(listingKey));
   const items = new Map<Identity, Item>();
-  const parsed = await feed.read(sources.map(([, source]) => source));
-  for (const [index, [hash]] of sources.entries()) {
+  for (const [index, hash] of rawHashes.entries()) {
     const item = parsed[index];
     if (!item || isEmpty(item)) continue;
     const identity = identify(item, hash);
@@ -87,6 +85,7 @@ function isEmpty({ guid, title, url, html, date, enclosures }: Item): boolean {
   return !guid && !title && !url && !html && date === null && enclosures.length === 0;
 }
 
+/** Gives a `toEntry` that refuses the feed once its entries are too long in all. */
 function boundedEntries(): typeof toEntry {
   let length = 0;
   return (item, identity): EntryVersion => {

@@ -4,9 +4,9 @@ import type { Item } from '../parsing/feed-document.js';
 import { encodeIdentity, type Identity } from './identity.js';
 import { MAX_ENTRY_BYTES } from '../parsing/limits.js';
 
-const SHORTENED = '<p><em>This entry is too large to store whole. The rest is on the publisher’s site.</em></p>';
+const SHORTENED_NOTICE = '<p><em>This entry is too large to store whole. The rest is on the publisher’s site.</em></p>';
 /** JSON takes at most three bytes for a UTF-16 unit of sanitised text, and the other fields are bounded. */
-const SURELY_FITS = MAX_ENTRY_BYTES / 4;
+const LENGTH_THAT_ALWAYS_FITS = MAX_ENTRY_BYTES / 4;
 
 /** The entry to store for an item: sanitised, and shortened if its JSON would pass the limit. */
 export function toEntry(item: Item, identity: Identity): EntryVersion {
@@ -15,15 +15,15 @@ export function toEntry(item: Item, identity: Identity): EntryVersion {
     title: item.title,
     url: item.url,
     author: item.author,
-    content: sanitiseHtml(item.html, item.base, 2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED : ''),
+    content: sanitiseHtml(item.html, item.base, 2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED_NOTICE : ''),
     publishedAt: item.date === null ? null : new Date(item.date).toISOString(),
     enclosures: item.enclosures,
   };
-  for (let length = Infinity; entry.content.length > SURELY_FITS;) {
+  for (let length = Infinity; entry.content.length > LENGTH_THAT_ALWAYS_FITS;) {
     const bytes = Buffer.byteLength(JSON.stringify(entry));
     if (bytes < MAX_ENTRY_BYTES) break;
     length = Math.floor(Math.min(length, entry.content.length) * (MAX_ENTRY_BYTES / bytes) * 0.95);
-    entry.content = sanitiseHtml(item.html, item.base, length) + SHORTENED;
+    entry.content = sanitiseHtml(item.html, item.base, length) + SHORTENED_NOTICE;
   }
   return entry;
 }

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { atom, digestOf, entriesOf, rss } from '../../../../test/support/digested-feed.js';
+import { atom, diffOf, entriesOf, rss } from '../../../../test/support/stored-feed.js';
 
 const good = (title: string) =>
   `<item><title>${title}</title><description><![CDATA[<p>${title}'s "text"</p>]]></description><!-- x --></item>`;
@@ -93,7 +93,7 @@ describe('a refusal', () => {
     // Cut just after the quoted end tag, the download cannot be told from a whole one.
     const ambiguous = body.indexOf('</rss>') + '</rss>'.length;
     for (let length = 70; length < body.length; length++) {
-      if (length !== ambiguous) expect(await digestOf(body.slice(0, length))).toEqual(refusal(/cut off/));
+      if (length !== ambiguous) expect(await diffOf(body.slice(0, length))).toEqual(refusal(/cut off/));
     }
   });
 
@@ -118,8 +118,35 @@ describe('a refusal', () => {
     ['deep JSON', `{"items":${'['.repeat(50_000)}`, /nested/],
     ['too many items', rss('<item></item>'.repeat(100_001)), /100,000 items/],
     ['too many elements', rss(`<item>${'<a/>'.repeat(100_001)}</item>`), /100,000 elements/],
+    ['too much markup', rss(`<item><description>${'&lt;a>'.repeat(4_000_000)}</description></item>`), /4,000,000 markup/],
   ])('names the cause for %s', async (_, body, cause) => {
-    expect(await digestOf(body)).toEqual(refusal(cause));
+    expect(await diffOf(body)).toEqual(refusal(cause));
+  });
+});
+
+describe('HTML with too many tags', () => {
+  const inItem = (field: string, content: string) => `<item><${field}>${content}</${field.split(' ')[0]}></item>`;
+  const inJson = (items: object[]) => JSON.stringify({ title: 'Garden', items }).replaceAll('<', '\\u003c');
+  const html = '<b></b>'.repeat(125_001);
+  const escaped = html.replaceAll('<', '&lt;');
+
+  it.each([
+    ['unescaped', rss(inItem('description', html))],
+    ['in CDATA', rss(inItem('description', `<![CDATA[${html}]]>`))],
+    ['escaped', rss(inItem('description', escaped))],
+    ['escaped twice', rss(inItem('description', `&amp;lt;p&amp;gt;${escaped.replaceAll('&', '&amp;')}`))],
+    ['in base64', rss(inItem('content type="html" mode="base64"', btoa(html)))],
+    ['in a title', rss(inItem('title', escaped))],
+    ['in an author', rss(inItem('author', escaped))],
+    ['in JSON', inJson([{ content_html: html }])],
+    ['made from the lines of plain text', inJson([{ content_text: 'a\n'.repeat(250_002) }])],
+  ])('is refused %s', async (_, body) => {
+    expect(await diffOf(body)).toEqual(refusal(/250,000 HTML tags/));
+  });
+
+  it('is refused when the tags are spread over many bodies', async () => {
+    const items = Array.from({ length: 21 }, (_, id) => ({ id, content_html: '<a>'.repeat(100_000) }));
+    expect(await diffOf(inJson(items))).toEqual(refusal(/2,000,000 HTML tags/));
   });
 });
 

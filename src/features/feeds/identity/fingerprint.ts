@@ -16,7 +16,7 @@ const VOLATILE = new RegExp(
   ].join('|'),
   'gi',
 );
-const STAMP = /(?:[A-Z][a-z]{2},? )?(?:\d\d? [A-Z][a-z]{2}|[A-Z][a-z]{2} \d\d?,?) \d{4},? \d\d:\d\d:\d\d/g;
+const TIMESTAMP = /(?:[A-Z][a-z]{2},? )?(?:\d\d? [A-Z][a-z]{2}|[A-Z][a-z]{2} \d\d?,?) \d{4},? \d\d:\d\d:\d\d/g;
 const TRACKING = /^(?:utm_\w+|fbclid|gclid|mc_[ce]id|phpsessid|jsessionid|sessionid)=/i;
 const EXPIRING =
   /^(?:_|cb|ts|rand|random|nocache|timestamp|expires|signature|sig|token|policy|key-pair-id|x-amz-[\w-]+)=/i;
@@ -25,37 +25,37 @@ const EXPIRING =
  * The keys that an item is known by, and its fingerprints: `wording` covers its words, `addresses` what it links to,
  * and `text` its body with the numbers in it. None covers counters, time stamps or tracking parameters.
  */
-export function identify(item: Item, source: string): Identity {
-  const title = steady(item.title ?? '');
-  const prose = steady(item.html.replace(MARKUP, ' ')).trim();
-  const words = hashOf(prose.replace(NUMBER, ''));
-  const files = [...(item.html.match(ADDRESS) ?? []), ...item.enclosures.map(({ url }) => url)]
-    .map((address) => without(address, TRACKING, EXPIRING))
+export function identify(item: Item, rawHash: string): Identity {
+  const title = withoutVolatileParts(item.title ?? '');
+  const bodyText = withoutVolatileParts(item.html.replace(MARKUP, ' ')).trim();
+  const words = hashOf(bodyText.replace(NUMBER, ''));
+  const addresses = [...(item.html.match(ADDRESS) ?? []), ...item.enclosures.map(({ url }) => url)]
+    .map((address) => withoutParameters(address, TRACKING, EXPIRING))
     .join(' ');
   return {
-    source,
+    raw: rawHash,
     guid: hashOf(item.guid?.replace(/^https?:\/\//i, '//') ?? null),
     link: linkHash(item.url),
     title: hashOf(title || item.title),
-    text: prose === '' && files === '' ? ABSENT : hashOf(`${words} ${prose.replace(/\D+/g, ' ').trim()} ${files}`),
+    text: bodyText === '' && addresses === '' ? ABSENT : hashOf(`${words} ${bodyText.replace(/\D+/g, ' ').trim()} ${addresses}`),
     wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
-    addresses: hashOf(`${without(item.url ?? '', TRACKING, EXPIRING)} ${files}`),
+    addresses: hashOf(`${withoutParameters(item.url ?? '', TRACKING, EXPIRING)} ${addresses}`),
     date: item.date,
-    tweaks: 0,
+    minorRevisions: 0,
     isDateCorrected: false,
   };
 }
 
 /** The same for all the usual spellings of one page's address. */
 export function linkHash(url: string | null): string {
-  return hashOf(url && without(url, TRACKING).replace(/^https?:\/\/(?:www\.)?|\/$/g, ''));
+  return hashOf(url && withoutParameters(url, TRACKING).replace(/^https?:\/\/(?:www\.)?|\/$/g, ''));
 }
 
-function steady(text: string): string {
-  return (/:\d\d:\d\d/.test(text) ? text.replace(STAMP, '') : text).replace(VOLATILE, '');
+function withoutVolatileParts(text: string): string {
+  return (/:\d\d:\d\d/.test(text) ? text.replace(TIMESTAMP, '') : text).replace(VOLATILE, '');
 }
 
-function without(address: string, ...parameters: RegExp[]): string {
+function withoutParameters(address: string, ...parameters: RegExp[]): string {
   const queryAt = address.indexOf('?');
   if (queryAt < 0) return address;
   const [query = '', ...fragment] = address

@@ -1,4 +1,4 @@
-import { DigestedFeed, entriesOf, rss } from '../../../../test/support/digested-feed.js';
+import { StoredFeed, entriesOf, rss } from '../../../../test/support/stored-feed.js';
 import { IDENTITY_BYTES } from './identity.js';
 
 type Post = Partial<Record<'guid' | 'link' | 'title' | 'pubDate' | 'description' | 'slash:comments', string>>;
@@ -22,7 +22,7 @@ function document(posts: Post[]): string {
 }
 
 async function after(...polls: Post[][]) {
-  const feed = new DigestedFeed();
+  const feed = new StoredFeed();
   for (const posts of polls) expect(await feed.poll(document(posts))).toMatchObject({ kind: 'feed' });
   return { count: feed.entries.length, revisions: feed.revisions, entries: feed.entries };
 }
@@ -41,7 +41,7 @@ it('keeps the stored form of an identity', async () => {
 });
 
 it('tells which known entries a document offers', async () => {
-  const feed = new DigestedFeed();
+  const feed = new StoredFeed();
   await feed.poll(document([post(3), post(2), post(1)]));
   expect(await feed.poll(document([post(1), post(4), post(3, { title: 'Edited' })]))).toMatchObject({
     offered: [1, 3],

@@ -4,22 +4,23 @@ import { hash } from 'node:crypto';
 export interface Identity extends Record<HashField, string> {
   date: number | null;
   /** Revisions in a row that changed no word. */
-  tweaks: number;
+  minorRevisions: number;
   isDateCorrected: boolean;
 }
 
 /**
- * A row holds these as the first 8 bytes of a SHA-256 each, then the date in 6, then one for each count.
+ * A row holds these as the first 8 bytes of a SHA-256 each, the date in 6 bytes, and the last two fields in one each.
+ * `raw` is the hash of the item as the publisher wrote it; `identify` makes the others.
  * Rows are stored in events: neither this layout nor what is hashed may change.
  */
-const HASH_FIELDS = ['source', 'guid', 'link', 'title', 'text', 'wording', 'addresses'] as const;
+const HASH_FIELDS = ['raw', 'guid', 'link', 'title', 'text', 'wording', 'addresses'] as const;
 export type HashField = (typeof HASH_FIELDS)[number];
 
 const HASH_BYTES = 8;
 const DATE_AT = HASH_FIELDS.length * HASH_BYTES;
 const DATE_BYTES = 6;
-const TWEAKS_AT = DATE_AT + DATE_BYTES;
-export const IDENTITY_BYTES = TWEAKS_AT + 2;
+const MINOR_REVISIONS_AT = DATE_AT + DATE_BYTES;
+export const IDENTITY_BYTES = MINOR_REVISIONS_AT + 2;
 
 /** The hash of a field that an item lacks. */
 export const ABSENT = '00'.repeat(HASH_BYTES);
@@ -32,8 +33,8 @@ export function encodeIdentity(identity: Identity): string {
   const row = Buffer.allocUnsafe(IDENTITY_BYTES);
   row.write(HASH_FIELDS.map((field) => identity[field]).join(''), 'hex');
   row.writeIntBE(identity.date ?? 0, DATE_AT, DATE_BYTES);
-  row[TWEAKS_AT] = identity.tweaks;
-  row[TWEAKS_AT + 1] = Number(identity.isDateCorrected);
+  row[MINOR_REVISIONS_AT] = identity.minorRevisions;
+  row[MINOR_REVISIONS_AT + 1] = Number(identity.isDateCorrected);
   return row.toString('base64');
 }
 
@@ -41,11 +42,11 @@ export interface KnownEntry extends Identity {
   seq: number;
 }
 
-/** Rows beyond the wanted number that share a hash. A few are enough to show that it is not unique. */
-const SPARE_ROWS = 8;
+/** How many more rows with one hash are returned than were asked for. A few show that the hash is not unique. */
+const EXTRA_ROWS = 8;
 
-/** A feed's stored rows. They are searched where they lie, since indexing them would cost more than a poll. */
-export class KnownRows {
+/** A feed's stored identities. They are scanned as bytes, since building an index would cost more than a poll. */
+export class KnownIdentities {
   private readonly rows: Buffer;
 
   constructor(bytes: Uint8Array) {
@@ -63,7 +64,7 @@ export class KnownRows {
     for (const hex of hashes) {
       if (hex === ABSENT) continue;
       const start = parseInt(hex.slice(0, 8), 16) | 0;
-      wanted.set(start, (wanted.get(start) ?? SPARE_ROWS) + 1);
+      wanted.set(start, (wanted.get(start) ?? EXTRA_ROWS) + 1);
       firstBytes[start >>> 24] = 1;
     }
 
@@ -88,7 +89,7 @@ export class KnownRows {
     const field = (index: number): string => hex.slice(index * HASH_BYTES * 2, (index + 1) * HASH_BYTES * 2);
     return {
       seq: at / IDENTITY_BYTES + 1,
-      source: field(0),
+      raw: field(0),
       guid: field(1),
       link: field(2),
       title: field(3),
@@ -96,8 +97,8 @@ export class KnownRows {
       wording: field(5),
       addresses: field(6),
       date: this.rows.readIntBE(at + DATE_AT, DATE_BYTES) || null,
-      tweaks: this.rows.readUInt8(at + TWEAKS_AT),
-      isDateCorrected: this.rows.readUInt8(at + TWEAKS_AT + 1) === 1,
+      minorRevisions: this.rows.readUInt8(at + MINOR_REVISIONS_AT),
+      isDateCorrected: this.rows.readUInt8(at + MINOR_REVISIONS_AT + 1) === 1,
     };
   }
 }

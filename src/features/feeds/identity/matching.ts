@@ -1,10 +1,10 @@
-import { ABSENT, type Identity, type KnownEntry, type KnownRows } from './identity.js';
+import { ABSENT, type Identity, type KnownEntry, type KnownIdentities } from './identity.js';
 
 const KEYS = ['guid', 'link', 'title', 'text'] as const;
 type Key = (typeof KEYS)[number];
 
 /** What the rules may ask about the document and the stored entries. */
-interface Evidence {
+interface MatchContext {
   /** Whether no other item has this value, and at most one stored entry does. */
   isUnique(item: Identity, key: Key): boolean;
   isUniqueInDocument(item: Identity, key: Key): boolean;
@@ -15,49 +15,49 @@ interface Evidence {
 
 interface Rule {
   same: (Key | 'date')[];
-  when(item: Identity, evidence: Evidence, entry: KnownEntry): boolean;
+  when(item: Identity, context: MatchContext, entry: KnownEntry): boolean;
 }
 
-const hasOwnGuid = (item: Identity, evidence: Evidence): boolean => evidence.isUnique(item, 'guid');
+const hasOwnGuid = (item: Identity, context: MatchContext): boolean => context.isUnique(item, 'guid');
 
-/** Surest first. Each rule sees only the items and entries that the rules before it left unpaired. */
+/** The most certain rule comes first. Each rule sees only the items and entries that the rules before it left unpaired. */
 const RULES: Rule[] = [
   { same: ['guid', 'link', 'title', 'date', 'text'], when: () => true },
   // Only the guid changed.
   { same: ['link', 'title', 'date', 'text'], when: () => true },
-  { same: ['guid', 'link', 'title'], when: (item, evidence) => evidence.isUniqueInDocument(item, 'guid') },
+  { same: ['guid', 'link', 'title'], when: (item, context) => context.isUniqueInDocument(item, 'guid') },
   {
     same: ['link', 'title', 'date'],
-    when: (item, evidence) =>
+    when: (item, context) =>
       item.title !== ABSENT &&
-      (item.date !== null || (!hasOwnGuid(item, evidence) && evidence.isUnique(item, 'title'))),
+      (item.date !== null || (!hasOwnGuid(item, context) && context.isUnique(item, 'title'))),
   },
-  { same: ['guid'], when: (item, evidence, entry) => hasOwnGuid(item, evidence) && !isRecycled(item, evidence, entry) },
+  { same: ['guid'], when: (item, context, entry) => hasOwnGuid(item, context) && !isGuidReused(item, context, entry) },
   {
     same: ['link'],
-    when: (item, evidence, entry) =>
-      (!hasOwnGuid(item, evidence) || entry.guid === ABSENT) &&
-      evidence.isUnique(item, 'link') &&
-      !evidence.isHomePage(item),
+    when: (item, context, entry) =>
+      (!hasOwnGuid(item, context) || entry.guid === ABSENT) &&
+      context.isUnique(item, 'link') &&
+      !context.isHomePage(item),
   },
   // The site moved, and took its guids along.
   {
     same: ['title', 'date', 'text'],
-    when: (item, evidence) => item.date !== null && item.text !== ABSENT && evidence.isUnique(item, 'title'),
+    when: (item, context) => item.date !== null && item.text !== ABSENT && context.isUnique(item, 'title'),
   },
   // The headline was reworded.
-  { same: ['link', 'date', 'text'], when: (item, evidence) => item.date !== null && evidence.isUnique(item, 'text') },
-  // The date moved. With a guid of its own it is a repeat of a notice, unless the whole feed does so.
+  { same: ['link', 'date', 'text'], when: (item, context) => item.date !== null && context.isUnique(item, 'text') },
+  // Only the date changed. An item with a new unique guid is a new post, unless every guid in the feed is new.
   {
     same: ['link', 'title', 'text'],
-    when: (item, evidence) =>
-      hasOwnGuid(item, evidence)
-        ? evidence.allGuidsAreNew && evidence.isUnique(item, 'link')
-        : evidence.isUnique(item, 'title') || evidence.isUnique(item, 'text') || isBlank(item),
+    when: (item, context) =>
+      hasOwnGuid(item, context)
+        ? context.allGuidsAreNew && context.isUnique(item, 'link')
+        : context.isUnique(item, 'title') || context.isUnique(item, 'text') || isBlank(item),
   },
   {
     same: ['link', 'title'],
-    when: (item, evidence) => item.link === ABSENT && !hasOwnGuid(item, evidence) && evidence.isUnique(item, 'title'),
+    when: (item, context) => item.link === ABSENT && !hasOwnGuid(item, context) && context.isUnique(item, 'title'),
   },
 ];
 
@@ -66,10 +66,10 @@ function isBlank({ title, text }: Identity): boolean {
 }
 
 /** A guid that comes back on a post with nothing else in common was used again. */
-function isRecycled(item: Identity, evidence: Evidence, entry: KnownEntry): boolean {
+function isGuidReused(item: Identity, context: MatchContext, entry: KnownEntry): boolean {
   if (item.link === ABSENT || entry.link === ABSENT) return false;
   return (
-    (item.link !== entry.link || evidence.isHomePage(item)) &&
+    (item.link !== entry.link || context.isHomePage(item)) &&
     (item.title === ABSENT || item.title !== entry.title) &&
     (item.text === ABSENT || item.text !== entry.text) &&
     (item.date === null || item.date !== entry.date)
@@ -83,7 +83,7 @@ function isRecycled(item: Identity, evidence: Evidence, entry: KnownEntry): bool
 export function matchItems(
   items: Identity[],
   unchanged: KnownEntry[],
-  known: KnownRows,
+  known: KnownIdentities,
   homePage: string,
 ): Map<Identity, KnownEntry> {
   const pairs = new Map<Identity, KnownEntry>();
@@ -100,33 +100,33 @@ export function matchItems(
   const entries = [...new Map([...found, ...blanks].map((entry) => [entry.seq, entry])).values()].sort(
     (a, b) => a.seq - b.seq,
   );
-  const taken = new Set(unchanged.map(({ seq }) => seq));
-  if (entries.every(({ seq }) => taken.has(seq))) return pairs;
+  const pairedSeqs = new Set(unchanged.map(({ seq }) => seq));
+  if (entries.every(({ seq }) => pairedSeqs.has(seq))) return pairs;
 
-  const evidence = weigh([...items, ...unchanged], entries, homePage);
+  const context = matchContext([...items, ...unchanged], entries, homePage);
   for (const rule of RULES) {
     const keyOf = (identity: Identity): string => rule.same.map((key) => identity[key]).join();
-    const free = new Map<string, KnownEntry[]>();
-    for (const entry of entries.filter(({ seq }) => !taken.has(seq))) {
+    const unpairedEntries = new Map<string, KnownEntry[]>();
+    for (const entry of entries.filter(({ seq }) => !pairedSeqs.has(seq))) {
       const key = keyOf(entry);
-      if (!free.get(key)?.push(entry)) free.set(key, [entry]);
+      if (!unpairedEntries.get(key)?.push(entry)) unpairedEntries.set(key, [entry]);
     }
-    if (free.size === 0) break;
-    for (const item of items.filter((unpaired) => !pairs.has(unpaired))) {
-      const alike = free.get(keyOf(item));
-      const newest = alike?.at(-1);
-      if (!newest || !rule.when(item, evidence, newest)) continue;
-      alike?.pop();
-      taken.add(newest.seq);
+    if (unpairedEntries.size === 0) break;
+    for (const item of items.filter((each) => !pairs.has(each))) {
+      const candidates = unpairedEntries.get(keyOf(item));
+      const newest = candidates?.at(-1);
+      if (!newest || !rule.when(item, context, newest)) continue;
+      candidates?.pop();
+      pairedSeqs.add(newest.seq);
       pairs.set(item, newest);
     }
   }
   return pairs;
 }
 
-function weigh(document: Identity[], entries: KnownEntry[], homePage: string): Evidence {
-  const inDocument = tally(document);
-  const stored = tally(entries);
+function matchContext(document: Identity[], entries: KnownEntry[], homePage: string): MatchContext {
+  const inDocument = countValues(document);
+  const stored = countValues(entries);
   const isUniqueInDocument = (item: Identity, key: Key): boolean => item[key] !== ABSENT && inDocument(item, key) === 1;
   return {
     isUniqueInDocument,
@@ -136,7 +136,7 @@ function weigh(document: Identity[], entries: KnownEntry[], homePage: string): E
   };
 }
 
-function tally(identities: Identity[]): (item: Identity, key: Key) => number {
+function countValues(identities: Identity[]): (item: Identity, key: Key) => number {
   const counts = new Map<string, number>();
   for (const identity of identities) {
     for (const key of KEYS) counts.set(key + identity[key], (counts.get(key + identity[key]) ?? 0) + 1);

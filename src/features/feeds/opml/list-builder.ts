@@ -28,9 +28,9 @@ interface Folder {
 }
 
 const MAX_OUTLINES = 100_000;
-const MAX_ECHO = 500;
-/** As for a name that is typed. */
-const MAX_NAME = 500;
+const MAX_REPORTED_URL_LENGTH = 500;
+/** The same limit as for a name given through the API. */
+const MAX_NAME_LENGTH = 500;
 const FEED_TYPES = new Set(['rss', 'atom', 'rdf', 'feed', 'json']);
 
 /** Sorts outlines, as they open and close, into feeds, categories and bad rows. */
@@ -64,10 +64,10 @@ export class ListBuilder {
 
     let folder = this.path.at(-1);
     if (url !== null) {
-      const own = (key: string): string | null => value(`${this.prefix}:${key}`);
-      const stages = own('stages')?.match(/[^\s,]+/g) ?? (own('fulltext') === 'true' ? [] : undefined);
+      const ownAttribute = (key: string): string | null => value(`${this.prefix}:${key}`);
+      const stages = ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
       // A name that was edited in the file is the user's choice.
-      this.addFeed(url, name === own('feedtitle') ? null : name, folder, stages);
+      this.addFeed(url, name === ownAttribute('feedtitle') ? null : name, folder, stages);
     } else if (name !== null || looksLikeRow) {
       folder = {
         name: shortened(name),
@@ -115,7 +115,7 @@ export class ListBuilder {
 
   /** The report leaves out all that could be a user name or a password. */
   private skip(url: string, reason: string): void {
-    this.skipped.push({ url: url.replace(/^([a-z]+:\/\/)?.*@/is, '$1').slice(0, MAX_ECHO), reason });
+    this.skipped.push({ url: url.replace(/^([a-z]+:\/\/)?.*@/is, '$1').slice(0, MAX_REPORTED_URL_LENGTH), reason });
   }
 }
 
@@ -123,7 +123,7 @@ function shortened(name: string | null): string | null {
   return (
     name &&
     name
-      .slice(0, MAX_NAME)
+      .slice(0, MAX_NAME_LENGTH)
       .replace(/\p{Surrogate}$/u, '')
       .trimEnd()
   );

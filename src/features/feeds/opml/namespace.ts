@@ -1,2 +1,2 @@
-/** Of the attributes that carry what OPML has no place for. Other readers pass over them. */
+/** The XML namespace of Feedlog's own OPML attributes, which other readers ignore. */
 export const NAMESPACE = 'urn:feedlog:opml';

@@ -1,7 +1,7 @@
 import { escapeAttribute, withoutControls } from '../../../platform/html/characters.js';
 import { NAMESPACE } from './namespace.js';
 
-const NEEDS_CARE = /[\0-\x1f"&<>\ud800-\uffff]/;
+const NEEDS_ESCAPING = /[\0-\x1f"&<>\ud800-\uffff]/;
 
 export interface OpmlExport {
   feeds: {
@@ -20,7 +20,7 @@ export interface OpmlExport {
 /** Writes OPML 2.0, with a folder for each category, the empty ones too. */
 export function writeOpml({ feeds, categories }: OpmlExport): string {
   const folders = new Map<string, string[]>(categories.map((name) => [name, []]));
-  const loose: string[] = [];
+  const uncategorised: string[] = [];
   for (const { url, name, category, siteUrl, followsTitle, stages } of feeds) {
     const own = attributes({
       'feedlog:feedTitle': followsTitle ? name : null,
@@ -28,7 +28,7 @@ export function writeOpml({ feeds, categories }: OpmlExport): string {
       'feedlog:stages': stages?.length ? stages.join(',') : null,
     });
     const row = `<outline${attributes({ type: 'rss', text: name ?? '', title: name, xmlUrl: url, htmlUrl: siteUrl })}${own}/>`;
-    if (category === null) loose.push(row);
+    if (category === null) uncategorised.push(row);
     else if (!folders.get(category)?.push(row)) folders.set(category, [row]);
   }
   const body = [...folders].flatMap(([name, rows]) => [
@@ -41,7 +41,7 @@ export function writeOpml({ feeds, categories }: OpmlExport): string {
     `<opml version="2.0" xmlns:feedlog="${NAMESPACE}">`,
     '  <head><title>Feedlog subscriptions</title></head>',
     '  <body>',
-    ...[...body, ...loose].map((line) => `    ${line}`),
+    ...[...body, ...uncategorised].map((line) => `    ${line}`),
     '  </body>',
     '</opml>',
     '',
@@ -52,7 +52,7 @@ function attributes(values: Record<string, string | null>): string {
   let written = '';
   for (const name in values) {
     const value = values[name] ?? null;
-    if (value !== null) written += ` ${name}="${NEEDS_CARE.test(value) ? escapeValue(value) : value}"`;
+    if (value !== null) written += ` ${name}="${NEEDS_ESCAPING.test(value) ? escapeValue(value) : value}"`;
   }
   return written;
 }

@@ -13,15 +13,19 @@ export interface Item {
   enclosures: Enclosure[];
 }
 
-/** A feed whose items are read only on demand, since a poll has seen most of them before. */
-export interface FeedDocument {
+export interface ParsedFeed {
   title: string | null;
   siteUrl: string | null;
   ttlMinutes: number | null;
+  items: Item[];
+}
+
+/** A downloaded feed before it is parsed. A poll has seen most of its items before, and leaves those out. */
+export interface FeedDocument {
   /** Each item as the publisher wrote it, in document order. */
-  sources: string[];
-  /** Gives one item for each of the sources. */
-  read(sources: string[]): Promise<Item[]>;
+  rawItems: string[];
+  /** Parses the feed with only these of its items, and gives one item for each. */
+  parse(rawItems: string[]): Promise<ParsedFeed>;
 }
 
 export interface Enclosure {

@@ -2,7 +2,7 @@ import { decodeHTMLStrict } from 'entities';
 import { linkAddress } from '../../../platform/html/addresses.js';
 import { escapeText, singleSpaced, withoutControls } from '../../../platform/html/characters.js';
 import { htmlToText } from '../../../platform/html/plain-text.js';
-import { MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
+import { checkTagCount, MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
 import type { Enclosure } from './feed-document.js';
 
 // A start tag alone, as in "Styling <dialog>" or "Vec<T>", is more likely a word than markup.
@@ -24,9 +24,15 @@ export function oneLine(text: string): string | null {
   return singleSpaced(withoutControls(text.trim().slice(0, MAX_LINE_LENGTH))) || null;
 }
 
+/** As `oneLine`, for HTML. */
+export function htmlLine(html: string): string | null {
+  checkTagCount(html);
+  return oneLine(htmlToText(html));
+}
+
 /** As `oneLine`, for fields that some publishers fill with HTML and others with plain text. */
-export function looseLine(text: string): string | null {
-  return oneLine(looksLikeHtml(text) ? htmlToText(text) : decodeHTMLStrict(text));
+export function textOrHtmlLine(text: string): string | null {
+  return looksLikeHtml(text) ? htmlLine(text) : oneLine(decodeHTMLStrict(text));
 }
 
 export function absoluteUrl(written: string | null | undefined, base: string): string | null {

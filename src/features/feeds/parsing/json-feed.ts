@@ -2,7 +2,7 @@ import { webAddress } from '../../../platform/html/addresses.js';
 import { parseDate } from '../../../platform/dates/dates.js';
 import type { FeedDocument, Item } from './feed-document.js';
 import { absoluteUrl, byline, enclosuresFrom, oneLine, textToHtml } from './fields.js';
-import { cutOff, MAX_BODY_LENGTH, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable } from './limits.js';
+import { checkMarkupCount, cutOff, MAX_BODY_LENGTH, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable } from './limits.js';
 
 type Json = Partial<Record<string, unknown>>;
 
@@ -21,6 +21,7 @@ export function findJson(text: string): string | null {
 
 /** Opens a JSON Feed, version 1 or 1.1. A field of the wrong type counts as absent. */
 export function openJsonFeed(text: string, url: string): FeedDocument {
+  checkMarkupCount(text);
   const feed = objectOf(parse(text));
   if (!Array.isArray(feed.items) || !(stringOf(feed.version)?.includes('jsonfeed') || stringOf(feed.title))) {
     throw new Unreadable('The document is JSON, but not a JSON Feed.');
@@ -28,11 +29,14 @@ export function openJsonFeed(text: string, url: string): FeedDocument {
   if (feed.items.length > MAX_ITEMS) throw tooMany(MAX_ITEMS, 'items');
   const author = authorOf(feed);
   return {
-    title: oneLine(stringOf(feed.title) ?? ''),
-    siteUrl: webAddress(absoluteUrl(stringOf(feed.home_page_url), url) ?? '', url),
-    ttlMinutes: null,
-    sources: feed.items.map((item) => JSON.stringify(item)),
-    read: (sources) => Promise.resolve(sources.map((source) => readItem(objectOf(JSON.parse(source)), url, author))),
+    rawItems: feed.items.map((item) => JSON.stringify(item)),
+    parse: (rawItems) =>
+      Promise.resolve({
+        title: oneLine(stringOf(feed.title) ?? ''),
+        siteUrl: webAddress(absoluteUrl(stringOf(feed.home_page_url), url) ?? '', url),
+        ttlMinutes: null,
+        items: rawItems.map((raw) => readItem(objectOf(JSON.parse(raw)), url, author)),
+      }),
   };
 }
 
@@ -74,7 +78,7 @@ function authorOf({ authors, author }: Json): string | null {
 function parse(text: string): unknown {
   const json = firstValue(text).trimStart();
   try {
-    // JSON forbids the raw line breaks and tabs that hand-made templates leave in strings.
+    // JSON forbids the raw line breaks and tabs that publishers' templates leave in strings.
     return JSON.parse(json.replace(/[\0-\x1f]+/g, ' '));
   } catch {
     throw new Unreadable('The document looks like JSON, but is not valid JSON.');

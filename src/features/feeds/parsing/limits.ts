@@ -1,14 +1,16 @@
 export const MAX_ITEMS = 100_000;
 export const MAX_DEPTH = 1_000;
-/** XML elements or JSON values. Markup in titles and bodies does not count. */
+/** XML elements and attributes, or JSON values. Markup in titles and bodies does not count. */
 export const MAX_NODES = 1_000_000;
 /** In one item, or in the feed outside its items. */
-export const MAX_NODES_IN_ITEM = 100_000;
+export const MAX_ELEMENTS_IN_ITEM = 100_000;
+/** The characters `<`, `&` and `]` in a document. Each costs a parser far more time and memory than text does. */
+const MAX_MARKUP_CHARACTERS = 4_000_000;
+/** Start and end tags, once unescaped: in one title or body, and in all the bodies that one fetch reads. */
+const MAX_TAGS_IN_FIELD = 250_000;
+const MAX_TAGS_IN_BODIES = 2_000_000;
 /** The characters that declared entities may add to a document. */
 export const MAX_ENTITY_EXPANSION = 1_000_000;
-/** Characters outside titles and bodies: one item is read this far, and a feed with more in all is refused. */
-export const MAX_ITEM_STRUCTURE = 2_000_000;
-export const MAX_STRUCTURE = 40_000_000;
 /** An entry as JSON. */
 export const MAX_ENTRY_BYTES = 12_000_000;
 /** A body is read this far, in characters as written. */
@@ -29,5 +31,30 @@ export const tooDeep = (): Unreadable =>
 
 export const tooMany = (limit: number, what: string): Unreadable =>
   new Unreadable(`The feed has more than ${figure(limit)} ${what}.`);
+
+export const tooManyInItem = (): Unreadable => tooMany(MAX_ELEMENTS_IN_ITEM, 'elements in one item, or outside its items');
+
+export function checkMarkupCount(document: string): void {
+  const total = count('<', document) + count('&', document) + count(']', document);
+  if (total > MAX_MARKUP_CHARACTERS) throw tooMany(MAX_MARKUP_CHARACTERS, 'markup characters (<, & and ])');
+}
+
+/** Gives the number of tags in a title or body, if it is within the limit. */
+export function checkTagCount(html: string): number {
+  const tags = count('<', html);
+  if (tags > MAX_TAGS_IN_FIELD) throw tooMany(MAX_TAGS_IN_FIELD, 'HTML tags in one title or body');
+  return tags;
+}
+
+export function checkBodies(bodies: string[]): void {
+  const tags = bodies.reduce((sum, html) => sum + checkTagCount(html), 0);
+  if (tags > MAX_TAGS_IN_BODIES) throw tooMany(MAX_TAGS_IN_BODIES, 'HTML tags in its bodies');
+}
+
+function count(character: string, text: string): number {
+  let found = 0;
+  for (let at = text.indexOf(character); at >= 0; at = text.indexOf(character, at + 1)) found++;
+  return found;
+}
 
 const figure = (limit: number): string => limit.toLocaleString('en');

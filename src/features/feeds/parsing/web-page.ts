@@ -1,10 +1,14 @@
+import { Parser } from 'htmlparser2';
 import { webAddress } from '../../../platform/html/addresses.js';
-import { type Attributes, scanHtml } from '../../../platform/html/scan.js';
+import { MAX_DEPTH } from './limits.js';
+
+type Attributes = Partial<Record<string, string>>;
 
 const PAGE = /<(?:!doctype\s+html|html|head|body|meta|link|title|div|p|h1)[\s>]/i;
 const FEED_TYPE = /^application\/(?:(?:rss|atom|rdf|x[.-]atom|x-rss)\+xml|feed\+json)/;
 const VAGUE_TYPE = /^(?:application\/(?:xml|json)|text\/xml)/;
 const MAX_LINKS = 20;
+const MAX_PAGE_LENGTH = 3_000_000;
 
 export function isWebPage(text: string): boolean {
   return PAGE.test(text);
@@ -14,15 +18,19 @@ export function isWebPage(text: string): boolean {
 export function feedsOfPage(html: string, url: string): string[] {
   const links: { href: string; rank: number }[] = [];
   let base: string | null = null;
-  scanHtml(html, {
-    open(name, attributes) {
-      if (name === 'base') base ??= webAddress(attributes.get('href') ?? '', url);
+  let depth = 0;
+  const parser = new Parser({
+    onopentag(name, attributes: Attributes) {
+      // The parser's time for each tag grows with the depth.
+      if (++depth > MAX_DEPTH) parser.pause();
+      const { href = '' } = attributes;
+      if (name === 'base') base ??= webAddress(href, url);
       const rank = name === 'link' || name === 'a' ? rankOf(attributes) : null;
-      if (rank !== null && links.length < MAX_LINKS * 10) links.push({ href: attributes.get('href') ?? '', rank });
+      if (rank !== null && links.length < MAX_LINKS * 10) links.push({ href, rank });
     },
-    close: () => undefined,
-    text: () => undefined,
+    onclosetag: () => void depth--,
   });
+  parser.end(html.slice(0, MAX_PAGE_LENGTH));
   const urls = links
     .sort((a, b) => a.rank - b.rank)
     .map(({ href }) => webAddress(href.replace(/^feed:(?=https?:|\/\/)/i, ''), base ?? url));
@@ -30,10 +38,10 @@ export function feedsOfPage(html: string, url: string): string[] {
 }
 
 function rankOf(link: Attributes): number | null {
-  const rel = link.get('rel')?.toLowerCase().split(/\s+/) ?? [];
+  const rel = link.rel?.toLowerCase().split(/\s+/) ?? [];
   if (!rel.includes('alternate') && !rel.includes('feed')) return null;
-  const type = link.get('type')?.trim().toLowerCase() ?? '';
-  const label = `${link.get('title') ?? ''} ${link.get('href') ?? ''}`;
+  const type = link.type?.trim().toLowerCase() ?? '';
+  const label = `${link.title ?? ''} ${link.href ?? ''}`;
   if (FEED_TYPE.test(type)) return /\bcomments?\b/i.test(label) ? 1 : 0;
   // WordPress offers its REST API as an alternate of type application/json.
   return VAGUE_TYPE.test(type) && /feed|rss|atom/i.test(label) && !label.includes('wp-json') ? 2 : null;

@@ -1,34 +1,35 @@
 import { decodeHTMLStrict } from 'entities';
 import { webAddress } from '../../../../platform/html/addresses.js';
 import { expandEntities } from './declared-entities.js';
-import type { FeedDocument } from '../feed-document.js';
+import type { FeedDocument, ParsedFeed } from '../feed-document.js';
 import { absoluteUrl, positiveInteger } from '../fields.js';
-import { Unreadable } from '../limits.js';
-import { XmlElement } from './xml-element.js';
-import { authorOf, type FeedContext, readItem } from './xml-item.js';
-import { linkOf, relOf } from './xml-links.js';
-import { namesIn } from './xml-names.js';
-import { type FeedRoot, outline } from './xml-outline.js';
-import { titleOf } from './xml-prose.js';
-import { XmlReader } from './xml-reader.js';
+import { checkMarkupCount, Unreadable } from '../limits.js';
+import type { XmlElement } from './element.js';
+import { authorOf, type FeedContext, readItem } from './item.js';
+import { linkOf, relOf } from './links.js';
+import { type NameOf, namesIn } from './names.js';
+import { type Format, parseFeed } from './parse.js';
+import { type FeedRoot, type SplitFeed, splitItems } from './split-items.js';
+import { titleOf } from './text.js';
 
 const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
 
 /** Opens an RSS, RDF or Atom feed. */
-export async function openXmlFeed(text: string, root: FeedRoot, url: string): Promise<FeedDocument> {
+export function openXmlFeed(text: string, root: FeedRoot, url: string): FeedDocument {
   const xml = expandEntities(text.slice(0, root.start), text.slice(root.start));
-  const { containers, head, items } = outline(xml, root.name);
-  const isAtom = root.name.endsWith('feed');
-  if (!isAtom && containers.length < 2 && items.length === 0) {
+  checkMarkupCount(xml);
+  const feed = splitItems(xml, root.name);
+  const format = root.name.endsWith('feed') ? 'atom' : root.name.endsWith('rdf') ? 'rdf' : 'rss';
+  if (format !== 'atom' && feed.startTags.length < 2 && feed.items.length === 0) {
     throw new Unreadable('The document is not a feed: it has neither a channel nor items.');
   }
-  const reader = new XmlReader(namesIn(xml));
-  const [channel = new XmlElement('feed.channel', '', [])] = await reader.read(
-    [`<channel>${head}`],
-    (element) => element,
-  );
+  return { rawItems: feed.items, parse: (items) => readFeed({ ...feed, items }, format, namesIn(xml), url) };
+}
 
-  const declaredBase = declaredBaseOf(containers, url);
+async function readFeed(feed: SplitFeed, format: Format, nameOf: NameOf, url: string): Promise<ParsedFeed> {
+  const { channel, items } = await parseFeed(feed, format, nameOf);
+  const isAtom = format === 'atom';
+  const declaredBase = declaredBaseOf(feed.startTags, url);
   const siteUrl = webAddress(linkOf(channel, declaredBase ?? url) ?? '', url);
   const context: FeedContext = {
     isAtom,
@@ -37,11 +38,10 @@ export async function openXmlFeed(text: string, root: FeedRoot, url: string): Pr
     author: authorOf(channel),
   };
   return {
-    title: channel.first(['feed.title', 'dc.title'], (title) => titleOf(title, isAtom)),
+    title: channel.first(['title', 'dc:title'], (title) => titleOf(title, isAtom)),
     siteUrl,
-    ttlMinutes: channel.first(['feed.ttl'], (ttl) => positiveInteger(ttl.text)),
-    sources: items,
-    read: (sources) => reader.read(sources, (item) => readItem(item, context)),
+    ttlMinutes: channel.first(['ttl'], (ttl) => positiveInteger(ttl.text)),
+    items: items.map((item) => readItem(item, context)),
   };
 }
 
@@ -53,7 +53,7 @@ function declaredBaseOf(startTags: string[], url: string): string | null {
 }
 
 function selfLinkOf(channel: XmlElement, url: string): string | null {
-  return absoluteUrl(channel.children('feed.link').find((link) => relOf(link) === 'self')?.attributes.href, url);
+  return absoluteUrl(channel.children('link').find((link) => relOf(link) === 'self')?.attributes.href, url);
 }
 
 /** A feed that is served by a proxy or a feed host has its relative links on its own site. */

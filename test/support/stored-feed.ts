@@ -10,7 +10,7 @@ export const atom = (entries: string, attributes = '') =>
   `<feed xmlns="http://www.w3.org/2005/Atom" ${attributes}><title>Garden</title>${entries}</feed>`;
 
 /** Keeps what `diffFeed` finds from poll to poll, as the event log does. */
-export class DigestedFeed {
+export class StoredFeed {
   readonly entries: EntryVersion[] = [];
   revisions = 0;
 
@@ -18,20 +18,20 @@ export class DigestedFeed {
 
   async poll(body: string | Uint8Array, contentType?: string): Promise<DiffOutcome> {
     const known = Buffer.concat(this.entries.map(({ identity }) => Buffer.from(identity, 'base64')));
-    const digest = await diffFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
-    if (digest.kind !== 'feed') return digest;
-    for (const { seq, ...entry } of digest.revised) this.entries[seq - 1] = entry;
-    for (const entry of digest.discovered) this.entries.push(entry);
-    this.revisions += digest.revised.length;
-    return digest;
+    const diff = await diffFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
+    if (diff.kind !== 'feed') return diff;
+    for (const { seq, ...entry } of diff.revised) this.entries[seq - 1] = entry;
+    for (const entry of diff.discovered) this.entries.push(entry);
+    this.revisions += diff.revised.length;
+    return diff;
   }
 }
 
-export const digestOf = (body: string | Uint8Array) => new DigestedFeed().poll(body);
+export const diffOf = (body: string | Uint8Array) => new StoredFeed().poll(body);
 
 /** A document's entries, oldest first. */
 export async function entriesOf(body: string | Uint8Array): Promise<EntryVersion[]> {
-  const digest = await digestOf(body);
-  if (digest.kind !== 'feed') throw new Error(`Not read as a feed: ${JSON.stringify(digest)}`);
-  return digest.discovered;
+  const diff = await diffOf(body);
+  if (diff.kind !== 'feed') throw new Error(`Not read as a feed: ${JSON.stringify(diff)}`);
+  return diff.discovered;
 }

@@ -1,9 +1,9 @@
 import { absoluteUrl } from '../fields.js';
-import type { XmlElement } from './xml-element.js';
+import type { XmlElement } from './element.js';
 
 /** The page that a feed or an item stands for: RSS's link, or Atom's alternate one, HTML first. */
 export function linkOf(parent: XmlElement, base: string): string | null {
-  const links = parent.children('feed.link').filter((link) => relOf(link) === 'alternate');
+  const links = parent.children('link').filter((link) => relOf(link) === 'alternate');
   const rank = ({ attributes: { href, type = 'html' } }: XmlElement): number =>
     href === undefined ? 0 : type.includes('html') ? 1 : 2;
   for (const link of links.sort((a, b) => rank(a) - rank(b))) {
