@@ -19,24 +19,24 @@ const WORD = String.raw`(\p{L}[\p{L}\p{M}]*)\.?`;
 const DAY = String.raw`(\d\d?)(?:st|nd|rd|th|er|º)?\.?`;
 const GAP = String.raw`(?:[ ,/-]+(?:(?:de|del|of) )?)`;
 const YEAR = String.raw`(\d{4}|\d\d)`;
-const spelling = (pattern: string): RegExp => new RegExp(String.raw`^\D*?${pattern}\D*$`, 'u');
-const YEAR_FIRST = spelling(String.raw`(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)`);
-const YEAR_LAST = spelling(String.raw`(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})`);
-const DAY_THEN_NAME = spelling(`${DAY}${GAP}?${WORD}${GAP}?${YEAR}`);
-const NAME_THEN_DAY = spelling(`${WORD}${GAP}?${DAY}${GAP}${YEAR}`);
-const YEAR_THEN_NAME = spelling(String.raw`(\d{4})\.?${GAP}${WORD}${GAP}${DAY}`);
+const dayPattern = (pattern: string): RegExp => new RegExp(String.raw`^\D*?${pattern}\D*$`, 'u');
+const YEAR_FIRST = dayPattern(String.raw`(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)`);
+const YEAR_LAST = dayPattern(String.raw`(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})`);
+const DAY_THEN_NAME = dayPattern(`${DAY}${GAP}?${WORD}${GAP}?${YEAR}`);
+const NAME_THEN_DAY = dayPattern(`${WORD}${GAP}?${DAY}${GAP}${YEAR}`);
+const YEAR_THEN_NAME = dayPattern(String.raw`(\d{4})\.?${GAP}${WORD}${GAP}${DAY}`);
 
 /** Reads a date as publishers write it, to epoch milliseconds. What is garbled or ambiguous is null. */
 export function parseDate(written: string): number | null {
   if (written.length > MAX_LENGTH) return null;
   const text = written.trim().toLowerCase().replace(/\s+/g, ' ').replace('−', '-');
-  const date = /^1\d{9}(?:\d{3})?$/.test(text) ? Number(text.padEnd(13, '0')) : parseWords(respell(text));
+  const date = /^1\d{9}(?:\d{3})?$/.test(text) ? Number(text.padEnd(13, '0')) : parseDateAndTime(normaliseTime(text));
   // Programs write zero, the first day of 1970 in some zone, for "no date".
   return date === null || Math.abs(date) < 86_400_000 ? null : date;
 }
 
 /** Rewrites the rarer spellings of a time as the usual one. */
-function respell(text: string): string {
+function normaliseTime(text: string): string {
   return text
     .replace(
       COMPACT,
@@ -48,7 +48,7 @@ function respell(text: string): string {
     .replace(AMERICAN_ZONE, (_, region: string, season: string = '') => `${region.charAt(0)}${season.charAt(0)}t`);
 }
 
-function parseWords(text: string): number | null {
+function parseDateAndTime(text: string): number | null {
   const time = TIME.exec(text);
   if (!time) return midnight(parseDay(text));
 

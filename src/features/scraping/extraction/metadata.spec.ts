@@ -30,6 +30,8 @@ it.each([
   ['<meta property="article:published_time" content="2024-05-03 10:00">', '2024-05-03T10:00:00.000Z'],
   ['<time>May 3, 2024</time>', '2024-05-03T00:00:00.000Z'],
   ['<meta name="date" content="0001-01-01"><time datetime="2024-05-03">Friday</time>', '2024-05-03T00:00:00.000Z'],
+  ['<time>3. März 2024, 10:00 Uhr MEZ</time>', '2024-03-03T09:00:00.000Z'],
+  ['<time>February 30, 2024</time>', null],
   ['<time>03/05/2024</time>', null],
 ])('finds the date of %s', async (html, date) => {
   expect((await extract(html)).publishedAt).toBe(date);

@@ -1,3 +1,4 @@
+import { parseDate } from '../../../../platform/dates/dates.js';
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
 import { ARTICLE_TYPE, isThing, listOf, type StructuredData, type Thing, typesOf } from './structured-data.js';
@@ -60,17 +61,10 @@ export function findAuthor(page: Page, data: StructuredData): string | null {
   );
 }
 
-/** A date with no zone is read as UTC, so that the answer does not depend on the server's clock. */
 function asDate(value: unknown): string | null {
-  if (typeof value !== 'string' || value.length > 60) return null;
-  const text = value.trim().replace(/^(\d{4})\/?(\d\d)\/?(\d\d)\b/, '$1-$2-$3');
-  const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*) ?(Z|[+-]\d\d:?\d\d)?)?/.exec(text);
-  const inWords = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\b\d{4}\b/i.test(text);
-  if (!iso && !inWords) return null;
-  const zoned = /(?:GMT|UTC?|[ECMP][SD]T|[+-]\d{4})\b/.test(text) ? text : `${text} UTC`;
-  const date = new Date(iso ? `${iso[1]}T${iso[2] ?? '00:00'}${iso[3] ?? 'Z'}` : zoned);
-  // Publishing systems write the year 1 or the epoch where they have no date.
-  return date.getUTCFullYear() > 1970 ? date.toISOString() : null;
+  const date = typeof value === 'string' ? parseDate(value.trim()) : null;
+  // Publishing systems write a day such as 1 January 1900 where they have no date.
+  return date !== null && date > 0 ? new Date(date).toISOString() : null;
 }
 
 export function findPublishedAt(page: Page, data: StructuredData, url: string): string | null {
