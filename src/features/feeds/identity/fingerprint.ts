@@ -37,7 +37,10 @@ export function identify(item: Item, rawHash: string): Identity {
     guid: hashOf(item.guid?.replace(/^https?:\/\//i, '//') ?? null),
     link: linkHash(item.url),
     title: hashOf(title || item.title),
-    text: bodyText === '' && addresses === '' ? ABSENT : hashOf(`${words} ${bodyText.replace(/\D+/g, ' ').trim()} ${addresses}`),
+    text:
+      bodyText === '' && addresses === ''
+        ? ABSENT
+        : hashOf(`${words} ${bodyText.replace(/\D+/g, ' ').trim()} ${addresses}`),
     wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
     addresses: hashOf(`${withoutParameters(item.url ?? '', TRACKING, EXPIRING)} ${addresses}`),
     date: item.date,

@@ -29,8 +29,7 @@ const RULES: Rule[] = [
   {
     same: ['link', 'title', 'date'],
     when: (item, context) =>
-      item.title !== ABSENT &&
-      (item.date !== null || (!hasOwnGuid(item, context) && context.isUnique(item, 'title'))),
+      item.title !== ABSENT && (item.date !== null || (!hasOwnGuid(item, context) && context.isUnique(item, 'title'))),
   },
   { same: ['guid'], when: (item, context, entry) => hasOwnGuid(item, context) && !isGuidReused(item, context, entry) },
   {

@@ -20,7 +20,8 @@ export function revisionsOf(pairs: Map<Identity, KnownEntry>, unchanged: KnownEn
     const { minorRevisions, isDateCorrected } = entry;
     const isMinor = item.addresses !== entry.addresses || (hasOnlyNewNumbers(item, entry) && !numbersAreCounters);
     if (item.wording !== entry.wording) revisions.set(item, { ...item, isDateCorrected });
-    else if (isMinor && minorRevisions < MAX_MINOR_REVISIONS) revisions.set(item, { ...item, minorRevisions: minorRevisions + 1, isDateCorrected });
+    else if (isMinor && minorRevisions < MAX_MINOR_REVISIONS)
+      revisions.set(item, { ...item, minorRevisions: minorRevisions + 1, isDateCorrected });
     else if (!isDateCorrected && isCorrection(item.date, entry.date, newestUnchangedDate)) {
       revisions.set(item, { ...item, minorRevisions, isDateCorrected: true });
     }

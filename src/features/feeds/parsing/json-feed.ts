@@ -2,7 +2,17 @@ import { webAddress } from '../../../platform/html/addresses.js';
 import { parseDate } from '../../../platform/dates/dates.js';
 import type { FeedDocument, Item } from './feed-document.js';
 import { absoluteUrl, byline, enclosuresFrom, oneLine, textToHtml } from './fields.js';
-import { checkMarkupCount, cutOff, MAX_BODY_LENGTH, MAX_DEPTH, MAX_ITEMS, MAX_NODES, tooDeep, tooMany, Unreadable } from './limits.js';
+import {
+  checkMarkupCount,
+  cutOff,
+  MAX_BODY_LENGTH,
+  MAX_DEPTH,
+  MAX_ITEMS,
+  MAX_NODES,
+  tooDeep,
+  tooMany,
+  Unreadable,
+} from './limits.js';
 
 type Json = Partial<Record<string, unknown>>;
 

@@ -32,7 +32,8 @@ export const tooDeep = (): Unreadable =>
 export const tooMany = (limit: number, what: string): Unreadable =>
   new Unreadable(`The feed has more than ${figure(limit)} ${what}.`);
 
-export const tooManyInItem = (): Unreadable => tooMany(MAX_ELEMENTS_IN_ITEM, 'elements in one item, or outside its items');
+export const tooManyInItem = (): Unreadable =>
+  tooMany(MAX_ELEMENTS_IN_ITEM, 'elements in one item, or outside its items');
 
 export function checkMarkupCount(document: string): void {
   const total = count('<', document) + count('&', document) + count(']', document);

@@ -8,7 +8,9 @@ import type { SplitFeed } from './split-items.js';
 export type Format = 'rss' | 'rdf' | 'atom';
 
 /** The elements that rss-parser finds its way by. Its lenient mode reports their names in upper case. */
-const STRUCTURE = new Map(['rss', 'rdf:RDF', 'feed', 'channel', 'item', 'entry'].map((name) => [name.toUpperCase(), name]));
+const STRUCTURE = new Map(
+  ['rss', 'rdf:RDF', 'feed', 'channel', 'item', 'entry'].map((name) => [name.toUpperCase(), name]),
+);
 const CUSTOM_FIELDS = ['$', ...FIELDS.map(keyOf)].map((key) => [key, key, { keepArray: true }]);
 
 /** Has rss-parser read a feed, once it is repaired. Gives one element for each of `feed.items`. */
@@ -42,11 +44,18 @@ export async function parseFeed(
     },
   });
   const parsed = await parser.parseString(repairedDocument(feed, format, nameOf));
-  return { channel: new XmlElement('channel', parsed), items: parsed.items.map((item) => new XmlElement('item', item)) };
+  return {
+    channel: new XmlElement('channel', parsed),
+    items: parsed.items.map((item) => new XmlElement('item', item)),
+  };
 }
 
 /** Items go where their format has them, and before the header, so that a tag left open there cannot swallow them. */
-function repairedDocument({ startTags: [root, channel], header, items }: SplitFeed, format: Format, nameOf: NameOf): string {
+function repairedDocument(
+  { startTags: [root, channel], header, items }: SplitFeed,
+  format: Format,
+  nameOf: NameOf,
+): string {
   const itemsXml = items.map((item) => repairItem(format === 'atom' ? 'entry' : 'item', item, nameOf)).join('');
   const headerXml = repairContent(header, nameOf);
   if (format === 'atom') return `${repairStartTag('feed', root)}${itemsXml}${headerXml}</feed>`;

@@ -9,7 +9,8 @@ import { CDATA_END, CDATA_START, findTags, mapCdata, SECTION } from './sections.
 export const INLINE_MARKUP = 'feedlog:inline';
 export const STARTS_WITH_TAG = /^\s*<[a-z][\w:-]*[\s/>]/i;
 
-const TEXT_FIELD_TAG = /<(\/?)((?:[\w.-]+:)?(?:title|description|content|encoded|summary|subtitle|body|full-text))(?:\s[^<>]*)?>/;
+const TEXT_FIELD_TAG =
+  /<(\/?)((?:[\w.-]+:)?(?:title|description|content|encoded|summary|subtitle|body|full-text))(?:\s[^<>]*)?>/;
 const NOT_TEXT_FIELDS = new Set(['media:content', 'rdf:description']);
 
 // Lengths are bounded because the parser takes some 30 bytes of memory for each character of a tag.
@@ -46,7 +47,9 @@ export function repairContent(xml: string, nameOf: NameOf): string {
     const isInline = isInlineMarkup(tag, content);
     if (isInline) checkTagCount(content);
     repaired += repairStructure(xml.slice(done, index) + (isInline ? `${tag.slice(0, -1)} ${INLINE_MARKUP}="">` : tag));
-    repaired += isInline ? asCdata(content) : mapCdata(content, (text) => repairEntities(text).replaceAll('<', '&lt;'), asCdata);
+    repaired += isInline
+      ? asCdata(content)
+      : mapCdata(content, (text) => repairEntities(text).replaceAll('<', '&lt;'), asCdata);
     done = endTag.index;
   }
   return repaired + repairStructure(xml.slice(done));

@@ -22,7 +22,8 @@ interface Span {
   end: number;
 }
 
-const ROOT_OR_PAGE_TAG = /<(?:((?:[\w.-]+:)?(?:rss|feed|rdf))[\s/>]|(!doctype\s+html|\/?html|body)(?:\s[^<>]*)?>|\?xml[^<>]*>)/;
+const ROOT_OR_PAGE_TAG =
+  /<(?:((?:[\w.-]+:)?(?:rss|feed|rdf))[\s/>]|(!doctype\s+html|\/?html|body)(?:\s[^<>]*)?>|\?xml[^<>]*>)/;
 const STRUCTURE_TAG = /<(\/?)((?:[\w.-]+:)?(?:item|entry|channel|rss|feed|rdf))(?:\s[^<>]*|\/)?>/;
 
 /**
@@ -33,7 +34,8 @@ export function findRoot(xml: string): FeedRoot | null {
   let inPage = false;
   let previousEnd = 0;
   for (const { 0: tag, 1: name, 2: pageTag, index } of findTags(xml, ROOT_OR_PAGE_TAG)) {
-    if (name && (!inPage || xml.slice(previousEnd, index).trim() === '')) return { name: name.toLowerCase(), start: index };
+    if (name && (!inPage || xml.slice(previousEnd, index).trim() === ''))
+      return { name: name.toLowerCase(), start: index };
     inPage ||= pageTag !== undefined;
     previousEnd = index + tag.length;
   }
