@@ -15,6 +15,12 @@ export class KeyedLimiter {
     return this.queues.size;
   }
 
+  /** How many of a key's tasks are running or waiting. */
+  load(key: string): number {
+    const queue = this.queues.get(key);
+    return queue ? queue.pending + queue.size : 0;
+  }
+
   run<Result>(key: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     return enqueue(this.queues.get(key) ?? this.createQueue(key), work, signal);
   }

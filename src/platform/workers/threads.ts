@@ -2,7 +2,7 @@ import { Piscina } from 'piscina';
 import { logger } from '../telemetry/logger.js';
 import { messageOf, Problem } from '../primitives/problems.js';
 
-/** Not an outage, because the input may be the cause: a job counts it as an attempt. */
+/** The input may have caused the crash, so a job counts this as a failed attempt, unlike an outage. */
 class ThreadCrashed extends Problem {
   readonly status = 503;
   override readonly retryAfterSeconds = 2;

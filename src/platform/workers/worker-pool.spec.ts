@@ -7,9 +7,9 @@ import { TaskTooCostly, WorkerPool } from './worker-pool.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'feedlog-pool-'));
 const file = pathToFileURL(join(folder, 'work.mjs'));
-const pool = new WorkerPool();
-const run = (name: string, owner: string, seconds: number, signal?: AbortSignal) =>
-  pool.run<(input: number) => number>({ file, name, owner, seconds, signal }, 21);
+let pool: WorkerPool;
+const run = (name: string, owner: string, seconds: number, signal?: AbortSignal, host?: string) =>
+  pool.run<(input: number) => number>({ file, name, owner, seconds, signal, host }, 21);
 
 beforeAll(() =>
   writeFileSync(
@@ -18,22 +18,33 @@ beforeAll(() =>
      export const double = (n) => 2 * n;`,
   ),
 );
-afterAll(async () => {
-  await pool.onApplicationShutdown();
-  rmSync(folder, { recursive: true });
-});
+beforeEach(() => void (pool = new WorkerPool()));
+afterEach(() => pool.onApplicationShutdown());
+afterAll(() => rmSync(folder, { recursive: true }));
 
 it('stops a task that takes too long, and goes on', async () => {
   await expect(run('hang', 'ann', 0.3)).rejects.toThrow(TaskTooCostly);
   expect(await run('double', 'ann', 30)).toBe(42);
 });
 
-it("lets a task pass any number of another owner's that hang", async () => {
+it.each<[string, (n: number) => [owner: string, host: string]]>([
+  ['one owner on many hosts', (n) => ['ann', `host-${n}.test`]],
+  ['many owners on one host', (n) => [`user-${n}`, 'slow.test']],
+])('runs a task while those of %s hang', async (_, sharesOf) => {
   const cancel = new AbortController();
   setMaxListeners(0, cancel.signal);
   let ended = 0;
-  for (let n = 0; n < 20; n++) run('hang', 'ann', 50, cancel.signal).catch(() => ended++);
+  for (let n = 0; n < 20; n++) {
+    const [owner, host] = sharesOf(n);
+    run('hang', owner, 50, cancel.signal, host).catch(() => ended++);
+  }
   await new Promise((resolve) => setImmediate(resolve));
-  expect([await run('double', 'bob', 30), ended]).toEqual([42, 0]);
+  expect([await run('double', 'bob', 30, undefined, 'quick.test'), ended]).toEqual([42, 0]);
   cancel.abort();
+});
+
+it('gives shared work to the owner with the fewest tasks', async () => {
+  const running = run('double', 'ann', 30);
+  expect([pool.leastBusy(['ann', 'bob']), pool.leastBusy(['bob', 'ann'])]).toEqual(['bob', 'bob']);
+  await running;
 });

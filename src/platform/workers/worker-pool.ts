@@ -9,9 +9,10 @@ import { Threads } from './threads.js';
 /** One core is left to the event loop and the databases. Each thread also costs memory, and compiles its code anew. */
 export const THREADS = Math.min(4, Math.max(1, availableParallelism() - 1));
 /** A task that runs this long lets the next begin on a spare thread. */
-const SLOW_MS = 1000;
-const THREADS_FOR_OWNER = Math.max(2, THREADS);
-const MOST_THREADS = 2 * THREADS_FOR_OWNER;
+const SLOW_MS = 250;
+/** What one user, and one host, may have at once: half of the threads, spare ones included. */
+const THREADS_PER_SHARE = Math.max(2, THREADS);
+const MAX_THREADS = 2 * THREADS_PER_SHARE;
 const MIB = 1024 * 1024;
 const SMALL_BYTES = MIB / 2;
 
@@ -19,11 +20,13 @@ interface Call {
   file: URL;
   name: string;
   seconds: number;
-  /** Whose work it is, by default its kind's. One owner gets half of the threads, spare ones included. */
-  owner?: string;
-  /** The size of an input whose number nothing else keeps small. A large one is refused while too many are waiting. */
+  /** Who asked for the work: usually a user's id. */
+  owner: string;
+  /** Where the input came from. A host has a share too, so that it cannot fill the pool through its many readers. */
+  host?: string;
+  /** The size of the input, if nothing else limits how many can wait. A large one is refused while too many do. */
   bytes?: number;
-  /** Takes an owner's task out of their line, if it has not left it yet. */
+  /** Cancels the task while it waits for its owner's or its host's share. */
   signal?: AbortSignal;
 }
 
@@ -37,16 +40,17 @@ export class WorkerPool implements OnApplicationShutdown {
     minThreads: 0,
     // Requests come first when the cores are full. Elsewhere this would slow the whole process, not the thread.
     niceIncrement: process.platform === 'linux' ? 6 : 0,
-    maxThreads: MOST_THREADS,
+    maxThreads: MAX_THREADS,
     idleTimeout: 10_000,
     resourceLimits: { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 24 },
   });
   /** Tasks queue here, so that their time limit counts from when they get a thread. */
-  private readonly thread = pLimit(MOST_THREADS);
-  private readonly turn = softLimit(THREADS, SLOW_MS);
-  private readonly owners = new KeyedLimiter(THREADS_FOR_OWNER);
-  private readonly inputs = new CapacityLimiter({
-    what: 'readings of large documents',
+  private readonly threadLimit = pLimit(MAX_THREADS);
+  private readonly coreLimit = softLimit(THREADS, SLOW_MS);
+  private readonly owners = new KeyedLimiter(THREADS_PER_SHARE);
+  private readonly hosts = new KeyedLimiter(THREADS_PER_SHARE);
+  private readonly largeInputs = new CapacityLimiter({
+    what: 'large documents',
     total: 512 * MIB,
     each: 256 * MIB,
   });
@@ -56,10 +60,19 @@ export class WorkerPool implements OnApplicationShutdown {
     call: Call,
     input: Parameters<Task>[0],
   ): Promise<Awaited<ReturnType<Task>>> {
-    const { owner = call.name, bytes = 0, signal } = call;
-    const release = bytes > SMALL_BYTES ? this.inputs.take(owner, bytes) : undefined;
-    const queue = (): Promise<unknown> => this.thread(() => this.turn(() => this.execute(call, input)));
-    return (await this.owners.run(owner, queue, signal).finally(release)) as Awaited<ReturnType<Task>>;
+    const { owner, host, bytes = 0, signal } = call;
+    const release = bytes > SMALL_BYTES ? this.largeInputs.take(owner, bytes) : undefined;
+    const inThread = (): Promise<unknown> => this.threadLimit(() => this.coreLimit(() => this.execute(call, input)));
+    const inHostShare = (): Promise<unknown> => (host ? this.hosts.run(host, inThread, signal) : inThread());
+    return (await this.owners.run(owner, inHostShare, signal).finally(release)) as Awaited<ReturnType<Task>>;
+  }
+
+  /** Chooses the owner for work that several want, so that none of them waits behind another's tasks. */
+  leastBusy(owners: string[]): string | undefined {
+    return owners.reduce<string | undefined>(
+      (best, owner) => (best !== undefined && this.owners.load(best) <= this.owners.load(owner) ? best : owner),
+      undefined,
+    );
   }
 
   private async execute({ file, name, seconds }: Call, input: unknown): Promise<unknown> {

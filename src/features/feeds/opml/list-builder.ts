@@ -65,7 +65,8 @@ export class ListBuilder {
     let folder = this.path.at(-1);
     if (url !== null) {
       const ownAttribute = (key: string): string | null => value(`${this.prefix}:${key}`);
-      const stages = ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
+      const stages =
+        ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
       // A name that was edited in the file is the user's choice.
       this.addFeed(url, name === ownAttribute('feedtitle') ? null : name, folder, stages);
     } else if (name !== null || looksLikeRow) {

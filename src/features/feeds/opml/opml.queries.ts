@@ -9,7 +9,10 @@ const READ_OPML = { file: new URL('./read-opml.js', import.meta.url), name: 'rea
 
 /** Throws `Invalid` with the cause. */
 export class ReadOpml extends Query<Opml> {
-  constructor(readonly file: Uint8Array) {
+  constructor(
+    readonly user: string,
+    readonly file: Uint8Array,
+  ) {
     super();
   }
 }
@@ -18,11 +21,13 @@ export class ReadOpml extends Query<Opml> {
 export class ReadOpmlHandler implements IQueryHandler<ReadOpml> {
   constructor(private readonly workers: WorkerPool) {}
 
-  async execute({ file }: ReadOpml): Promise<Opml> {
-    const opml = await this.workers.run<typeof readOpml>(READ_OPML, file).catch((error: unknown) => {
-      if (error instanceof TaskTooCostly) return { unreadable: error.message };
-      throw error;
-    });
+  async execute({ user, file }: ReadOpml): Promise<Opml> {
+    const opml = await this.workers
+      .run<typeof readOpml>({ ...READ_OPML, owner: user }, file)
+      .catch((error: unknown) => {
+        if (error instanceof TaskTooCostly) return { unreadable: error.message };
+        throw error;
+      });
     if ('unreadable' in opml) throw new Invalid(`body: ${opml.unreadable}`);
     return opml;
   }

@@ -52,7 +52,7 @@ export class FeedPast {
   }
 
   /** Gives each revision on a page a `diff` of its title and content, in place of their previous values. */
-  async withDiffs(page: Page<HistoryItem>): Promise<Page<HistoryItem>> {
+  async withDiffs(user: string, page: Page<HistoryItem>): Promise<Page<HistoryItem>> {
     const wanted = page.items.flatMap(({ type, data }) => {
       if (type !== 'EntryRevised') return [];
       const { title, content, ...previous } = data.previous as Record<string, string | null | undefined>;
@@ -65,7 +65,7 @@ export class FeedPast {
     });
     if (wanted.length === 0) return page;
     const diffs = await this.workers.run<typeof diffTexts>(
-      DIFF_TEXTS,
+      { ...DIFF_TEXTS, owner: user },
       wanted.map(({ pair }) => pair),
     );
     for (const [index, { diff, field }] of wanted.entries()) diff[field] = diffs[index];

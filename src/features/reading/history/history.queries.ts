@@ -42,7 +42,7 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
       from: data.fetchRevision,
       read: (from: number) => this.feed.during(lifetime, from),
     };
-    return this.feed.withDiffs(await this.history.page([own, feeds], page));
+    return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
   }
 
   private async *own({ added: { data }, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
@@ -79,7 +79,7 @@ export class GetEntryHistoryHandler implements IQueryHandler<GetEntryHistory> {
     const since = await this.reader.firstFetchWith(user, feed, seq);
     const own = { stream: readerStream(user), read: (from: number) => this.own(user, entry, from) };
     const feeds = { stream: feedStream(feed), read: (from: number) => this.feed.versions(body, since, from) };
-    return this.feed.withDiffs(await this.history.page([own, feeds], page));
+    return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
   }
 
   private async *own(user: string, entry: number, from: number): AsyncGenerator<Recorded> {

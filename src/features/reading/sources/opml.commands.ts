@@ -41,7 +41,7 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
 
   async execute({ caller, file }: ImportOpml): Promise<ImportResult> {
     await this.limits.take(IMPORTS, caller.actor);
-    const opml = await this.queries.execute(new ReadOpml(file));
+    const opml = await this.queries.execute(new ReadOpml(caller.actor, file));
     const { rows, skipped } = newRows(
       opml,
       (await this.subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url),
