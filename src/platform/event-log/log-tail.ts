@@ -52,16 +52,14 @@ export class LogTail implements OnApplicationShutdown {
     this.known = Math.max(this.known, position);
   }
 
-  /**
-   * Waits until this process has seen what any process was told is committed. Its own appends already wait for the
-   * tail, so only a shared log has to be asked.
-   */
+  /** Waits until this process has seen every committed event. Only a shared log has to be asked for its head. */
   async catchUp(): Promise<void> {
-    if (!this.log.shared) return;
-    const head = await this.head().catch((error: unknown) => {
-      // Cut off from a log that has gone on, this process would show old data and accept revoked tokens.
-      throw this.known > this.position ? new TailBehind(messageOf(error)) : error;
-    });
+    const head = !this.log.shared
+      ? this.known
+      : await this.head().catch((error: unknown) => {
+          // Cut off from a log that has gone on, this process would show old data and accept revoked tokens.
+          throw this.known > this.position ? new TailBehind(messageOf(error)) : error;
+        });
     if (!(await this.reached(head))) throw new TailBehind();
   }
 

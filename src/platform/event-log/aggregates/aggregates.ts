@@ -7,7 +7,7 @@ import { EventCodec } from '../event-codec.js';
 import { MAX_APPEND_BYTES, type NewRecord, NO_STREAM, WrongRevision } from '../event-log.js';
 import { EventStore } from '../event-store.js';
 import { assertReadable, type Cause, type Erasure, type Event, ownCause, type Stamped } from '../event.js';
-import { LogTail } from '../log-tail.js';
+import { LogTail, TailBehind } from '../log-tail.js';
 import { Snapshots } from './snapshots.js';
 
 const SNAPSHOT_EVERY = 500;
@@ -175,7 +175,10 @@ export class Aggregates {
     }
 
     if (bytes > 0) {
-      await this.tail.reached(await this.store.append(stream, expected, records.flat()));
+      const position = await this.store.append(stream, expected, records.flat());
+      // The caches follow the tail, so until it has the events the caller would not see its own write.
+      if (!(await this.tail.reached(position)))
+        throw new TailBehind('The write may be saved: check before repeating it.');
       this.keepSnapshot(aggregate, stream, folded, weight(folded.revision - expected, bytes));
     } else if (fromCache) {
       // With no append to be refused, only the tail can tell whether the cached state was current.
