@@ -19,8 +19,9 @@ function npm(command, advice = '') {
   if (status !== 0) fail(`"npm ${command}" failed; its reason is above. ${advice}`.trim());
 }
 
+/** The build needs the oldest supported version. Feedlog itself checks the rest of the range. */
 function checkNodeVersion() {
-  const needed = JSON.parse(readFileSync('package.json', 'utf8')).engines.node.replace('>=', '');
+  const [needed] = /[\d.]+/.exec(JSON.parse(readFileSync('package.json', 'utf8')).engines.node);
   if (process.versions.node.localeCompare(needed, 'en', { numeric: true }) < 0) {
     fail(`Feedlog needs Node ${needed} or later, and this is ${process.versions.node}.`);
   }
@@ -55,6 +56,6 @@ if (!packagesAreCurrent({ withTools: mustBuild || purpose === 'test' })) {
 }
 if (mustBuild) npm('run --silent build');
 if (purpose !== 'build' && !nativeCodeLoads()) {
-  console.error('Setting up native packages. Where SQLite has to be compiled, this takes about two minutes.');
-  npm('rebuild', 'Where no prebuilt SQLite can be downloaded, compiling it needs Python, make and a C++ compiler.');
+  console.error('Setting up native packages. On Node 20 this compiles SQLite, which takes about two minutes.');
+  npm('rebuild', 'Compiling SQLite needs Python, make and a C++ compiler.');
 }

@@ -24,7 +24,9 @@ function program(dir, name, text = PROGRAM) {
 }
 
 function finder(configured = undefined) {
-  const code = `console.log(await built.findMongod(${JSON.stringify(configured)}, console.error))`;
+  // The download library prints its progress with console.log.
+  const code = `const print = console.log; console.log = console.error;
+    print(await built.findMongod(${JSON.stringify(configured)}, console.error))`;
   return runWithModule('platform/mongo/server/mongod-binary.js', code, {
     PATH: join(home, 'bin'),
     XDG_CACHE_HOME: home,
@@ -64,7 +66,7 @@ it('downloads once, with progress, for two processes at once and for a later one
   expect(paths).toEqual(Array(2).fill(await finder().nextLine()));
   expect(readFileSync(paths[0], 'utf8')).toBe(PROGRAM);
   expect(downloads).toBe(1);
-  expect(both.map((each) => each.stderr()).join()).toContain('Downloading MongoDB: 100%');
+  expect(both.map((each) => each.stderr()).join()).toMatch(/Downloading MongoDB.*100%/);
 });
 
 it('starts afresh after a kill in the middle of a download', async () => {

@@ -79,7 +79,8 @@ async function tryConda(cache: string, report: Report): Promise<string | undefin
   const micromamba = await findProgram('micromamba');
   if (!micromamba) return undefined;
   try {
-    return await installFromConda(micromamba, await freshFolder(cache), report);
+    report('Installing MongoDB from conda-forge with micromamba, which takes about a minute.');
+    return await withProgress(installFromConda(micromamba, await freshFolder(cache)), report);
   } catch (error) {
     report(`micromamba could not install MongoDB: ${messageOf(error).trim()}`);
     return undefined;
@@ -88,7 +89,17 @@ async function tryConda(cache: string, report: Report): Promise<string | undefin
 
 async function download(cache: string, report: Report): Promise<string> {
   const { downloadMongod } = await import('./mongod-download.js');
-  return downloadMongod(await freshFolder(cache), report);
+  report('Downloading MongoDB.');
+  return withProgress(downloadMongod(await freshFolder(cache)), report);
+}
+
+function withProgress(installing: Promise<string>, report: Report): Promise<string> {
+  const started = Date.now();
+  const ticker = setInterval(
+    () => report(`Still getting MongoDB: ${Math.round((Date.now() - started) / 1000)} s`),
+    5000,
+  );
+  return installing.finally(() => clearInterval(ticker));
 }
 
 /** Each attempt has a folder of its own, since the installer of an attempt that was killed may still be writing. */

@@ -1,21 +1,29 @@
-import { DryMongoBinary } from 'mongodb-memory-server-core/lib/util/DryMongoBinary.js';
-import { MongoBinaryDownload } from 'mongodb-memory-server-core/lib/util/MongoBinaryDownload.js';
+import { readFile } from 'node:fs/promises';
+import { parseEnv } from 'node:util';
+import { MongoBinary } from 'mongodb-memory-server-core';
 
 /** Downloads MongoDB's own build for this system into `folder`, and returns the path of its mongod. */
-export async function downloadMongod(folder: string, report: (line: string) => void): Promise<string> {
-  const options = await DryMongoBinary.generateOptions();
-  const download = new MongoBinaryDownload({ ...options, downloadDir: folder, checkMD5: true });
-  report(`Downloading MongoDB ${options.version}.`);
+export async function downloadMongod(folder: string): Promise<string> {
+  const { platform, arch } = process;
+  const { ID, VERSION_ID } = parseEnv(await readFile('/etc/os-release', 'utf8').catch(() => '')) as NodeJS.Dict<string>;
+  const os = substituteSystem({ system: ID ?? platform, release: Number(VERSION_ID), arch });
+  return MongoBinary.getPath({ downloadDir: folder, checkMD5: true, os });
+}
 
-  // The library shows progress only on a terminal, and writes it to standard output.
-  let shown = 0;
-  download.printDownloadProgress = (chunk) => {
-    const progress = download.dlProgress;
-    progress.current += chunk.length;
-    const percent = Math.floor((progress.current / progress.length) * 10) * 10;
-    if (percent <= shown) return;
-    shown = percent;
-    report(`Downloading MongoDB: ${percent}% of ${progress.totalMb} MB`);
-  };
-  return download.getMongodPath();
+/** The system whose build to take where MongoDB publishes none for this one. Throws if there is no such build. */
+export function substituteSystem({
+  system,
+  release,
+  arch,
+}: {
+  system: string;
+  release: number;
+  arch: string;
+}): { os: 'linux'; dist: string; release: string } | undefined {
+  if ((system === 'debian' && release < 12) || (system === 'win32' && arch === 'arm64')) {
+    throw new Error(
+      'MongoDB publishes no build for this system. With micromamba on PATH, Feedlog looks on conda-forge.',
+    );
+  }
+  return system === 'debian' && arch === 'arm64' ? { os: 'linux', dist: 'ubuntu', release: '22.04' } : undefined;
 }

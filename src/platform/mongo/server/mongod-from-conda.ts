@@ -5,25 +5,13 @@ import { promisify } from 'node:util';
 import which from 'which';
 
 /** Installs conda-forge's MongoDB into `folder`, and returns the path of its mongod. */
-export async function installFromConda(
-  micromamba: string,
-  folder: string,
-  report: (line: string) => void,
-): Promise<string> {
+export async function installFromConda(micromamba: string, folder: string): Promise<string> {
   const prefix = join(folder, 'env');
   const downloads = join(folder, 'downloads');
   const place = ['--root-prefix', downloads, '--prefix', prefix];
   const source = ['--override-channels', '--channel', 'conda-forge', 'mongodb=8'];
 
-  report('Installing MongoDB from conda-forge with micromamba, which takes about a minute.');
-  const started = Date.now();
-  const ticker = setInterval(() => report(`Installing MongoDB: ${Math.round((Date.now() - started) / 1000)} s`), 5000);
-  try {
-    await promisify(execFile)(micromamba, ['create', '--yes', '--quiet', '--always-copy', ...place, ...source]);
-  } finally {
-    clearInterval(ticker);
-  }
-
+  await promisify(execFile)(micromamba, ['create', '--yes', '--quiet', '--always-copy', ...place, ...source]);
   const bin = join(prefix, process.platform === 'win32' ? 'Library' : '', 'bin');
   const unused = [downloads, join(bin, 'mongos')];
   await Promise.all(unused.map((path) => rm(path, { recursive: true, force: true })));
