@@ -12,7 +12,7 @@ import { GetEntry } from '../reading/entries/entry.queries.js';
 import type { Comment, NewComment } from './comment.contract.js';
 import { commentsErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
 import { CommentsModel } from './comment.projection.js';
-import { postComment, threadAggregate } from './thread.js';
+import { MAX_COMMENTS, postComment, threadAggregate } from './thread.js';
 
 const COMMENTS: RateLimit = { what: 'comments', perMinute: 120 };
 
@@ -31,13 +31,14 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
     private readonly aggregates: Aggregates,
     private readonly queries: QueryBus,
     private readonly limits: RateLimits,
+    private readonly comments: CommentsModel,
   ) {}
 
   async execute({ caller, comment: { feed: entry, message, parent = null } }: PostComment): Promise<Comment> {
     await this.limits.take(COMMENTS, caller.actor);
     await this.queries.execute(new GetEntry(caller.actor, entry));
     const [author] = await this.queries.execute(new GetUsers([caller.actor]));
-    const post = { entry, parent, text: randomId('c') };
+    const post = { entry, parent, text: randomId('c'), erased: await this.countErased(entry) };
     // A trial run, so that a comment that will be refused leaves no text behind.
     await this.aggregates.read(threadAggregate, threadStream(entry), (thread) => postComment(thread, post));
 
@@ -55,6 +56,13 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
     );
     const { data, at } = events[0] as Stamped<(typeof events)[number]>;
     return { id: data.id, feed: String(entry), parent, author: author?.username ?? null, message, createdAt: at };
+  }
+
+  /** Erasures are not in the thread's stream, so the read model counts them, and only for a thread near its limit. */
+  private async countErased(entry: number): Promise<number> {
+    const posted = await this.aggregates.read(threadAggregate, threadStream(entry), (thread) => thread.length);
+    if (posted < MAX_COMMENTS) return 0;
+    return (await this.comments.model()).countDocuments({ 'posted.entry': entry, message: null });
   }
 }
 

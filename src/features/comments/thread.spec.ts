@@ -19,3 +19,10 @@ it('takes 50,000 comments, and no more', () => {
   expect(postOn(49_999)).toHaveLength(1);
   expect(() => postOn(50_000)).toThrow(/at most 50000/);
 });
+
+it('counts no erased comment towards that limit, and gives no id twice', () => {
+  const postWith = (erased: number) =>
+    postComment(Array(50_002).fill('text'), { entry: 7, text: 'last', parent: null, erased });
+  expect(postWith(3)).toMatchObject([{ data: { id: 50_003 } }]);
+  expect(() => postWith(2)).toThrow(/at most 50000/);
+});
