@@ -2,7 +2,7 @@
 import { Command } from 'commander';
 import { addAdminCommands } from './cli/admin/commands.js';
 import { loadEnvFile } from './platform/config/env-file.js';
-import { VERSION } from './platform/config/version.js';
+import { checkNodeVersion, VERSION } from './platform/config/version.js';
 import { messageOf } from './platform/primitives/problems.js';
 
 const program = new Command('feedlog')
@@ -23,15 +23,21 @@ const log = program.command('log').description('back up, restore or move the eve
 log
   .command('export')
   .description('write the whole log as NDJSON; a server may be running')
-  .argument('[file]', 'where to write, or - for standard output', '-')
-  .action(async (file: string) => (await import('./cli/log/log-export.js')).exportLog(file));
+  .argument('[file]', 'where to write, compressed if the name ends in .gz, or - for standard output', '-')
+  .option('--salvage', 'save what can be read of a damaged embedded log')
+  .action(async (file: string, { salvage }: { salvage?: boolean }) =>
+    salvage
+      ? (await import('./cli/log/log-salvage.js')).salvageLog(file)
+      : (await import('./cli/log/log-export.js')).exportLog(file),
+  );
 log
   .command('import')
   .description('fill an empty log from an export; run it again to resume')
-  .argument('[file]', 'what to read, or - for standard input', '-')
+  .argument('[file]', 'what to read, plain or gzipped, or - for standard input', '-')
   .action(async (file: string) => (await import('./cli/log/log-import.js')).importLog(file));
 
 try {
+  checkNodeVersion();
   loadEnvFile();
   await program.parseAsync();
 } catch (error) {

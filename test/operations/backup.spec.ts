@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gunzipSync } from 'node:zlib';
 import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { Load } from '../support/load.js';
@@ -58,6 +59,21 @@ it('restores a backup taken under load, without what was erased, and polls for t
   expect((await user.get(`/changes?cursor=${cursor}`)).status).toBe(410);
   await origin.anonymous.ok('POST', '/token', { username: user.username, password: PASSWORD });
 }, 120_000);
+
+it('compresses a .gz name, leaves no file when it fails, and refuses one that is cut short', async () => {
+  const [packed, copy] = [join(origin.dataDir, 'backup.ndjson.gz'), target()];
+  await expect(log(copy, 'export', packed)).rejects.toThrow('no event log');
+  expect(existsSync(packed)).toBe(false);
+
+  await origin.user();
+  await log(origin, 'export', packed);
+  const bytes = readFileSync(packed);
+  writeFileSync(packed, bytes.subarray(0, -20));
+  await expect(log(copy, 'import', packed)).rejects.toThrow('cut short');
+  writeFileSync(packed, bytes);
+  await log(copy, 'import', packed);
+  expect(await contentOf(copy)).toBe(gunzipSync(bytes).toString().replace(/^.*\n/, ''));
+});
 
 it('refuses a target that holds other data, or is in use', async () => {
   const other = target();

@@ -1,6 +1,4 @@
-import { createWriteStream, existsSync, realpathSync, statSync } from 'node:fs';
-import { rename, rm } from 'node:fs/promises';
-import { pipeline } from 'node:stream/promises';
+import { existsSync } from 'node:fs';
 import type { Settings } from '../../platform/config/settings.js';
 import { ERASURES_STREAM } from '../../platform/event-log/aggregates/erasures.js';
 import type { EventLog, LogRecord } from '../../platform/event-log/event-log.js';
@@ -10,6 +8,7 @@ import { identityHistory, isHousekeeping, LogIdentity } from '../../platform/eve
 import { embeddedLogFolder } from '../open-log.js';
 import { commandSettings, Meter, withLog } from './log-command.js';
 import { exportText } from './log-file.js';
+import { writeExport } from './write-export.js';
 
 /** Writes the log to `file`, or for `-` to standard output. It only reads, so a server may be running. */
 export async function exportLog(file: string): Promise<void> {
@@ -19,7 +18,7 @@ export async function exportLog(file: string): Promise<void> {
     if (!LogIdentity.from(await identityHistory(store))) throw noLog(settings);
     const meter = new Meter('Exported');
     const erasedMeanwhile: string[] = [];
-    await write(exportText(pages(log, store, meter, erasedMeanwhile), erasedMeanwhile), file);
+    await writeExport(exportText(pages(log, store, meter, erasedMeanwhile), erasedMeanwhile), file);
     meter.finish();
   });
 }
@@ -55,21 +54,6 @@ async function* pages(
     yield records;
     position = Math.min(page.position, end);
     meter.count(records.length);
-  }
-}
-
-/** An export holds password hashes, so only its owner may read it. A failed one leaves the last good file as it was. */
-async function write(text: AsyncIterable<string>, file: string): Promise<void> {
-  if (file === '-') return pipeline(text, process.stdout);
-  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) return pipeline(text, createWriteStream(file));
-  // A rename would replace a link, and leave the file behind it as it was.
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const partial = `${target}.${process.pid}.partial`;
-  try {
-    await pipeline(text, createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }));
-    await rename(partial, target);
-  } finally {
-    await rm(partial, { force: true });
   }
 }
 

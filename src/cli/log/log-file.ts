@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { pipeline, type Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { createGunzip } from 'node:zlib';
 import { z } from 'zod';
 import type { LogRecord } from '../../platform/event-log/event-log.js';
 import { tryParseJson } from '../../platform/primitives/json.js';
+import { messageOf } from '../../platform/primitives/problems.js';
 
 const FORMAT = 'feedlog-log';
 const VERSION = 1;
@@ -30,7 +33,7 @@ export type ExportEnd = z.infer<typeof endLine>['end'];
 
 /** An export is NDJSON: a header, a line for each record, and a last line that vouches for those. `pages` fills `erasedMeanwhile`. */
 export async function* exportText(
-  pages: AsyncIterable<ExportedRecord[]>,
+  pages: AsyncIterable<ExportedRecord[]> | Iterable<ExportedRecord[]>,
   erasedMeanwhile: string[],
 ): AsyncGenerator<string> {
   yield `${JSON.stringify({ format: FORMAT, version: VERSION, exportedAt: new Date().toISOString() })}\n`;
@@ -53,9 +56,7 @@ export async function* exportText(
 
 /** Hands each record of an export to `take`, and gives its last line. Throws at the first sign of damage. */
 export async function readExport(path: string, take: (record: ExportedRecord) => unknown): Promise<ExportEnd> {
-  // Windows PowerShell saves a command's output as UTF-16.
-  const utf16 = (await buffer(createReadStream(path, { end: 1 }))).toString('hex') === 'fffe';
-  const input = createReadStream(path, utf16 ? 'utf16le' : 'utf8');
+  const input = await openText(path);
   const hash = createHash('sha256');
   let [number, records, begun] = [0, 0, false];
   let end: ExportEnd | undefined;
@@ -77,6 +78,9 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
       } else if (!(end = endLine.safeParse(value).data?.end))
         throw new Error(`The export is cut short or damaged at line ${number}.`);
     }
+  } catch (cause) {
+    if (!(cause as NodeJS.ErrnoException).code?.startsWith('Z_')) throw cause;
+    throw new Error(`The compressed export is cut short or damaged: ${messageOf(cause)}.`, { cause });
   } finally {
     input.destroy();
   }
@@ -86,6 +90,14 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
   if (end.sha256 !== hash.update(end.erasedMeanwhile.join()).digest('hex'))
     throw new Error('The export was changed or damaged: its checksum is wrong.');
   return end;
+}
+
+/** An export may come through a pipe, so its first bytes tell its form, and not its name. */
+async function openText(path: string): Promise<Readable> {
+  const magic = (await buffer(createReadStream(path, { end: 1 }))).toString('hex');
+  if (magic === '1f8b') return pipeline(createReadStream(path), createGunzip(), () => undefined).setEncoding('utf8');
+  // Windows PowerShell saves a command's output as UTF-16.
+  return createReadStream(path, magic === 'fffe' ? 'utf16le' : 'utf8');
 }
 
 /** Text that is no JSON on one line, as in a damaged event, goes as a string, so that the backup can still be read. */
@@ -102,6 +114,6 @@ function checkHeader(value: unknown, line: string): true {
   if (version !== undefined) throw new Error(`The export has format ${version}, which takes a newer Feedlog.`);
   const hint = line.startsWith('>')
     ? 'It begins with the lines that npm prints: remove them, and export with `npm run --silent`.'
-    : 'Unpack a compressed one first.';
+    : 'Only gzip is unpacked: unpack any other format first.';
   throw new Error(`This is no file from \`feedlog log export\`. ${hint}`);
 }

@@ -19,49 +19,67 @@ export async function serve({ afresh = false }: { afresh?: boolean }): Promise<v
   setFlagsFromString('--heap-growing-percent=100');
   // Or an import or a cache that fills teaches V8 to put each later request's objects among the long-lived ones.
   setFlagsFromString('--no-allocation-site-pretenuring');
-  const settings = readSettings();
+  let settings = readSettings();
   logger.level = settings.LOG_LEVEL;
-  const stop = new AbortController();
-  const stopped = once(stop.signal, 'abort');
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort(signal));
-  void stopped.then(() => setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref());
+  const exit = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => exit.abort(signal));
 
-  const lifetime = new Lifetime();
-  try {
-    await start(settings, afresh, lifetime, stop);
-    await stopped;
-    if (stop.signal.reason instanceof Error) throw stop.signal.reason;
-    logger.info('Stopping');
-  } finally {
-    stop.abort();
-    await lifetime.close();
-  }
+  while (!exit.signal.aborted) settings = { ...settings, PORT: await run(settings, afresh, exit.signal) };
   process.exit(0);
 }
 
-async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, stop: AbortController): Promise<void> {
+/** Runs the server until `exit` aborts, or until the private mongod loses its data. Gives the port that it used. */
+async function run(settings: Settings, afresh: boolean, exit: AbortSignal): Promise<number> {
+  const stop = new AbortController();
+  const stopped = once(stop.signal, 'abort');
+  exit.addEventListener('abort', () => stop.abort(exit.reason));
+  const deadline = stopped.then(() => setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref());
+
+  const lifetime = new Lifetime();
+  try {
+    const port = await start(settings, afresh, lifetime, stop);
+    await stopped;
+    if (stop.signal.reason instanceof Error) throw stop.signal.reason;
+    logger.info(exit.aborted ? 'Stopping' : 'Restarting');
+    return port;
+  } finally {
+    stop.abort();
+    await lifetime.close();
+    clearTimeout(await deadline);
+  }
+}
+
+async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, stop: AbortController): Promise<number> {
   const lock = lockDataDir(settings.DATA_DIR);
   lifetime.defer(() => lock.release());
   operatorToken(settings);
   // The application's code loads while mongod starts.
-  const [uri, { startApp }] = await Promise.all([mongoUri(settings, lifetime), import('./start-app.js')]);
+  const [uri, { startApp }] = await Promise.all([mongoUri(settings, lifetime, stop), import('./start-app.js')]);
   const app = await startApp(settings, uri, afresh, lifetime, stop);
-  if (!app) return;
+  if (!app) return settings.PORT;
 
   const { port } = app.getHttpServer().address() as AddressInfo;
   lifetime.defer(noteLocalUrl(settings, port));
-  const url = urlOf(settings, port);
+  announce(settings, urlOf(settings, port));
+  return port;
+}
+
+function announce(settings: Settings, url: string): void {
   if (!settings.ROLES.includes('api'))
     return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
   logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }
 
-async function mongoUri(settings: Settings, lifetime: Lifetime): Promise<string> {
+async function mongoUri(settings: Settings, lifetime: Lifetime, stop: AbortController): Promise<string> {
   if (settings.MONGODB_URI) return settings.MONGODB_URI;
-  const report = (line: string): void => logger.info(line);
-  const binary = await findMongod(settings.MONGOD_BIN, report);
-  const mongod = await startPrivateMongod({ binary, dir: join(settings.DATA_DIR, 'mongo'), report });
+  const mongod = await startPrivateMongod({
+    binary: await findMongod(settings.MONGOD_BIN, (line) => logger.info(line)),
+    dir: join(settings.DATA_DIR, 'mongo'),
+    report: (level, line) => logger[level](line),
+    // The application's caches and checkpoints describe the data that is gone, so it starts again too.
+    onDataLost: () => stop.abort('restart'),
+  });
   lifetime.defer(() => mongod.stop());
   return mongod.uri;
 }

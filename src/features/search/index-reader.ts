@@ -3,6 +3,7 @@ import Database from 'better-sqlite3';
 import { atOrAfter, type Ranges } from '../../platform/primitives/ranges.js';
 import type { Table } from './index-writer.js';
 import type { SearchTerms } from './search-terms.js';
+import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** All the matches of most words. */
 const FIRST_READ = 1024;
@@ -42,13 +43,11 @@ function selectsOf({ file, epoch }: Lookup): Record<Table, Select> {
 
 /** The matching ids as runs: a first id, a last id, and so on. */
 export function find(lookup: Lookup): Float64Array {
-  try {
+  return withPlainErrors(() => {
     const { shared, private: own } = selectsOf(lookup);
     const { terms, among } = lookup;
     return new Float64Array(scan(shared, terms, among.shared).concat(scan(own, terms, among.private)));
-  } catch (error) {
-    throw new Error(`The search index cannot be read: ${String(error)}`);
-  }
+  });
 }
 
 /** Reads matches by rising id, and leaps over other people's feeds when a word is common in them. */

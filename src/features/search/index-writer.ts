@@ -5,6 +5,7 @@ import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
 import { wordsOfSanitised } from '../../platform/html/plain-text.js';
 import { foldWords } from './words.js';
+import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
 const TABLES = ['shared', 'private'] as const;
@@ -94,7 +95,7 @@ export function reset(file: string): void {
 
 export function partsOf({ file, ids }: { file: string; ids: number[] }): (Parts | undefined)[] {
   const select = connect(file).prepare<[number], Parts>('SELECT version, fullText FROM parts WHERE id = ?');
-  return ids.map((id) => select.get(id));
+  return withPlainErrors(() => ids.map((id) => select.get(id)));
 }
 
 export function apply({ file, mark, privateFeeds, entries, erased }: Batch): void {
@@ -123,12 +124,7 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
     erase(database, erased);
     database.prepare('REPLACE INTO mark VALUES (1, ?)').run(JSON.stringify(mark));
   });
-  try {
-    write();
-  } catch (error) {
-    // A SqliteError loses its message on the way to the other thread.
-    throw new Error(String(error));
-  }
+  withPlainErrors(write);
   if (erased.length > 0 && database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) {
     throw new Error('A long search is in the way of erasing from the index.');
   }

@@ -19,6 +19,10 @@ import { changesOf, INDEXED_TYPES } from './index-changes.js';
 import type { Lookup } from './index-reader.js';
 import type * as writer from './index-writer.js';
 import { verifyIndex } from './verify-index.js';
+import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
+import { isCorruption } from '../../platform/primitives/sqlite-errors.js';
+import { Checkpoints } from '../../platform/projections/runner/checkpoints.js';
+import { logger } from '../../platform/telemetry/logger.js';
 
 const SLOW_MS = 5;
 
@@ -40,6 +44,8 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   private readonly marks = new Map<number, writer.Mark>();
   private readonly changes: LatestChanges<number>;
   private epoch = 0;
+  /** The generations whose file is damaged, until `open` has replaced it. */
+  private readonly damaged = new Set<number>();
 
   constructor(
     { DATA_DIR }: Settings,
@@ -47,6 +53,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     private readonly identity: LogIdentity,
     private readonly store: EventStore,
     private readonly projector: Projector,
+    private readonly checkpoints: Checkpoints,
     tail: LogTail,
   ) {
     super();
@@ -66,19 +73,24 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
 
   /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */
   async find(terms: Lookup['terms'], feeds: number[], among: Lookup['among']): Promise<Float64Array> {
-    const file = this.fileOf(await this.projector.generationWith(this, this.changes.latestOf(feeds)));
-    const lookup: Lookup = { file, epoch: this.epoch, terms, among };
-    return (await this.turn(() => this.readers.run(lookup, { name: 'find' }))) as Float64Array;
+    const generation = await this.projector.generationWith(this, this.changes.latestOf(feeds));
+    const lookup: Lookup = { file: this.fileOf(generation), epoch: this.epoch, terms, among };
+    return (await this.rebuildIfDamaged(generation, () =>
+      this.turn(() => this.readers.run(lookup, { name: 'find' })),
+    )) as Float64Array;
   }
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {
     const file = this.fileOf(generation);
-    let mark = checkpoint > 0 ? await this.call('markOf', file) : undefined;
+    const resumes = checkpoint > 0 && !this.damaged.has(generation);
+    let mark = resumes ? await this.call('markOf', file) : undefined;
+    if (resumes && !mark) logger.error('The search index is missing or damaged. Building it again from the event log');
     if (!mark || !(await this.isOfThisLog(mark))) {
       await this.call('reset', file);
       this.epoch++;
       mark = { log: this.identity.id, position: 0 };
     }
+    this.damaged.delete(generation);
     this.marks.set(generation, mark);
     return Math.min(checkpoint, mark.position);
   }
@@ -90,8 +102,10 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
       : this.marks.get(generation)?.last;
     const mark = { log: this.identity.id, position, last };
     const file = this.fileOf(generation);
-    const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
-    await this.call('apply', { file, mark, ...changes });
+    await this.rebuildIfDamaged(generation, async () => {
+      const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
+      await this.call('apply', { file, mark, ...changes });
+    });
     this.marks.set(generation, mark);
   }
 
@@ -108,6 +122,22 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     await this.readers.close();
     if (this.marks.size > 0) await this.call('close', undefined);
     await this.writer.destroy();
+  }
+
+  /** If `use` finds the file damaged, restarts this projection, whose `open` then begins with an empty file. */
+  private async rebuildIfDamaged<Result>(generation: number, use: () => Promise<Result>): Promise<Result> {
+    const { epoch } = this;
+    try {
+      if (!this.damaged.has(generation)) return await use();
+    } catch (error) {
+      if (!isCorruption(error)) throw error;
+      if (epoch === this.epoch && !this.damaged.has(generation)) {
+        logger.error(`The search index is damaged (${messageOf(error)}). Building it again from the event log`);
+        this.damaged.add(generation);
+      }
+    }
+    await this.checkpoints.retry(this);
+    throw new Unavailable('The search index was damaged, and is being built again.');
   }
 
   /** A restored log keeps its name, but may have lost events that the file has. */

@@ -1,4 +1,4 @@
-import { NotFound } from '../primitives/problems.js';
+import { NotFound, type Unavailable } from '../primitives/problems.js';
 
 /** A place in the whole log. Positions rise, with gaps, and mean nothing in another log. 0 is before the first record. */
 export type Position = number;
@@ -52,6 +52,8 @@ export abstract class EventLog {
 
   /** False while the store is known to be away. */
   abstract readonly reachable: boolean;
+  /** Set once a read or a write has found the store's files damaged. */
+  damage?: Unavailable;
 
   /** Appends all or none, durably, and gives the last one's position. Throws `WrongRevision` or `StreamErased`. */
   abstract append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position>;

@@ -79,6 +79,9 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       case 'EntryDiscovered': {
         const { seqs, positions, times } = feed.arrivals;
         const time = Date.parse(at);
+        // A salvaged log may lack the entries just before this one.
+        while (feed.sortKeys.length < data.seq - 1)
+          feed.sortKeys.push(data.sortKey - data.seq + feed.sortKeys.length + 1);
         // One fetch's entries share their time. A clock that was set back must not make the times fall.
         const index = time > (times.at(-1) ?? 0) ? times.push(time) - 1 : times.length - 1;
         [seqs[index], positions[index], feed.sortKeys[data.seq - 1]] = [data.seq, position, data.sortKey];

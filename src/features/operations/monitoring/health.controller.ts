@@ -6,6 +6,7 @@ import { Route } from '../../../platform/http/route.js';
 import { messageOf, Unavailable } from '../../../platform/primitives/problems.js';
 import { Mongo, MongoUnavailable } from '../../../platform/mongo/mongo.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
+import { EventLog } from '../../../platform/event-log/event-log.js';
 
 const health = z.object({ status: z.literal('ok') });
 type Health = z.infer<typeof health>;
@@ -20,6 +21,7 @@ export class HealthController {
     private readonly mongo: Mongo,
     private readonly projector: Projector,
     private readonly tail: LogTail,
+    private readonly log: EventLog,
   ) {
     this.startedAt = tail.position;
   }
@@ -35,8 +37,9 @@ export class HealthController {
     returns: health,
   })
   async ready(): Promise<Health> {
-    const away = await this.unavailableDatabases();
-    if (away.length > 0) throw new Unavailable(away.join(' '));
+    if (this.log.damage) throw this.log.damage;
+    const unavailable = await this.unavailableDatabases();
+    if (unavailable.length > 0) throw new Unavailable(unavailable.join(' '));
     const behind = this.projector.all.filter(
       ({ consumer, applied, checkpoint }) =>
         consumer.role === 'projection' && applied.value < this.startedAt && !checkpoint?.live.stuck,

@@ -16,8 +16,6 @@ const STATES = ['live', 'rebuilding', 'stuck'];
 @ApiTags('Operations')
 @Controller()
 export class MetricsController implements OnModuleInit {
-  private scraped = false;
-
   constructor(
     private readonly http: HttpAdapterHost,
     private readonly projector: Projector,
@@ -38,8 +36,7 @@ export class MetricsController implements OnModuleInit {
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   async metrics(): Promise<string> {
     // These sample the event loop a hundred times a second, which a server that nobody scrapes is spared.
-    if (!this.scraped) collectDefaultMetrics();
-    this.scraped = true;
+    if (!register.getSingleMetric('process_start_time_seconds')) collectDefaultMetrics();
     const now = new Registry();
     const up = await Promise.all([this.gaugeConsumers(now), this.gaugeJobs(now)].map(unlessUnavailable));
     gauge(now, 'databases_up', 'Whether the log and MongoDB both answered this scrape.').set(Number(up.every(Boolean)));

@@ -1,4 +1,9 @@
+import { join } from 'node:path';
 import Database from 'better-sqlite3';
+
+export function logFile(folder: string): string {
+  return join(folder, 'events.sqlite');
+}
 
 /** Opens the log's file, and makes its tables if they are missing. */
 export function openDatabase(file: string): Database.Database {

@@ -1,5 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { EventEmitter, once } from 'node:events';
 import type { Database, Statement } from 'better-sqlite3';
 import { batched, coalesced } from '../../concurrency/batched.js';
@@ -16,8 +15,10 @@ import {
   StreamErased,
   WrongRevision,
 } from '../event-log.js';
-import { openDatabase } from './database.js';
+import { logFile, openDatabase } from './database.js';
 import type { Outcome, Write } from './writer.js';
+import { isCorruption } from '../../primitives/sqlite-errors.js';
+import { logger } from '../../telemetry/logger.js';
 
 const PAGE_POSITIONS = 2000;
 
@@ -41,8 +42,8 @@ export class SqliteLog extends EventLog {
   constructor(folder: string) {
     super();
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const file = join(folder, 'events.sqlite');
-    this.database = openDatabase(file);
+    const file = logFile(folder);
+    this.database = this.reportingDamage(() => openDatabase(file));
     this.selectStream = this.database.prepare(
       'SELECT * FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ?',
     );
@@ -68,6 +69,7 @@ export class SqliteLog extends EventLog {
       return outcomes;
     } catch (cause) {
       this.latest = [];
+      if (isCorruption(cause)) throw this.damaged(cause);
       throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
     } finally {
       this.commits.emit('commit');
@@ -85,20 +87,22 @@ export class SqliteLog extends EventLog {
 
   async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
     // The rows that erasing blanked have the empty name.
-    const records = stream === '' ? [] : this.selectStream.all(stream, from, limit);
+    const records = stream === '' ? [] : this.reportingDamage(() => this.selectStream.all(stream, from, limit));
     if (records.length === 0 && this.selectErased.get(stream)) throw new StreamErased();
     return records;
   }
 
   async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
     const end = Math.max(after, Math.min(this.selectHead.get() ?? 0, after + PAGE_POSITIONS));
-    return pageOf(this.selectAll.iterate(after, end, JSON.stringify([...skip])), end);
+    return this.reportingDamage(() => pageOf(this.selectAll.iterate(after, end, JSON.stringify([...skip])), end));
   }
 
   async readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
     const last = Math.min(this.selectHead.get() ?? 0, before - 1);
     const after = Math.max(0, last - PAGE_POSITIONS);
-    return pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after && after + 1);
+    return this.reportingDamage(() =>
+      pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after && after + 1),
+    );
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
@@ -130,6 +134,24 @@ export class SqliteLog extends EventLog {
     await this.writer.run(null, { name: 'close' });
     await this.writer.destroy();
     this.database.close();
+  }
+
+  private reportingDamage<Result>(read: () => Result): Result {
+    try {
+      return read();
+    } catch (cause) {
+      throw isCorruption(cause) ? this.damaged(cause) : cause;
+    }
+  }
+
+  private damaged(cause: unknown): Unavailable {
+    if (this.damage) return this.damage;
+    this.damage = new Unavailable(
+      'The event log is damaged. Restore a backup, or save what can be read with `feedlog log export --salvage`.',
+      { cause },
+    );
+    logger.error(`${this.damage.message} SQLite says: ${messageOf(cause)}`);
+    return this.damage;
   }
 }
 

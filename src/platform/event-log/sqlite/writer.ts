@@ -2,6 +2,7 @@
 import { workerData } from 'node:worker_threads';
 import { type NewRecord, NO_STREAM, type Position } from '../event-log.js';
 import { openDatabase } from './database.js';
+import { withPlainErrors } from '../../primitives/sqlite-errors.js';
 
 export type Write = { stream: string; expectedRevision: number; records: NewRecord[] } | { erase: string };
 export type Outcome = Position | 'wrong revision' | 'erased';
@@ -41,12 +42,7 @@ const commit = database.transaction((writes: Write[]) => writes.map(perform));
 
 /** Commits a group of writes with one sync. */
 export function write(writes: Write[]): Outcome[] {
-  try {
-    return commit.immediate(writes);
-  } catch (error) {
-    // A SqliteError loses its message on the way to the other thread.
-    throw new Error(String(error));
-  }
+  return withPlainErrors(() => commit.immediate(writes));
 }
 
 /** Empties the write-ahead file, which still holds erased records. False if a reader was in the way. */

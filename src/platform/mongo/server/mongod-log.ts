@@ -21,6 +21,8 @@ export class MongodLog {
   }
 
   add(line: string): void {
+    // After a checksum error mongod prints the damaged block, which holds users' data.
+    if (line.includes('corrupt_dump')) return;
     const error = errorIn(line);
     if (error && this.errors.length < MAX_REASON_LINES) this.errors.push(error.slice(0, 600));
     try {

@@ -22,7 +22,7 @@ const pidIn = (dir) => Number(readFileSync(join(dir, 'mongod.pid'), 'utf8'));
 
 async function start(dir) {
   const reports = [];
-  const mongod = await startPrivateMongod({ binary, dir, report: (line) => reports.push(line) });
+  const mongod = await startPrivateMongod({ binary, dir, report: (level, line) => reports.push(`${level}: ${line}`) });
   cleanUps.push(mongod.stop);
   return { ...mongod, reports };
 }
@@ -74,7 +74,7 @@ it('restarts mongod on the same uri when it dies', async () => {
   await visit(uri);
   process.kill(pidIn(dir), 'SIGKILL');
   expect(await visit(uri)).toBe(2);
-  expect(reports[0]).toBe('Restarting mongod, which was ended by SIGKILL');
+  expect(reports[0]).toBe('warn: Restarting mongod, which was ended by SIGKILL');
 });
 
 it('keeps mongod running through a Ctrl-C to the process group', async () => {
@@ -111,11 +111,15 @@ it('leaves alone another program or another mongod whose pid the folder names', 
   expect([reports, other.reports, program.signalCode]).toEqual([[], [], null]);
 });
 
-it("gives mongod's reason and the way out when the data is unreadable", async () => {
+it('says that the data is unreadable, and starts with none', async () => {
   const dir = folder();
-  await (await start(dir)).stop();
+  const first = await start(dir);
+  await visit(first.uri);
+  await first.stop();
   writeFileSync(join(dir, 'WiredTiger.wt'), Buffer.alloc(8192, 'x'));
-  await expect(start(dir)).rejects.toThrow(/WiredTiger[^]*delete .* and start again/);
+  const { uri, reports } = await start(dir);
+  expect(reports).toEqual([expect.stringContaining("error: MongoDB's files are damaged")]);
+  expect(await visit(uri)).toBe(1);
 });
 
 it('names MONGOD_BIN when the program cannot be run', async () => {

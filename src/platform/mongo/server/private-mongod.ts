@@ -1,4 +1,4 @@
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir, readdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../primitives/problems.js';
@@ -10,7 +10,9 @@ export interface PrivateMongodOptions {
   binary: string;
   /** A folder for mongod alone. The caller makes sure that no other server is using it. */
   dir: string;
-  report: (line: string) => void;
+  report: (level: 'info' | 'warn' | 'error', line: string) => void;
+  /** Called when the running mongod's files were damaged, and are deleted. It is not restarted: start a new one. */
+  onDataLost: () => void;
 }
 
 export interface PrivateMongod {
@@ -22,14 +24,16 @@ const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
 const STEADY_AFTER_MS = 5000;
 const TRIES_WHILE_LOCKED = 5;
+/** How WiredTiger, mongod's storage engine, reports a damaged file. */
+const DAMAGE = /checksum error|corrupt(?:ed|ion)|WT_TRY_SALVAGE|does not appear to be a WiredTiger file/i;
 
 /** Starts a mongod that only this user can reach, and keeps it running on the same uri until it is stopped. */
-export async function startPrivateMongod({ binary, dir, report }: PrivateMongodOptions): Promise<PrivateMongod> {
-  await mkdir(dir, { recursive: true, mode: 0o700 });
-  const folder = await realpath(dir);
-  await stopStrayMongod(folder, report);
+export async function startPrivateMongod(options: PrivateMongodOptions): Promise<PrivateMongod> {
+  await mkdir(options.dir, { recursive: true, mode: 0o700 });
+  const folder = await realpath(options.dir);
+  await stopStrayMongod(folder, (line) => options.report('info', line));
   const address = await (process.platform === 'win32' ? loopbackAddress(folder) : socketAddress(folder));
-  const supervisor = new Supervisor({ binary, dir: folder, report }, address);
+  const supervisor = new Supervisor({ ...options, dir: folder }, address);
   await supervisor.start();
   return { uri: address.uri, stop: () => supervisor.stop() };
 }
@@ -45,7 +49,10 @@ class Supervisor {
 
   async start(): Promise<void> {
     try {
-      await this.launch();
+      await this.launch().catch(async (error: unknown) => {
+        if (!(await this.deleteIfDamaged())) throw error;
+        await this.launch();
+      });
     } catch (error) {
       await this.stop();
       throw error;
@@ -76,29 +83,39 @@ class Supervisor {
 
   private async keepRunning(): Promise<void> {
     const { signal } = this.stopping;
-    const report = (line: string): void => {
-      if (!signal.aborted) this.options.report(line);
+    const report: PrivateMongodOptions['report'] = (level, line) => {
+      if (!signal.aborted) this.options.report(level, line);
     };
-    let pause = FIRST_PAUSE_MS;
-    let running = true;
-    while (!signal.aborted) {
-      if (running) {
-        const since = Date.now();
-        report(`Restarting mongod, which ${await this.current?.ended}`);
-        if (Date.now() - since > STEADY_AFTER_MS) pause = FIRST_PAUSE_MS;
-      }
+    for (let pause = FIRST_PAUSE_MS; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+      const since = Date.now();
+      const ending = await this.current?.ended;
+      if (await this.deleteIfDamaged().catch(() => false)) return this.options.onDataLost();
+      report('warn', `Restarting mongod, which ${ending}`);
+      if (Date.now() - since > STEADY_AFTER_MS) pause = FIRST_PAUSE_MS;
       try {
         await sleep(pause, undefined, { signal });
         await this.launch();
-        running = true;
-        report('mongod is running again.');
+        report('info', 'mongod is running again.');
       } catch (error) {
-        running = false;
-        report(messageOf(error));
+        report('error', messageOf(error));
         await this.current?.stop();
       }
-      pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
     }
+  }
+
+  /** All that mongod holds can be built again from the event log. Its own log, and its password on Windows, are kept. */
+  private async deleteIfDamaged(): Promise<boolean> {
+    const { dir, report } = this.options;
+    await this.current?.stop();
+    if (!DAMAGE.test((await this.current?.ended) ?? '')) return false;
+    report(
+      'error',
+      `MongoDB's files are damaged, as ${join(dir, 'mongod.log')} shows. Deleting them, and building the read models ` +
+        'again from the event log. No data is lost, but check the disk.',
+    );
+    const files = (await readdir(dir)).filter((name) => !/^(mongod\.log|password)/.test(name));
+    for (const name of files) await rm(join(dir, name), { recursive: true, force: true });
+    return true;
   }
 }
 
@@ -110,7 +127,7 @@ function advice(ending: string, dir: string): string {
     return 'This mongod does not run here. Set MONGOD_BIN to one that does, or MONGODB_URI to a running MongoDB.';
   }
   return (
-    `Its log is ${join(dir, 'mongod.log')}. If its data is damaged or from another version of MongoDB, stop Feedlog, ` +
+    `Its log is ${join(dir, 'mongod.log')}. If its data is from another version of MongoDB, stop Feedlog, ` +
     `delete ${dir} and start again: Feedlog rebuilds it from the event log, and users stay logged in.`
   );
 }
