@@ -5,7 +5,7 @@ import { MongoBinary } from 'mongodb-memory-server-core';
 /** Downloads MongoDB's own build for this system into `folder`, and returns the path of its mongod. */
 export async function downloadMongod(folder: string): Promise<string> {
   const { platform, arch } = process;
-  const { ID, VERSION_ID } = parseEnv(await readFile('/etc/os-release', 'utf8').catch(() => '')) as NodeJS.Dict<string>;
+  const { ID, VERSION_ID } = parseEnv(await readFile('/etc/os-release', 'utf8').catch(() => ''));
   const os = substituteSystem({ system: ID ?? platform, release: Number(VERSION_ID), arch });
   return MongoBinary.getPath({ downloadDir: folder, checkMD5: true, os });
 }
