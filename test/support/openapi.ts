@@ -11,6 +11,8 @@ export interface Schema {
   enum?: unknown[];
   items?: Schema;
   properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  readOnly?: boolean;
   required?: string[];
   minimum?: number;
   maximum?: number;
@@ -63,7 +65,7 @@ export class Route {
         required: required.includes(name),
         schema,
       })),
-    ];
+    ].filter(({ schema }) => !schema.readOnly);
   }
 
   /** Puts each value where the document says. One that it does not know goes in the body, or else in the query. */

@@ -1,10 +1,12 @@
-import { Body, Controller, Header, Param, Query } from '@nestjs/common';
+import { Body, Controller, Header, Param, Query, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { type Page, pageOf, positiveInt } from '../../platform/http/fields.js';
 import { Route } from '../../platform/http/route.js';
+import { refuseUnknownFields } from '../../platform/http/unknown-fields.js';
 import { ListEntries } from '../reading/entries/entry.queries.js';
 import { EraseComment, PostComment } from './comment.commands.js';
 import { type Comment, commentSchema, type NewComment, newCommentBody } from './comment.contract.js';
@@ -44,8 +46,12 @@ export class CommentsController {
     @By() { actor }: Caller,
     @Param('id') id: string,
     @Query({ schema: feedQuery }) query: EntryQuery,
+    @Req() request: FastifyRequest,
   ): Promise<Page<Comment> | Buffer> {
-    if (/^\d+$/.test(id)) return this.queries.execute(new ListComments(actor, parseEntryId(id), query));
+    if (/^\d+$/.test(id)) {
+      refuseUnknownFields('query', request.query, { properties: { limit: {}, cursor: {} } });
+      return this.queries.execute(new ListComments(actor, parseEntryId(id), query));
+    }
     return entryListJson(await this.queries.execute(new ListEntries(actor, { ...query, source: id })), query.content);
   }
 

@@ -1,6 +1,6 @@
 import { Body, Controller, Header, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiParam, ApiProduces, ApiTags } from '@nestjs/swagger';
+import { ApiParam, ApiProduces } from '@nestjs/swagger';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
@@ -25,7 +25,7 @@ import {
 } from './greader.contract.js';
 import { contentsJson } from './items.js';
 import { marksOf, READING_LIST } from './names.js';
-import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, TAG } from './reader-route.js';
+import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
 import { JSON_TYPE } from '../reading/entries/entry.contract.js';
 
@@ -35,7 +35,7 @@ const MAX_ASKED_MEGABYTES = 100;
 const CONTENTS = { summary: "List a stream's items, latest arrival first", returns: contentsSchema, refusals: MISSING };
 const ASKED_CONTENTS = { summary: 'Get items by id', returns: contentsSchema };
 
-@ApiTags(TAG)
+@ReaderApi
 @Controller('reader')
 export class ItemsController {
   constructor(

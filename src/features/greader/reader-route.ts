@@ -5,12 +5,14 @@ import {
   type ExecutionContext,
   UseGuards,
 } from '@nestjs/common';
-import { ApiConsumes, ApiProduces } from '@nestjs/swagger';
+import { ApiConsumes, ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Route } from '../../platform/http/route.js';
+import { IgnoresUnknownFields } from '../../platform/http/unknown-fields.js';
 
-export const TAG = 'Google Reader';
+/** Marks a controller as part of the Google Reader API. */
+export const ReaderApi = applyDecorators(ApiTags('Google Reader'), IgnoresUnknownFields);
 export const OK = 'OK';
 export const MISSING = { 404: 'No such feed or label.' };
 

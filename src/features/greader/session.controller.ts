@@ -1,6 +1,6 @@
 import { Body, Controller, Header, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import { ApiProduces } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { GetUsers } from '../accounts/account/account.queries.js';
@@ -8,9 +8,9 @@ import { LogInApp } from '../accounts/logins/app-login.commands.js';
 import { By, type Caller, causeOf } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
 import { type LoginForm, loginForm, type UserInfo, userInfoSchema } from './greader.contract.js';
-import { FormRoute, TAG } from './reader-route.js';
+import { FormRoute, ReaderApi } from './reader-route.js';
 
-@ApiTags(TAG)
+@ReaderApi
 @Controller()
 export class SessionController {
   constructor(

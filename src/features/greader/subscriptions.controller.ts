@@ -1,6 +1,6 @@
 import { Body, Controller, Header } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import { ApiProduces } from '@nestjs/swagger';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { FileBody } from '../../platform/http/bodies.js';
@@ -22,10 +22,10 @@ import {
   subscriptionListSchema,
 } from './greader.contract.js';
 import { feedId, feedIn, labelId } from './names.js';
-import { FormRoute, MISSING, OK, TAG } from './reader-route.js';
+import { FormRoute, MISSING, OK, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
 
-@ApiTags(TAG)
+@ReaderApi
 @Controller('reader/api/0/subscription')
 export class SubscriptionsController {
   constructor(

@@ -1,6 +1,5 @@
 import { Body, Controller } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiTags } from '@nestjs/swagger';
 import { By, type Caller } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
 import { Invalid } from '../../platform/primitives/problems.js';
@@ -17,11 +16,11 @@ import {
   unreadCountSchema,
 } from './greader.contract.js';
 import { feedId, labelId, READING_LIST, stateId } from './names.js';
-import { FormRoute, OK, TAG } from './reader-route.js';
+import { FormRoute, OK, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
 
 /** An app keeps an empty folder to itself, so renaming or deleting a label that is not here succeeds. */
-@ApiTags(TAG)
+@ReaderApi
 @Controller('reader/api/0')
 export class TagsController {
   constructor(

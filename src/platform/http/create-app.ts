@@ -12,6 +12,7 @@ import { reuseAnswerBuffers } from './answer-buffers.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
+import { UnknownFieldsGuard } from './unknown-fields.js';
 import { ValidationPipe } from './validation.pipe.js';
 
 export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
@@ -44,7 +45,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     );
   }
   app.useGlobalFilters(new ProblemFilter()).useGlobalPipes(new ValidationPipe());
-  serveDocs(app);
+  app.useGlobalGuards(new UnknownFieldsGuard(serveDocs(app)));
   return app;
 }
 

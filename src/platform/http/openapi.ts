@@ -1,33 +1,52 @@
 import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { VERSION } from '../config/version.js';
 import { problemSchema } from './route.js';
 
 const BEARER = { type: 'http', scheme: 'bearer', bearerFormat: 'opaque' } as const;
+const JSON_TYPE = 'application/json';
+export const IGNORES_UNKNOWN = 'x-ignores-unknown-fields';
 
-/** Serves `/openapi.json` and `/docs`. The document is made on first use, which keeps it out of start-up. */
-export function serveDocs(app: INestApplication): void {
+export interface JsonSchema {
+  type?: string;
+  properties?: Record<string, JsonSchema>;
+  additionalProperties?: JsonSchema | false;
+  items?: JsonSchema;
+  anyOf?: JsonSchema[];
+  oneOf?: JsonSchema[];
+  required?: string[];
+  minProperties?: number;
+  readOnly?: boolean;
+}
+
+type Content = Partial<Record<string, { schema: JsonSchema }>>;
+
+export interface Operation {
+  parameters: { name: string; in: string }[];
+  requestBody?: { required: boolean; content: Content };
+  responses: Partial<Record<number, { content?: Content }>>;
+  [IGNORES_UNKNOWN]?: boolean;
+}
+
+/**
+ * Serves `/openapi.json` and `/docs`, and returns a function that finds a request's operation in that document.
+ * The document is made on first use, which keeps it out of start-up.
+ */
+export function serveDocs(app: INestApplication): (request: FastifyRequest) => Operation | undefined {
+  const operations = new Map<string, Operation>();
+  let document: OpenAPIObject | undefined;
   const describe = (): OpenAPIObject => {
-    const base = new DocumentBuilder()
-      .setTitle('Feedlog')
-      .setDescription(
-        'A feed reader and a scrape-and-process pipeline. Bodies are JSON or forms. Errors are RFC 9457 problems.',
-      )
-      .setVersion(VERSION)
-      .setOpenAPIVersion('3.1.0')
-      .addBearerAuth({ ...BEARER, description: "A user's login token or API key." })
-      .addBearerAuth({ ...BEARER, description: "The operator's token." }, 'operator')
-      .build();
-    const document = SwaggerModule.createDocument(app, base);
-    for (const { post, put, delete: erase } of Object.values(document.paths)) {
-      for (const operation of [post, put, erase]) completeBody(operation?.requestBody as Body | undefined);
+    if (document) return document;
+    document = createDocument(app);
+    for (const [path, methods] of Object.entries(document.paths)) {
+      for (const [method, operation] of Object.entries(methods as Record<string, Operation>)) {
+        completeBody(method, operation);
+        operations.set(routeKey(method, path), operation);
+      }
     }
-    const schemas = {
-      ...document.components?.schemas,
-      Problem: z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object,
-    };
-    return { ...document, components: { ...document.components, schemas } };
+    return document;
   };
   SwaggerModule.setup('docs', app, describe, {
     jsonDocumentUrl: 'openapi.json',
@@ -35,17 +54,51 @@ export function serveDocs(app: INestApplication): void {
     customSiteTitle: 'Feedlog API',
     swaggerOptions: { validatorUrl: null },
   });
+  return ({ method, routeOptions }) => {
+    describe();
+    return operations.get(routeKey(method === 'HEAD' ? 'GET' : method, routeOptions.url ?? ''));
+  };
 }
 
-interface Body {
-  required: boolean;
-  content: Partial<Record<string, { schema: { required?: string[]; minProperties?: number } }>>;
+/** The same for OpenAPI's `/source/{id}` and Fastify's `/source/:id`. */
+function routeKey(method: string, path: string): string {
+  return `${method.toUpperCase()} ${path.replace(/\{\w+\}|:\w+/g, '*')}`;
 }
 
-/** Every JSON body may be a form instead, and one that needs no field may be left out. */
-function completeBody(body: Body | undefined): void {
-  const json = body?.content['application/json'];
-  if (!body || !json) return;
-  body.content['application/x-www-form-urlencoded'] = json;
-  body.required = Boolean(json.schema.required ?? json.schema.minProperties);
+function createDocument(app: INestApplication): OpenAPIObject {
+  const base = new DocumentBuilder()
+    .setTitle('Feedlog')
+    .setDescription(
+      'A feed reader and a scrape-and-process pipeline. Bodies are JSON or forms. Errors are RFC 9457 problems.',
+    )
+    .setVersion(VERSION)
+    .setOpenAPIVersion('3.1.0')
+    .addBearerAuth({ ...BEARER, description: "A user's login token or API key." })
+    .addBearerAuth({ ...BEARER, description: "The operator's token." }, 'operator')
+    .build();
+  const document = SwaggerModule.createDocument(app, base);
+  const Problem = z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object;
+  return { ...document, components: { ...document.components, schemas: { ...document.components?.schemas, Problem } } };
+}
+
+/** Adds the rules that hold for every JSON body. */
+function completeBody(method: string, { requestBody, responses, [IGNORES_UNKNOWN]: lenient }: Operation): void {
+  const json = requestBody?.content[JSON_TYPE];
+  if (!requestBody || !json) return;
+  const { schema } = json;
+  requestBody.content['application/x-www-form-urlencoded'] = json;
+  requestBody.required = Boolean(schema.required ?? schema.minProperties);
+  if (!lenient) forbidOtherFields(schema);
+  if (method !== 'put' || !schema.properties) return;
+  // A client may send back the resource that it got.
+  const resource = responses[200]?.content?.[JSON_TYPE]?.schema.properties ?? {};
+  for (const name of Object.keys(resource)) schema.properties[name] ??= { readOnly: true };
+}
+
+function forbidOtherFields(schema: JsonSchema): void {
+  const { properties, additionalProperties, items, anyOf = [], oneOf = [] } = schema;
+  if (properties) schema.additionalProperties ??= false;
+  for (const part of [...Object.values(properties ?? {}), additionalProperties, items, ...anyOf, ...oneOf]) {
+    if (part) forbidOtherFields(part);
+  }
 }

@@ -20,7 +20,7 @@ import {
 } from '../reader/subscription.decisions.js';
 import { Readers } from '../reader/readers.js';
 import type { NewSourceBody, SourceChanges } from '../subscriptions/subscription.contract.js';
-import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { nameOf, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { decideWithAddresses } from './subscribing.js';
 
 const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
@@ -107,7 +107,10 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
   ) {}
 
   async execute({ caller, source, changes }: ChangeSource): Promise<void> {
-    const { feed } = await this.subscribedFeeds.one(caller.actor, source);
+    const subscribed = await this.subscribedFeeds.one(caller.actor, source);
+    const { feed, subscription } = subscribed;
+    // A client that sends back the feed's own title has not chosen a name, so the source still follows the title.
+    if (subscription.name === null && changes.name === nameOf(subscribed)) changes = { ...changes, name: undefined };
     const credentials = credentialsIn(changes);
     if (changes.url !== undefined && changes.url !== feed.url) {
       throw new Invalid('url: cannot change. Subscribe to the new address, and delete this source');
