@@ -30,6 +30,18 @@ function contract(url: string) {
     expect(await log.head()).toBeGreaterThanOrEqual(position);
   });
 
+  it('gives back damaged data and metadata unchanged', async () => {
+    const log = await newLog();
+    const records = ['{"cut":', 'text', '"text"', '', 'null', '{\n}'].map((data) => ({
+      ...record(),
+      data,
+      metadata: data,
+    }));
+    await log.append('a', NO_STREAM, records);
+    expect(await log.readStream('a', 0, 10)).toMatchObject(records);
+    expect(await everything(log)).toMatchObject(records);
+  });
+
   it('reads a part of a stream, and nothing of a missing one or past the end', async () => {
     const log = await newLog();
     const records = many(5);

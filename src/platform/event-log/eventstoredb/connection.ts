@@ -1,132 +1,77 @@
-import { once } from 'node:events';
-import { EventStoreDBClient, NotLeaderError } from '@eventstore/db-client';
-import grpc from '@eventstore/db-client/generated/streams_grpc_pb.js';
-import { logger } from '../../telemetry/logger.js';
-import { WakeSignal, pause } from '../../concurrency/wake-signal.js';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../primitives/problems.js';
-import { PositionWaiter } from '../../concurrency/position-waiter.js';
+import { logger } from '../../telemetry/logger.js';
 import type { Position } from '../event-log.js';
-import { LogUnavailable, Session } from './session.js';
+import { Session } from './session.js';
 
-const MIN_BACK_OFF_MS = 50;
-const MAX_BACK_OFF_MS = 2000;
-/** How long a call made during an outage waits to learn whether it is over. */
-const GLANCE_MS = 150;
-/** gRPC's status for a server that cannot be reached, on which the client looks for another. */
-const UNAVAILABLE = Object.assign(new Error('Unavailable'), { code: 14, details: '' });
+/** Between attempts to reconnect. It also lets the old client finish failing its appends before a new one starts any. */
+const RECONNECT_DELAY_MS = 50;
+/** How long a call made during an outage waits for an attempt to reconnect. */
+const RECONNECT_WAIT_MS = 200;
+const WARN_EVERY_MS = 10_000;
 
-/** Keeps one session open. Between sessions calls fail at once, while it looks for the server with back-off. */
+/** Holds the current session, and replaces it when it has ended and a caller needs one. */
 export class Connection {
-  private session?: Session;
-  private fault = new LogUnavailable(new Error('Not yet connected.'));
-  private highest: Position = 0;
-  private readonly attempts = new PositionWaiter();
-  private readonly demand = new WakeSignal();
-  private readonly closing = new AbortController();
+  closed = false;
+  private reconnecting?: Promise<void>;
+  private highestSeen: Position = 0;
+  private nextWarningAt = 0;
 
-  private constructor(private readonly client: EventStoreDBClient) {}
+  private constructor(
+    private readonly url: string,
+    private latest: Session,
+  ) {}
 
-  /** Throws `Unavailable` if the server is away, and another error if waiting cannot help. */
+  /** Throws `Unavailable` if the server is down, and another error if waiting cannot help. */
   static async open(url: string): Promise<Connection> {
-    const connection = new Connection(clientFor(url));
-    const session = await connection.connect().catch((error: unknown) => {
-      if (!(error instanceof LogUnavailable && error.cause instanceof NotLeaderError)) throw error;
-      return connection.connect();
-    });
-    void connection.maintain(session, connection.closing.signal);
-    return connection;
+    const session = new Session(url);
+    await session.connect();
+    return new Connection(url, session);
   }
 
-  get openSession(): Session | undefined {
-    return this.session?.ended.aborted ? undefined : this.session;
+  get isOpen(): boolean {
+    return !this.latest.ended.aborted;
   }
 
-  /** The open session, if there is one within `patienceMs`. */
-  async current(patienceMs = GLANCE_MS): Promise<Session> {
-    const deadline = Date.now() + patienceMs;
-    for (;;) {
-      if (this.openSession) return this.openSession;
-      this.demand.wake();
-      const attempted = await this.attempts.reached(this.attempts.value + 1, deadline - Date.now());
-      if (!attempted || this.closing.signal.aborted) throw this.fault;
+  /** Throws `LogUnavailable` during an outage. */
+  async session(): Promise<Session> {
+    if (!this.isOpen && !this.closed) {
+      this.reconnecting ??= this.reconnect().finally(() => (this.reconnecting = undefined));
+      await Promise.race([this.reconnecting, sleep(RECONNECT_WAIT_MS)]);
     }
+    this.latest.ended.throwIfAborted();
+    return this.latest;
   }
 
-  /** Waits for a session without hurrying the attempts. Undefined if `signal` aborts first. */
-  async whenOpen(signal: AbortSignal): Promise<Session | undefined> {
-    while (!signal.aborted && !this.closing.signal.aborted) {
-      if (this.openSession) return this.openSession;
-      await this.attempts.reached(this.attempts.value + 1, GLANCE_MS);
-    }
-    return undefined;
-  }
-
-  /** Notes how far the log is known to reach. */
-  saw(position: Position): Position {
-    this.highest = Math.max(this.highest, position);
+  /** Remembers how far the log reaches, so that a server which comes back with less is refused. */
+  notePosition(position: Position): Position {
+    this.highestSeen = Math.max(this.highestSeen, position);
     return position;
   }
 
   close(): void {
-    this.closing.abort();
-    this.session?.end(new Error('The log is closed.'));
+    this.closed = true;
+    this.latest.end(new Error('The log is closed.'));
   }
 
-  private async connect(): Promise<Session> {
-    const stub = await this.client['execute'](grpc.StreamsClient, 'connect', (found) => Promise.resolve(found)).catch(
-      (cause: unknown) => Promise.reject(new LogUnavailable(cause)),
-    );
-    const session = new Session(this.client, stub);
-    try {
-      if ((await session.head()) < this.highest)
-        throw session.end(new Error('It holds less than before, so it was emptied or restored. Restart Feedlog.'));
-      return (this.session = session);
-    } catch (error) {
-      await this.discard(session, error);
-      throw error;
-    }
+  private async reconnect(): Promise<void> {
+    this.warn(this.latest.ended.reason as Error);
+    await sleep(RECONNECT_DELAY_MS);
+    const session = new Session(this.url);
+    // If connecting fails, the session has ended and holds the reason.
+    const head = await session.connect().catch(() => Infinity);
+    if (head < this.highestSeen)
+      session.end(new Error('It holds less than before, so it was emptied or restored. Restart Feedlog.'));
+    this.latest = session;
+    if (this.closed) this.close();
+    if (!this.isOpen) return;
+    logger.info('The event log (EventStoreDB) is back.');
+    this.nextWarningAt = 0;
   }
 
-  private async maintain(first: Session, signal: AbortSignal): Promise<void> {
-    for (let session: Session | undefined = first; session; session = await this.reconnect(signal)) {
-      if (signal.aborted) this.close();
-      if (!session.ended.aborted) await once(session.ended, 'abort');
-      await this.discard(session, undefined);
-    }
-  }
-
-  private async reconnect(signal: AbortSignal): Promise<Session | undefined> {
-    let reportAt = 0;
-    for (let backOffMs = MIN_BACK_OFF_MS; !signal.aborted; backOffMs = Math.min(2 * backOffMs, MAX_BACK_OFF_MS)) {
-      if (Date.now() >= reportAt) {
-        logger.warn(`${this.fault.message} ${messageOf(this.fault.cause)}`);
-        reportAt = Date.now() + 10_000;
-      }
-      await pause(MIN_BACK_OFF_MS, signal);
-      await this.demand.wait(backOffMs - MIN_BACK_OFF_MS, signal);
-      const session = await this.connect().catch(() => undefined);
-      this.attempts.set(this.attempts.value + 1);
-      if (!session) continue;
-      logger.info('The event log (EventStoreDB) is back.');
-      return session;
-    }
-    return undefined;
-  }
-
-  /** Has the client close the session's channel, and next try the leader that was named, or else discover one. */
-  private async discard(session: Session, cause: unknown): Promise<void> {
-    this.fault = session.end(cause);
-    const redirect = this.fault.cause instanceof NotLeaderError ? this.fault.cause : UNAVAILABLE;
-    await this.client['handleError'](session.stub, redirect);
-  }
-}
-
-function clientFor(url: string): EventStoreDBClient {
-  try {
-    return EventStoreDBClient.connectionString(url);
-  } catch (error) {
-    // A parse error quotes the string, and with it the password.
-    const { expected } = error as { expected?: string };
-    throw new Error(`EVENTSTORE_URL: ${expected ? `cannot be parsed; expected ${expected}.` : messageOf(error)}`);
+  private warn(fault: Error): void {
+    if (Date.now() < this.nextWarningAt) return;
+    logger.warn(`${fault.message} ${messageOf(fault.cause)}`);
+    this.nextWarningAt = Date.now() + WARN_EVERY_MS;
   }
 }

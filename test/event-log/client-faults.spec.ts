@@ -1,0 +1,84 @@
+// Each test meets one fault of @eventstore/db-client 6.2.1 on a real server, and checks that the adapter contains it.
+import { EventStoreDBClient, type ResolvedEvent } from '@eventstore/db-client';
+import { jest } from '@jest/globals';
+import { describeWithEventStore, EVENTSTORE_URL } from '../support/event-store.js';
+import { Gate } from '../support/gate.js';
+import { afterTest, emptyLog, everything, following, open, record } from '../support/logs.js';
+import { until } from '../support/until.js';
+
+const ids = (records: { id: string }[]) => records.map(({ id }) => id);
+
+async function logBehindGate() {
+  const gate = new Gate();
+  afterTest(() => gate.close());
+  return { gate, log: await open(emptyLog(await gate.before(EVENTSTORE_URL))) };
+}
+
+/** Reads a stream as any other program would, with the client's own parsing. */
+async function readWithClient(stream: string) {
+  const client = EventStoreDBClient.connectionString(EVENTSTORE_URL);
+  afterTest(() => client.dispose());
+  return ((await client.readStream(stream).toArray()) as ResolvedEvent[]).map(({ event }) => event!);
+}
+
+describeWithEventStore("EventStoreDB's client", () => {
+  it('loses the stored text of JSON events, which is why exact-events.ts exists', async () => {
+    const settings = emptyLog(EVENTSTORE_URL);
+    const log = await open(settings);
+    const stream = `${settings.EVENTSTORE_NAMESPACE}.a`;
+    const metadata = '{ "big": 12345678901234567891 }';
+    await log.append('a', -1, [{ ...record(), metadata }]);
+
+    const [parsed] = await readWithClient(stream);
+    expect(JSON.stringify(parsed!.metadata)).toBe('{"big":12345678901234567000}');
+    expect(await log.readStream('a', 0, 1)).toMatchObject([{ metadata }]);
+  });
+
+  it('shows ordinary events to other programs as JSON, and damaged ones as their bytes', async () => {
+    const settings = emptyLog(EVENTSTORE_URL);
+    await (await open(settings)).append('a', -1, [record({ title: 'é' }), { ...record(), data: '{"title":' }]);
+    const [ordinary, damaged] = await readWithClient(`${settings.EVENTSTORE_NAMESPACE}.a`);
+    expect(ordinary).toMatchObject({ isJson: true, data: { title: 'é' }, metadata: { v: 1 } });
+    expect(Buffer.from(damaged!.data as Uint8Array).toString()).toBe('{"title":');
+  });
+
+  it('raises no unhandled rejection when the connection drops under many appends, and stores each once', async () => {
+    const { gate, log } = await logBehindGate();
+    const records = Array.from({ length: 60 }, () => record({ text: 'Dropped '.repeat(10_000) }));
+    const sending = gate.loseAnswerTo('Dropped');
+    const appends = Promise.all(records.map((each, index) => log.append(`stream-${index}`, -1, [each])));
+    await sending;
+    gate.set('shut');
+    gate.set('open');
+    await appends;
+    expect(ids(await everything(log)).sort()).toEqual(ids(records).sort());
+  });
+
+  it('gets a new socket when the old one has gone silent, and follows on without a gap', async () => {
+    const { gate, log } = await logBehindGate();
+    const seen = following(log, await log.head());
+    const records = [record({ text: 'Unanswered' }), record()];
+    void gate.loseAnswerTo('Unanswered');
+    await log.append('a', -1, [records[0]!]);
+    const position = await log.append('a', 0, [records[1]!]);
+    await until(() => seen.position >= position);
+    expect(ids(seen.records)).toEqual(ids(records));
+  });
+
+  it('fails reads on a frozen server, rather than hanging or giving a short result', async () => {
+    const { gate, log } = await logBehindGate();
+    await log.append('a', -1, [record()]);
+    gate.set('frozen');
+    const reads = [log.readStream('a', 0, 1), log.head(), log.readAll(0), log.readBack(Infinity)];
+    await Promise.all(reads.map((read) => expect(read).rejects.toThrow('cannot be reached')));
+    expect(log.reachable).toBe(false);
+  });
+
+  it("appends when this machine's clock is behind the server's", async () => {
+    const log = await open(emptyLog(EVENTSTORE_URL));
+    const now = Date.now;
+    const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() - 60_000);
+    afterTest(() => clock.mockRestore());
+    expect(await log.append('a', -1, [record()])).toBeGreaterThan(0);
+  });
+});
