@@ -6,6 +6,7 @@ const FEATURES = [
   'search',
   'reading',
   'comments',
+  'feed-route',
   'full-text',
   'greader',
   'privacy',

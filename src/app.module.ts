@@ -1,6 +1,7 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccountsModule } from './features/accounts/accounts.module.js';
 import { CommentsModule } from './features/comments/comments.module.js';
+import { FeedRouteModule } from './features/feed-route/feed-route.module.js';
 import { FeedsModule } from './features/feeds/feeds.module.js';
 import { PlatformModule, type Resources } from './platform.module.js';
 import { FullTextModule } from './features/full-text/full-text.module.js';
@@ -19,6 +20,7 @@ import { SearchModule } from './features/search/search.module.js';
     SearchModule,
     ReadingModule,
     CommentsModule,
+    FeedRouteModule,
     FullTextModule,
     GreaderModule,
     PrivacyModule,

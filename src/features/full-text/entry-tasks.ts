@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import { unlessErased } from '../../platform/event-log/event-log.js';
 import type { Cause } from '../../platform/event-log/event.js';
-import { fieldsOf, splitEntryId, UNPROCESSED } from '../feeds/feed/feed.contract.js';
+import { splitEntryId, UNPROCESSED } from '../feeds/feed/feed.contract.js';
 import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import { type Progress, RecordProgress } from '../feeds/entries/processing.commands.js';
 import { webUrl } from '../../platform/outbound/hops.js';
@@ -66,7 +66,7 @@ export class EntryTasks {
       this.queries.execute(new GetFeeds([splitEntryId(entry).feed])),
     ]);
     if (!body || !feed) return;
-    const url = pageAddress(fieldsOf(body).url);
+    const url = pageAddress(body.url);
     if (!url) {
       if (!body.processing) await this.commands.execute(new RecordProgress(cause, entry, NO_PAGE));
       return;

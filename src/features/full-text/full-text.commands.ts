@@ -1,5 +1,4 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
-import { fieldsOf } from '../feeds/feed/feed.contract.js';
 import type { Caller } from '../../platform/http/access.js';
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Unprocessable } from '../../platform/primitives/problems.js';
@@ -34,7 +33,7 @@ export class ProcessEntryHandler implements ICommandHandler<ProcessEntry> {
 
   async execute({ caller, entry, body }: ProcessEntry): Promise<void> {
     const shown = await this.queries.execute(new GetEntry(caller.actor, entry));
-    if (fieldsOf(shown.body).url === null) throw new Unprocessable('The entry has no link, so no page to scrape.');
+    if (shown.body.url === null) throw new Unprocessable('The entry has no link, so no page to scrape.');
     await this.limits.take(PAGES, caller.actor);
     await this.commands.execute(new CheckShare(caller.actor));
     await this.tasks.demand(caller, entry, body.stages ?? STAGE_NAMES);

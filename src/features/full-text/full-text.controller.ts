@@ -7,8 +7,7 @@ import { Route } from '../../platform/http/route.js';
 import { GetEntry } from '../reading/entries/entry.queries.js';
 import { ProcessEntry, SavePage } from './full-text.commands.js';
 import { type ProcessBody, processBody, type SaveBody, saveBody } from './full-text.contract.js';
-import { entryJson, JSON_TYPE } from '../reading/entries/entry.contract.js';
-import { entrySchema, parseEntryId } from '../reading/entries/entry.contract.js';
+import { entryOf, entrySchema, parseEntryId } from '../reading/entries/entry.contract.js';
 
 const LOCATION = { Location: '`/userfeed/{entryId}`' };
 
@@ -56,6 +55,6 @@ export class FullTextController {
 
   private async send(reply: FastifyReply, { actor }: Caller, id: number): Promise<void> {
     const entry = await this.queries.execute(new GetEntry(actor, id));
-    reply.type(JSON_TYPE).header('location', `/userfeed/${id}`).send(entryJson(entry));
+    reply.header('location', `/userfeed/${id}`).send(entryOf(entry));
   }
 }

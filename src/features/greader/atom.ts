@@ -36,7 +36,7 @@ function entryOf({ id, title, author, published, summary, alternate, enclosure, 
       const state = stateIn(term);
       return element('category', state ? { term, scheme: READER, label: state } : { term });
     }),
-    element('content', { type: 'html' }, summary.content),
+    element('content', { type: 'html' }, summary.content.toString()),
     '</entry>',
   ].join('');
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SerialisedString } from '../../platform/http/serialised-string.js';
 import { givenCredentials } from '../accounts/account/account.contract.js';
 import { listOf } from '../../platform/http/fields.js';
 import { categoryBody } from '../reading/subscriptions/subscription.contract.js';
@@ -150,7 +151,7 @@ const itemSchema = z.object({
   categories: z.array(z.string()),
   origin: z.object({ streamId: z.string(), title: z.string(), htmlUrl: z.string() }),
 });
-export type Item = z.infer<typeof itemSchema>;
+export type Item = Omit<z.infer<typeof itemSchema>, 'summary'> & { summary: { content: string | SerialisedString } };
 
 export const contentsSchema = z.object({ id: z.string(), updated: z.int(), items: z.array(itemSchema), continuation });
-export type Contents = z.infer<typeof contentsSchema>;
+export type Contents = Omit<z.infer<typeof contentsSchema>, 'items'> & { items: Item[] };

@@ -23,11 +23,10 @@ import {
   type StreamQuery,
   streamQuery,
 } from './greader.contract.js';
-import { contentsJson } from './items.js';
+import { contentsOf } from './items.js';
 import { marksOf, READING_LIST } from './names.js';
 import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
-import { JSON_TYPE } from '../reading/entries/entry.contract.js';
 
 const ATOM_TYPE = 'application/atom+xml';
 const MAX_ASKED_MEGABYTES = 100;
@@ -52,19 +51,17 @@ export class ItemsController {
   }
 
   @Route('GET /api/0/stream/contents', CONTENTS)
-  @Header('content-type', JSON_TYPE)
-  contents(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<Buffer> {
+  contents(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<Contents> {
     return this.streams.contents(caller.actor, query);
   }
 
   @Route('GET /api/0/stream/contents/*', CONTENTS)
-  @Header('content-type', JSON_TYPE)
   @ApiParam(STREAM_IN_PATH)
   contentsAt(
     @By() caller: Caller,
     @PathStream() stream: string,
     @Query({ schema: streamQuery }) query: StreamQuery,
-  ): Promise<Buffer> {
+  ): Promise<Contents> {
     return this.contents(caller, { ...query, s: stream || query.s });
   }
 
@@ -77,21 +74,19 @@ export class ItemsController {
     @PathStream() stream: string,
     @Query({ schema: streamQuery }) query: StreamQuery,
   ): Promise<string> {
-    return atomOf(JSON.parse((await this.contentsAt(caller, stream, query)).toString()) as Contents);
+    return atomOf(await this.contentsAt(caller, stream, query));
   }
 
   @FormRoute('/api/0/stream/items/contents', ASKED_CONTENTS)
-  @Header('content-type', JSON_TYPE)
-  async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Buffer> {
+  async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Contents> {
     const asked = new GetArrivedEntries(caller.actor, [...new Set(i)], MAX_ASKED_MEGABYTES * 1e6);
     const { entries, complete } = await this.queries.execute(asked);
     if (!complete) throw new Invalid(`i: these items pass ${MAX_ASKED_MEGABYTES} MB. Ask for fewer at once`);
-    return contentsJson(READING_LIST, entries);
+    return contentsOf(READING_LIST, entries);
   }
 
   @Route('GET /api/0/stream/items/contents', ASKED_CONTENTS)
-  @Header('content-type', JSON_TYPE)
-  itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Buffer> {
+  itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Contents> {
     return this.items(caller, query);
   }
 

@@ -13,8 +13,8 @@ import {
 import type { Source } from '../reading/subscriptions/subscription.contract.js';
 import { ListSources } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';
-import { MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
-import { contentsJson } from './items.js';
+import { type Contents, MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
+import { contentsOf } from './items.js';
 import { feedIn, labelIn, marksOf, READING_LIST, stateIn } from './names.js';
 
 const DEFAULT_COUNT = 20;
@@ -86,10 +86,10 @@ export class Streams {
     return { arrivals, continuation: more ? continuationAfter(arrivals.at(-1)) : undefined };
   }
 
-  async contents(user: string, query: StreamQuery): Promise<Buffer> {
+  async contents(user: string, query: StreamQuery): Promise<Contents> {
     const { arrivals, continuation } = await this.ids(user, query, MAX_STREAM_ITEMS);
     const ids = arrivals.map(({ id }) => id);
     const { entries, complete } = await this.queries.execute(new GetArrivedEntries(user, ids));
-    return contentsJson(query.s ?? READING_LIST, entries, complete ? continuation : continuationAfter(entries.at(-1)));
+    return contentsOf(query.s ?? READING_LIST, entries, complete ? continuation : continuationAfter(entries.at(-1)));
   }
 }

@@ -39,7 +39,7 @@ async function* json(fields: object, lists: Lists): AsyncGenerator<string> {
     chunk += `,\n"${name}":[`;
     let separator = '\n';
     for await (const item of items) {
-      chunk += separator + (Buffer.isBuffer(item) ? item.toString() : JSON.stringify(item));
+      chunk += separator + JSON.stringify(item);
       separator = ',\n';
       if (chunk.length < CHUNK_CHARACTERS) continue;
       yield chunk;

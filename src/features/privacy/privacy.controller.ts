@@ -8,7 +8,6 @@ import { Route } from '../../platform/http/route.js';
 import { EraseAccount } from './erasure.commands.js';
 import { ExportAccount } from './export.queries.js';
 import { erasureBody, exportSchema } from './privacy.contract.js';
-import { JSON_TYPE } from '../reading/entries/entry.contract.js';
 
 const EXPORTS: RateLimit = { what: 'exports', perMinute: 10 };
 
@@ -26,7 +25,7 @@ export class PrivacyController {
     description: 'Without passwords, tokens or their hashes. A failure on the way cuts the connection.',
     returns: exportSchema,
   })
-  @Header('content-type', JSON_TYPE)
+  @Header('content-type', 'application/json; charset=utf-8')
   @Header('cache-control', 'no-store')
   async export(@By() { actor }: Caller): Promise<Readable> {
     await this.limits.take(EXPORTS, actor);

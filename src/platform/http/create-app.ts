@@ -8,11 +8,11 @@ import { nestLogger } from '../telemetry/logger.js';
 import type { Settings } from '../config/settings.js';
 import { NotFound, Unavailable } from '../primitives/problems.js';
 import { Admission } from './admission.js';
-import { reuseAnswerBuffers } from './answer-buffers.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
 import { UnknownFieldsGuard } from './unknown-fields.js';
+import { serialiseAnswer } from './serialised-string.js';
 import { ValidationPipe } from './validation.pipe.js';
 
 export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
@@ -33,7 +33,8 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   const fastify = adapter.getInstance();
   refuseWhileClosing(fastify);
   acceptBodies(fastify);
-  reuseAnswerBuffers(fastify);
+  // Fastify also sends the bytes that a serialiser gives, though its types name only strings.
+  fastify.setReplySerializer((answer) => serialiseAnswer(answer) as string);
   app.get(Admission).guard(fastify);
   if (!settings.ROLES.includes('api')) {
     fastify.addHook('onRequest', ({ url }, _reply, done) =>

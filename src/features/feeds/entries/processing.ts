@@ -1,6 +1,6 @@
 // The decision about full text and stages, which belong to a feed and not to whoever asked first.
 import { isDeepStrictEqual } from 'node:util';
-import { type EntryBody, type EntryFields, type EntryProcessing, fieldsOf, processingOf } from '../feed/entry-body.js';
+import { type EntryBody, type EntryFields, type EntryProcessing, toContentJson } from '../feed/entry-body.js';
 import { splitEntryId } from '../feed/feed.contract.js';
 import type { FeedEvent } from '../feed/feed.events.js';
 import type { Feed } from '../feed/feed.js';
@@ -21,12 +21,12 @@ export function recordProgress({ url: address }: Feed, entry: EntryBody, { proce
   const events: FeedEvent[] = [];
   const now = bounded(processing);
   if (address === SAVED_PAGES && page && now.fullText !== null) {
-    const { url, title, content, enclosures } = fieldsOf(entry);
+    const { url, title, contentJson, enclosures } = entry;
     const filled = { ...page, title: title ?? page.title, url, content: now.fullText, enclosures };
-    if (content !== filled.content) events.push(fillPage(feed, seq, filled));
+    if (!contentJson.equals(toContentJson(filled.content))) events.push(fillPage(feed, seq, filled));
     now.fullText = null;
   }
-  const before = processingOf(entry);
+  const before = entry.processing;
   const changes = Object.entries(now).filter(
     ([name, value]) => !isDeepStrictEqual(value, before?.[name as keyof EntryProcessing] ?? null),
   );

@@ -1,4 +1,3 @@
-// Between an entry's values and the bytes that are kept ready to send.
 import type { EntryVersion } from '../identity/feed-diff.js';
 
 export type EntryFields = Omit<EntryVersion, 'identity'>;
@@ -13,19 +12,24 @@ export interface EntryProcessing {
   translation: object | null;
 }
 
-export interface EntryBody {
+/** The part of an entry that all its readers share. */
+export interface EntryBody extends Omit<EntryFields, 'content'> {
   _id: number;
-  /** The fields that all readers share, as JSON without its braces, ready to send. `content` comes last. */
-  json: Buffer;
-  /** The offset in `json` of `content`'s value. */
-  contentAt: number;
   discoveredAt: string;
+  /** The content as the UTF-8 of a JSON string, which an answer copies without decoding it. */
+  contentJson: Buffer;
+  /** Null until somebody asks for the entry's full text. */
+  processing: EntryProcessing | null;
   /** How often it has changed, by a new version or by processing. */
   edits: number;
   /** The revision of the feed's stream that holds each of its versions. */
   versions: number[];
-  /** An `EntryProcessing` as JSON. `fullText` and `translation` come last, from the offset `textsAt`. */
-  processing?: { json: Buffer; textsAt: number };
+  /** Roughly its size in an answer. */
+  bytes: number;
+}
+
+export function toContentJson(content: string): Buffer {
+  return Buffer.from(JSON.stringify(content));
 }
 
 export const UNPROCESSED: EntryProcessing = {
@@ -36,31 +40,3 @@ export const UNPROCESSED: EntryProcessing = {
   fullText: null,
   translation: null,
 };
-
-export function readyFields(fields: EntryFields, discoveredAt: string): Pick<EntryBody, 'json' | 'contentAt'> {
-  const { title, url, author, publishedAt, enclosures, content } = fields;
-  const start = `${JSON.stringify({ title, url, author, publishedAt, discoveredAt, enclosures }).slice(1, -1)},"content":`;
-  return { json: Buffer.from(start + JSON.stringify(content)), contentAt: Buffer.byteLength(start) };
-}
-
-export function readyProcessing({
-  fullText,
-  translation,
-  ...brief
-}: EntryProcessing): NonNullable<EntryBody['processing']> {
-  const start = JSON.stringify(brief).slice(0, -1);
-  const json = Buffer.from(`${start},${JSON.stringify({ fullText, translation }).slice(1)}`);
-  return { json, textsAt: Buffer.byteLength(start) };
-}
-
-export function bytesOf({ json, processing }: EntryBody): number {
-  return json.length + (processing?.json.length ?? 0);
-}
-
-export function fieldsOf({ json }: EntryBody): EntryFields {
-  return JSON.parse(`{${json.toString()}}`) as EntryFields;
-}
-
-export function processingOf({ processing }: EntryBody): EntryProcessing | null {
-  return processing ? (JSON.parse(processing.json.toString()) as EntryProcessing) : null;
-}

@@ -2,7 +2,7 @@ import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef } from '../../../platform/event-log/event.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 
-export { bytesOf, type EntryBody, type EntryProcessing, fieldsOf, processingOf, UNPROCESSED } from './entry-body.js';
+export { type EntryBody, type EntryProcessing, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
 
 /** An entry's id is its feed's number, followed by its sequence in seven digits. */

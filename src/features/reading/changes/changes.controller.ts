@@ -1,11 +1,10 @@
-import { Controller, Header, Query } from '@nestjs/common';
+import { Controller, Query } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { type ChangesQuery, changesQuery, changesSchema } from './changes.contract.js';
-import { ListChanges } from './changes.queries.js';
-import { entriesJson, JSON_TYPE } from '../entries/entry-json.js';
+import { type ChangesPage, ListChanges } from './changes.queries.js';
 
 @ApiTags('Entries')
 @Controller()
@@ -18,9 +17,7 @@ export class ChangesController {
     returns: changesSchema,
     refusals: { 410: "The cursor is from before a restore, or another account's. Drop your copy, and send none." },
   })
-  @Header('content-type', JSON_TYPE)
-  async list(@By() caller: Caller, @Query({ schema: changesQuery }) query: ChangesQuery): Promise<Buffer> {
-    const { entries, ...rest } = await this.queries.execute(new ListChanges(caller.actor, query));
-    return entriesJson('entries', entries, query.content, rest);
+  list(@By() caller: Caller, @Query({ schema: changesQuery }) query: ChangesQuery): Promise<ChangesPage> {
+    return this.queries.execute(new ListChanges(caller.actor, query));
   }
 }

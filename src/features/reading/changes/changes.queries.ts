@@ -9,7 +9,7 @@ import { CategoriesModel } from '../subscriptions/category.projection.js';
 import { type Changes, type ChangesQuery, syncedSource } from './changes.contract.js';
 import { type Change, changesIn, FIRST_KEY, type Watched } from './changes-in.js';
 import { type Cursor, Cursors, type CursorAnchor, anchorsOf } from './cursors.js';
-import type { UserEntry } from '../entries/entry-json.js';
+import { type Entry, entryOf } from '../entries/entry-view.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
@@ -22,7 +22,7 @@ import { sourceOf } from '../subscriptions/source-view.js';
 const STRETCH_EVENTS = 1000;
 const STRETCH_BYTES = 1024 * 1024;
 
-export type ChangesPage = Omit<Changes, 'entries'> & { entries: UserEntry[] };
+export type ChangesPage = Omit<Changes, 'entries'> & { entries: Entry[] };
 
 export class ListChanges extends Query<ChangesPage> {
   constructor(
@@ -45,7 +45,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ user, query: { cursor: token, limit } }: ListChanges): Promise<ChangesPage> {
+  async execute({ user, query: { cursor: token, limit, content } }: ListChanges): Promise<ChangesPage> {
     const cursor = token ? this.cursors.decode(token) : await this.start(user);
     if (token && !cursor.more && isDeepStrictEqual(cursor.witnesses, (await this.present(user)).witnesses))
       return { ...pageOf([], [], new Map()), cursor: token, more: false };
@@ -73,7 +73,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     const after = sent.length < changes.length ? sent.at(-1)?.key : undefined;
     const more = after !== undefined || revision > until.revision || position > until.position;
     const next = after ? { since, paging: { until, after } } : { since: until };
-    const entries = loaded.map(([, entry]) => entry);
+    const entries = loaded.map(([, entry]) => entryOf(entry, content));
     return { ...pageOf(sent, entries, names), cursor: this.cursors.encode({ ...next, more, witnesses }), more };
   }
 
@@ -122,11 +122,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 }
 
-function pageOf(
-  changes: Change[],
-  entries: UserEntry[],
-  names: Map<number, string>,
-): Omit<ChangesPage, 'cursor' | 'more'> {
+function pageOf(changes: Change[], entries: Entry[], names: Map<number, string>): Omit<ChangesPage, 'cursor' | 'more'> {
   const removed: Changes['removed'] = { categories: [], sources: [], entries: [] };
   const page: Pick<Changes, 'categories' | 'sources' | 'flags'> = { categories: [], sources: [], flags: [] };
   for (const change of changes) {

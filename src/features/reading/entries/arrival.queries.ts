@@ -3,7 +3,7 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { between, countWhile, includes, intersect } from '../../../platform/primitives/ranges.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
-import type { UserEntry } from './entry-json.js';
+import type { UserEntry } from './entry-view.js';
 import { firstInOrder, type Order } from './entry-order.js';
 import { loadEntries } from './load-entries.js';
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';

@@ -1,11 +1,11 @@
-import { Body, Controller, Header, Headers, Param, Query, Res } from '@nestjs/common';
+import { Body, Controller, Headers, Param, Query, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
-import { entryJson, entryListJson, JSON_TYPE, type UserEntry } from './entry-json.js';
-import { GetEntry, ListEntries } from './entry.queries.js';
+import { entryOf, type UserEntry } from './entry-view.js';
+import { type EntryPage, GetEntry, ListEntries } from './entry.queries.js';
 import { FlagEntries, FlagEntry, UndoMarkRead } from './mark.commands.js';
 import { etagOf } from '../reader/flag.decisions.js';
 import { CountUnread } from './unread.queries.js';
@@ -22,6 +22,7 @@ import {
   markReadBody,
   parseEntryId,
   undoneSchema,
+  type Unread,
   unreadSchema,
 } from './entry.contract.js';
 
@@ -38,9 +39,8 @@ export class EntriesController {
   ) {}
 
   @Route('GET /userfeeds', { summary: 'List entries, newest first', returns: entryListSchema, refusals: NO_SCOPE })
-  @Header('content-type', JSON_TYPE)
-  async list(@By() caller: Caller, @Query({ schema: entryQuery }) query: EntryQuery): Promise<Buffer> {
-    return entryListJson(await this.queries.execute(new ListEntries(caller.actor, query)), query.content);
+  list(@By() caller: Caller, @Query({ schema: entryQuery }) query: EntryQuery): Promise<EntryPage> {
+    return this.queries.execute(new ListEntries(caller.actor, query));
   }
 
   @Route('GET /userfeed/:entryId', {
@@ -90,12 +90,11 @@ export class EntriesController {
   }
 
   @Route('GET /unread', { summary: 'Count unread entries', returns: unreadSchema })
-  @Header('content-type', JSON_TYPE)
-  unread(@By() caller: Caller): Promise<Buffer> {
+  unread(@By() caller: Caller): Promise<Unread> {
     return this.queries.execute(new CountUnread(caller.actor));
   }
 }
 
 function send(reply: FastifyReply, entry: UserEntry): void {
-  reply.type(JSON_TYPE).header('etag', etagOf(entry.body.edits, entry.flags)).send(entryJson(entry));
+  reply.header('etag', etagOf(entry.body.edits, entry.flags)).send(entryOf(entry));
 }

@@ -3,7 +3,7 @@ import { flag, listOf, pageOf, pageQuery, positiveInt, time } from '../../../pla
 import { FLAG_NAMES, mapFlags } from '../reader/flags.js';
 
 export { mapFlags };
-export { entryJson, entryListJson, JSON_TYPE } from './entry-json.js';
+export { type Entry, entryOf } from './entry-view.js';
 
 const MAX_SEARCH = 1000;
 const ANY_FLAG = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(FLAG_NAMES);
@@ -116,6 +116,7 @@ export type Marked = z.infer<typeof markedSchema>;
 
 export const undoneSchema = z.object({ unmarked: z.int() });
 
+export type Unread = z.infer<typeof unreadSchema>;
 export const unreadSchema = z.object({
   total: z.int(),
   sources: z.record(z.string(), z.int()),

@@ -4,7 +4,7 @@ import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { decodeToken, encodeToken, type Page } from '../../../platform/http/fields.js';
 import { SearchFeeds } from '../../search/search.queries.js';
 import { AsOf } from './as-of.js';
-import type { UserEntry } from './entry-json.js';
+import { type Entry, entryOf, type UserEntry } from './entry-view.js';
 import { firstInOrder, type Place } from './entry-order.js';
 import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
@@ -17,7 +17,7 @@ import type { EntryQuery } from './entry.contract.js';
 
 const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): Place => ({ sortKey, feed }));
 
-export interface EntryPage extends Page<UserEntry> {
+export interface EntryPage extends Page<Entry> {
   asOf: string;
 }
 
@@ -67,7 +67,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
 
     const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection, seq }));
     const { loaded, taken } = await loadEntries(this.queries, wanted);
-    const items = loaded.map(([, entry]) => entry);
+    const items = loaded.map(([, entry]) => entryOf(entry, query.content));
     const last = picked[taken - 1];
     return { items, next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed]) : null, asOf };
   }

@@ -3,10 +3,9 @@ import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
 import { loadEntries, type SubscribedEntry } from './load-entries.js';
 
 it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be loaded at once', async (atOnce) => {
-  const json = Buffer.alloc(10 * 1024 * 1024);
   const execute = async ({ ids }: { ids: number[] }) => {
     if (ids.length > atOnce) throw new TooMuchAtOnce();
-    return ids.map((_id) => ({ _id, json }));
+    return ids.map((_id) => ({ _id, bytes: 10 * 1024 * 1024 }));
   };
   const subscribed = { subscription: { feed: 0, visible: [], sets: { unread: [], starred: [], bookmarked: [] } } };
   const wanted = Array.from({ length: 50 }, (_, index) => ({ subscribed, seq: index + 1 }));

@@ -1,7 +1,7 @@
 import type { QueryBus } from '@nestjs/cqrs';
-import { bytesOf, entryId } from '../../feeds/feed/feed.contract.js';
+import { entryId } from '../../feeds/feed/feed.contract.js';
 import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
-import type { UserEntry } from './entry-json.js';
+import type { UserEntry } from './entry-view.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
@@ -36,7 +36,7 @@ export async function loadEntries<S extends SubscribedEntry>(
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.subscribed];
       if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
-      bytes += body ? bytesOf(body) : 0;
+      bytes += body?.bytes ?? 0;
       taken++;
       if (bytes >= maxBytes) break;
     }

@@ -6,7 +6,7 @@ import type { Caller } from '../../../platform/http/access.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { intersect, rangesOf, size, upTo } from '../../../platform/primitives/ranges.js';
 import { AsOf, headAt } from './as-of.js';
-import type { UserEntry } from './entry-json.js';
+import type { UserEntry } from './entry-view.js';
 import { flagEntry, noSuchEntry, setFlags, undoMarkRead } from '../reader/flag.decisions.js';
 import { type EntrySet, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';

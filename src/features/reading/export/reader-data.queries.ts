@@ -5,7 +5,7 @@ import { assertReadable } from '../../../platform/event-log/event.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import { intersect, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
-import { entryJson } from '../entries/entry-json.js';
+import { entryOf } from '../entries/entry-view.js';
 import { shownOfReader } from '../history/shown.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
@@ -20,7 +20,6 @@ import type { FlagChanges } from '../entries/entry.contract.js';
 
 const ENTRIES_AT_ONCE = 100;
 
-/** Each item is an object, or its JSON as bytes. */
 type Reading = Record<
   'categories' | 'sources' | 'flags' | 'entries' | 'history',
   Iterable<object> | AsyncIterable<object>
@@ -66,7 +65,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   }
 
   /** A saved page that was let go is still stored, for as long as another one is kept. */
-  private async *keptEntries(user: string): AsyncGenerator<Buffer> {
+  private async *keptEntries(user: string): AsyncGenerator<object> {
     const wanted = (await this.subscribedFeeds.of(user, { withLeft: true })).flatMap((subscribed) => {
       const { subscription, feed } = subscribed;
       const seqs = subscription.saved ? upTo(feed.sortKeys.length) : keptEntries(subscription);
@@ -74,7 +73,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {
       const { loaded } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);
-      for (const [, entry] of loaded) yield entryJson(entry);
+      for (const [, entry] of loaded) yield entryOf(entry);
     }
   }
 

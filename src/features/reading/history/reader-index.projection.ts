@@ -27,14 +27,15 @@ interface Block {
   block: number;
   /** The sources that were added here. */
   sources: { id: string; feed: number; revision: number }[];
-  /** By feed number: each `Pointer` as JSON, after a comma. Text is several times as cheap to store as nested arrays. */
-  pointers: Record<number, string>;
+  /** By feed number. */
+  pointers: Record<number, Pointer[]>;
 }
 
 /** Says where in a reader's stream the events about each feed are, so that a history never reads the whole stream. */
 @Injectable()
 export class ReaderIndexModel extends ReadModel<Block, Handled> {
   readonly name = 'reader-index';
+  override readonly version = 2;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly schema = new Schema({
     _id: String,
@@ -63,7 +64,7 @@ export class ReaderIndexModel extends ReadModel<Block, Handled> {
         .limit(BLOCKS_AT_ONCE)
         .toArray();
       for (const { block, pointers } of blocks) {
-        const found = JSON.parse(`[${Object.values(pointers).join('').slice(1)}]`) as Pointer[];
+        const found = Object.values(pointers).flat();
         yield found.filter(([revision]) => revision >= from).sort((a, b) => a[0] - b[0]);
         next = block + 1;
       }
@@ -88,7 +89,7 @@ export class ReaderIndexModel extends ReadModel<Block, Handled> {
     for (const feed of feeds.length > MAX_FEEDS ? [MANY_FEEDS] : feeds) {
       const seqs = 'entries' in data ? data.entries[feed] : undefined;
       const pointer: Pointer = [revision, type, Date.parse(at), seqs && seqs.length <= MAX_RANGES ? seqs : null];
-      doc.pointers[feed] = `${doc.pointers[feed] ?? ''},${JSON.stringify(pointer)}`;
+      (doc.pointers[feed] ??= []).push(pointer);
     }
     return doc;
   }

@@ -1,0 +1,39 @@
+import type { EntryBody } from '../../feeds/feed/feed.contract.js';
+import { SerialisedString } from '../../../platform/http/serialised-string.js';
+import type { Flags } from '../reader/flags.js';
+
+/** An entry as one user has it. */
+export interface UserEntry {
+  body: EntryBody;
+  source: string | null;
+  flags: Flags;
+}
+
+/** An entry as the API gives it, which `entrySchema` documents. */
+export type Entry = Flags &
+  Pick<EntryBody, 'title' | 'url' | 'author' | 'publishedAt' | 'discoveredAt' | 'enclosures' | 'processing'> & {
+    id: string;
+    source: string | null;
+    content: SerialisedString | null;
+  };
+
+export function entryOf({ body, source, flags }: UserEntry, withContent = true): Entry {
+  const { _id, title, url, author, publishedAt, discoveredAt, enclosures } = body;
+  const content = withContent ? new SerialisedString(body.contentJson) : null;
+  const processing = withContent
+    ? body.processing
+    : body.processing && { ...body.processing, fullText: null, translation: null };
+  return {
+    id: String(_id),
+    source,
+    title,
+    url,
+    author,
+    publishedAt,
+    discoveredAt,
+    enclosures,
+    content,
+    processing,
+    ...flags,
+  };
+}
