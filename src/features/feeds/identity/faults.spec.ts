@@ -118,6 +118,7 @@ describe('a refusal', () => {
     ['deep JSON', `{"items":${'['.repeat(50_000)}`, /nested/],
     ['too many items', rss('<item></item>'.repeat(100_001)), /100,000 items/],
     ['too many elements', rss(`<item>${'<a/>'.repeat(100_001)}</item>`), /100,000 elements/],
+    ['too many entities in an item', rss(`<item><title>${'&'.repeat(1_000_001)}</title></item>`), /1,000,000 markup/],
     [
       'too much markup',
       rss(`<item><description>${'&lt;a>'.repeat(4_000_000)}</description></item>`),

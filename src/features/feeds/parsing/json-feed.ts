@@ -31,7 +31,7 @@ export function findJson(text: string): string | null {
 
 /** Opens a JSON Feed, version 1 or 1.1. A field of the wrong type counts as absent. */
 export function openJsonFeed(text: string, url: string): FeedDocument {
-  checkMarkupCount(text);
+  checkMarkupCount(text, 'document');
   const feed = objectOf(parse(text));
   if (!Array.isArray(feed.items) || !(stringOf(feed.version)?.includes('jsonfeed') || stringOf(feed.title))) {
     throw new Unreadable('The document is JSON, but not a JSON Feed.');

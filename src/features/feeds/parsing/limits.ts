@@ -4,8 +4,8 @@ export const MAX_DEPTH = 1_000;
 export const MAX_NODES = 1_000_000;
 /** In one item, or in the feed outside its items. */
 export const MAX_ELEMENTS_IN_ITEM = 100_000;
-/** The characters `<`, `&` and `]` in a document. Each costs a parser far more time and memory than text does. */
-const MAX_MARKUP_CHARACTERS = 4_000_000;
+/** The characters `<`, `&` and `]`. Each costs a parser far more time and memory than text does. */
+const MAX_MARKUP_CHARACTERS = { document: 4_000_000, item: 1_000_000 };
 /** Start and end tags, once unescaped: in one title or body, and in all the bodies that one fetch reads. */
 const MAX_TAGS_IN_FIELD = 250_000;
 const MAX_TAGS_IN_BODIES = 2_000_000;
@@ -35,9 +35,10 @@ export const tooMany = (limit: number, what: string): Unreadable =>
 export const tooManyInItem = (): Unreadable =>
   tooMany(MAX_ELEMENTS_IN_ITEM, 'elements in one item, or outside its items');
 
-export function checkMarkupCount(document: string): void {
-  const total = count('<', document) + count('&', document) + count(']', document);
-  if (total > MAX_MARKUP_CHARACTERS) throw tooMany(MAX_MARKUP_CHARACTERS, 'markup characters (<, & and ])');
+export function checkMarkupCount(text: string, unit: keyof typeof MAX_MARKUP_CHARACTERS): void {
+  const limit = MAX_MARKUP_CHARACTERS[unit];
+  const total = count('<', text) + count('&', text) + count(']', text);
+  if (total > limit) throw tooMany(limit, `markup characters (<, & and ]) in one ${unit}`);
 }
 
 /** Gives the number of tags in a title or body, if it is within the limit. */

@@ -1,7 +1,7 @@
 import { decodeHTMLStrict } from 'entities';
 import { escapeAttribute, escapeText } from '../../../../platform/html/characters.js';
 import { looksLikeHtml } from '../fields.js';
-import { checkTagCount, MAX_DEPTH, MAX_ELEMENTS_IN_ITEM, tooDeep, tooManyInItem } from '../limits.js';
+import { checkMarkupCount, checkTagCount, MAX_DEPTH, MAX_ELEMENTS_IN_ITEM, tooDeep, tooManyInItem } from '../limits.js';
 import type { NameOf } from './names.js';
 import { CDATA_END, CDATA_START, findTags, mapCdata, SECTION } from './sections.js';
 
@@ -37,6 +37,7 @@ export function repairStartTag(name: string, xml = ''): string {
 
 /** Rewrites what rss-parser would misread: unescaped HTML, stray `<` and `&`, and sections that are left open. */
 export function repairContent(xml: string, nameOf: NameOf): string {
+  checkMarkupCount(xml, 'item');
   checkNesting(xml);
   let repaired = '';
   let done = 0;

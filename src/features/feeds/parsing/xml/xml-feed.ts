@@ -17,7 +17,7 @@ const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
 /** Opens an RSS, RDF or Atom feed. */
 export function openXmlFeed(text: string, root: FeedRoot, url: string): FeedDocument {
   const xml = expandEntities(text.slice(0, root.start), text.slice(root.start));
-  checkMarkupCount(xml);
+  checkMarkupCount(xml, 'document');
   const feed = splitItems(xml, root.name);
   const format = root.name.endsWith('feed') ? 'atom' : root.name.endsWith('rdf') ? 'rdf' : 'rss';
   if (format !== 'atom' && feed.startTags.length < 2 && feed.items.length === 0) {
