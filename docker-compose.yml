@@ -32,8 +32,6 @@ services:
     environment:
       <<: *environment
       ROLES: api
-      # Right only while the port below is published on loopback. Before you change that, make this `closed`.
-      REGISTRATION: ${REGISTRATION:-direct}
     ports:
       - 127.0.0.1:${PORT:-3000}:3000
     security_opt:

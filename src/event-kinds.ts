@@ -1,4 +1,6 @@
 import { accountEvents } from './features/accounts/account/account.events.js';
+import { invitationEvents } from './features/accounts/sign-up/invitation.js';
+import { operatorEvents } from './features/operations/admin/operator-actions.js';
 import { commentEvents } from './features/comments/comment.events.js';
 import type { EventKinds } from './platform/event-log/event.js';
 import { identityEvents } from './platform/event-log/log-identity.js';
@@ -12,6 +14,8 @@ export const EVENT_KINDS: EventKinds = {
   ...identityEvents,
   ...projectionEvents,
   ...accountEvents,
+  ...invitationEvents,
+  ...operatorEvents,
   ...feedEvents,
   ...readerEvents,
   ...commentEvents,

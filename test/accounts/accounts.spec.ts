@@ -64,15 +64,6 @@ it('reads a body in the encoding of its byte order mark, and refuses other bytes
   expect((await post(`\ufeff${form('Chlo%C3%AB')}`, 'x-www-form-urlencoded')).body.username).toBe('Chloë');
 });
 
-it.each([{ 'x-forwarded-for': '127.0.0.9' }, { origin: 'https://elsewhere.test' }])(
-  'refuses a sign-up with %j',
-  async (headers) => {
-    const credentials = { username: `far ${Object.keys(headers)[0]}`, password: PASSWORD };
-    expect((await anonymous.send('POST', '/user', credentials, headers)).status).toBe(403);
-    expect((await feedlog.operator.send('POST', '/user', credentials, headers)).status).toBe(201);
-  },
-);
-
 it('resets a password only for its owner or the operator, and ends the other logins and the API keys', async () => {
   const [user, other] = [await feedlog.user(), await feedlog.user()];
   const second = anonymous.as((await logIn(user.username)).body.token);
@@ -97,7 +88,16 @@ it('resets a password only for its owner or the operator, and ends the other log
 it('shows an API key once, and refuses it when revoked', async () => {
   const user = await feedlog.user();
   const { id, token } = await user.ok('POST', '/apikeys', { name: 'script' });
-  expect(await anonymous.as(token).list('/apikeys')).toEqual([{ id, name: 'script', createdAt: expect.any(String) }]);
+  expect(await anonymous.as(token).list('/apikeys')).toEqual([
+    {
+      id,
+      name: 'script',
+      scope: 'all',
+      createdAt: expect.any(String),
+      expiresAt: null,
+      lastUsedAt: expect.any(String),
+    },
+  ]);
   expect((await anonymous.get(`/apikeys?access_token=${token}`)).status).toBe(401);
   await user.ok('DELETE', `/apikeys/${id}`);
   expect((await anonymous.as(token).get('/apikeys')).status).toBe(401);

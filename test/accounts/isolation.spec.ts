@@ -8,7 +8,7 @@ import { ALL, longId, READ, STARRED } from '../support/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
-  message title n ot nt ts`.split(/\s+/);
+  message title n ot nt ts scope expiresAt`.split(/\s+/);
 const PUBLIC = ['POST /user', 'POST /token', 'POST /accounts/ClientLogin', 'GET /health/live', 'GET /health/ready'];
 
 const feedlog = Feedlog.forTests();
@@ -68,7 +68,10 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
   const own: Attempt[] = [[200, {}]];
 
   return {
-    'POST /user': [[409, { username: username.toUpperCase(), password }]],
+    'POST /user': [
+      [409, { username: username.toUpperCase(), password }],
+      [403, { username: 'new', password, invitation: key.id }],
+    ],
     'POST /token': [[401, { username, password }]],
     'POST /accounts/ClientLogin': each(401, 'Passwd', [password, second.token], { Email: username }),
     'POST /resetpassword': [[404, { username, password }]],

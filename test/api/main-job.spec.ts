@@ -3,7 +3,7 @@ import { posts, Publisher } from '../support/publisher.js';
 import { article, ended } from '../support/scraping.js';
 
 // As a newcomer has it: the rate limits are on, and nobody uses the operator's token.
-const feedlog = Feedlog.forTests({ RATE_LIMIT: 'on' });
+const feedlog = Feedlog.forTests({ RATE_LIMIT: 'on', REGISTRATION: '' });
 const site = Publisher.forTests();
 
 it('reads a feed, takes comments and scrapes a page, and has it all after a stop, a kill and a fresh start', async () => {

@@ -12,6 +12,8 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
   await (await feedlog.user('leaver')).ok('DELETE', '/user', { password: PASSWORD });
+  await invitation(feedlog);
+  await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
   return ['/user/export', ...paths];
 }
 
@@ -19,9 +21,19 @@ async function account(feedlog: Feedlog) {
   const user = await feedlog.user(READER.username);
   await user.ok('POST', '/resetpassword', READER);
   await user.as((await user.ok('POST', '/token', READER)).token).ok('DELETE', '/token');
-  await user.ok('POST', '/apikeys', { name: 'Kept' });
+  await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
   return user;
+}
+
+/** Of several sign-ups that race for one invitation, a later one cancels an earlier one that has not finished. */
+async function invitation({ operator, anonymous }: Feedlog) {
+  await until(async () => {
+    const { url, code } = await operator.ok('POST', '/admin/invitations');
+    const signUp = (n: number) => anonymous.send('POST', url, { username: `guest ${code} ${n}`, password: PASSWORD });
+    await Promise.all([1, 2, 3, 4, 5, 6].map(signUp));
+    return (await operator.list('/admin/events?type=SignUpCancelled')).length > 0;
+  });
 }
 
 function article(publisher: Publisher, path?: string) {

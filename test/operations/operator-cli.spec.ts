@@ -10,7 +10,8 @@ import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
 const faults = new Faults('job', 'poison');
-const feedlog = Feedlog.forTests(faults.settings);
+const shared = Feedlog.forTests(faults.settings);
+let feedlog = shared;
 const publisher = Publisher.forTests();
 
 /** It is told only where the data folder is. */
@@ -28,11 +29,12 @@ function start(line: string | string[], input: string | Buffer = '', env = {}) {
 const cli = (...given: Parameters<typeof start>) => start(...given).ended;
 const failure = (cause: RegExp) => ({ code: 1, err: expect.stringMatching(cause) });
 const statuses = () => feedlog.operator.list('/admin/projections');
+const generations = async () =>
+  Object.fromEntries((await statuses()).map(({ name, generation }) => [name, generation]));
 const stuck = () => until(async () => (await statuses()).find(({ state }) => state === 'stuck'));
 
-let user;
 beforeAll(async () => {
-  user = await feedlog.user();
+  const user = await feedlog.user();
   await user.ok('POST', '/source', { url: publisher.feed(posts(1, 3)).url });
 });
 
@@ -44,9 +46,11 @@ it('fails with the cause', async () => {
     ['projections rebuild entries nonsense', {}, /"nonsense" is none of these: accounts/],
     ['events show --since yesterday', {}, /since: must be a time/],
   ];
+  const before = await generations();
   for (const [line, env, cause] of cases)
     expect(await cli(line, '', env)).toMatchObject({ ...failure(cause), out: '' });
-  expect((await statuses()).every(({ generation, rebuild }) => generation === 1 && !rebuild)).toBe(true);
+  expect(await generations()).toEqual(before);
+  expect((await statuses()).filter(({ rebuild }) => rebuild)).toEqual([]);
 });
 
 it('creates and lists users, and resets a password, however its file was saved', async () => {
@@ -61,6 +65,7 @@ it('creates and lists users, and resets a password, however its file was saved',
 });
 
 it("tails the log, and keeps users' text from steering the terminal", async () => {
+  const user = await feedlog.user();
   const name = 'Red\u009b31m\u202e';
   for (const each of ['Too old', 'Latest']) await user.ok('POST', '/category', { name: each });
   const tail = start('events tail --type CategoryCreated -n 1 --json');
@@ -78,7 +83,7 @@ it("tails the log, and keeps users' text from steering the terminal", async () =
       .map((line) => JSON.parse(line).data.name),
   ).toEqual(['Latest', name]);
   const { out } = await cli(`events show reader-${user.id} --newest -n 1`);
-  expect(out).toMatch(/^\S+Z reader-\w+@3 CategoryCreated .*Red\\u009b31m\\u202e"}\n$/);
+  expect(out).toMatch(/^\S+Z reader-\w+@2 CategoryCreated .*Red\\u009b31m\\u202e"}\n$/);
 });
 
 it('keeps a refusal from steering the terminal', async () => {
@@ -104,13 +109,16 @@ it('lists a parked job and retries it', async () => {
   await until(async () => (await feedlog.operator.list('/admin/jobs')).length === 0);
 });
 
-it('reports each difference from the log, which a rebuild then mends', async () => {
-  const deleted = (await user.list('/categories')).find(({ name }) => name === 'Too old');
+it('reports each difference from the log, which a rebuild then repairs', async () => {
+  const user = await feedlog.user();
+  const deleted = await user.ok('POST', '/category', { name: 'Deleted' });
+  await user.ok('POST', '/category', { name: 'Changed' });
+  const { categories: generation } = await generations();
   await until(async () => (await statuses()).every(({ lag }) => lag === 0));
   await withMongo(feedlog, async (database) => {
-    const categories = database.collection('categories_1');
-    await categories.updateOne({ name: 'Latest' }, { $set: { name: 'Tampered' } });
-    await categories.deleteOne({ name: 'Too old' });
+    const categories = database.collection(`categories_${generation}`);
+    await categories.updateOne({ name: 'Changed' }, { $set: { name: 'Tampered' } });
+    await categories.deleteOne({ name: 'Deleted' });
     await categories.insertOne({ _id: 'stray', position: 1 });
   });
   new Database(join(feedlog.dataDir, 'search/1.sqlite')).exec('DELETE FROM shared WHERE rowid = 10000002').close();
@@ -118,7 +126,7 @@ it('reports each difference from the log, which a rebuild then mends', async () 
   const { code, out } = await cli('projections verify');
   expect(code).toBe(2);
   expect(out).toContain('entries: no differences (events replayed: 3)');
-  expect(out).toContain(` is changed\n    name is 'Tampered', and the log gives 'Latest'`);
+  expect(out).toContain(` is changed\n    name is 'Tampered', and the log gives 'Changed'`);
   for (const line of [
     'categories: 3 different',
     `${user.id}:${deleted.id} is missing`,
@@ -128,11 +136,23 @@ it('reports each difference from the log, which a rebuild then mends', async () 
     expect(out).toContain(line);
 
   const rebuilt = await cli('projections rebuild categories search --json');
-  expect(JSON.parse(rebuilt.out)).toMatchObject([{ generation: 2 }, { generation: 2 }]);
+  expect(JSON.parse(rebuilt.out)).toMatchObject([{ generation: generation + 1 }, { generation: 2 }]);
   expect([rebuilt.code, (await cli('projections verify categories search')).code]).toEqual([0, 0]);
 });
 
 describe('a poison event', () => {
+  // A poison event stays in the log, where it would stop the rebuilds of other tests, so each has its own server.
+  let user;
+  beforeEach(async () => {
+    faults.set('poison', true);
+    feedlog = await new Feedlog(faults.settings).start();
+    user = await feedlog.user();
+  });
+  afterEach(async () => {
+    await feedlog.destroy();
+    feedlog = shared;
+  });
+
   it('stops only its own projection, until the fault is fixed', async () => {
     await user.ok('POST', '/category', { name: 'Poison' });
     const [{ id }] = (await feedlog.operator.ok('GET', '/admin/events?type=CategoryCreated&order=newest')).items;
@@ -156,8 +176,9 @@ describe('a poison event', () => {
   it('is skipped on the record, which a rebuild obeys while it still fails', async () => {
     const owner = await feedlog.user();
     const names = async () => (await owner.list('/categories')).map(({ name }) => name).sort();
-    const { id } = await user.list('/categories').then((all) => all.find(({ name }) => name === 'Poison'));
-    await user.ok('DELETE', `/category/${id}`);
+    faults.set('poison', false);
+    await user.ok('POST', '/category', { name: 'Poison' });
+    await until(async () => (await statuses()).every(({ lag }) => lag === 0));
     faults.set('poison', true);
     for (const name of ['Before', 'Poison', 'After']) await owner.ok('POST', '/category', { name });
     const { event } = (await stuck()).stuck;
@@ -173,14 +194,14 @@ describe('a poison event', () => {
       { actor: 'operator', data: { consumer: 'categories', event, reason: 'Bug 12' } },
     ]);
 
-    // The rebuild stops at the poison of the test before, which was never skipped, while the old generation serves.
+    // The rebuild stops at the first user's poison, which was never skipped, while the old generation serves.
     const halted = await cli('projections rebuild categories --json');
     const [{ stuck: earlier }] = JSON.parse(halted.out);
     expect([halted.code, earlier.stream]).toEqual([2, `reader-${user.id}`]);
     expect(await names()).toEqual(['After', 'Before']);
     await feedlog.operator.ok('POST', '/admin/projections/categories/skip', { event: earlier.event, reason: 'Bug 12' });
     await until(async () =>
-      (await statuses()).some(({ name, generation }) => name === 'categories' && generation === 3),
+      (await statuses()).some(({ name, generation }) => name === 'categories' && generation === 2),
     );
     expect(await names()).toEqual(['After', 'Before']);
 

@@ -13,7 +13,13 @@ import { until } from './until.js';
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));
 export const PASSWORD = 'correct horse battery';
 
-const DEFAULTS = { PORT: '0', FETCH_NETWORKS: '127.0.0.0/8', RATE_LIMIT: 'off', REFRESH_COOLDOWN_SECONDS: '0' };
+const DEFAULTS = {
+  PORT: '0',
+  REGISTRATION: 'open',
+  FETCH_NETWORKS: '127.0.0.0/8',
+  RATE_LIMIT: 'off',
+  REFRESH_COOLDOWN_SECONDS: '0',
+};
 
 /** The built server in a child process, with a data folder, a log and a mongod of its own. */
 export class Feedlog {

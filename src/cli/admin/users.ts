@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { decodeBuffer } from 'encoding-sniffer';
 import type { ListedUser, User } from '../../features/accounts/account/account.contract.js';
+import type { Invitation } from '../../features/accounts/sign-up/sign-up.controller.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 
@@ -14,6 +15,16 @@ export async function list(admin: Admin): Promise<void> {
 export async function create(admin: Admin, username: string): Promise<void> {
   const user = await admin.call<User>('POST', '/user', { body: { username, password: await readPassword() } });
   await admin.report(user, [`Created ${user.username}, with the id ${user.id}.`]);
+}
+
+export async function invite(admin: Admin): Promise<void> {
+  const invitation = await admin.call<Invitation>('POST', '/admin/invitations');
+  await admin.report(invitation, [
+    `The code ${invitation.code} is good for one sign-up, until ${invitation.expiresAt}.`,
+    'Send this command to the person you invite, to run with a name and a password of their own:',
+    '',
+    `  curl '${invitation.url}' --data-urlencode 'username=NAME' --data-urlencode 'password=PASSWORD'`,
+  ]);
 }
 
 export async function resetPassword(admin: Admin, username: string): Promise<void> {

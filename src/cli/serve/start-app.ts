@@ -1,6 +1,10 @@
 import 'reflect-metadata';
+import { randomUUID } from 'node:crypto';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AppModule } from '../../app.module.js';
+import { OperatorActions } from '../../features/operations/admin/operator-actions.js';
+import { ownCause } from '../../platform/event-log/event.js';
+import { OPERATOR } from '../../platform/http/access.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { type Settings, urlOf } from '../../platform/config/settings.js';
 import { LogTail } from '../../platform/event-log/log-tail.js';
@@ -34,6 +38,7 @@ export async function startApp(
       const app = await createApp(AppModule.with(databases), settings);
       attempt.defer(() => app.close());
       await app.init();
+      if (afresh) await app.get(OperatorActions).record({ ...ownCause(randomUUID()), actor: OPERATOR }, 'afresh');
       databases.guard(app.get(LogTail), (reason) => stop.abort(reason));
       waiting.close();
       await app.listen(waiting.port, settings.HOST).catch(cannotListen(settings));

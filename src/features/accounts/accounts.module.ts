@@ -2,26 +2,36 @@ import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 import { PassportModule } from '@nestjs/passport';
 import { handlersIn } from '../../platform/primitives/providers.js';
-import { AccessGuard } from './authentication/access.guard.js';
 import { AccountDirectory } from './account/account-directory.js';
-import * as accountCommands from './sign-up/sign-up.commands.js';
 import { AccountsModel } from './account/account.projection.js';
-import * as queries from './account/account.queries.js';
-import { AccountsController } from './accounts.controller.js';
-import * as appLoginCommands from './logins/app-login.commands.js';
+import * as accountQueries from './account/account.queries.js';
+import * as keyCommands from './api-keys/api-key.commands.js';
+import * as keyQueries from './api-keys/api-key.queries.js';
+import { ApiKeysController } from './api-keys/api-keys.controller.js';
+import { KeyUsage } from './api-keys/key-usage.js';
+import { AccessGuard } from './authentication/access.guard.js';
+import * as authenticationQueries from './authentication/authentication.queries.js';
 import { BearerStrategy, PasswordStrategy } from './authentication/strategies.js';
-import * as tokenCommands from './logins/login.commands.js';
+import * as appLoginCommands from './logins/app-login.commands.js';
+import * as loginCommands from './logins/login.commands.js';
+import { LoginsController } from './logins/logins.controller.js';
+import { Registration } from './sign-up/registration.js';
+import * as signUpCommands from './sign-up/sign-up.commands.js';
+import { SignUpController } from './sign-up/sign-up.controller.js';
 
 @Module({
   imports: [PassportModule.register({ session: false })],
-  controllers: [AccountsController],
+  controllers: [SignUpController, LoginsController, ApiKeysController],
   providers: [
     AccountsModel,
     AccountDirectory,
+    Registration,
+    KeyUsage,
     BearerStrategy,
     PasswordStrategy,
     { provide: APP_GUARD, useClass: AccessGuard },
-    ...handlersIn(accountCommands, tokenCommands, appLoginCommands, queries),
+    ...handlersIn(signUpCommands, loginCommands, appLoginCommands, keyCommands),
+    ...handlersIn(accountQueries, authenticationQueries, keyQueries),
   ],
 })
 export class AccountsModule {}

@@ -6,11 +6,12 @@ import { HealthController } from './monitoring/health.controller.js';
 import { Jobs } from './admin/jobs.js';
 import { LogBrowser } from './admin/log-browser.js';
 import { MetricsController } from './monitoring/metrics.controller.js';
+import { OperatorActions } from './admin/operator-actions.js';
 import { ProjectionsController } from './projections/projections.controller.js';
 import { Verifier } from './projections/verifier.js';
 
 @Module({
   controllers: [HealthController, ProjectionsController, AdminController, MetricsController, ConsoleController],
-  providers: [Consumers, Verifier, LogBrowser, Jobs],
+  providers: [Consumers, Verifier, LogBrowser, Jobs, OperatorActions],
 })
 export class OperationsModule {}

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
+import { ForgetKeyUsage } from '../accounts/api-keys/api-key.commands.js';
 import { ForgetPolls } from '../feeds/polling/poll.commands.js';
 import { JobQueue } from '../../platform/jobs/job-queue.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
@@ -24,6 +25,7 @@ export class ErasureCleanup {
     const users = erased.flatMap(({ user }) => user ?? []);
     const feeds = erased.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : []));
     await this.commands.execute(new ForgetPolls(users, feeds));
+    await this.commands.execute(new ForgetKeyUsage(users));
     // A job would otherwise stay until it falls due, or for ever if it is parked.
     await this.jobs.rows.deleteMany({ group: { $in: users } });
     // The stub of a removed document keeps its id, and `USER:FEED` tells what the user read.

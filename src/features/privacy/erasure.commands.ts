@@ -1,11 +1,12 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { ReleaseUsername } from '../accounts/sign-up/sign-up.commands.js';
 import { type AccountClosed, usernameStream } from '../accounts/account/account.events.js';
-import { GetProfile, VerifyPassword } from '../accounts/account/account.queries.js';
+import { GetProfile } from '../accounts/account/account.queries.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Caller } from '../../platform/http/access.js';
 import { Eraser, ownStreams } from './eraser.js';
+import { VerifyPassword } from '../accounts/authentication/authentication.queries.js';
 
 /** The password counts as a login from `address`. */
 export class EraseAccount extends Command<void> {

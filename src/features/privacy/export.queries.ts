@@ -1,10 +1,11 @@
 import { Readable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { GetProfile, ListApiKeys } from '../accounts/account/account.queries.js';
+import { GetProfile } from '../accounts/account/account.queries.js';
 import { ExportComments } from '../comments/comment.queries.js';
 import { ExportReading } from '../reading/export/reader-data.queries.js';
 import { ExportTasks } from '../scraping/requests/task-data.queries.js';
+import { ListApiKeys } from '../accounts/api-keys/api-key.queries.js';
 
 const CHUNK_CHARACTERS = 64 * 1024;
 

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { apiKeySchema, givenPassword, listedUserSchema } from '../accounts/account/account.contract.js';
+import { givenPassword, listedUserSchema } from '../accounts/account/account.contract.js';
 import { commentSchema } from '../comments/comment.contract.js';
 import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
 import { entrySchema, mapFlags } from '../reading/entries/entry.contract.js';
+import { apiKeySchema } from '../accounts/api-keys/api-key.contract.js';
 
 export const erasureBody = z.object({ password: givenPassword });
 

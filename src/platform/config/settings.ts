@@ -45,7 +45,14 @@ const variables = z
     ROLES: list.pipe(z.array(z.enum(['api', 'worker']))).prefault('api,worker'),
     OPERATOR_TOKEN: z.string().regex(/^\S+$/, 'must hold no spaces').optional(),
     OPERATOR_TOKEN_FILE: z.string().optional(),
-    REGISTRATION: z.enum(['local', 'direct', 'open', 'closed']).default('local'),
+    REGISTRATION: z
+      .enum(['first', 'open', 'closed'], {
+        error: ({ input }) =>
+          input === 'local' || input === 'direct'
+            ? '`local` and `direct` are gone. Remove this setting: the first account is then free, and `feedlog users invite` lets others in'
+            : undefined,
+      })
+      .default('first'),
     FETCH_NETWORKS: networks.prefault('public'),
     RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
     REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),

@@ -13,6 +13,7 @@ export interface Metadata {
   v: number;
   at: string;
   actor: string | null;
+  tokenId?: string;
   $correlationId: string;
   $causationId: string;
   parts?: number;
@@ -24,8 +25,8 @@ export class EventCodec {
   encode(event: Stamped): NewRecord[] {
     const kind = this.kinds[event.type];
     if (!kind) throw new Error(`${event.type} is in no feature's list of events.`);
-    const { id, type, at, actor, correlationId: $correlationId, causationId: $causationId } = event;
-    const metadata: Metadata = { v: (kind.upcasts?.length ?? 0) + 1, at, actor, $correlationId, $causationId };
+    const { id, type, at, actor, tokenId, correlationId: $correlationId, causationId: $causationId } = event;
+    const metadata: Metadata = { v: (kind.upcasts?.length ?? 0) + 1, at, actor, tokenId, $correlationId, $causationId };
     const data = JSON.stringify(event.data);
     if (data.length <= PART_CHARACTERS) return [{ id, type, data, metadata: JSON.stringify(metadata) }];
 
@@ -50,13 +51,14 @@ export class EventCodec {
 
   decode(record: LogRecord, metadata: Metadata, parts: LogRecord[]): Recorded {
     const { id, type, stream, revision, position } = record;
-    const { v: version, at, actor, $correlationId: correlationId, $causationId: causationId } = metadata;
+    const { v: version, at, actor, tokenId, $correlationId: correlationId, $causationId: causationId } = metadata;
     const event: Recorded = {
       id,
       type,
       data: null,
       at,
       actor,
+      tokenId,
       correlationId,
       causationId,
       stream,

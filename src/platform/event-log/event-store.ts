@@ -40,10 +40,12 @@ export class EventStore {
 
   prepare<E extends Event>(stream: string, after: number, cause: Cause, events: E[]): Prepared<E> {
     const { actor, correlationId, causationId } = cause;
-    const at = new Date().toISOString();
+    // Shared streams name no actor, and a token's id would point to the user just as well.
+    const tokenId = actor === null ? undefined : cause.tokenId;
+    const stamp = { at: new Date().toISOString(), actor, tokenId, correlationId, causationId, stream };
     const prepared: Prepared<E> = { events: [], records: [], bytes: 0 };
     for (const { type, data } of events) {
-      const stamped = { id: randomUUID(), type, data, at, actor, correlationId, causationId, stream, revision: after };
+      const stamped = { id: randomUUID(), type, data, ...stamp, revision: after };
       for (const record of this.codec.encode(stamped)) {
         stamped.revision = after + prepared.records.push(record);
         prepared.bytes += recordBytes(record);

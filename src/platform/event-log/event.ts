@@ -9,6 +9,8 @@ export interface Event<Type extends string = string, Data = unknown> {
 export interface Cause {
   /** A user's id, `operator`, or null for Feedlog's own work. */
   actor: string | null;
+  /** The id of the API key or the login that the actor used. It is no secret. */
+  tokenId?: string;
   /** Shared by everything that one request or poll led to. */
   correlationId: string;
   /** The request or the event that led straight to this. */

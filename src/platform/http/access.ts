@@ -1,6 +1,7 @@
 import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import type { Cause } from '../event-log/event.js';
+import { Forbidden } from '../primitives/problems.js';
 
 /** Who may call a route. A `public` one needs no token, but counts against the rate limit; one for `anyone` does not. */
 export type Access = 'user' | 'operator' | 'user or operator' | 'public' | 'anyone';
@@ -8,14 +9,19 @@ export type Access = 'user' | 'operator' | 'user or operator' | 'public' | 'anyo
 export const ACCESS = Symbol('access');
 export const OPERATOR = 'operator';
 
+/** What an API key may do. Any other token has the scope `all`. */
+export const SCOPES = ['all', 'read', 'scrape'] as const;
+export type Scope = (typeof SCOPES)[number];
+
 /** Whoever a bearer token stands for. */
 export interface Principal {
   /** A user's id, or `OPERATOR`. */
   id: string;
-  /** The hash of a login token. API keys and the operator have none. */
+  /** The hash of a login token. API keys, reader apps and the operator have none. */
   login?: string;
-  /** The hash of the token, whatever its kind. */
-  tokenHash: string;
+  scope: Scope;
+  /** As in `Cause`. */
+  tokenId?: string;
 }
 
 declare module 'fastify' {
@@ -29,11 +35,21 @@ export interface Caller extends Cause {
   actor: string;
 }
 
-export function causeOf(request: FastifyRequest): Cause {
-  return { actor: request.user?.id ?? null, correlationId: request.id, causationId: request.id };
+export function causeOf({ user, id }: FastifyRequest): Cause {
+  return { actor: user?.id ?? null, tokenId: user?.tokenId, correlationId: id, causationId: id };
 }
 
 /** Gives a route its `Caller`. */
 export const By = createParamDecorator((_: unknown, context: ExecutionContext) =>
   causeOf(context.switchToHttp().getRequest<FastifyRequest>()),
+);
+
+/** The hash of the caller's login token, for what no long-lived token may do. */
+export function loginOf({ user }: FastifyRequest): string {
+  if (user?.login) return user.login;
+  throw new Forbidden("This takes a login token from POST /token, not an API key or a reader app's token.");
+}
+
+export const Login = createParamDecorator((_: unknown, context: ExecutionContext) =>
+  loginOf(context.switchToHttp().getRequest<FastifyRequest>()),
 );

@@ -29,15 +29,3 @@ export type ListedUser = z.infer<typeof listedUserSchema>;
 
 export const tokenSchema = z.object({ token: z.string(), expiresAt: time });
 export type Token = z.infer<typeof tokenSchema>;
-
-export const apiKeyName = z.object({ name: text(100) });
-
-export const apiKeySchema = z.object({ id: z.string(), name: z.string(), createdAt: time });
-export type ApiKeyView = z.infer<typeof apiKeySchema>;
-
-export const newApiKeySchema = z.object({
-  id: z.string(),
-  name: z.string(),
-  token: z.string().describe('Shown only here.'),
-});
-export type NewApiKey = z.infer<typeof newApiKeySchema>;

@@ -1,4 +1,5 @@
 import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
+import type { Scope } from '../../../platform/http/access.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 
 /** In `account-USER`. Tokens and keys appear only as hashes. */
@@ -7,16 +8,20 @@ export type AccountEvent =
   | Event<'PasswordReset', { user: string; passwordHash: string; keptLogin: string | null }>
   | Event<'LoggedIn', { user: string; login: string; expiresAt: string }>
   | Event<'LoggedOut', { user: string; login: string }>
-  | Event<'ApiKeyCreated', { user: string; id: string; name: string; keyHash: string }>
+  | Event<
+      'ApiKeyCreated',
+      { user: string; id: string; name: string; keyHash: string; scope?: Scope; expiresAt?: string | null }
+    >
   | Event<'ApiKeyRevoked', { user: string; id: string }>;
 
 /** In `username-HASH`. The claim is what commits a sign-up. */
-export type UsernameEvent = Event<'UsernameClaimed', { user: string }> | Event<'UsernameReleased', { user: string }>;
+export type UsernameEvent =
+  Event<'UsernameClaimed', { user: string }> | Event<'UsernameReleased' | 'SignUpCancelled', { user: string }>;
 
 /** Commits an account's erasure: from here on no token or password of it works. */
 export type AccountClosed = Erasure<'AccountClosed', { user: string }>;
 
-/** Comes once the user's own streams are barred, so that no event of theirs can bring back what projections drop. */
+/** Follows the erasure of the user's own streams, so that no later event can bring back what projections delete. */
 export type AccountErased = Erasure<'AccountErased', { user: string }>;
 
 export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClosed | AccountErased> = {
@@ -28,6 +33,7 @@ export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClo
   ApiKeyRevoked: {},
   UsernameClaimed: {},
   UsernameReleased: {},
+  SignUpCancelled: {},
   AccountClosed: { erases: true },
   AccountErased: { erases: true },
 };

@@ -7,8 +7,7 @@ import { type Account, evolveAccount } from './account.js';
 
 type Handled = AccountEvent | Extract<UsernameEvent, { type: 'UsernameClaimed' }> | AccountClosed | AccountErased;
 
-/** The password's hash stays in the log alone. */
-export interface AccountDoc extends Omit<Account, 'passwordHash'> {
+export interface AccountDoc extends Account {
   _id: string;
   /** False for a sign-up that has not got its name, which no answer shows. */
   claimed: boolean;
@@ -17,6 +16,7 @@ export interface AccountDoc extends Omit<Account, 'passwordHash'> {
 @Injectable()
 export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
   readonly name = 'accounts';
+  override readonly version = 2;
   readonly types = [
     'UserRegistered',
     'UsernameClaimed',
@@ -32,6 +32,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
   protected readonly schema = new Schema({
     _id: String,
     username: String,
+    passwordRevision: Number,
     createdAt: String,
     claimed: Boolean,
     logins: Array,
@@ -45,10 +46,8 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
   protected evolve(doc: AccountDoc | undefined, event: Recorded<Handled>, _id: string): AccountDoc | undefined {
     if (event.type === 'AccountClosed' || event.type === 'AccountErased') return undefined;
     if (event.type === 'UsernameClaimed') return doc && { ...doc, claimed: true };
-    const account = evolveAccount(doc && { ...doc, passwordHash: '' }, event);
-    if (!account) return undefined;
-    const { username, createdAt, logins, apiKeys } = account;
-    return { _id, username, createdAt, logins, apiKeys, claimed: doc?.claimed ?? false };
+    const account = evolveAccount(doc, event);
+    return account && { ...account, _id, claimed: doc?.claimed ?? false };
   }
 
   protected sizeOf({ logins, apiKeys }: AccountDoc): number {

@@ -7,11 +7,14 @@ import { ACCESS, type Access, OPERATOR } from '../../../platform/http/access.js'
 import { Admission } from '../../../platform/http/admission.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { Forbidden, Unauthorised, Unavailable } from '../../../platform/primitives/problems.js';
+import { userOfToken } from '../account/secrets.js';
+import { scopeAllows } from '../api-keys/scopes.js';
+import { logFailedLogin } from './failed-logins.js';
 
 const USER_REQUESTS: RateLimit = { what: 'requests for one user', perMinute: 6000 };
 const ANONYMOUS_REQUESTS: RateLimit = { what: 'requests without a valid token from one address', perMinute: 600 };
 
-/** Stands before every route: finds who calls, counts the request, and checks the route's `Access`. */
+/** Guards every route: identifies the caller, counts the request, and checks the route's `Access` and the key's scope. */
 @Injectable()
 export class AccessGuard extends AuthGuard('bearer') {
   constructor(
@@ -26,14 +29,14 @@ export class AccessGuard extends AuthGuard('bearer') {
   override async canActivate(context: ExecutionContext): Promise<boolean> {
     const access = this.reflector.get<Access | undefined>(ACCESS, context.getHandler()) ?? 'user';
     if (access === 'anyone') return true;
-    // What was written through another node, a revoked token included, must count here. With the log away nothing
-    // newer can be learnt, and reads carry on.
+    // A token that was revoked on another node must be refused here. While the log is down, reads carry on without this.
     await this.tail.catchUp().catch((error: unknown) => {
       if (error instanceof TailBehind || !(error instanceof Unavailable)) throw error;
     });
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     if (request.headers.authorization) await super.canActivate(context);
     const { user } = request;
+    if (!user && mayGuessOperatorToken(request, access)) logFailedLogin(request.ip, 'token');
     if (!user) await this.limits.take(ANONYMOUS_REQUESTS, request.ip);
     else if (user.id !== OPERATOR) await this.limits.take(USER_REQUESTS, user.id);
     this.admission.admit(request);
@@ -49,6 +52,8 @@ export class AccessGuard extends AuthGuard('bearer') {
     if (access === 'operator' && user.id !== OPERATOR) throw new Forbidden("This route takes the operator's token.");
     if (access === 'user' && user.id === OPERATOR)
       throw new Forbidden("This route takes a user's token, not the operator's.");
+    if (!scopeAllows(user.scope, request.method, request.routeOptions.url))
+      throw new Forbidden(`This API key's scope is "${user.scope}", which does not include this route.`);
     return true;
   }
 
@@ -56,8 +61,7 @@ export class AccessGuard extends AuthGuard('bearer') {
   override getRequest(context: ExecutionContext): object {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     return {
-      // Google Reader apps send the same tokens under a scheme of their own.
-      headers: { authorization: request.headers.authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ') },
+      headers: { authorization: authorizationOf(request) },
       set user(user: FastifyRequest['user']) {
         request.user = user;
       },
@@ -68,4 +72,15 @@ export class AccessGuard extends AuthGuard('bearer') {
     if (error) throw error;
     return (found || undefined) as Found;
   }
+}
+
+/** Google Reader apps send the same tokens under a scheme of their own. */
+function authorizationOf({ headers }: FastifyRequest): string | undefined {
+  return headers.authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ');
+}
+
+/** Any route tells whether a guess is right. A user's expired token is no guess, and must not get its owner banned. */
+function mayGuessOperatorToken(request: FastifyRequest, access: Access): boolean {
+  const token = /^Bearer +(.+)/i.exec(authorizationOf(request) ?? '')?.[1];
+  return token !== undefined && (access === 'operator' || !userOfToken(token));
 }

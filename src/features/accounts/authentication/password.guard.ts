@@ -4,7 +4,7 @@ import type { FastifyRequest } from 'fastify';
 import { ValidationPipe } from '../../../platform/http/validation.pipe.js';
 import { givenCredentials } from '../account/account.contract.js';
 
-/** Checks the body's username and password, and leaves the `Verified` user in `request.user`. */
+/** Checks the body's username and password, and leaves the matching `StoredPassword` in `request.user`. */
 @Injectable()
 export class PasswordGuard extends AuthGuard('local') {
   override async canActivate(context: ExecutionContext): Promise<boolean> {

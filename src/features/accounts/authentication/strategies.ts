@@ -5,7 +5,8 @@ import type { FastifyRequest } from 'fastify';
 import bearer from 'passport-http-bearer';
 import local from 'passport-local';
 import type { Principal } from '../../../platform/http/access.js';
-import { GetPrincipal, type Verified, VerifyPassword } from '../account/account.queries.js';
+import type { StoredPassword } from '../account/account-directory.js';
+import { GetPrincipal, VerifyPassword } from './authentication.queries.js';
 
 @Injectable()
 export class BearerStrategy extends PassportStrategy(bearer.Strategy) {
@@ -24,7 +25,7 @@ export class PasswordStrategy extends PassportStrategy(local.Strategy) {
     super({ passReqToCallback: true });
   }
 
-  validate(request: FastifyRequest, username: string, password: string): Promise<Verified> {
+  validate(request: FastifyRequest, username: string, password: string): Promise<StoredPassword> {
     return this.queries.execute(new VerifyPassword(username, password, request.ip));
   }
 }

@@ -1,14 +1,12 @@
 import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { Forbidden } from '../../../platform/primitives/problems.js';
 import { AccountDirectory } from '../account/account-directory.js';
 import { accountStream } from '../account/account.events.js';
-import { accountAggregate, logIn } from '../account/account.js';
-import { GetPrincipal, VerifyPassword } from '../account/account.queries.js';
-import { appToken } from '../account/secrets.js';
-
-/** Some apps keep their token for good, and cannot log in again by themselves. */
-const NEVER = '9999-12-31T00:00:00.000Z';
+import { accountAggregate, logIn, NEVER } from '../account/account.js';
+import { appToken, loginId } from '../account/secrets.js';
+import { GetPrincipal, VerifyPassword } from '../authentication/authentication.queries.js';
 
 /**
  * Gives the token for a feed reader app, which may log in at every sync. `secret` is an API key, which is its own token,
@@ -35,14 +33,16 @@ export class LogInAppHandler implements ICommandHandler<LogInApp> {
 
   async execute({ cause, username, secret, address }: LogInApp): Promise<string> {
     const holder = await this.queries.execute(new GetPrincipal(secret));
-    if (holder && holder.id === (await this.directory.byName(username))?.user) return secret;
+    if (holder && holder.id === (await this.directory.userNamed(username))) {
+      if (holder.scope === 'scrape') throw new Forbidden('A reader app needs a key with the scope "all" or "read".');
+      return secret;
+    }
 
-    const { id: user, checkedHash } = await this.queries.execute(new VerifyPassword(username, secret, address));
-    const { token, hash: login } = await appToken(user, secret, checkedHash);
-    await this.aggregates.decide(accountAggregate, accountStream(user), { ...cause, actor: user }, (account) =>
-      account?.logins.some((each) => each.login === login)
-        ? []
-        : logIn(account, { user, login, expiresAt: NEVER, checkedHash }),
+    const { user, hash, revision } = await this.queries.execute(new VerifyPassword(username, secret, address));
+    const { token, hash: login } = await appToken(user, secret, hash);
+    const caller = { ...cause, actor: user, tokenId: loginId(login) };
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      logIn(account, revision, { user, login, expiresAt: NEVER }),
     );
     return token;
   }

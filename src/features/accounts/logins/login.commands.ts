@@ -1,20 +1,20 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
-import type { Caller } from '../../../platform/http/access.js';
-import { randomId } from '../../../platform/primitives/ids.js';
-import type { NewApiKey, Token } from '../account/account.contract.js';
+import { type Caller, OPERATOR } from '../../../platform/http/access.js';
+import { NotFound } from '../../../platform/primitives/problems.js';
+import { AccountDirectory, type StoredPassword } from '../account/account-directory.js';
+import type { Token } from '../account/account.contract.js';
 import { accountStream } from '../account/account.events.js';
-import { accountAggregate, createApiKey, logIn, logOut, revokeApiKey } from '../account/account.js';
-import type { Verified } from '../account/account.queries.js';
-import { newToken } from '../account/secrets.js';
+import { accountAggregate, logIn, logOut, resetPassword } from '../account/account.js';
+import { hashPassword, loginId, newToken } from '../account/secrets.js';
 
 const LOGIN_MS = 30 * 24 * 3600 * 1000;
 
 export class LogIn extends Command<Token> {
   constructor(
     readonly cause: Cause,
-    readonly verified: Verified,
+    readonly checked: StoredPassword,
   ) {
     super();
   }
@@ -24,11 +24,12 @@ export class LogIn extends Command<Token> {
 export class LogInHandler implements ICommandHandler<LogIn> {
   constructor(private readonly aggregates: Aggregates) {}
 
-  async execute({ cause, verified: { id: user, checkedHash } }: LogIn): Promise<Token> {
+  async execute({ cause, checked: { user, revision } }: LogIn): Promise<Token> {
     const { token, hash: login } = newToken(user);
     const expiresAt = new Date(Date.now() + LOGIN_MS).toISOString();
-    await this.aggregates.decide(accountAggregate, accountStream(user), { ...cause, actor: user }, (account) =>
-      logIn(account, { user, login, expiresAt, checkedHash }),
+    const caller = { ...cause, actor: user, tokenId: loginId(login) };
+    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
+      logIn(account, revision, { user, login, expiresAt }),
     );
     return { token, expiresAt };
   }
@@ -55,47 +56,33 @@ export class LogOutHandler implements ICommandHandler<LogOut> {
   }
 }
 
-export class CreateApiKey extends Command<NewApiKey> {
+/** `login` is the caller's own, which goes on working. The operator has none. */
+export class ResetPassword extends Command<void> {
   constructor(
     readonly caller: Caller,
-    readonly askedWith: string | undefined,
-    readonly name: string,
+    readonly login: string | null,
+    readonly username: string,
+    readonly password: string,
   ) {
     super();
   }
 }
 
-@CommandHandler(CreateApiKey)
-export class CreateApiKeyHandler implements ICommandHandler<CreateApiKey> {
-  constructor(private readonly aggregates: Aggregates) {}
-
-  async execute({ caller, askedWith, name }: CreateApiKey): Promise<NewApiKey> {
-    const [user, id] = [caller.actor, randomId('k')];
-    const { token, hash: keyHash } = newToken(user);
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      createApiKey(account, { user, id, name, keyHash, askedWith }),
-    );
-    return { id, name, token };
-  }
-}
-
-export class RevokeApiKey extends Command<void> {
+@CommandHandler(ResetPassword)
+export class ResetPasswordHandler implements ICommandHandler<ResetPassword> {
   constructor(
-    readonly caller: Caller,
-    readonly id: string,
-  ) {
-    super();
-  }
-}
+    private readonly aggregates: Aggregates,
+    private readonly directory: AccountDirectory,
+  ) {}
 
-@CommandHandler(RevokeApiKey)
-export class RevokeApiKeyHandler implements ICommandHandler<RevokeApiKey> {
-  constructor(private readonly aggregates: Aggregates) {}
-
-  async execute({ caller, id }: RevokeApiKey): Promise<void> {
-    const user = caller.actor;
+  async execute({ caller, login, username, password }: ResetPassword): Promise<void> {
+    const user = await this.directory.userNamed(username);
+    if (!user || (caller.actor !== OPERATOR && caller.actor !== user)) {
+      throw new NotFound('username: is no account that this token may change');
+    }
+    const data = { user, passwordHash: await hashPassword(password), keptLogin: login };
     await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      revokeApiKey(account, { user, id }),
+      resetPassword(account, data),
     );
   }
 }

@@ -2,25 +2,22 @@ import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import type { Cause } from '../../../platform/event-log/event.js';
-import { type Caller, OPERATOR } from '../../../platform/http/access.js';
 import { randomId } from '../../../platform/primitives/ids.js';
-import { Conflict, Forbidden, NotFound } from '../../../platform/primitives/problems.js';
-import { AccountDirectory } from '../account/account-directory.js';
+import { Conflict, Forbidden, Unavailable } from '../../../platform/primitives/problems.js';
+import type { User } from '../account/account.contract.js';
 import { type AccountErased, accountStream, usernameStream } from '../account/account.events.js';
-import {
-  accountAggregate,
-  claimUsername,
-  releaseUsername,
-  resetPassword,
-  usernameAggregate,
-} from '../account/account.js';
+import { accountAggregate } from '../account/account.js';
 import { hashPassword } from '../account/secrets.js';
+import { claimUsername, releaseUsername, usernameAggregate } from '../account/username.js';
+import { invitationUsed, Registration } from './registration.js';
 
-export class RegisterUser extends Command<{ id: string; username: string }> {
+/** `invitation` is the stream that `Registration.admit` gave. */
+export class RegisterUser extends Command<User> {
   constructor(
     readonly cause: Cause,
     readonly username: string,
     readonly password: string,
+    readonly invitation?: string,
   ) {
     super();
   }
@@ -31,54 +28,27 @@ export class RegisterUserHandler implements ICommandHandler<RegisterUser> {
   constructor(
     private readonly aggregates: Aggregates,
     private readonly erasures: Erasures,
+    private readonly registration: Registration,
   ) {}
 
-  async execute({ cause, username, password }: RegisterUser): Promise<{ id: string; username: string }> {
+  async execute({ cause, username, password, invitation }: RegisterUser): Promise<User> {
     const user = randomId('u');
     const claim = usernameStream(username);
-    // A trial run of the claim, so that a name that is plainly taken writes nothing.
-    await this.aggregates.read(usernameAggregate, claim, (holder) => claimUsername(holder, user));
+    // A trial run of the claim, so that a name that is already taken writes nothing.
+    await this.aggregates.read(usernameAggregate, claim, (name) => claimUsername(name, user));
     const data = { user, username, passwordHash: await hashPassword(password) };
+    if (invitation) await this.registration.reserve(cause, invitation, { user, claim });
     await this.aggregates.create(accountAggregate, accountStream(user), cause, [{ type: 'UserRegistered', data }]);
     try {
-      await this.aggregates.decide(usernameAggregate, claim, cause, (holder) => claimUsername(holder, user));
+      await this.aggregates.decide(usernameAggregate, claim, cause, (name) => {
+        if (!(user in name.signUps)) return claimUsername(name, user);
+        throw invitation ? invitationUsed(invitation) : new Unavailable('The sign-up took too long.');
+      });
     } catch (error) {
-      if (error instanceof Conflict) await this.erasures.begin(cause, signUpErased(user));
+      if (error instanceof Conflict || error instanceof Forbidden) await this.erasures.begin(cause, signUpErased(user));
       throw error;
     }
     return { id: user, username };
-  }
-}
-
-/** `login` is the caller's own, which goes on working. */
-export class ResetPassword extends Command<void> {
-  constructor(
-    readonly caller: Caller,
-    readonly login: string | undefined,
-    readonly username: string,
-    readonly password: string,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(ResetPassword)
-export class ResetPasswordHandler implements ICommandHandler<ResetPassword> {
-  constructor(
-    private readonly aggregates: Aggregates,
-    private readonly directory: AccountDirectory,
-  ) {}
-
-  async execute({ caller, login, username, password }: ResetPassword): Promise<void> {
-    const { user } = (await this.directory.byName(username)) ?? {};
-    if (!user || (caller.actor !== OPERATOR && caller.actor !== user)) {
-      throw new NotFound('username: is no account that this token may change');
-    }
-    if (caller.actor === user && !login) throw new Forbidden('An API key cannot reset a password: log in first.');
-    const data = { user, passwordHash: await hashPassword(password), keptLogin: login ?? null };
-    await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      resetPassword(account, data),
-    );
   }
 }
 
@@ -98,7 +68,7 @@ export class ReleaseUsernameHandler implements ICommandHandler<ReleaseUsername> 
   constructor(private readonly aggregates: Aggregates) {}
 
   async execute({ cause, user, claim }: ReleaseUsername): Promise<void> {
-    await this.aggregates.decide(usernameAggregate, claim, cause, (holder) => releaseUsername(holder, user));
+    await this.aggregates.decide(usernameAggregate, claim, cause, (name) => releaseUsername(name, user));
   }
 }
 
@@ -116,13 +86,12 @@ export class EraseUnclaimedAccount extends Command<void> {
 @CommandHandler(EraseUnclaimedAccount)
 export class EraseUnclaimedAccountHandler implements ICommandHandler<EraseUnclaimedAccount> {
   constructor(
-    private readonly aggregates: Aggregates,
+    private readonly registration: Registration,
     private readonly erasures: Erasures,
   ) {}
 
   async execute({ cause, user, claim }: EraseUnclaimedAccount): Promise<void> {
-    if (await this.aggregates.read(usernameAggregate, claim, (holder) => holder === user)) return;
-    await this.erasures.begin(cause, signUpErased(user));
+    if (await this.registration.cancel(cause, { user, claim })) await this.erasures.begin(cause, signUpErased(user));
   }
 }
 

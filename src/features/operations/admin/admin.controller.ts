@@ -13,10 +13,12 @@ import {
   type PageQuery,
   pageQuery,
 } from '../../../platform/http/fields.js';
+import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { type EventsPage, eventsPageSchema, type EventsQuery, eventsQuery } from './event.contract.js';
 import { Jobs } from './jobs.js';
 import { LogBrowser } from './log-browser.js';
+import { OperatorActions } from './operator-actions.js';
 import {
   type FailingFeed,
   failingFeedSchema,
@@ -35,6 +37,7 @@ export class AdminController {
   constructor(
     private readonly log: LogBrowser,
     private readonly jobs: Jobs,
+    private readonly actions: OperatorActions,
     private readonly queries: QueryBus,
   ) {}
 
@@ -65,8 +68,9 @@ export class AdminController {
     status: 202,
     refusals: { 404: 'There is no such job.', 409: 'It is running.' },
   })
-  retryJob(@Param('id') id: string): Promise<void> {
-    return this.jobs.retry(id);
+  async retryJob(@By() caller: Caller, @Param('id') id: string): Promise<void> {
+    await this.jobs.retry(id);
+    await this.actions.record(caller, 'retry-job', [id]);
   }
 
   @Route('GET /admin/feeds/failing', {

@@ -21,6 +21,7 @@ const loggedEventSchema = historyItemSchema.extend({
   revision: z.int(),
   position: z.int().describe('Rises, with gaps, and means nothing in another log.'),
   actor: z.string().nullable().describe("A user's id, `operator`, or null for Feedlog's own work."),
+  tokenId: z.string().optional().describe('The id of the API key or the login that the user called with.'),
   data: historyItemSchema.shape.data.describe('Less password hashes, token hashes, secrets and credentials.'),
   unreadable: z.string().optional().describe('Why this version cannot read the event. `data` is then empty.'),
 });

@@ -67,10 +67,10 @@ export class LogBrowser {
   }
 
   private show(event: Recorded): LoggedEvent {
-    const { id, stream, revision, position, type, at, actor, correlationId, causationId, unreadable } = event;
+    const { id, stream, revision, position, type, at, actor, tokenId, correlationId, causationId, unreadable } = event;
     // There is no telling which fields of an unreadable event are secret.
     const data = unreadable ? {} : withoutSecrets(this.codec.kinds, event);
-    const shown = { id, stream, revision, position, type, at, actor, correlationId, causationId, data };
+    const shown = { id, stream, revision, position, type, at, actor, tokenId, correlationId, causationId, data };
     return unreadable ? { ...shown, unreadable: `This ${unreadable}` } : shown;
   }
 

@@ -9,9 +9,10 @@ import type { Consumer } from '../../../platform/projections/runner/consumer.js'
 import type { ConsumerProgress } from '../../../platform/projections/runner/consumer-progress.js';
 import { type EventSkipped, skipsStream } from '../../../platform/projections/runner/projection.events.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
+import { OperatorActions } from '../admin/operator-actions.js';
 import type { ProjectionStatus, Skip } from './projection.contract.js';
 
-/** How long a status waits for a batch that is gathering or on its way, which is no lag worth reporting. */
+/** A status waits this long for a batch that is being written, so that normal work does not show as lag. */
 const SETTLE_MS = 100;
 
 const skips = journal<EventSkipped>();
@@ -24,6 +25,7 @@ export class Consumers {
     private readonly checkpoints: Checkpoints,
     private readonly tail: LogTail,
     private readonly aggregates: Aggregates,
+    private readonly actions: OperatorActions,
   ) {}
 
   all(role: Consumer['role']): ConsumerProgress[] {
@@ -47,19 +49,23 @@ export class Consumers {
     return goals.map(({ progress, wanted }) => statusOf(progress, wanted, this.tail.position));
   }
 
-  async rebuild(members: ConsumerProgress[]): Promise<void> {
+  async rebuild(cause: Cause, members: ConsumerProgress[]): Promise<void> {
+    const names = members.map(({ consumer }) => consumer.name);
+    await this.actions.record(cause, 'rebuild', names);
     await Promise.all(members.map(({ consumer }) => this.checkpoints.rebuild(consumer)));
     await this.projector.refresh();
   }
 
-  async cancelRebuild({ consumer }: ConsumerProgress): Promise<void> {
+  async cancelRebuild(cause: Cause, { consumer }: ConsumerProgress): Promise<void> {
     const rows = await this.rowsOf(consumer);
     if (!rows.some(({ next }) => next)) throw new Conflict(`${consumer.name} is not being rebuilt.`);
+    await this.actions.record(cause, 'cancel-rebuild', [consumer.name]);
     await this.checkpoints.cancelRebuild(consumer);
     await this.projector.refresh();
   }
 
-  async retry({ consumer }: ConsumerProgress): Promise<void> {
+  async retry(cause: Cause, { consumer }: ConsumerProgress): Promise<void> {
+    await this.actions.record(cause, 'retry', [consumer.name]);
     await this.checkpoints.retry(consumer);
     await this.projector.refresh();
   }
@@ -72,7 +78,7 @@ export class Consumers {
     await this.aggregates.decide(skips, skipsStream(name), cause, (): EventSkipped[] => [
       { type: 'EventSkipped', data: { consumer: name, event, reason } },
     ]);
-    await this.retry(progress);
+    await this.retry(cause, progress);
   }
 
   /** One row, or one for each node's copy. */
@@ -83,7 +89,7 @@ export class Consumers {
 
 function statusOf(progress: ConsumerProgress, wanted: number, head: number): ProjectionStatus {
   const { consumer, checkpoint, applied, generation } = progress;
-  // The row and this process's own follower each may be the first to tell of a flip.
+  // Either the stored checkpoint or this process's runner may be the first to show that a new generation went live.
   const [live, next] = [checkpoint?.live, checkpoint?.next];
   const coming = [next, live].find((state) => state && state.generation > generation && generation > 0);
   const stuck = (live?.generation === generation ? live.stuck : undefined) ?? coming?.stuck ?? null;

@@ -42,8 +42,8 @@ export class ProjectionsController {
   }
 
   @Route('POST /admin/projections/rebuild', { summary: 'Rebuild every projection', access, status: 202 })
-  rebuildAll(): Promise<void> {
-    return this.consumers.rebuild(this.consumers.all('projection'));
+  rebuildAll(@By() caller: Caller): Promise<void> {
+    return this.consumers.rebuild(caller, this.consumers.all('projection'));
   }
 
   @Route('POST /admin/projections/:name/rebuild', {
@@ -52,8 +52,8 @@ export class ProjectionsController {
     status: 202,
     refusals: MISSING,
   })
-  rebuild(@Param('name') name: string): Promise<void> {
-    return this.consumers.rebuild([this.consumers.named('projection', name)]);
+  rebuild(@By() caller: Caller, @Param('name') name: string): Promise<void> {
+    return this.consumers.rebuild(caller, [this.consumers.named('projection', name)]);
   }
 
   @Route('DELETE /admin/projections/:name/rebuild', {
@@ -61,8 +61,8 @@ export class ProjectionsController {
     access,
     refusals: { ...MISSING, 409: 'No rebuild is under way.' },
   })
-  cancel(@Param('name') name: string): Promise<void> {
-    return this.consumers.cancelRebuild(this.consumers.named('projection', name));
+  cancel(@By() caller: Caller, @Param('name') name: string): Promise<void> {
+    return this.consumers.cancelRebuild(caller, this.consumers.named('projection', name));
   }
 
   @Route('POST /admin/projections/:name/verify', {
@@ -79,8 +79,8 @@ export class ProjectionsController {
   }
 
   @Route('POST /admin/projections/:name/retry', RETRY)
-  retry(@Param('name') name: string): Promise<void> {
-    return this.consumers.retry(this.consumers.named('projection', name));
+  retry(@By() caller: Caller, @Param('name') name: string): Promise<void> {
+    return this.consumers.retry(caller, this.consumers.named('projection', name));
   }
 
   @Route('POST /admin/projections/:name/skip', SKIP)
@@ -104,8 +104,8 @@ export class ProjectionsController {
   }
 
   @Route('POST /admin/sagas/:name/retry', RETRY)
-  retrySaga(@Param('name') name: string): Promise<void> {
-    return this.consumers.retry(this.consumers.named('saga', name));
+  retrySaga(@By() caller: Caller, @Param('name') name: string): Promise<void> {
+    return this.consumers.retry(caller, this.consumers.named('saga', name));
   }
 
   @Route('POST /admin/sagas/:name/skip', SKIP)

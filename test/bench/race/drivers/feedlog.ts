@@ -10,7 +10,12 @@ import type { Driver, Entry, Id } from './driver.js';
 import { ServerProcess } from './server-process.js';
 
 const MAIN = fileURLToPath(new URL('../../../../dist/main.js', import.meta.url));
-const SETTINGS = { RATE_LIMIT: 'off', REFRESH_COOLDOWN_SECONDS: '0', FETCH_NETWORKS: '127.0.0.0/8' };
+const SETTINGS = {
+  REGISTRATION: 'open',
+  RATE_LIMIT: 'off',
+  REFRESH_COOLDOWN_SECONDS: '0',
+  FETCH_NETWORKS: '127.0.0.0/8',
+};
 const password = randomBytes(16).toString('hex');
 const anonymous = { headers: {} };
 const bearer = (token: string) => ({ headers: { authorization: `Bearer ${token}` } });

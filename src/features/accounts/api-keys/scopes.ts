@@ -1,0 +1,33 @@
+import type { Scope } from '../../../platform/http/access.js';
+
+const under = (prefix: string, paths: string[]): string[] => paths.map((path) => prefix + path);
+
+const TASK_READS = under('GET /scrape', ['', '/:taskId', '/:taskId/results/:name', '/:taskId/history']);
+
+/** The routes that each limited scope may call. Any other is refused, so a new route is closed until it is listed. */
+const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
+  read: new Set([
+    ...under('GET /', ['categories', 'source', 'source/:id', 'source/:id/history', 'sources/:categoryId', 'opml']),
+    ...under('GET /', ['userfeeds', 'userfeed/:entryId', 'userfeed/:entryId/history', 'feed/:id', 'unread', 'changes']),
+    ...TASK_READS,
+    ...under('GET /reader/api/0/', ['token', 'user-info', 'tag/list', 'unread-count']),
+    ...under('GET /reader/api/0/subscription/', ['list', 'export']),
+    'GET /reader/atom/*',
+    // Google Reader apps also read with POST.
+    ...['GET', 'POST'].flatMap((method) =>
+      under(`${method} /reader/api/0/stream/`, ['contents', 'contents/*', 'items/ids', 'items/contents']),
+    ),
+  ]),
+  scrape: new Set([
+    ...TASK_READS,
+    ...under('POST /scrape', ['', '/batch', '/:taskId/retry']),
+    'DELETE /scrape/:taskId',
+    // To check webhooks. Replacing the secret would break the user's other receivers.
+    'GET /scrape/webhook-secret',
+  ]),
+};
+
+/** `path` is the route's pattern, such as `/source/:id`. */
+export function scopeAllows(scope: Scope, method: string, path = ''): boolean {
+  return scope === 'all' || ROUTES[scope].has(`${method === 'HEAD' ? 'GET' : method} ${path}`);
+}
