@@ -4,7 +4,8 @@ import fc from 'fast-check';
 import { Faults } from '../support/faults.js';
 import { Feedlog } from '../support/feedlog.js';
 import { Load } from '../support/load.js';
-import { withMongo } from '../support/mongo.js';
+import { built } from '../support/logs.js';
+import { mongoUri, withMongo } from '../support/mongo.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { Crowd, SEED } from '../support/random-commands.js';
 import { documentsOf, eventsOf, readModels, replay } from '../support/replay.js';
@@ -90,18 +91,17 @@ describe('after random commands, several at once and through a crash', () => {
       size: fc.oneof(fc.integer({ min: 1, max: 5 }), fc.integer({ min: 1, max: 80 })),
       crash: fc.option(fc.record({ written: fc.array(fc.boolean()) }), { freq: 2 }),
     });
-    await withMongo(feedlog, (database) =>
-      fc.assert(
+    const mongo = await (await built('platform/mongo/mongo.js')).Mongo.connect(mongoUri(feedlog));
+    await fc
+      .assert(
         fc.asyncProperty(fc.array(batch, { minLength: 4, maxLength: 12 }), async (batches) => {
-          const replayed = models.map((model) =>
-            replay(model, events, batches, database.collection(`test.${model.name}`)),
-          );
+          const replayed = models.map((model) => replay(model, events, batches, mongo));
           await Promise.allSettled(replayed);
           for (const [index, { name }] of models.entries()) expect(await replayed[index]).toEqual(live[name]);
         }),
         { seed: SEED, numRuns: 6, endOnFailure: true },
-      ),
-    );
+      )
+      .finally(() => mongo.close());
   });
 
   it('verifying finds no difference, and a rebuild gives the same read models and fetches nothing', async () => {
@@ -138,7 +138,7 @@ describe('a rebuild that is under way', () => {
   const titles = async () => (await user.list('/userfeeds?limit=1000')).map(({ title }) => title);
   const items = posts(1, 60).map((item) => ({ ...item, content: 'words '.repeat(10_000) }));
 
-  /** It halts at the last entry, before which the log has more than one batch. */
+  /** Starts a rebuild that halts at the last entry, after more than one batch. */
   async function begin() {
     faults.set('slow', true);
     await feedlog.operator.ok('POST', '/admin/projections/entries/rebuild');

@@ -3,10 +3,14 @@ import { join } from 'node:path';
 import mongoose, { type mongo } from 'mongoose';
 import type { Feedlog } from './feedlog.js';
 
-/** Lends a running server's private MongoDB. */
-export async function withMongo<Result>({ dataDir }: Feedlog, use: (database: mongo.Db) => Promise<Result>) {
+/** The address of a running server's private MongoDB. */
+export function mongoUri({ dataDir }: Feedlog) {
   const socket = (readdirSync(dataDir, { recursive: true }) as string[]).find((file) => file.endsWith('mongod.sock'));
-  const client = new mongoose.mongo.MongoClient(`mongodb://${encodeURIComponent(join(dataDir, socket!))}/feedlog`);
+  return `mongodb://${encodeURIComponent(join(dataDir, socket!))}/feedlog`;
+}
+
+export async function withMongo<Result>(feedlog: Feedlog, use: (database: mongo.Db) => Promise<Result>) {
+  const client = new mongoose.mongo.MongoClient(mongoUri(feedlog));
   try {
     return await use(client.db());
   } finally {

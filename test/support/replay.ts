@@ -39,20 +39,26 @@ export async function eventsOf({ environment }: Feedlog) {
   }
 }
 
-/** The documents that answers are made from: no stubs, and no positions, which an erased stream changes. */
+/** The documents that answers are made from: no tombstones, and no positions, which an erased stream changes. */
 export function documentsOf(collection: mongo.Collection) {
   const options = { sort: { _id: 1 }, projection: { position: 0 }, promoteBuffers: true } as const;
   return collection.find({ gone: { $exists: false } }, options).toArray();
 }
 
 /** Fills a collection anew in `batches`, which repeat, without their crashes, until the events are used up. */
-export async function replay(model, events, batches: Batch[], collection: mongo.Collection) {
+export async function replay(model, events, batches: Batch[], mongo) {
+  const collection = mongo.database.collection(`test.${model.name}`);
   await collection.deleteMany({});
   const wanted = events.filter(({ type }) => model.types.includes(type));
   for (let [done, turn] = [0, 0]; done < wanted.length; turn++) {
     const { size, crash } = batches[turn % batches.length]!;
     const crashes = crash && turn < batches.length;
-    model.mongo = { collection: () => (crashes ? crashing(collection, crash.written) : collection) };
+    model.mongo = {
+      model(_, schema) {
+        const real = mongo.model(collection.collectionName, schema);
+        return crashes ? crashing(real, crash.written) : real;
+      },
+    };
     await model.apply(JSON.parse(JSON.stringify(wanted.slice(done, done + size))), 0).catch((error) => {
       if (!(error instanceof Crash)) throw error;
     });
@@ -62,16 +68,18 @@ export async function replay(model, events, batches: Batch[], collection: mongo.
 }
 
 /** Bulk writes are unordered, so any part of one may have been done. */
-function crashing(collection: mongo.Collection, written: boolean[]) {
+function crashing(model, written: boolean[]) {
   let count = 0;
   const partial = (method: 'insertMany' | 'bulkWrite') => async (writes, options) => {
     const done = writes.filter(() => written[count++] ?? true);
-    if (done.length === writes.length) return collection[method](writes, options);
-    if (done.length > 0) await collection[method](done, options).catch((error) => expect(error.code).toBe(11000));
+    if (done.length === writes.length) return model[method](writes, options);
+    if (done.length > 0) await model[method](done, options).catch((error) => expect(error.code).toBe(11000));
     throw new Crash();
   };
-  return Object.assign(Object.create(collection), {
+  return {
+    find: (filter) => model.find(filter),
+    updateMany: (filter, update) => model.updateMany(filter, update),
     insertMany: partial('insertMany'),
     bulkWrite: partial('bulkWrite'),
-  });
+  };
 }

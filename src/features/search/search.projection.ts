@@ -33,7 +33,7 @@ type Writer = typeof writer;
 export class SearchIndex extends Consumer implements Verifiable, OnApplicationShutdown {
   readonly name = 'search';
   readonly types = INDEXED_TYPES;
-  override readonly copy: string;
+  override readonly localCopyId: string;
 
   private readonly folder: string;
   private readonly scratch: string;
@@ -68,7 +68,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     this.scratch = resolve(DATA_DIR, 'search-scratch');
     // What a crash left there, no erasure would reach.
     rmSync(this.scratch, { recursive: true, force: true });
-    this.copy = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
+    this.localCopyId = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
   /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */

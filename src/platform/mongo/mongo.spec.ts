@@ -4,9 +4,7 @@ import { Schema } from 'mongoose';
 import { Gate } from '../../../test/support/gate.js';
 import { Mongod } from '../../../test/support/mongod.js';
 import { until } from '../../../test/support/until.js';
-import { findAll, TooMuchAtOnce } from './find-all.js';
 import { isOutage, Mongo, UNSYNCED } from './mongo.js';
-import { replaceEach } from './replace-each.js';
 
 const [mongod, gate] = [new Mongod(), new Gate()];
 const sockets: Socket[] = [];
@@ -53,27 +51,4 @@ it('acknowledges a write only once the journal has it', async () => {
   await pauseJournal('off');
   await writing;
   expect(order).toEqual(['journal resumed', 'acknowledged']);
-});
-
-it('replaces each document by its own, whatever that holds, and however large or repeated', async () => {
-  const rows = mongo.collection<{ _id: string }>('replaced');
-  await until(() => rows.insertMany(['$a', 'b', 'c', 'd', 'e'].map((_id) => ({ _id, old: true }))).catch(() => false));
-  const owns = [
-    { _id: '$a', text: '$old', nested: { 'a.b': [{ $add: [1, 2] }] } },
-    { _id: 'b', text: 'first' },
-    { _id: 'b', text: 'second' },
-    { _id: 'c', text: 'c'.repeat(16_000_000) },
-    { _id: 'd', text: 'd'.repeat(1_000_000) },
-  ];
-  await rows.bulkWrite(replaceEach([...owns, { _id: 'missing' }], { $mergeObjects: ['$$own'] }));
-  expect(await rows.find().toArray()).toEqual([...owns.toSpliced(1, 1), { _id: 'e', old: true }]);
-});
-
-it('finds documents that fill several answers, or gives up at the bound and leaves no cursor', async () => {
-  const rows = mongo.collection<{ _id: number }>('large');
-  for (const _id of [1, 2, 3]) await rows.insertOne({ _id, bytes: Buffer.alloc(9_000_000, _id) });
-  const found = await findAll<{ bytes: Buffer }>(mongo.database, 'large', {}, 3);
-  expect(found.map(({ bytes }) => bytes.at(-1))).toEqual([1, 2, 3]);
-  await expect(findAll(mongo.database, 'large', {}, 2)).rejects.toThrow(TooMuchAtOnce);
-  expect(Number((await mongo.database.admin().serverStatus()).metrics.cursor.open.total)).toBe(0);
 });

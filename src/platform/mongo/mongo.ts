@@ -49,7 +49,7 @@ export class MongoUnavailable extends Unavailable {
 
 /** The one connection to MongoDB. */
 export class Mongo {
-  /** For commands that concern no model, such as listing and dropping collections. */
+  /** For commands that concern no model, such as a ping. */
   readonly database: mongo.Db;
 
   private constructor(readonly connection: Connection) {
@@ -87,6 +87,16 @@ export class Mongo {
   /** New code uses `model`. */
   collection<Row extends mongo.Document>(name: string): mongo.Collection<Row> {
     return this.database.collection<Row>(name);
+  }
+
+  async collectionNames(): Promise<string[]> {
+    return (await this.database.listCollections({}, { nameOnly: true }).toArray()).map(({ name }) => name);
+  }
+
+  /** Drops a collection, and frees its model. */
+  async drop(collection: string): Promise<void> {
+    await this.database.dropCollection(collection);
+    if (collection in this.connection.models) this.connection.deleteModel(collection);
   }
 
   close(): Promise<void> {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { mongo } from 'mongoose';
+import { type Model, Schema } from 'mongoose';
 import type { Position } from '../event-log/event-log.js';
 import type { LogIdentity } from '../event-log/log-identity.js';
 import type { Mongo } from '../mongo/mongo.js';
-import type { Checkpoint } from './runner/checkpoints.js';
+import { checkpointModel } from './runner/checkpoints.js';
 
 /** Feedlog's collections: those named here, `origin`, and a read model's generations. A database may hold others. */
 const DERIVED = ['snapshots', 'jobs', 'polls', 'pauses', 'keyUsage', 'checkpoints'];
@@ -19,12 +19,14 @@ export interface Origin {
   database: string;
 }
 
-/** An empty database becomes that of `log`. */
+const originSchema = new Schema<Origin>({ _id: String, log: String, database: String });
+
+/** Reads the origin. An empty database is first assigned to `log`. */
 export async function originOf(mongo: Mongo, log: LogIdentity): Promise<Origin> {
   const origins = originsIn(mongo);
   if (log.formerly) await origins.updateOne({ _id: 'log', log: log.formerly }, { $set: { log: log.id } });
   const fresh = { $setOnInsert: { log: log.id, database: randomUUID() } };
-  return (await origins.findOneAndUpdate({ _id: 'log' }, fresh, { upsert: true, returnDocument: 'after' })) as Origin;
+  return origins.findOneAndUpdate({ _id: 'log' }, fresh, { upsert: true, returnDocument: 'after' }).lean().orFail();
 }
 
 /** Refuses read models that were built from another log, or from more of this one than it now has. */
@@ -35,26 +37,25 @@ export async function checkDerivedData(mongo: Mongo, log: LogIdentity, head: () 
         `EventStoreDB, since an embedded log serves one process only. ${ADVICE}`,
     );
   }
-  const checkpoints = await mongo.collection<Checkpoint>('checkpoints').find().toArray();
+  const checkpoints = await checkpointModel(mongo).find().lean();
   const end = await head();
   if (checkpoints.some(({ live, next }) => Math.max(live.position, next?.position ?? 0) > end)) {
     throw new Error(`The read models in MongoDB are ahead of the event log, so the log is an older copy. ${ADVICE}`);
   }
 }
 
-/** Empties the database of all that Feedlog put there, and makes it that of `log`. */
+/** Drops all of Feedlog's collections, and assigns the database to `log`. */
 export async function dropDerivedData(mongo: Mongo, log: LogIdentity): Promise<void> {
-  // Meanwhile it is no log's, so that an interrupted run is refused at the next start rather than half believed.
+  // The database belongs to no log meanwhile, so that the next start refuses what an interrupted run leaves.
   await originOf(mongo, log);
   await originsIn(mongo).updateOne({ _id: 'log' }, { $set: { log: '' } });
-  const consumers = await mongo.collection<Checkpoint>('checkpoints').distinct('name');
-  const names = (await mongo.database.listCollections({}, { nameOnly: true }).toArray()).map(({ name }) => name);
+  const consumers = await checkpointModel(mongo).distinct('name');
+  const names = await mongo.collectionNames();
   const generations = names.filter((name) => consumers.includes(/^(.+)_\d+$/.exec(name)?.[1] ?? ''));
-  for (const name of [...generations, ...DERIVED.filter((each) => names.includes(each))])
-    await mongo.database.dropCollection(name);
+  for (const name of [...generations, ...DERIVED.filter((each) => names.includes(each))]) await mongo.drop(name);
   await originsIn(mongo).updateOne({ _id: 'log' }, { $set: { log: log.id } });
 }
 
-function originsIn(mongo: Mongo): mongo.Collection<Origin> {
-  return mongo.collection<Origin>('origin');
+function originsIn(mongo: Mongo): Model<Origin> {
+  return mongo.model('origin', originSchema);
 }

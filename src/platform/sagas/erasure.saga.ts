@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Command, CommandHandler, type ICommand, type ICommandHandler, Saga } from '@nestjs/cqrs';
+import { Command, CommandHandler, type ICommand, type ICommandHandler } from '@nestjs/cqrs';
 import pLimit from 'p-limit';
-import { map, type Observable, toArray } from 'rxjs';
 import { Erasures } from '../event-log/aggregates/erasures.js';
 import { EventCodec } from '../event-log/event-codec.js';
-import type { Erasure, Recorded } from '../event-log/event.js';
+import type { Erasure } from '../event-log/event.js';
 import { LogSaga } from './log-saga.js';
 
 export class EraseStreams extends Command<void> {
@@ -33,10 +32,7 @@ export class ErasureSaga extends LogSaga<Erasure> {
     this.types = Object.keys(kinds).filter((type) => kinds[type]?.erases);
   }
 
-  @Saga()
-  readonly react = (events: Observable<Recorded<Erasure>>): Observable<ICommand> =>
-    events.pipe(
-      toArray(),
-      map((erasures) => new EraseStreams(erasures.flatMap(({ data }) => data.streams))),
-    );
+  protected commandsFor(erasures: Erasure[]): ICommand[] {
+    return [new EraseStreams(erasures.flatMap(({ data }) => data.streams))];
+  }
 }

@@ -16,8 +16,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
-  protected override readonly admitted = 1 / 16;
-  protected override readonly maxAnswers = 3;
+  protected override readonly admissionRate = 1 / 16;
+  protected override readonly maxLoadBytes = 32 * 1024 * 1024;
   protected readonly schema = new Schema({
     _id: Number,
     title: String,

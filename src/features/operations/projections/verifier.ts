@@ -4,7 +4,7 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { Conflict } from '../../../platform/primitives/problems.js';
 import { Mongo } from '../../../platform/mongo/mongo.js';
-import { Poisoned } from '../../../platform/projections/runner/poison.js';
+import { EventFailed } from '../../../platform/projections/runner/apply-page.js';
 import type { ConsumerProgress } from '../../../platform/projections/runner/consumer-progress.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 import { type Difference, Replay } from '../../../platform/projections/verification/replay.js';
@@ -47,7 +47,7 @@ export class Verifier implements OnApplicationBootstrap {
       return { name, generation, events: replay.events, different, differences };
     } catch (error) {
       if (signal.aborted) throw new Conflict('The check was called off.');
-      if (!(error instanceof Poisoned)) throw error;
+      if (!(error instanceof EventFailed)) throw error;
       const { revision, stream } = error.event;
       throw new Conflict(`A replay of ${name} fails on event ${revision} of ${stream}: ${error.message}`);
     } finally {

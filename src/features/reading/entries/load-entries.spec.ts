@@ -1,5 +1,5 @@
 import type { QueryBus } from '@nestjs/cqrs';
-import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
+import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-within.js';
 import { loadEntries, type SubscribedEntry } from './load-entries.js';
 
 it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be loaded at once', async (atOnce) => {

@@ -1,6 +1,6 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import { entryId } from '../../feeds/feed/feed.contract.js';
-import { TooMuchAtOnce } from '../../../platform/mongo/find-all.js';
+import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-within.js';
 import type { UserEntry } from './entry-view.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';

@@ -1,8 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { type ICommand, Saga } from '@nestjs/cqrs';
-import { mergeMap, type Observable, toArray } from 'rxjs';
+import type { ICommand } from '@nestjs/cqrs';
 import type { AccountErased } from '../../accounts/account/account.events.js';
-import type { Recorded } from '../../../platform/event-log/event.js';
 import type { FeedErased } from '../../feeds/feed/feed.events.js';
 import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
@@ -16,28 +14,24 @@ export class PollingSaga extends LogSaga<Handled> {
   readonly name = 'polling';
   readonly types = ['SourceAdded', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
 
-  @Saga()
-  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
-    events.pipe(toArray(), mergeMap(commandsFor));
-
   /** An erasure must not overtake the subscriptions that it ends. */
-  protected override lineOf(): string {
+  protected override partitionOf(): string {
     return this.name;
   }
-}
 
-/** Erasures can go last, since what is erased never subscribes again. */
-function commandsFor(events: Handled[]): ICommand[] {
-  const changes: SubscriberChange[] = [];
-  const erased = { users: [] as string[], feeds: [] as number[] };
-  for (const { type, data } of events) {
-    if (type === 'SourceAdded') changes.push({ user: data.user, feed: data.feed, subscribed: true, url: data.url });
-    else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
-    else if (type === 'AccountErased') erased.users.push(data.user);
-    else erased.feeds.push(data.feed);
+  /** Erasures can go last, since what is erased never subscribes again. */
+  protected commandsFor(events: Handled[]): ICommand[] {
+    const changes: SubscriberChange[] = [];
+    const erased = { users: [] as string[], feeds: [] as number[] };
+    for (const { type, data } of events) {
+      if (type === 'SourceAdded') changes.push({ user: data.user, feed: data.feed, subscribed: true, url: data.url });
+      else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
+      else if (type === 'AccountErased') erased.users.push(data.user);
+      else erased.feeds.push(data.feed);
+    }
+    return [
+      ...(changes.length > 0 ? [new UpdateSubscribers(changes)] : []),
+      ...(changes.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
+    ];
   }
-  return [
-    ...(changes.length > 0 ? [new UpdateSubscribers(changes)] : []),
-    ...(changes.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
-  ];
 }

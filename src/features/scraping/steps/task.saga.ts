@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Command, CommandHandler, type ICommand, type ICommandHandler, Saga } from '@nestjs/cqrs';
-import { map, type Observable, toArray } from 'rxjs';
+import { Command, CommandHandler, type ICommand, type ICommandHandler } from '@nestjs/cqrs';
 import { causedBy, type Recorded } from '../../../platform/event-log/event.js';
 import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import type { Job } from '../../../platform/jobs/job.js';
@@ -34,15 +33,10 @@ export class TaskSaga extends LogSaga<Handled> {
   readonly name = 'scraping';
   readonly types = [...TASK_PROGRESS, 'TaskErased'] as const;
 
-  @Saga()
-  readonly react = (events: Observable<Recorded<Handled>>): Observable<ICommand> =>
-    events.pipe(
-      toArray(),
-      map((all) => {
-        const own = all.filter((event) => event.type !== 'TaskErased');
-        return own.length > 0 ? new ContinueTask(own) : new DropJobs(all.map(({ data }) => data.task));
-      }),
-    );
+  protected commandsFor(events: Recorded<Handled>[]): ICommand[] {
+    const progress = events.filter((event) => event.type !== 'TaskErased');
+    return [progress.length > 0 ? new ContinueTask(progress) : new DropJobs(events.map(({ data }) => data.task))];
+  }
 }
 
 @CommandHandler(ContinueTask)

@@ -1,95 +1,94 @@
 import { Inject, type OnModuleInit } from '@nestjs/common';
+import DataLoader from 'dataloader';
 import { LRUCache } from 'lru-cache';
 import type { mongo } from 'mongoose';
-import type { Position } from '../../event-log/event-log.js';
+import sift from 'sift';
 import { assertReadable, type Event, type Recorded } from '../../event-log/event.js';
 import { LogTail } from '../../event-log/log-tail.js';
 import { Unavailable } from '../../primitives/problems.js';
-import { findAll } from '../../mongo/find-all.js';
-import { LatestChanges } from './latest-changes.js';
-import { type Key, type Load, Loads } from './loads.js';
 import { skipsStream } from '../runner/projection.events.js';
+import { findWithin } from './find-within.js';
+import { LatestChanges } from './latest-changes.js';
 import { type Doc, ReadModel, type Stored } from './read-model.js';
 
-/** The documents that are loaded together, such as one user's. Later events change it in place. */
+type Key = string | number;
+
+/** The documents that are loaded and cached together, such as one user's. Later events change a group in place. */
 export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
 
-type OwnGroup<D extends Doc> = Map<D['_id'], Stored<D>>;
+type MutableGroup<D extends Doc> = Map<D['_id'], Stored<D>>;
 
-/** MongoDB's documents, once they had every change up to `position`. */
-interface Fetched<D extends Doc> {
-  docs: Stored<D>[];
-  position: Position;
+/** A read from MongoDB that is under way, with the events that its result may lack. */
+interface Load<D extends Doc> {
+  groups: Map<Key, MutableGroup<D>>;
+  missed: Set<Recorded>;
 }
 
 /**
- * A read model whose busy documents each node keeps in memory. They are loaded from MongoDB once, and then folded forward
- * from the log by the projection's own `evolve`, so a write neither waits for MongoDB nor costs the next query a load.
+ * A read model whose busy documents each node keeps in memory. They are loaded from MongoDB once, and then updated from
+ * the log by the projection's own `evolve`, so a write neither waits for MongoDB nor costs the next query a load.
  */
 export abstract class CachedReadModel<D extends Doc, E extends Event> extends ReadModel<D, E> implements OnModuleInit {
   @Inject(LogTail) private readonly tail!: LogTail;
 
   protected abstract readonly cacheBytes: number;
-  /** The share of loads that a full cache takes in. Below 1, a sweep through old documents leaves the busy ones there. */
-  protected readonly admitted: number = 1;
-  /** How many of MongoDB's answers a load of several groups may fill before it throws `TooMuchAtOnce`. */
-  protected readonly maxAnswers: number = Infinity;
-  private cache!: LRUCache<Key, OwnGroup<D>>;
-  private readonly loads = new Loads<Fetched<D>, OwnGroup<D>>({
-    fetch: (load) => this.fetch(load),
-    finish: (load, fetched) => this.admit(load, this.groupsOf(load, fetched)),
-  });
+  /** The fraction of loads that a full cache keeps. Below 1, a scan of old documents does not evict the busy ones. */
+  protected readonly admissionRate: number = 1;
+  /** A load of several groups throws `TooMuchAtOnce` beyond this. A query for a single group always gets it. */
+  protected readonly maxLoadBytes: number = Infinity;
+  private cache!: LRUCache<Key, MutableGroup<D>>;
+  private readonly loaders = { one: this.newLoader(() => Infinity), many: this.newLoader(() => this.maxLoadBytes) };
+  private readonly loads = new Set<Load<D>>();
   private readonly changes = new LatestChanges<Key>(0);
-  /** The generation that the cache was filled from. */
-  private filledFrom = 0;
+  private cachedGeneration = 0;
 
   /** Roughly the bytes that a document takes in memory. */
   protected abstract sizeOf(doc: D): number;
 
-  /** Copies a loaded document's binary fields, since each would keep the whole of MongoDB's answer in the cache. */
+  /** Copies a loaded document's binary fields, which are views that would keep MongoDB's whole reply in memory. */
   protected detach?(doc: D): void;
 
-  /** The group of a document. By default each is alone in its own. */
+  /** The key of a document's group. By default each document is a group of its own. */
   protected keyOf(id: D['_id']): Key {
     return id;
   }
 
-  /** Finds the documents of some groups. */
+  /** The filter for the documents of some groups. */
   protected filterOf(keys: Key[]): mongo.Document {
     return { _id: { $in: keys } };
   }
 
   onModuleInit(): void {
-    this.cache = new LRUCache({ maxSize: this.cacheBytes, sizeCalculation: (group) => this.weigh(group) });
+    this.cache = new LRUCache({ maxSize: this.cacheBytes, sizeCalculation: (group) => this.sizeOfGroup(group) });
     this.changes.noteAll(this.tail.position);
     const types = new Set<string>(this.types);
     const skips = skipsStream(this.name);
     this.tail.listen((event) => {
-      // Memory may have taken an event, or a part of one, that MongoDB now goes on without.
-      if (event.stream === skips) this.empty();
+      // The cache may have applied an event that the operator has now told the projection to skip.
+      if (event.stream === skips) this.clear();
       if (!types.has(event.type)) return;
       try {
-        this.advance(event as Recorded<E>);
+        this.applyToCache(event as Recorded<E>);
       } catch {
-        // The projection will stop on this event and report it. There is no telling which documents it is about.
-        this.forgetAll(event.position);
+        // The projection will stop on this event and report it. Any document may be affected.
+        this.clear();
+        this.changes.noteAll(event.position);
       }
     });
   }
 
   /** Groups in the order of `keys`. One with no documents is empty. */
   async groups(keys: readonly Key[]): Promise<Group<D>[]> {
-    this.noticeRebuild();
-    const groups = keys.map((key) => this.cache.get(key));
-    if (!groups.includes(undefined)) return groups as Group<D>[];
-    const missing = keys.filter((key, index) => !groups[index]);
-    const loaded = await this.loads.of(missing, keys.length > 1 ? this.maxAnswers : Infinity);
-    return keys.map((key, index) => groups[index] ?? loaded.get(key) ?? new Map());
+    this.clearIfRebuilt();
+    const cached = keys.map((key) => this.cache.get(key));
+    if (cached.every((group) => group !== undefined)) return cached;
+    const loader = keys.length > 1 ? this.loaders.many : this.loaders.one;
+    return Promise.all(keys.map(async (key, index) => cached[index] ?? loader.load(key)));
   }
 
   async group(key: Key): Promise<Group<D>> {
-    this.noticeRebuild();
-    return this.cache.get(key) ?? (await this.groups([key]))[0] ?? new Map();
+    this.clearIfRebuilt();
+    return this.cache.get(key) ?? this.loaders.one.load(key);
   }
 
   async find(id: D['_id']): Promise<Stored<D> | undefined> {
@@ -101,90 +100,124 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     return ids.map((id, index) => groups[index]?.get(id));
   }
 
-  /** A rebuild is how an operator mends a wrong document, so no copy of one may outlive it. */
-  private noticeRebuild(): void {
-    const { generation } = this.projector.progressOf(this);
-    if (generation === this.filledFrom || generation === 0) return;
-    if (this.filledFrom > 0) this.empty();
-    this.filledFrom = generation;
+  /** The misses of one turn of the event loop share a load. The loader remembers a key only until its load ends. */
+  private newLoader(maxBytes: () => number): DataLoader<Key, Group<D>> {
+    const loader: DataLoader<Key, Group<D>> = new DataLoader(
+      async (keys) => {
+        const groups = new Map<Key, MutableGroup<D>>(keys.map((key) => [key, new Map()]));
+        const load = { groups, missed: new Set(this.pendingRemovals()) };
+        this.loads.add(load);
+        try {
+          const position = this.changes.latestOf(keys);
+          const model = await this.model(position);
+          const docs = await findWithin(model, this.filterOf([...keys]), maxBytes(), (doc) =>
+            doc.gone ? 0 : this.sizeOf(doc),
+          );
+          // Nothing is awaited from here on, so no event can fall between the load and the cache.
+          for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
+          for (const event of load.missed)
+            if (event.position > position) this.applyMissed(groups, event as Recorded<E>);
+          if (this.loads.has(load)) this.admit(groups);
+          return keys.map((key) => groups.get(key) ?? new Map());
+        } finally {
+          this.loads.delete(load);
+          for (const key of keys) loader.clear(key);
+        }
+      },
+      { batchScheduleFn: setImmediate },
+    );
+    return loader;
   }
 
-  private advance(event: Recorded<E>): void {
+  private pendingRemovals(): Recorded[] {
+    return this.changes.removalsAfter(this.projector.progressOf(this).applied.value);
+  }
+
+  private applyMissed(groups: Map<Key, MutableGroup<D>>, event: Recorded<E>): void {
+    for (const id of this.idsOf(event)) {
+      const group = groups.get(this.keyOf(id));
+      if (group && !this.applyToGroup(group, event, id))
+        throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
+    }
+    const filter = this.removes?.(event);
+    if (filter) removeMatching(groups.values(), filter, event);
+  }
+
+  private admit(groups: Map<Key, MutableGroup<D>>): void {
+    const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
+    if (full && Math.random() >= this.admissionRate) return;
+    for (const [key, group] of groups) {
+      for (const doc of group.values()) this.detach?.(doc);
+      this.cache.set(key, group);
+    }
+  }
+
+  private applyToCache(event: Recorded<E>): void {
     assertReadable(event);
-    if (this.removes?.(event)) return this.forgetAll(event.position);
     for (const id of this.idsOf(event)) {
       const key = this.keyOf(id);
       this.changes.note(key, event.position);
-      this.loads.noteMissed(key, event);
-      // What is new is what is read next, and would otherwise have to wait for MongoDB.
+      for (const { groups, missed } of this.loads) if (groups.has(key)) missed.add(event);
+      // A new document is likely to be read next, and that read would otherwise wait for MongoDB.
       if (key === id && this.begins.includes(event.type)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
-      // A load then waits for the projection, which stops on this event. Other groups are served as before.
-      if (group && !this.stepInGroup(group, event, id)) this.cache.delete(key);
+      if (!group) continue;
+      // If the event fails, the group's next load waits for the projection, which stops on it too.
+      if (!this.applyToGroup(group, event, id)) this.cache.delete(key);
+      // Groups grow in place. Measuring one about every `size` events keeps the cost of an event constant.
+      else if (Math.random() * group.size < 1) {
+        this.cache.delete(key);
+        this.cache.set(key, group);
+      }
     }
+    const filter = this.removes?.(event);
+    if (!filter) return;
+    removeMatching(this.cache.values(), filter, event);
+    this.changes.noteRemoval(event);
+    for (const { missed } of this.loads) missed.add(event);
   }
 
   /** False if the event cannot be applied, which may leave the group half changed. */
-  private stepInGroup(group: OwnGroup<D>, event: Recorded<E>, id: D['_id']): boolean {
-    let doc;
+  private applyToGroup(group: MutableGroup<D>, event: Recorded<E>, id: D['_id']): boolean {
     try {
-      doc = this.step(group.get(id), event, id);
+      const doc = this.step(group.get(id), event, id);
+      if (doc && !doc.gone) group.set(id, doc);
+      else group.delete(id);
+      return true;
     } catch {
       return false;
     }
-    if (doc && !doc.gone) group.set(id, doc);
-    else group.delete(id);
-    // Groups grow in place, so weigh one again now and then: often enough that each event costs the same.
-    const key = this.keyOf(id);
-    if (Math.random() * group.size < 1 && this.cache.peek(key) === group) {
-      this.cache.delete(key);
-      this.cache.set(key, group);
-    }
-    return true;
   }
 
-  private async fetch({ keys, maxAnswers }: Load): Promise<Fetched<D>> {
-    const position = this.changes.latestOf(keys);
-    const { name } = (await this.model(position)).collection;
-    return { docs: await findAll(this.mongo.database, name, this.filterOf(keys), maxAnswers), position };
+  /** An operator rebuilds to correct wrong documents, so no cached document may outlive its generation. */
+  private clearIfRebuilt(): void {
+    const { generation } = this.projector.progressOf(this);
+    if (generation === this.cachedGeneration || generation === 0) return;
+    if (this.cachedGeneration > 0) this.clear();
+    this.cachedGeneration = generation;
   }
 
-  private groupsOf({ keys, missed }: Load, { docs, position }: Fetched<D>): Map<Key, OwnGroup<D>> {
-    const groups = new Map<Key, OwnGroup<D>>(keys.map((key) => [key, new Map()]));
-    for (const doc of docs) if (!doc.gone) groups.get(this.keyOf(doc._id))?.set(doc._id, doc);
-    for (const event of missed.filter((each) => each.position > position) as Recorded<E>[]) {
-      for (const id of this.idsOf(event)) {
-        const group = groups.get(this.keyOf(id));
-        if (group && !this.stepInGroup(group, event, id))
-          throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
-      }
-    }
-    return groups;
-  }
-
-  private admit(load: Load, groups: Map<Key, OwnGroup<D>>): Map<Key, OwnGroup<D>> {
-    const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
-    if (full && Math.random() >= this.admitted) return groups;
-    for (const [key, group] of groups) {
-      for (const doc of group.values()) this.detach?.(doc);
-      if (this.loads.isCurrent(key, load)) this.cache.set(key, group);
-    }
-    return groups;
-  }
-
-  private empty(): void {
+  /** Loads under way still answer the queries that wait for them, but are neither cached nor shared with later ones. */
+  private clear(): void {
     this.cache.clear();
-    this.loads.disownAll();
+    this.loads.clear();
+    for (const loader of Object.values(this.loaders)) loader.clearAll();
   }
 
-  private forgetAll(position: Position): void {
-    this.empty();
-    this.changes.noteAll(position);
-  }
-
-  private weigh(group: Group<D>): number {
+  private sizeOfGroup(group: Group<D>): number {
     let bytes = 256;
     for (const doc of group.values()) bytes += this.sizeOf(doc);
     return Math.ceil(bytes);
+  }
+}
+
+function removeMatching<D extends Doc>(
+  groups: Iterable<MutableGroup<D>>,
+  filter: mongo.Document,
+  { position }: Recorded,
+): void {
+  const matches = sift.default(filter);
+  for (const group of groups) {
+    for (const doc of group.values()) if (doc.position < position && matches(doc)) group.delete(doc._id);
   }
 }

@@ -1,19 +1,17 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
-import type { mongo } from 'mongoose';
 import type { Position } from '../../event-log/event-log.js';
-import type { Apply } from '../runner/poison.js';
+import type { Apply } from '../runner/apply-page.js';
 import type { Difference, Replay } from '../verification/replay.js';
-import type { Doc, Stored } from './stored.js';
+import type { Doc, Stored, StoredModel } from './stored.js';
 
 const CHUNK = 500;
 const SHOWN_CHARACTERS = 200;
 
 type Id = Doc['_id'];
-type Collection = mongo.Collection<Stored<Doc>>;
 
 interface Comparison {
-  live: Collection;
-  scratch: Collection;
+  live: StoredModel;
+  scratch: StoredModel;
   replay: Replay;
   /** Writes to `scratch`. */
   apply: Apply;
@@ -26,7 +24,7 @@ export async function compareCollections(comparison: Comparison): Promise<void> 
   await replay.advance(await replay.settled(), apply);
   for await (const ids of idsIn(live)) await compare(comparison, ids);
   for await (const ids of idsIn(scratch)) {
-    const both = new Set(await live.distinct('_id', { _id: { $in: ids } }));
+    const both = new Set<Id>(await live.distinct('_id', { _id: { $in: ids } }));
     await compare(
       comparison,
       ids.filter((id) => !both.has(id)),
@@ -35,8 +33,8 @@ export async function compareCollections(comparison: Comparison): Promise<void> 
 }
 
 /**
- * Reads the live documents, and brings the replay up to the newest of them. One whose replay then has a later event than
- * it was sure to have is looked at again. Each round settles at least the newest, so even a busy one gets its verdict.
+ * Reads the live documents, and advances the replay to the newest of them. A difference that a concurrent write could
+ * explain is compared again. Each round decides at least the newest document, so the loop ends even under load.
  */
 async function compare({ live, scratch, replay, apply, report }: Comparison, all: Id[]): Promise<void> {
   for (let ids = all; ids.length > 0;) {
@@ -58,7 +56,7 @@ async function compare({ live, scratch, replay, apply, report }: Comparison, all
   }
 }
 
-/** A stub counts as no document, since a replay never meets what has been erased. */
+/** A tombstone counts as no document, since a replay never meets what has been erased. */
 function differenceOf(
   id: string,
   live: Stored<Doc> | undefined,
@@ -69,7 +67,7 @@ function differenceOf(
   if (!replayed || replayed.gone) return { id, kind: 'extra', fields: [] };
   const [left, right] = [new Map(Object.entries(live)), new Map(Object.entries(replayed))];
   const fields = [...new Set([...left.keys(), ...right.keys()])]
-    // A position matters only if it would keep later events out.
+    // A position matters only if it would block later events.
     .filter((field) =>
       field === 'position' ? !(live.position <= head) : !isDeepStrictEqual(left.get(field), right.get(field)),
     )
@@ -89,7 +87,7 @@ function textOf(value: unknown): string | null {
   });
 }
 
-/** Both values, from shortly before where they part. */
+/** Both values, from shortly before their first difference. */
 function excerpts(live: string | null, replayed: string | null): { live: string | null; replayed: string | null } {
   let same = 0;
   while (live && same < live.length && live[same] === replayed?.[same]) same++;
@@ -100,14 +98,17 @@ function excerpts(live: string | null, replayed: string | null): { live: string 
   return { live: cut(live), replayed: cut(replayed) };
 }
 
-async function documents(collection: Collection, ids: Id[]): Promise<Map<string, Stored<Doc>>> {
-  const docs = await collection.find({ _id: { $in: ids } }, { promoteBuffers: true, batchSize: CHUNK }).toArray();
+async function documents(collection: StoredModel, ids: Id[]): Promise<Map<string, Stored<Doc>>> {
+  const docs = await collection
+    .find({ _id: { $in: ids } })
+    .batchSize(CHUNK)
+    .lean();
   return new Map(docs.map((doc) => [String(doc._id), doc]));
 }
 
-async function* idsIn(collection: Collection): AsyncGenerator<Id[]> {
+async function* idsIn(collection: StoredModel): AsyncGenerator<Id[]> {
   const ids: Id[] = [];
-  for await (const { _id } of collection.find({}, { projection: { _id: 1 }, hint: '_id_', batchSize: CHUNK })) {
+  for await (const { _id } of collection.find().select('_id').hint('_id_').batchSize(CHUNK).lean().cursor()) {
     if (ids.push(_id) === CHUNK) yield ids.splice(0);
   }
   yield ids;

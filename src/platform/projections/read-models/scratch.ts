@@ -1,31 +1,30 @@
 import { randomBytes } from 'node:crypto';
-import type { mongo } from 'mongoose';
-import { Conflict } from '../../primitives/problems.js';
 import type { Mongo } from '../../mongo/mongo.js';
-import type { Doc, Stored } from './stored.js';
+import { Conflict } from '../../primitives/problems.js';
+import type { StoredModel } from './stored.js';
 
 const SCRATCH = /^scratch_[\da-f]{16}$/;
 
-/** A stub, which comparisons pass over. If it goes missing, the collection was dropped while in use. */
-const SENTINEL = { _id: '', position: 0, gone: true } as const;
+/** A tombstone, which comparisons skip. If it disappears, the collection was dropped while in use. */
+const SENTINEL = { _id: -1, position: 0, gone: true } as const;
 
-/** Lends an empty collection, and drops it afterwards. */
-export async function withScratch(
-  mongo: Mongo,
-  use: (scratch: mongo.Collection<Stored<Doc>>) => Promise<void>,
-): Promise<void> {
-  const scratch = mongo.collection<Stored<Doc>>(`scratch_${randomBytes(8).toString('hex')}`);
+export function scratchName(): string {
+  return `scratch_${randomBytes(8).toString('hex')}`;
+}
+
+/** Creates the temporary collection of a verification, runs `use`, and drops the collection. */
+export async function withScratch(mongo: Mongo, scratch: StoredModel, use: () => Promise<void>): Promise<void> {
   try {
-    await scratch.insertOne(SENTINEL);
-    await use(scratch);
-    if (!(await scratch.findOne(SENTINEL))) throw new Conflict('A node started during this check. Run it again.');
+    await scratch.updateOne({ _id: SENTINEL._id }, SENTINEL, { upsert: true });
+    await scratch.createIndexes();
+    await use();
+    if (!(await scratch.exists(SENTINEL))) throw new Conflict('A node started during this check. Run it again.');
   } finally {
-    await scratch.drop();
+    await mongo.drop(scratch.collection.name);
   }
 }
 
-/** Drops what a crash left, which no erasure would reach. */
-export async function dropScratch({ database }: Mongo): Promise<void> {
-  for (const { name } of await database.listCollections({ name: SCRATCH }, { nameOnly: true }).toArray())
-    await database.dropCollection(name);
+/** Drops the temporary collections that a crash left, since erasures do not reach them. */
+export async function dropScratch(mongo: Mongo): Promise<void> {
+  for (const name of await mongo.collectionNames()) if (SCRATCH.test(name)) await mongo.drop(name);
 }

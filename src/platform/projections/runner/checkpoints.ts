@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
+import { type Model, Schema } from 'mongoose';
 import { runsAlone, Settings } from '../../config/settings.js';
 import type { Position } from '../../event-log/event-log.js';
 import { Mongo, UNSYNCED } from '../../mongo/mongo.js';
+import { isRecent } from '../../primitives/recent.js';
 import type { Consumer } from './consumer.js';
 
 export const LEASE_MS = 10_000;
@@ -29,11 +31,11 @@ export type Slot = 'live' | 'next';
 export interface Checkpoint {
   _id: string;
   name: string;
-  /** New whenever the row is made, which tells a process that MongoDB was wiped under it. */
+  /** A random id of this row. A change tells a running process that MongoDB was wiped. */
   born: string;
   live: Generation;
   next: Generation | null;
-  /** The highest generation given out. */
+  /** The highest generation number so far. */
   latest: number;
   /** Raised to make the leader try a stuck event again. */
   retries: number;
@@ -41,31 +43,52 @@ export interface Checkpoint {
   leaseUntil: Date;
 }
 
-export function checkpointId({ name, copy }: Consumer): string {
-  return copy ? `${name}@${copy}` : name;
+const generationSchema = new Schema<Generation>(
+  { generation: Number, version: Number, position: Number, stuck: Object },
+  { _id: false },
+);
+
+const schema = new Schema<Checkpoint>({
+  _id: String,
+  name: String,
+  born: String,
+  live: generationSchema,
+  next: generationSchema,
+  latest: Number,
+  retries: Number,
+  leader: String,
+  leaseUntil: Date,
+});
+
+export function checkpointModel(mongo: Mongo): Model<Checkpoint> {
+  return mongo.model('checkpoints', schema);
 }
 
-/** Each consumer's progress and leader. Every write of a leader names it, so one that was replaced changes nothing. */
+export function checkpointId({ name, localCopyId }: Consumer): string {
+  return localCopyId ? `${name}@${localCopyId}` : name;
+}
+
+/** Each consumer's progress and leader. A leader's writes are filtered by its id, so a replaced leader changes nothing. */
 @Injectable()
 export class Checkpoints {
   readonly self: string;
   readonly alone: boolean;
-  private leaseEnds = 0;
+  private renewedAt = 0;
   private readonly rows;
 
   constructor(mongo: Mongo, settings: Settings) {
-    this.rows = mongo.collection<Checkpoint>('checkpoints');
+    this.rows = checkpointModel(mongo);
     this.alone = runsAlone(settings);
     this.self = randomUUID();
   }
 
   /** False once this process's leases may have run out, as after a freeze. It must then apply nothing more. */
   get leased(): boolean {
-    return this.alone || Date.now() < this.leaseEnds;
+    return this.alone || isRecent(this.renewedAt, LEASE_MS);
   }
 
   all(): Promise<Checkpoint[]> {
-    return this.rows.find().toArray();
+    return this.rows.find().lean();
   }
 
   async create(consumer: Consumer): Promise<void> {
@@ -83,18 +106,18 @@ export class Checkpoints {
     await this.rows.updateOne({ _id: checkpointId(consumer) }, { $setOnInsert: fresh }, { upsert: true });
   }
 
-  /** Renews this process's leases and takes those that ran out, by MongoDB's clock, or that no other could hold. */
+  /** Renews this process's leases and takes those that have expired or that no other process could hold. */
   async lead(consumers: Consumer[]): Promise<void> {
     const began = Date.now();
-    const mine = consumers.filter(({ copy }) => this.alone || copy).map(checkpointId);
+    const uncontested = consumers.filter(({ localCopyId }) => this.alone || localCopyId).map(checkpointId);
     await this.rows.updateMany(
       {
         _id: { $in: consumers.map(checkpointId) },
-        $or: [{ leader: this.self }, { _id: { $in: mine } }, { $expr: { $lt: ['$leaseUntil', '$$NOW'] } }],
+        $or: [{ leader: this.self }, { _id: { $in: uncontested } }, { $expr: { $or: [EXPIRED, SET_BY_WRONG_CLOCK] } }],
       },
       [{ $set: { leader: this.self, leaseUntil: { $add: ['$$NOW', LEASE_MS] } } }],
     );
-    this.leaseEnds = began + LEASE_MS;
+    this.renewedAt = began;
   }
 
   async resign(): Promise<void> {
@@ -107,8 +130,8 @@ export class Checkpoints {
     return (await this.rows.updateOne(filter, { $set: { [slot]: state } }, UNSYNCED)).matchedCount === 1;
   }
 
-  /** Makes a rebuilt generation the live one, unless that would take answers backwards. */
-  async flip(id: string, next: Generation): Promise<boolean> {
+  /** Makes a rebuilt generation the live one, unless it is behind the live one. */
+  async promote(id: string, next: Generation): Promise<boolean> {
     const filter = {
       _id: id,
       leader: this.self,
@@ -118,15 +141,17 @@ export class Checkpoints {
     return (await this.rows.updateOne(filter, { $set: { live: next, next: null } })).matchedCount === 1;
   }
 
-  /** Asks for a new generation beside the live one, on every copy. A rebuild under way goes on. */
+  /** Asks for a new generation beside the live one, for every node's copy. A rebuild under way continues. */
   async rebuild({ name, version }: Consumer): Promise<void> {
-    await this.rows.updateMany({ name, next: null }, [{ $set: { next: fromScratch(version), latest: NEXT } }]);
+    await this.rows.updateMany({ name, next: null }, [
+      { $set: { next: fromScratch(version), latest: NEXT_GENERATION } },
+    ]);
   }
 
   /** Puts an empty generation in place of one whose documents this version cannot read. */
   async upgrade(consumer: Consumer): Promise<void> {
     await this.rows.updateOne({ _id: checkpointId(consumer), leader: this.self }, [
-      { $set: { live: fromScratch(consumer.version), next: null, latest: NEXT } },
+      { $set: { live: fromScratch(consumer.version), next: null, latest: NEXT_GENERATION } },
     ]);
   }
 
@@ -139,8 +164,11 @@ export class Checkpoints {
   }
 }
 
-const NEXT = { $add: ['$latest', 1] };
+const EXPIRED = { $lt: ['$leaseUntil', '$$NOW'] };
+/** No lease is this long, unless MongoDB's clock was ahead and has since been corrected. */
+const SET_BY_WRONG_CLOCK = { $gt: ['$leaseUntil', { $add: ['$$NOW', 2 * LEASE_MS] }] };
+const NEXT_GENERATION = { $add: ['$latest', 1] };
 
 function fromScratch(version: number): object {
-  return { generation: NEXT, version, position: 0 };
+  return { generation: NEXT_GENERATION, version, position: 0 };
 }

@@ -1,17 +1,18 @@
 import type { Position } from '../../event-log/event-log.js';
 import { WakeSignal } from '../../concurrency/wake-signal.js';
 import { PositionWaiter } from '../../concurrency/position-waiter.js';
+import { isRecent } from '../../primitives/recent.js';
 import type { Checkpoint, Generation } from './checkpoints.js';
 import type { Consumer } from './consumer.js';
 
 const RECENT_WAIT_MS = 10_000;
 
-/** What this process knows of one consumer, wherever that runs. */
+/** What this process knows of one consumer, whichever process runs it. */
 export class ConsumerProgress {
   readonly types: ReadonlySet<string>;
   /** How far the live generation has got. */
   readonly applied = new PositionWaiter();
-  /** Rung when a query starts to wait, so that a batch stops gathering. */
+  /** Woken when a query starts to wait, which ends the delay of a batch. */
   readonly demand = new WakeSignal();
   queryWaitedAt = 0;
   generation = 0;
@@ -20,7 +21,7 @@ export class ConsumerProgress {
   readAt = 0;
   leading = false;
 
-  /** `wanted` is a position after which the tail has seen no event for this consumer. */
+  /** The consumer is up to date at `wanted`: the tail has seen no later event for it. */
   constructor(
     readonly consumer: Consumer,
     public wanted: Position,
@@ -28,9 +29,9 @@ export class ConsumerProgress {
     this.types = new Set(consumer.types);
   }
 
-  /** Whether a query had to wait for it lately, so that more are likely to. */
+  /** Whether a query had to wait for this consumer recently, so that more are likely to. */
   get hasWaitingQueries(): boolean {
-    return Date.now() < this.queryWaitedAt + RECENT_WAIT_MS;
+    return isRecent(this.queryWaitedAt, RECENT_WAIT_MS);
   }
 
   advance({ generation, version, position }: Generation): void {
@@ -40,7 +41,7 @@ export class ConsumerProgress {
     this.applied.set(version === this.consumer.version ? Math.max(floor, position) : 0);
   }
 
-  /** The checkpoint is gone, and the read model with it. */
+  /** For when MongoDB was wiped, and with it the checkpoint and the read model. */
   reset(): void {
     this.generation = 0;
     this.checkpoint = undefined;

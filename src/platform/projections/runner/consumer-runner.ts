@@ -7,17 +7,23 @@ import { isOutage } from '../../mongo/mongo.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
 import { SharedCatchUpReader, type Cursor } from './shared-catch-up-reader.js';
 import { batchDelay } from './batch-delay.js';
-import { type Apply, applyPage, Poisoned } from './poison.js';
+import { type Apply, applyPage, EventFailed } from './apply-page.js';
 import type { ConsumerProgress } from './consumer-progress.js';
 
 /** How often a rebuild that has caught up tries to take the live generation's place. */
-const FLIP_RETRY_MS = 100;
-/** How often a consumer with nothing to do moves its checkpoint past the events of others. */
+const PROMOTE_RETRY_MS = 100;
+/** How often a consumer with nothing to do moves its checkpoint past the events that it ignores. */
 const IDLE_MS = 5000;
 const OUTAGE_RETRY_MS = 500;
 /** The wait before a failed event is tried again doubles from the first of these to the second. */
 const FIRST_STUCK_RETRY_MS = 1000;
 const LAST_STUCK_RETRY_MS = 60_000;
+
+export interface RunnerServices {
+  store: EventStore;
+  tail: LogTail;
+  checkpoints: Checkpoints;
+}
 
 /** Feeds one generation of one consumer, for as long as this process leads it. */
 export class ConsumerRunner {
@@ -27,7 +33,7 @@ export class ConsumerRunner {
   private stuckRetryMs = FIRST_STUCK_RETRY_MS;
 
   constructor(
-    private readonly using: { store: EventStore; tail: LogTail; checkpoints: Checkpoints },
+    private readonly services: RunnerServices,
     private readonly progress: ConsumerProgress,
     private readonly slot: Slot,
     private state: Generation,
@@ -41,11 +47,11 @@ export class ConsumerRunner {
   }
 
   private async run(signal: AbortSignal): Promise<void> {
-    const { store, tail } = this.using;
+    const { store, tail } = this.services;
     const { consumer, types } = this.progress;
     while (!signal.aborted) {
       const subscription = new LogSubscription(tail, store, types, () => this.arrivals.wake());
-      // A saga may wait for a projection, so none travels with them.
+      // Sagas catch up on their own: one that waits for a projection would stall a reader shared with it.
       const behind = consumer.role === 'projection' && this.state.position < tail.position;
       const cursor = behind ? SharedCatchUpReader.join(store, types, this.state.position, tail.position) : undefined;
       try {
@@ -74,23 +80,23 @@ export class ConsumerRunner {
     while (!signal.aborted) {
       const { position } = this.state;
       if (this.slot === 'next') {
-        const near = !subscription.hasBatchAfter(position);
-        if (near && (await this.using.checkpoints.flip(checkpointId(consumer), this.state)))
+        const almostCaughtUp = !subscription.hasBatchAfter(position);
+        if (almostCaughtUp && (await this.services.checkpoints.promote(checkpointId(consumer), this.state)))
           return this.progress.advance(this.state);
-        if (position >= this.using.tail.position) await this.arrivals.wait(FLIP_RETRY_MS, signal);
+        if (position >= this.services.tail.position) await this.arrivals.wait(PROMOTE_RETRY_MS, signal);
       } else if (!subscription.hasAfter(position)) {
         await this.arrivals.wait(IDLE_MS, signal);
         if (subscription.hasAfter(position)) continue;
       } else {
-        await batchDelay(this.progress, subscription, position, { alone: this.using.checkpoints.alone, signal });
+        await batchDelay(this.progress, subscription, position, { alone: this.services.checkpoints.alone, signal });
       }
       const page = (await cursor?.next()) ?? (await subscription.next(position));
       if (page.position === position) continue;
-      if (signal.aborted || !this.using.checkpoints.leased) return;
+      if (signal.aborted || !this.services.checkpoints.leased) return;
       await this.apply(page);
       const state = { generation, version, position: page.position };
       // Nobody else writes to a node's own copy, so its queries need not wait for the checkpoint.
-      if (consumer.copy && this.slot === 'live') this.progress.advance(state);
+      if (consumer.localCopyId && this.slot === 'live') this.progress.advance(state);
       if (!(await this.save(state))) return;
     }
   }
@@ -99,9 +105,9 @@ export class ConsumerRunner {
     const { consumer } = this.progress;
     const apply: Apply = (events, position) => consumer.apply(events, this.state.generation, position);
     try {
-      await applyPage({ store: this.using.store, consumer: consumer.name, apply }, this.state.position, page);
+      await applyPage({ store: this.services.store, consumer: consumer.name, apply }, this.state.position, page);
     } catch (error) {
-      if (error instanceof Poisoned) {
+      if (error instanceof EventFailed) {
         const { id: event, type, stream, revision } = error.event;
         const since = this.state.stuck?.event === event ? this.state.stuck.since : new Date().toISOString();
         const stuck = { event, type, stream, revision, error: error.message, since };
@@ -113,7 +119,7 @@ export class ConsumerRunner {
   }
 
   private async save(state: Generation): Promise<boolean> {
-    const saved = await this.using.checkpoints.save(checkpointId(this.progress.consumer), this.slot, state);
+    const saved = await this.services.checkpoints.save(checkpointId(this.progress.consumer), this.slot, state);
     this.state = state;
     if (saved && this.slot === 'live') this.progress.advance(state);
     return saved;

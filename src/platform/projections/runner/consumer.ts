@@ -5,21 +5,21 @@ import type { Recorded } from '../../event-log/event.js';
 export abstract class Consumer {
   abstract readonly name: string;
   abstract readonly types: readonly string[];
-  /** Raising it builds the projection anew at the next start. */
+  /** Raising it rebuilds the projection at the next start. */
   readonly version: number = 1;
-  /** A saga acts on the world, so it is never rebuilt, and nothing waits for it. */
+  /** A saga has side effects, so it is never rebuilt. No query waits for one. */
   readonly role: 'projection' | 'saga' = 'projection';
-  /** Whether a batch gathers while nothing waits for it. */
-  readonly gathers: boolean = true;
-  /** Set by a projection of which each API node keeps its own copy, to a lasting id of that copy. */
-  readonly copy?: string;
+  /** Whether to wait briefly for more events, and so apply larger batches, while no query is waiting. */
+  readonly delaysBatches: boolean = true;
+  /** Set if each API node keeps its own copy of the projection: a stable id of this node's copy. */
+  readonly localCopyId?: string;
 
-  /** Makes a generation's storage ready, and gives the position to go on from, at most `checkpoint`. */
+  /** Makes a generation's storage ready, and gives the position to resume from, at most `checkpoint`. */
   open(generation: number, checkpoint: Position): Promise<Position> {
     return Promise.resolve(checkpoint);
   }
 
-  /** Applies a batch that reaches to `position`. After a crash the same events come again, cut into other batches. */
+  /** Applies a batch that reaches to `position`. After a crash the same events come again, possibly in different batches. */
   abstract apply(events: Recorded[], generation: number, position: Position): Promise<void>;
 
   /** Drops the storage of every generation but those to `keep`. */

@@ -9,6 +9,7 @@ import { coalesced } from '../../concurrency/batched.js';
 import { WakeSignal } from '../../concurrency/wake-signal.js';
 import { Unavailable } from '../../primitives/problems.js';
 import { providersOf } from '../../primitives/providers.js';
+import { isRecent } from '../../primitives/recent.js';
 import { checkpointId, Checkpoints, LEASE_MS } from './checkpoints.js';
 import { Consumer } from './consumer.js';
 import { LeaderElection } from './leader-election.js';
@@ -17,16 +18,17 @@ import { ConsumerProgress } from './consumer-progress.js';
 const TICK_MS = 1000;
 /** How often the checkpoints are read while a query waits for a projection that another process leads. */
 const WAITING_TICK_MS = 10;
-export const PATIENCE_MS = 5000;
+/** How long a query waits for a projection. */
+export const MAX_WAIT_MS = 5000;
 
 /** Runs the consumers that this process leads, and tells queries when a projection has what they need. */
 @Injectable()
 export class Projector implements OnApplicationBootstrap, BeforeApplicationShutdown {
-  private readonly members = new Map<Consumer, { progress: ConsumerProgress; leadership: LeaderElection }>();
+  private readonly members = new Map<Consumer, { progress: ConsumerProgress; election: LeaderElection }>();
   private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
-  private renewAt = 0;
+  private renewedAt = 0;
 
   constructor(
     private readonly discovery: DiscoveryService,
@@ -45,10 +47,10 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   async onApplicationBootstrap(): Promise<void> {
     const { store, tail, checkpoints } = this;
     for (const consumer of providersOf(this.discovery, Consumer)) {
-      if (consumer.copy && !this.settings.ROLES.includes('api')) continue;
+      if (consumer.localCopyId && !this.settings.ROLES.includes('api')) continue;
       const progress = new ConsumerProgress(consumer, tail.position);
-      const leadership = new LeaderElection({ store, tail, checkpoints }, progress, () => this.wakeSignal.wake());
-      this.members.set(consumer, { progress, leadership });
+      const election = new LeaderElection({ store, tail, checkpoints }, progress, () => this.wakeSignal.wake());
+      this.members.set(consumer, { progress, election });
       tail.listen((event) => {
         if (store.wants(progress.types, event)) progress.wanted = event.position;
       });
@@ -60,7 +62,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   async beforeApplicationShutdown(): Promise<void> {
     this.stopping.abort();
     await this.running;
-    await Promise.all([...this.members.values()].map(({ leadership }) => leadership.stop()));
+    await Promise.all([...this.members.values()].map(({ election }) => election.stop()));
     await this.checkpoints.resign().catch(() => undefined);
   }
 
@@ -72,13 +74,13 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /**
    * Waits until a projection has applied the log up to `position`, by default all that this node has seen, and gives the
-   * generation to query. Throws `Unavailable` rather than let a query show less.
+   * generation to query. Throws `Unavailable` rather than let a query return stale data.
    */
   async generationWith(consumer: Consumer, position = this.progressOf(consumer).wanted): Promise<number> {
     const progress = this.progressOf(consumer);
-    if (Date.now() - progress.readAt > LEASE_MS) await this.refresh();
+    if (!isRecent(progress.readAt, LEASE_MS)) await this.refresh();
     if (progress.applied.value < position) progress.queryWaitedAt = Date.now();
-    if (await this.reached(progress, position, PATIENCE_MS)) return progress.generation;
+    if (await this.reached(progress, position, MAX_WAIT_MS)) return progress.generation;
     const state = progress.checkpoint?.live.stuck
       ? 'stuck on an event, and needs the operator'
       : 'catching up with the log';
@@ -96,26 +98,26 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
 
   /** Reads the checkpoints now, and acts on them. */
   readonly refresh = coalesced(async () => {
-    if (!this.checkpoints.leased) for (const { leadership } of this.members.values()) leadership.follow(undefined);
-    if (Date.now() >= this.renewAt) await this.renew();
+    if (!this.checkpoints.leased) for (const { election } of this.members.values()) election.update(undefined);
+    if (!isRecent(this.renewedAt, LEASE_MS / 4)) await this.renew();
     const rows = new Map((await this.checkpoints.all()).map((row) => [row._id, row]));
     let changed = false;
-    for (const [consumer, { progress, leadership }] of this.members) {
+    for (const [consumer, { progress, election }] of this.members) {
       const row = rows.get(checkpointId(consumer));
       const leads = row?.leader === this.checkpoints.self && this.checkpoints.leased && !this.stopping.signal.aborted;
       const outdated = leads && row.live.version !== consumer.version;
-      leadership.follow(leads && !outdated ? row : undefined);
+      election.update(leads && !outdated ? row : undefined);
       if (!row || (progress.checkpoint && row.born !== progress.checkpoint.born)) progress.reset();
       if (!row) await this.checkpoints.create(consumer);
       else if (outdated) await this.checkpoints.upgrade(consumer);
       else Object.assign(progress, { checkpoint: row, readAt: Date.now() });
-      // A leader's own followers report sooner, and a copy may hold less than its checkpoint says.
+      // On the leader the runners report progress instead, since a local copy may hold less than its checkpoint says.
       if (row && !leads) progress.advance(row.live);
       if (row) this.tail.heardOf(row.live.position);
       changed ||= !row || outdated;
     }
     if (changed) {
-      this.renewAt = 0;
+      this.renewedAt = 0;
       this.wakeSignal.wake();
     }
   });
@@ -124,8 +126,10 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
   private async renew(): Promise<void> {
     if (!this.log.reachable) return;
     const mayLead = this.all.map(({ consumer }) => consumer);
-    await this.checkpoints.lead(mayLead.filter(({ copy }) => copy ?? this.settings.ROLES.includes('worker')));
-    this.renewAt = Date.now() + LEASE_MS / 4;
+    await this.checkpoints.lead(
+      mayLead.filter(({ localCopyId }) => localCopyId ?? this.settings.ROLES.includes('worker')),
+    );
+    this.renewedAt = Date.now();
   }
 
   private async run(signal: AbortSignal): Promise<void> {

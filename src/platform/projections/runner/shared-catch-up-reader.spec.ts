@@ -15,7 +15,7 @@ function newStore() {
   return { reads, wants, readAll };
 }
 
-async function ride(cursor) {
+async function drain(cursor) {
   const seen = { positions: [], reached: 0 };
   for (let page = await cursor.next(); page; page = await cursor.next()) {
     seen.positions.push(...page.events.map(({ position }) => position));
@@ -26,10 +26,10 @@ async function ride(cursor) {
 
 const everyOther = (first: number) => Array.from({ length: END / 2 }, (_, index) => first + 2 * index);
 
-it('reads each page once, and gives each member its own events', async () => {
+it('reads each page once, and gives each cursor its own events', async () => {
   const store = newStore();
-  const seats = ['odd', 'even', 'none'].map((type) => SharedCatchUpReader.join(store, new Set([type]), 0, END));
-  expect(await Promise.all(seats.map(ride))).toEqual([
+  const cursors = ['odd', 'even', 'none'].map((type) => SharedCatchUpReader.join(store, new Set([type]), 0, END));
+  expect(await Promise.all(cursors.map(drain))).toEqual([
     { positions: everyOther(1), reached: END },
     { positions: everyOther(2), reached: END },
     { positions: [], reached: END },
@@ -37,19 +37,19 @@ it('reads each page once, and gives each member its own events', async () => {
   expect(store.reads).toHaveLength(END);
 });
 
-it('keeps near a slow member for a while, and then leaves it behind', async () => {
+it('waits a while for a stalled cursor, and then goes on without it', async () => {
   const store = newStore();
   const [quick, stalled] = ['odd', 'even'].map((type) => SharedCatchUpReader.join(store, new Set([type]), 0, END));
-  const riding = ride(quick);
+  const reading = drain(quick);
   for (let turn = 0; turn < END; turn++) await nextTurn();
   expect(store.reads.length).toBeLessThan(END / 2);
-  expect((await riding).positions).toEqual(everyOther(1));
+  expect((await reading).positions).toEqual(everyOther(1));
   expect(await stalled.next()).toBeUndefined();
 });
 
-it('takes no member who comes after it has left', async () => {
+it('gives a new reader to a cursor that joins after reading has begun', async () => {
   const store = newStore();
   const first = SharedCatchUpReader.join(store, new Set(['odd']), 0, END);
   await first.next();
-  expect((await ride(SharedCatchUpReader.join(store, new Set(['even']), 0, END))).positions).toEqual(everyOther(2));
+  expect((await drain(SharedCatchUpReader.join(store, new Set(['even']), 0, END))).positions).toEqual(everyOther(2));
 });

@@ -3,13 +3,14 @@ import type { Position } from '../../event-log/event-log.js';
 import type { EventPage, EventStore } from '../../event-log/event-store.js';
 import { PositionWaiter } from '../../concurrency/position-waiter.js';
 
-/** How many pages the quickest may be ahead of the slowest, which bounds the memory. */
+/** How many pages the fastest cursor may be ahead of the slowest, which bounds the memory. */
 const WINDOW = 2;
-/** One that holds the others up for this long is left to read by itself. */
-const PATIENCE_MS = 2000;
-/** How many pages with nothing for a member pass before it is told, since each telling costs a checkpoint. */
+/** A projection that stalls the shared reader for this long has to read on its own. */
+const MAX_STALL_MS = 2000;
+/** A cursor skips up to this many pages that have no event for it, since each page that it returns costs a checkpoint. */
 const EMPTY_PAGES = 16;
 
+/** A page in the linked list of pages, which is read at most once. */
 interface Link {
   index: number;
   after: Position;
@@ -17,17 +18,17 @@ interface Link {
 }
 
 export interface Cursor {
-  /** The member's next page, or undefined once it has to read by itself. */
+  /** The next page, or undefined once the projection has to read on its own. */
   next(): Promise<EventPage | undefined>;
   leave(): void;
 }
 
-/** Projections that catch up from the same position, as when all are rebuilt. They read and decode the log once, a page ahead. */
+/** Reads and decodes the log once for projections that catch up from the same position, as when all are rebuilt. */
 export class SharedCatchUpReader {
-  private static readonly boarding = new WeakMap<EventStore, SharedCatchUpReader>();
+  private static readonly joinable = new WeakMap<EventStore, SharedCatchUpReader>();
 
   private readonly types = new Set<string>();
-  private readonly members = new Map<Cursor, Link>();
+  private readonly cursors = new Map<Cursor, Link>();
   private readonly slowest = new PositionWaiter();
 
   private constructor(
@@ -36,31 +37,31 @@ export class SharedCatchUpReader {
     private readonly end: Position,
   ) {}
 
-  /** Joins the reader that has yet to leave from `start`, or begins one that goes as far as `end`. */
+  /** Joins a reader at `start` that has not read anything yet, or creates one that reads up to `end`. */
   static join(store: EventStore, types: ReadonlySet<string>, start: Position, end: Position): Cursor {
-    const waiting = SharedCatchUpReader.boarding.get(store);
+    const waiting = SharedCatchUpReader.joinable.get(store);
     const reader =
-      waiting?.start === start && waiting.members.size > 0 ? waiting : new SharedCatchUpReader(store, start, end);
-    SharedCatchUpReader.boarding.set(store, reader);
+      waiting?.start === start && waiting.cursors.size > 0 ? waiting : new SharedCatchUpReader(store, start, end);
+    SharedCatchUpReader.joinable.set(store, reader);
     const cursor: Cursor = { next: () => reader.next(cursor, types), leave: () => reader.move(cursor, undefined) };
-    const [first = { index: 0, after: start }] = reader.members.values();
-    reader.members.set(cursor, first);
+    const [first = { index: 0, after: start }] = reader.cursors.values();
+    reader.cursors.set(cursor, first);
     for (const type of types) reader.types.add(type);
     return cursor;
   }
 
   private async next(cursor: Cursor, types: ReadonlySet<string>): Promise<EventPage | undefined> {
-    if (SharedCatchUpReader.boarding.get(this.store) === this) SharedCatchUpReader.boarding.delete(this.store);
+    if (SharedCatchUpReader.joinable.get(this.store) === this) SharedCatchUpReader.joinable.delete(this.store);
     let found: EventPage | undefined;
     for (let count = 0; count < EMPTY_PAGES && !found?.events.length; count++) {
-      const link = this.members.get(cursor);
+      const link = this.cursors.get(cursor);
       if (!link || link.after >= this.end) break;
-      if (!(await this.slowest.reached(link.index - WINDOW, PATIENCE_MS))) {
-        for (const [other, { index }] of this.members) if (index < link.index - WINDOW) other.leave();
+      if (!(await this.slowest.reached(link.index - WINDOW, MAX_STALL_MS))) {
+        for (const [other, { index }] of this.cursors) if (index < link.index - WINDOW) other.leave();
       }
       const { page, next } = await this.read(link);
-      if (this.members.has(cursor)) this.move(cursor, next.after < this.end ? next : undefined);
-      // Whoever needs that page gets its failure.
+      if (this.cursors.has(cursor)) this.move(cursor, next.after < this.end ? next : undefined);
+      // Reads one page ahead. A failure reaches the cursor that asks for that page.
       if (next.after < this.end) this.read(next).catch(() => undefined);
       found = { ...page, events: page.events.filter((event) => this.store.wants(types, event)) };
     }
@@ -75,8 +76,8 @@ export class SharedCatchUpReader {
   }
 
   private move(cursor: Cursor, to: Link | undefined): void {
-    if (to) this.members.set(cursor, to);
-    else this.members.delete(cursor);
-    this.slowest.set(Math.min(...[...this.members.values()].map(({ index }) => index)));
+    if (to) this.cursors.set(cursor, to);
+    else this.cursors.delete(cursor);
+    this.slowest.set(Math.min(...[...this.cursors.values()].map(({ index }) => index)));
   }
 }

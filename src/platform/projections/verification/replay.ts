@@ -4,7 +4,7 @@ import type { EventStore } from '../../event-log/event-store.js';
 import type { EventKinds } from '../../event-log/event.js';
 import type { LogTail } from '../../event-log/log-tail.js';
 import { Conflict } from '../../primitives/problems.js';
-import { type Apply, applyPage } from '../runner/poison.js';
+import { type Apply, applyPage } from '../runner/apply-page.js';
 
 /** How a live document differs from what the log gives: it is `missing`, `extra`, or `changed` in some fields. */
 export interface Difference {
@@ -13,7 +13,7 @@ export interface Difference {
   fields: { field: string; live: string | null; replayed: string | null }[];
 }
 
-interface Using {
+interface ReplayContext {
   store: EventStore;
   tail: LogTail;
   kinds: EventKinds;
@@ -24,7 +24,7 @@ interface Using {
   signal: AbortSignal;
 }
 
-/** The log for one verification, in steps, and what is needed to tell a difference from a write in flight. */
+/** Replays the log in steps for one verification, and helps to tell a real difference from a concurrent write. */
 export class Replay {
   readonly close: () => void;
   /** How many events have been replayed. */
@@ -33,33 +33,33 @@ export class Replay {
   private lastErasure: Position = 0;
 
   constructor(
-    private readonly using: Using,
+    private readonly context: ReplayContext,
     /** The live generation that is being checked. */
     readonly generation: number,
   ) {
-    this.close = using.tail.listen(({ type, position }) => {
-      if (using.kinds[type]?.erases && using.types.has(type)) this.lastErasure = position;
+    this.close = context.tail.listen(({ type, position }) => {
+      if (context.kinds[type]?.erases && context.types.has(type)) this.lastErasure = position;
     });
   }
 
   /** A position at or after all that is committed. */
   async head(): Promise<Position> {
-    await this.using.tail.catchUp();
-    return this.using.tail.position;
+    await this.context.tail.catchUp();
+    return this.context.tail.position;
   }
 
   /** Waits for the live projection, and gives a position up to which it has applied everything. */
   async settled(): Promise<Position> {
-    this.using.signal.throwIfAborted();
+    this.context.signal.throwIfAborted();
     const position = await this.head();
-    if ((await this.using.caughtUp()) !== this.generation)
+    if ((await this.context.caughtUp()) !== this.generation)
       throw new Conflict('A rebuild took over during this check. Run it again.');
     return position;
   }
 
   /** Hands `apply` the events up to `target` that it has not had yet. */
   async advance(target: Position, apply: Apply): Promise<void> {
-    const { store, types, consumer, signal } = this.using;
+    const { store, types, consumer, signal } = this.context;
     while (this.position < target) {
       await nextTurn(undefined, { signal });
       const page = await store.readAll(this.position, types);
@@ -71,7 +71,7 @@ export class Replay {
     }
   }
 
-  /** If so, the replay may have missed events that the live projection, at `position`, still showed. */
+  /** Whether an erasure followed `position`. If so, the replay may lack events that the live projection showed then. */
   async erasedAfter(position: Position): Promise<boolean> {
     await this.head();
     return this.lastErasure > position;
