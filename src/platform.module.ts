@@ -15,6 +15,7 @@ import { Admission } from './platform/http/admission.js';
 import { RateLimits } from './platform/http/rate-limits.js';
 import { EnqueueJobsHandler, JobQueue } from './platform/jobs/job-queue.js';
 import { Mongo } from './platform/mongo/mongo.js';
+import { HostPauses } from './platform/host-pauses/host-pauses.js';
 import { Outbound } from './platform/outbound/outbound.js';
 import { Checkpoints } from './platform/projections/runner/checkpoints.js';
 import { EraseStreamsHandler, ErasureSaga } from './platform/sagas/erasure.saga.js';
@@ -62,6 +63,7 @@ export class PlatformModule implements OnApplicationShutdown {
       Projector,
       IngestThrottle,
       JobQueue,
+      HostPauses,
       Admission,
       RateLimits,
       WorkerPool,

@@ -5,11 +5,11 @@ export interface Job<Payload = unknown> {
   kind: string;
   /** Names this piece of work within its kind. A key that is waiting is not queued again; one that is running runs once more. */
   key: string;
-  /** Whose work it is, for sharing out the slots. */
+  /** Whose work it is, so that the slots are divided fairly. */
   owner: string;
-  /** Names, without giving it away, something that only `slotsPerLane` jobs may use at once. */
-  lane?: string;
-  /** Ids only: nothing here is erased with its subject. */
+  /** An opaque name for something that only `slotsPerResource` jobs may use at once. */
+  resource?: string;
+  /** Ids only: an erasure does not reach into a payload. */
   payload: Payload;
   cause: Cause;
 }
@@ -26,6 +26,7 @@ export interface JobRow extends Leased {
 }
 
 export interface Attempt {
+  owner: string;
   cause: Cause;
   /** Aborts when the process stops or loses the job's lease. Throw then, and the job is run again without losing an attempt. */
   signal: AbortSignal;
@@ -47,7 +48,7 @@ export abstract class JobHandler<Payload> {
   abstract readonly kind: string;
   /** How many run at once in a process. The owners who have work running divide three quarters of them. */
   readonly slots: number = 8;
-  readonly slotsPerLane: number = Infinity;
+  readonly slotsPerResource: number = Infinity;
   /** The waits before the second attempt, the third, and so on. */
   readonly backOffMs: readonly number[] = [1000, 5000, 30_000];
 

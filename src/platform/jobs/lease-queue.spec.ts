@@ -3,7 +3,7 @@ import { until } from '../../../test/support/until.js';
 import { logger } from '../telemetry/logger.js';
 import { Mongo } from '../mongo/mongo.js';
 import { LeaseQueue } from './lease-queue.js';
-import { type Leased, NEVER, UNHELD, woken } from './leased.js';
+import { type Leased, leasedSchema, NEVER, UNHELD, woken } from './leased.js';
 
 logger.level = 'silent';
 
@@ -13,7 +13,7 @@ let mongo: Mongo;
 let rows;
 
 beforeAll(async () => (mongo = await Mongo.connect((await mongod.start()).uri())));
-beforeEach(() => void (rows = mongo.collection(`rows${Math.random()}`)));
+beforeEach(() => void (rows = mongo.model(`rows${Math.random()}`, leasedSchema({ _id: Number, note: Object }))));
 afterEach(() => Promise.all(queues.splice(0).map((queue) => queue.stop())));
 afterAll(async () => {
   await mongo.close();
@@ -24,8 +24,8 @@ const row = (_id: number) => ({ _id, group: `group ${_id % 50}`, dueAt: 0, ...UN
 const settled = () => until(async () => !(await rows.findOne({ $or: [{ dueAt: { $lt: NEVER } }, { holder: /./ }] })));
 
 async function start(alone: boolean, work) {
-  const limits = { slots: 32, gatherMs: 5, slotsPerGroup: () => 2 };
-  const queue = new LeaseQueue<Leased>({ rows, scope: {}, alone, countsCrashes: false, work, ...limits });
+  const limits = { slots: 32, slotsPerGroup: () => 2 };
+  const queue = new LeaseQueue<Leased>({ rows, scope: {}, alone, work, ...limits });
   queues.push(queue);
   await queue.start(() => true);
   return queue;
@@ -38,9 +38,9 @@ function heldWork(release) {
 }
 
 describe.each([
-  ['in memory', true],
-  ['in MongoDB', false],
-])('with leases %s', (_, alone) => {
+  ['alone', true],
+  ['among other processes', false],
+])('a queue that runs %s', (_, alone) => {
   it('runs each due row once, and stores what it leaves', async () => {
     await rows.insertMany(Array.from({ length: 300 }, (_, id) => row(id)));
     const ran: number[] = [];
@@ -81,7 +81,7 @@ describe.each([
 
   it('does not run a row over and over when MongoDB refuses its release', async () => {
     await rows.insertOne(row(1));
-    await mongo.database.command({ collMod: rows.collectionName, validator: { note: { $exists: false } } });
+    await mongo.database.command({ collMod: rows.collection.name, validator: { note: { $exists: false } } });
     const ran: number[] = [];
     const queue = await start(alone, async ({ _id }) => ({ dueAt: NEVER, set: { note: ran.push(_id) } }));
     for (const id of [2, 3, 4]) {
@@ -101,13 +101,38 @@ describe.each([
   });
 });
 
+describe('after the clock was ten days ahead', () => {
+  const ahead = () => Date.now() + 10 * 86_400_000;
+
+  it('runs the rows that were scheduled then, and no row that is parked or rightly waiting', async () => {
+    const ran: number[] = [];
+    await start(false, async ({ _id }) => (ran.push(_id), 'delete'));
+    await rows.insertMany([
+      { ...row(1), dueAt: ahead(), scheduledAt: Date.now() },
+      { ...row(2), dueAt: NEVER, scheduledAt: ahead() },
+      { ...row(3), dueAt: ahead() + 1000, scheduledAt: ahead() },
+    ]);
+    await until(async () => !(await rows.findOne({ _id: 3 })));
+    expect(ran).toEqual([3]);
+  });
+
+  it('shortens a lease that was taken then to the usual length', async () => {
+    await rows.insertOne({ ...row(1), dueAt: NEVER, holder: 'other', leaseUntil: ahead() });
+    await start(false, async () => 'delete');
+    const shortened = await until(() => rows.findOne({ leaseUntil: { $lte: Date.now() + 15_000 } }));
+    expect(shortened.holder).toBe('other');
+  });
+});
+
 it('changes nothing when another process has taken the row over', async () => {
   await rows.insertOne(row(1));
   const { ends, work } = heldWork({ dueAt: 5, set: { note: 'late' } });
   const queue = await start(false, work);
   await until(() => ends[0]);
-  const before = await rows.findOneAndUpdate({ _id: 1 }, { $set: { holder: 'other' } }, { returnDocument: 'after' });
+  const before = await rows
+    .findOneAndUpdate({ _id: 1 }, { $set: { holder: 'other' } }, { returnDocument: 'after' })
+    .lean();
   ends[0]!();
   await queue.stop();
-  expect(await rows.findOne({ _id: 1 })).toEqual(before);
+  expect(await rows.findOne({ _id: 1 }).lean()).toEqual(before);
 });

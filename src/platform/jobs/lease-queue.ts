@@ -1,65 +1,53 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { mongo } from 'mongoose';
+import type { Model } from 'mongoose';
 import { logger } from '../telemetry/logger.js';
 import { WakeSignal, pause } from '../concurrency/wake-signal.js';
 import { Unavailable } from '../primitives/problems.js';
-import { PositionWaiter } from '../concurrency/position-waiter.js';
 import { isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { type Leased, NEVER, type Release, UNHELD } from './leased.js';
-import { type Leases, RENEW_MS } from './leases.js';
-import { OwnLeases } from './own-leases.js';
+import { Leases, RENEW_MS } from './leases.js';
 import { type SlotLimits, SlotAllocation } from './slot-allocation.js';
-import { StoredLeases } from './stored-leases.js';
 
 const TICK_MS = 500;
 const RETRY_MS = 2000;
 const FAULT_RETRY_MS = 60_000;
 
 export interface LeaseQueueOptions<Row extends Leased> extends SlotLimits {
-  rows: mongo.Collection<Row>;
+  /** Its schema comes from `leasedSchema`. */
+  rows: Model<Row>;
   /** The rows that this queue serves. */
-  scope: Partial<Row>;
+  scope: Record<string, string>;
   slots: number;
-  /** How long a busy queue lets its claims, and its releases, gather: each costs much the same whatever its size. */
-  gatherMs: number;
   /** No other process exists, so any lease that is found at the start is a dead one's. */
   alone: boolean;
-  /** Whether `runs` must count the runs that a crash ended, which takes a stored lease also in a process that is alone. */
-  countsCrashes: boolean;
   work(row: Row, signal: AbortSignal): Promise<Release<Row>>;
 }
 
-/** SlotAllocation rows of work among processes: each is run by one at a time, and taken over when its holder stops renewing. */
+/** Runs rows of work as they fall due: each in one process at a time, and in another when its holder stops renewing. */
 export class LeaseQueue<Row extends Leased> {
-  private readonly rows: mongo.Collection<Leased>;
+  private readonly rows: Model<Leased>;
   private readonly leases: Leases;
   private readonly held = new Map<Row, AbortController>();
   /** The work of the held rows, and the releases that are still on their way to MongoDB. */
   private readonly running = new Set<Promise<unknown>>();
-  private readonly free = new PositionWaiter();
   private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
-  private gathering?: Promise<void>;
   private loops: Promise<void>[] = [];
 
   constructor(private readonly options: LeaseQueueOptions<Row>) {
-    this.rows = options.rows as unknown as mongo.Collection<Leased>;
-    this.leases = options.alone && !options.countsCrashes ? new OwnLeases(this.rows) : new StoredLeases(this.rows);
+    this.rows = options.rows as unknown as Model<Leased>;
+    this.leases = new Leases(this.rows);
   }
 
   /** `mayServe` is asked before each claim. */
   async start(mayServe: () => boolean): Promise<void> {
     const { signal } = this.stopping;
     const { scope, alone } = this.options;
-    const keys = Object.fromEntries(Object.keys(scope).map((field) => [field, 1]));
-    await this.rows.createIndexes([
-      { key: { ...keys, dueAt: 1, group: 1, lane: 1 } },
-      { key: { leaseUntil: 1 }, partialFilterExpression: { leaseUntil: { $gt: 0 } } },
-    ]);
-    if (alone) await this.leases.reap(scope, NEVER);
+    await this.rows.createIndexes();
+    if (alone) await this.leases.freeExpired(scope, NEVER);
     this.loops = [
       this.repeat(
-        () => this.leases.reap(scope, Date.now()),
+        () => this.leases.correctFutureTimes(scope).then(() => this.leases.freeExpired(scope, Date.now())),
         () => pause(RENEW_MS, signal),
       ),
       this.repeat(
@@ -85,14 +73,14 @@ export class LeaseQueue<Row extends Leased> {
   /** Runs one row now, due or not, after whoever holds it. A missing row is made from `initial`. */
   async runNow<Result>(
     initial: Omit<Row, keyof typeof UNHELD>,
-    patienceMs: number,
+    maxWaitMs: number,
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
   ): Promise<Result> {
     const { _id, ...fields } = initial as unknown as Leased;
     await this.rows.updateOne({ _id }, { $setOnInsert: { ...fields, ...UNHELD } }, { upsert: true, ...UNSYNCED });
-    for (const began = Date.now(); Date.now() - began < patienceMs; await sleep(25)) {
-      const row = await this.leases.takeIfFree(_id);
-      if (row) return this.hold(row as Row, work, false);
+    for (const began = performance.now(); performance.now() - began < maxWaitMs; await sleep(25)) {
+      const [row] = await this.leases.take([_id], this.leases.endedBefore(Date.now()));
+      if (row) return this.hold(row as Row, work);
     }
     throw new Unavailable('The same work is still under way for another request.');
   }
@@ -107,30 +95,24 @@ export class LeaseQueue<Row extends Leased> {
   }
 
   private async claim(): Promise<void> {
-    const { scope, slots, gatherMs } = this.options;
-    this.free.set(slots - this.held.size);
-    await this.free.reached(slots / 2, gatherMs);
+    const { scope, slots } = this.options;
     const free = slots - this.held.size;
     if (free <= 0) return;
-    const shares = new SlotAllocation(this.options, this.held.keys());
-    const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...shares.withRoom() };
-    const { taken, found } = await this.leases.takeDue({ filter, limit: free, admit: (row) => shares.admit(row) });
-    for (const row of taken as Row[]) {
-      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null], true).catch((err: unknown) => {
+    const allocation = new SlotAllocation(this.options, this.held.keys());
+    const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...allocation.withRoom() };
+    const due = await this.rows.find(filter, { group: 1, lane: 1 }).sort({ dueAt: 1 }).limit(free).lean();
+    const admitted = due.filter((row) => allocation.admit(row)).map(({ _id }) => _id);
+    for (const row of (await this.leases.take(admitted, filter)) as Row[]) {
+      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
     }
-    if (found === free) this.wakeSignal.wake();
-  }
-
-  private gathered(): Promise<void> {
-    return (this.gathering ??= sleep(this.options.gatherMs).then(() => (this.gathering = undefined)));
+    if (due.length === free) this.wakeSignal.wake();
   }
 
   private hold<Result>(
     row: Row,
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
-    mayGather: boolean,
   ): Promise<Result> {
     const interrupt = this.leases.keep(row);
     const { signal } = interrupt;
@@ -149,9 +131,7 @@ export class LeaseQueue<Row extends Leased> {
         throw error;
       } finally {
         this.held.delete(row);
-        this.free.set(this.options.slots - this.held.size);
         this.wakeSignal.wake();
-        if (mayGather && this.held.size >= this.options.slots / 2) await this.gathered();
         await this.leases.release(row, release);
         // The row may be due again at once.
         this.wakeSignal.wake();

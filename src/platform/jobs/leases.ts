@@ -1,101 +1,102 @@
-import type { mongo } from 'mongoose';
-import { logger } from '../telemetry/logger.js';
-import { batchedWithOneResult } from '../concurrency/batched.js';
+import { randomUUID } from 'node:crypto';
+import type { Model, QueryFilter } from 'mongoose';
+import { batchedBulkWrite, isOutage, UNSYNCED } from '../mongo/mongo.js';
+import { CLOCK_SKEW_MS } from '../primitives/clock-skew.js';
 import { Unavailable } from '../primitives/problems.js';
-import { bulkWriter, isOutage, UNSYNCED } from '../mongo/mongo.js';
-import { replaceEach } from '../mongo/replace-each.js';
-import { type Leased, type Release, UNHELD } from './leased.js';
+import { logger } from '../telemetry/logger.js';
+import { type Leased, NEVER, type Release, UNHELD } from './leased.js';
 
 export const RENEW_MS = 3000;
+const LEASE_MS = 5 * RENEW_MS;
+const FREE = { holder: null, leaseUntil: 0 };
 
-/** Asks for the `limit` rows that match `filter` and are due first, less those that `admit` turns away. */
-export interface Claim {
-  filter: mongo.Filter<Leased>;
-  limit: number;
-  admit: (row: Pick<Leased, 'group' | 'lane'>) => boolean;
-}
+type Filter = QueryFilter<Leased>;
 
-export interface Claimed {
-  taken: Leased[];
-  /** How many rows matched, up to the limit. */
-  found: number;
-}
-
-export interface Held {
+interface Held {
   lost: AbortController;
-  until: number;
-  /** Set once the work is over, until MongoDB has taken it. */
+  /** On the monotonic clock, so that a change of the date ends no work. */
+  renewedAt: number;
+  /** Set once the work is over, until MongoDB has stored it. */
   release?: Release<Leased>;
 }
 
-type Freed = Pick<Leased, '_id' | 'holder' | 'dueAt' | 'wakes'> & { set: object };
-
-const FREE = { holder: null, leaseUntil: 0 };
-const UNWOKEN = { $eq: [{ $ifNull: ['$wakes', 0] }, '$$own.wakes'] };
-const DUE_AT = { $cond: [UNWOKEN, '$$own.dueAt', { $min: ['$dueAt', '$$own.dueAt'] }] };
-const FREED = {
-  $cond: [
-    { $eq: ['$holder', '$$own.holder'] },
-    { $mergeObjects: ['$$ROOT', '$$own.set', { ...FREE, dueAt: DUE_AT }] },
-    '$$ROOT',
-  ],
-};
-
 /** The leases that this process holds on rows. Each write names the holder, so one whose lease ran out changes nothing. */
-export abstract class Leases {
-  protected readonly write;
+export class Leases {
+  private readonly write;
   private readonly held = new Map<Leased, Held>();
-  private readonly free = batchedWithOneResult((rows: readonly Freed[]) =>
-    this.rows.bulkWrite(replaceEach(rows, FREED), UNSYNCED),
-  );
   private renewing?: NodeJS.Timeout;
 
-  constructor(protected readonly rows: mongo.Collection<Leased>) {
-    this.write = bulkWriter(rows, UNSYNCED);
+  constructor(private readonly rows: Model<Leased>) {
+    this.write = batchedBulkWrite(rows, UNSYNCED);
   }
 
-  abstract takeDue(claim: Claim): Promise<Claimed>;
+  /** Leases the rows that match `filter`. Of several processes that try at once, one gets each row. */
+  async take(ids: Leased['_id'][], filter: Filter): Promise<Leased[]> {
+    if (ids.length === 0) return [];
+    const [_id, holder] = [{ $in: ids }, randomUUID()];
+    const lease = { $set: { holder, leaseUntil: Date.now() + LEASE_MS, dueAt: NEVER }, $inc: { runs: 1 } };
+    await this.rows.updateMany({ ...filter, _id }, lease, { hint: '_id_', ...UNSYNCED });
+    return this.rows.find({ _id, holder }).lean();
+  }
 
-  abstract takeIfFree(_id: Leased['_id']): Promise<Leased | null>;
+  /** Matches the rows that are free, or whose holder has stopped renewing before `time`. */
+  endedBefore(time: number): Filter {
+    const own = [...this.held.keys()].map(({ holder }) => holder);
+    return { leaseUntil: { $lt: time }, holder: { $nin: [...new Set(own)] } };
+  }
 
-  protected abstract extend(running: [Leased, Held][]): Promise<void>;
-
-  /** Called when a row is no longer held: its release is stored, or MongoDB has `refused` it. */
-  protected forget?(row: Leased, refused: boolean): void;
-
-  /** Renews a taken row's lease until it is released. What it gives is aborted if the lease runs out even so. */
+  /** Renews a taken row's lease until it is released. The controller is aborted if the lease runs out even so. */
   keep(row: Leased): AbortController {
     const lost = new AbortController();
-    this.held.set(row, { lost, until: row.leaseUntil });
+    this.held.set(row, { lost, renewedAt: performance.now() });
     this.renewing ??= setInterval(() => void this.renew(), RENEW_MS).unref();
     return lost;
   }
 
-  /** If MongoDB is away, it is tried again with each renewal, so that finished work is not run again. */
+  /** While MongoDB is down, this is tried again with each renewal, so that finished work is not run again. */
   async release(row: Leased, release: Release<Leased>): Promise<void> {
     const held = this.held.get(row);
     if (held) held.release = release;
-    const { _id, holder, wakes } = row;
+    const filter = { _id: row._id, holder: row.holder };
     try {
-      await (release === 'delete'
-        ? this.write(
-            { deleteOne: { filter: { _id, holder, wakes: wakes ?? { $exists: false } } } },
-            { updateOne: { filter: { _id, holder }, update: { $set: UNHELD } } },
-          )
-        : this.free({ _id, holder, wakes: wakes ?? 0, dueAt: release.dueAt, set: release.set ?? {} }));
-      this.drop(row, false);
+      if (release === 'delete') {
+        // A row that was woken while it ran is kept, to run once more.
+        await this.write(
+          { deleteOne: { filter: { ...filter, dueAt: NEVER } } },
+          { updateOne: { filter, update: { $set: UNHELD } } },
+        );
+      } else {
+        const update = { $set: { ...release.set, ...FREE }, $min: { dueAt: release.dueAt } };
+        await this.write({ updateOne: { filter, update: { ...update, $max: { scheduledAt: Date.now() } } } });
+      }
+      this.held.delete(row);
     } catch (err) {
       logger[isOutage(err) ? 'debug' : 'error']({ err, row: row._id }, 'A lease could not be released');
-      if (!isOutage(err)) this.drop(row, true);
+      if (!isOutage(err)) this.held.delete(row);
     }
   }
 
   /** Frees the rows whose leases end before `time`, and makes them due. */
-  async reap(scope: mongo.Filter<Leased>, time: number): Promise<void> {
+  async freeExpired(scope: Filter, time: number): Promise<void> {
+    const now = Date.now();
     await this.rows.updateMany(
-      { ...scope, leaseUntil: { $gt: 0, $lt: time } },
-      { $set: FREE, $min: { dueAt: Date.now() } },
+      { ...scope, ...this.endedBefore(time), leaseUntil: { $gt: 0, $lt: time } },
+      { $set: { ...FREE, scheduledAt: now }, $min: { dueAt: now } },
       UNSYNCED,
+    );
+  }
+
+  /** Brings back the leases and due times that were stored while the clock ran ahead. */
+  async correctFutureTimes(scope: Filter): Promise<void> {
+    const now = Date.now();
+    const [future, leaseUntil] = [now + CLOCK_SKEW_MS, now + LEASE_MS];
+    // The holder may be alive, so its lease is shortened and not ended.
+    const leases = { ...scope, leaseUntil: { $gt: future + LEASE_MS } };
+    const scheduled = { ...scope, scheduledAt: { $gt: future } };
+    await this.write(
+      { updateMany: { filter: leases, update: { $set: { leaseUntil } } } },
+      { updateMany: { filter: { ...scheduled, dueAt: { $lt: NEVER } }, update: { $min: { dueAt: now } } } },
+      { updateMany: { filter: scheduled, update: { $set: { scheduledAt: now } } } },
     );
   }
 
@@ -103,18 +104,20 @@ export abstract class Leases {
     clearInterval(this.renewing);
   }
 
-  private drop(row: Leased, refused: boolean): void {
-    this.held.delete(row);
-    this.forget?.(row, refused);
-  }
-
   private async renew(): Promise<void> {
+    const began = performance.now();
     const running: [Leased, Held][] = [];
     for (const [row, held] of this.held) {
       if (held.release) void this.release(row, held.release);
-      else if (held.until <= Date.now()) held.lost.abort(new Unavailable('The lease on this work ran out.'));
+      else if (began - held.renewedAt >= LEASE_MS) held.lost.abort(new Unavailable('The lease on this work ran out.'));
       else running.push([row, held]);
     }
-    await this.extend(running).catch((err: unknown) => logger.debug({ err }, 'Leases could not be renewed'));
+    const update = { $set: { leaseUntil: Date.now() + LEASE_MS } };
+    try {
+      await this.write(...running.map(([{ _id, holder }]) => ({ updateOne: { filter: { _id, holder }, update } })));
+      for (const [, held] of running) held.renewedAt = began;
+    } catch (err) {
+      logger.debug({ err }, 'Leases could not be renewed');
+    }
   }
 }

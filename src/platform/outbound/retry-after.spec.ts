@@ -1,10 +1,18 @@
 import { retryAfterMs } from './retry-after.js';
 
+const [now, HOUR] = [Date.UTC(2026, 0, 1), 3_600_000];
+const inHours = (hours: number) => new Date(now + hours * HOUR).toUTCString();
+
 it.each([
   ['120', 120_000],
-  ['Thu, 01 Jan 1970 00:01:10 GMT', 60_000],
-  ['Thu, 01 Jan 1970 00:00:00 GMT', 0],
-  ['99999999', 86_400_000],
+  ['259200', 72 * HOUR],
+  [inHours(3), 3 * HOUR],
+  [inHours(-3), 0],
+  ['9'.repeat(400), 168 * HOUR],
   ['soon', undefined],
   [undefined, undefined],
-])('Retry-After: %s is %s ms', (header, ms) => expect(retryAfterMs(header, 10_000)).toBe(ms));
+])('reads Retry-After %#', (value, ms) => expect(retryAfterMs({ 'retry-after': value }, now)).toBe(ms));
+
+it("measures a date on the server's clock", () => {
+  expect(retryAfterMs({ 'retry-after': inHours(50), date: inHours(48) }, now)).toBe(2 * HOUR);
+});

@@ -1,4 +1,4 @@
-import { nextPollAt, type PollTiming, retryAfter } from './cadence.js';
+import { nextPollAt, type PollTiming } from './cadence.js';
 
 const HOUR = 3_600_000;
 const now = Date.UTC(2024, 2, 5);
@@ -24,15 +24,4 @@ it.each<[string, Partial<PollTiming>, number]>([
 ])('waits as it should %s', (_, timing, hours) => {
   const usual = { now, random: 0, headers: {}, ttlMinutes: null, lastChangeAt: now, failures: 0 };
   expect((nextPollAt({ ...usual, ...timing }) - now) / HOUR).toBeCloseTo(hours);
-});
-
-it.each([
-  ['7200', now + 2 * HOUR],
-  [inHours(3), now + 3 * HOUR],
-  [inHours(-3), now],
-  ['9'.repeat(400), now + 168 * HOUR],
-  ['soon', null],
-  [undefined, null],
-])('reads Retry-After %#', (value, expected) => {
-  expect(retryAfter({ 'retry-after': value }, now)).toBe(expected);
 });

@@ -1,4 +1,4 @@
-import { parseDate } from '../../../platform/dates/dates.js';
+import { retryAfterMs, timeUntil } from '../../../platform/outbound/retry-after.js';
 
 /** By lower-case name. */
 type Headers = Record<string, string | undefined>;
@@ -23,8 +23,6 @@ const JITTER = 0.1;
 /** A feed is polled an hour less often for each two days that it has been quiet. */
 const QUIET_RATIO = 48;
 const MAX_QUIET_WAIT = 12 * HOUR;
-/** A mistyped date must not end a feed's polling for good. */
-const MAX_RETRY_AFTER = 7 * DAY;
 
 /** When to poll next, in epoch milliseconds: after an hour at the soonest, and a day at the latest unless told to wait. */
 export function nextPollAt({ now, random, headers, ttlMinutes, lastChangeAt, failures }: PollTiming): number {
@@ -32,14 +30,7 @@ export function nextPollAt({ now, random, headers, ttlMinutes, lastChangeAt, fai
   const backOff = failures > 0 ? HOUR * 2 ** (failures - 1) : 0;
   const wait = Math.max(HOUR, quiet, backOff, freshFor(headers, now), (ttlMinutes ?? 0) * MINUTE);
   const usual = now + Math.min(wait * (1 + JITTER * random), DAY);
-  return Math.ceil(Math.max(usual, retryAfter(headers, now) ?? 0));
-}
-
-/** The time, in epoch milliseconds, before which `Retry-After` asks for no request. Null if it is absent or unreadable. */
-export function retryAfter(headers: Headers, now: number): number | null {
-  const value = headers['retry-after']?.trim() ?? '';
-  const wait = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * SECOND : timeUntil(value, headers, now);
-  return wait === null ? null : now + Math.ceil(Math.min(Math.max(wait, 0), MAX_RETRY_AFTER));
+  return Math.ceil(Math.max(usual, now + (retryAfterMs(headers, now) ?? 0)));
 }
 
 /** How much longer the answer stays fresh, by the rules of RFC 9111. */
@@ -49,10 +40,4 @@ function freshFor(headers: Headers, now: number): number {
   if (/(?:^|[\s,])no-(?:cache|store)\s*(?:,|$)/i.test(control)) return 0;
   const lifetime = maxAge === undefined ? timeUntil(headers.expires, headers, now) : Number(maxAge) * SECOND;
   return (lifetime ?? 0) - Number(/^\d{1,10}$/.exec(headers.age ?? '')?.[0] ?? 0) * SECOND;
-}
-
-/** Measured on the server's own clock where it gives one, since that may differ from ours. */
-function timeUntil(date: string | undefined, headers: Headers, now: number): number | null {
-  const then = date ? parseDate(date) : null;
-  return then === null ? null : then - (parseDate(headers.date ?? '') ?? now);
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { NEVER, UNHELD, woken } from '../../../platform/jobs/leased.js';
-import { sha256 } from '../../../platform/primitives/ids.js';
-import { bulkWriter, Mongo } from '../../../platform/mongo/mongo.js';
+import { leasedSchema, NEVER, UNHELD, woken } from '../../../platform/jobs/leased.js';
+import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
+import { batchedBulkWrite, Mongo } from '../../../platform/mongo/mongo.js';
 import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 
@@ -9,6 +9,14 @@ import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 export type SubscriberChange = { user: string; feed: number } & (
   { subscribed: true; url: string } | { subscribed: false }
 );
+
+const schema = leasedSchema<PollRow>({
+  _id: Number,
+  watchers: [String],
+  requestedAt: Number,
+  pausedUntil: Number,
+  state: Object,
+});
 
 export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
   return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
@@ -19,28 +27,21 @@ export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UN
 export class PollRows {
   readonly rows;
   private readonly write;
-  /** A host's 429, for the feeds that have no row yet. The id is a hash, since a private feed's erasure leaves it. */
-  private readonly pauses;
 
-  constructor(mongo: Mongo) {
-    this.rows = mongo.collection<PollRow>('polls');
-    this.write = bulkWriter(this.rows);
-    this.pauses = mongo.collection<{ _id: string; until: Date }>('pauses');
-  }
-
-  async createIndexes(): Promise<void> {
-    await this.rows.createIndex({ group: 1 });
-    await this.pauses.createIndex({ until: 1 }, { expireAfterSeconds: 0 });
+  constructor(
+    mongo: Mongo,
+    private readonly pauses: HostPauses,
+  ) {
+    this.rows = mongo.model('polls', schema);
+    this.write = batchedBulkWrite(this.rows);
   }
 
   async updateSubscribers(changes: SubscriberChange[]): Promise<void> {
-    const pauses = await this.pausesOf(changes.flatMap((change) => (change.subscribed ? [hostOf(change.url)] : [])));
     await this.write(
       ...changes.map((change) => {
         const filter = { _id: change.feed };
         if (!change.subscribed) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
-        const { group, requestedAt, state } = newRow(change.feed, change.url);
-        const pausedUntil = pauses.get(group) ?? 0;
+        const { group, requestedAt, pausedUntil, state } = newRow(change.feed, change.url);
         const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };
         return {
           updateOne: {
@@ -71,21 +72,16 @@ export class PollRows {
     await this.rows.updateOne({ _id }, { $max: { pausedUntil: until } });
   }
 
-  async pauseHost(group: string, until: number): Promise<void> {
-    await this.pauses.updateOne({ _id: sha256(group) }, { $max: { until: new Date(until) } }, { upsert: true });
-    await this.rows.updateMany({ group }, { $max: { pausedUntil: until } });
-  }
-
-  /** Until when each of these hosts is paused, for those that have been. */
-  async pausesOf(hosts: string[]): Promise<Map<string | undefined, number>> {
-    const byId = new Map([...new Set(hosts)].map((host) => [sha256(host), host]));
-    const found = byId.size > 0 ? await this.pauses.find({ _id: { $in: [...byId.keys()] } }).toArray() : [];
-    return new Map(found.map(({ _id, until }) => [byId.get(_id), until.getTime()]));
+  /** When the later of the feed's own pause and its host's ends. */
+  async pausedUntil({ group, pausedUntil }: Pick<PollRow, 'group' | 'pausedUntil'>): Promise<number> {
+    return Math.max(pausedUntil, await this.pauses.pausedUntil(group));
   }
 
   async times(feeds: number[]): Promise<Map<number, PollTimes>> {
-    const rows = await this.rows.find({ _id: { $in: feeds } }, { projection: { watchers: 0 } }).toArray();
-    return new Map(rows.map((row) => [row._id, timesOf(row)]));
+    const rows = await this.rows.find({ _id: { $in: feeds } }, { watchers: 0 }).lean();
+    return new Map(
+      await Promise.all(rows.map(async (row) => [row._id, timesOf(row, await this.pausedUntil(row))] as const)),
+    );
   }
 
   /** The feeds after number `after` that someone subscribes to and whose latest poll failed. */
@@ -95,17 +91,19 @@ export class PollRows {
       'state.error': { $type: 'string' },
       'watchers.0': { $exists: true },
     } as const;
-    const rows = await this.rows.find(filter, { sort: { _id: 1 }, limit }).toArray();
-    return rows.map((row) => ({
-      id: row._id,
-      subscribers: row.watchers.length,
-      failures: row.state.failures,
-      ...timesOf(row),
-    }));
+    const rows = await this.rows.find(filter).sort({ _id: 1 }).limit(limit).lean();
+    return Promise.all(
+      rows.map(async (row) => ({
+        id: row._id,
+        subscribers: row.watchers.length,
+        failures: row.state.failures,
+        ...timesOf(row, await this.pausedUntil(row)),
+      })),
+    );
   }
 }
 
-function timesOf({ pausedUntil, state }: PollRow): PollTimes {
+function timesOf({ state }: Pick<PollRow, 'state'>, pausedUntil: number): PollTimes {
   const iso = (time: number): string | null => (time > 0 && time < NEVER ? new Date(time).toISOString() : null);
   return {
     lastFetchedAt: iso(state.fetchedAt),

@@ -14,7 +14,8 @@ import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js
 import type { PollResult } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { type Feed, feedAggregate, type FeedDiff, recordFailure, recordMove, recordSuccess } from '../feed/feed.js';
-import { retryAfter } from './cadence.js';
+import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
+import { retryAfterMs } from '../../../platform/outbound/retry-after.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { IngestDocument } from './ingest.commands.js';
 import { PollRows } from './poll-rows.js';
@@ -27,9 +28,6 @@ import {
   startingPoint,
   withValidators,
 } from './poll-state.js';
-
-/** For a 429 that does not say how long to wait. */
-const DEFAULT_PAUSE_MS = 60_000;
 
 const INTERNAL_ERROR = "Feedlog met an unexpected error while reading this feed. The server's log has the details.";
 
@@ -64,6 +62,7 @@ export class Poller {
     private readonly fetcher: FeedFetcher,
     private readonly rows: PollRows,
     private readonly throttle: IngestThrottle,
+    private readonly pauses: HostPauses,
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
@@ -109,9 +108,9 @@ export class Poller {
 
   /** A 429 pauses the host, and a 503 only the feed. */
   async obeyRetryAfter({ status, headers }: FeedFailure, host: string, feed?: number): Promise<void> {
-    const until = retryAfter(headers, Date.now());
-    if (status === 429) await this.rows.pauseHost(host, until ?? Date.now() + DEFAULT_PAUSE_MS);
-    else if (status === 503 && until && feed) await this.rows.pauseFeed(feed, until);
+    const wait = retryAfterMs(headers);
+    if (status === 429) await this.pauses.pause(host, headers);
+    else if (status === 503 && wait && feed) await this.rows.pauseFeed(feed, Date.now() + wait);
   }
 
   private async read(poll: Poll, response: OutboundResponse): Promise<{ events: FeedEvent[]; state: PollState }> {

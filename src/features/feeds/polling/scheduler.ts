@@ -34,9 +34,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       rows: rows.rows,
       scope: {},
       slots: SLOTS,
-      gatherMs: 100,
       alone: runsAlone(settings),
-      countsCrashes: false,
       // One connection stays free for a user who is waiting.
       slotsPerGroup: () => CONNECTIONS_PER_HOST - 1,
       work: (row, signal) => this.pollIfDue(row, signal),
@@ -45,7 +43,6 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
 
   async onApplicationBootstrap(): Promise<void> {
     if (!this.settings.ROLES.includes('worker')) return;
-    await this.rows.createIndexes();
     // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
     const startedAt = this.tail.position;
     await this.queue.start(() =>
@@ -75,9 +72,10 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     const askedAt = Date.now();
     return this.queue.runNow(newRow(feed, url), 2 * FETCH_TIMEOUT_MS, async (row, signal) => {
       const { fetchedAt, error } = row.state;
-      const paused = row.pausedUntil > Date.now();
+      const pausedUntil = await this.rows.pausedUntil(row);
+      const paused = pausedUntil > Date.now();
       if (!first && (paused || fetchedAt + this.cooldownMs > askedAt)) {
-        const reason = error ?? (paused ? pausedReason(row.pausedUntil) : null);
+        const reason = error ?? (paused ? pausedReason(pausedUntil) : null);
         return [
           { dueAt: dueTime(row, this.cooldownMs) },
           { outcome: reason ? 'failed' : 'unchanged', discovered: 0, error: reason },
@@ -89,7 +87,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   private async pollIfDue(row: PollRow, signal: AbortSignal): Promise<Release<PollRow>> {
-    const dueAt = dueTime(row, this.cooldownMs);
+    const dueAt = Math.max(dueTime(row, this.cooldownMs), await this.rows.pausedUntil(row));
     if (dueAt > Date.now()) return { dueAt };
     try {
       const { _id: feed, state } = row;

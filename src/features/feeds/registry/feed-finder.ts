@@ -6,7 +6,7 @@ import { parseFeedAddress } from '../feed/feed-address.js';
 import { FeedRegistry } from './feed-registry.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
-import { PollRows } from '../polling/poll-rows.js';
+import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { hostOf } from '../polling/poll-state.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
 import { Poller } from '../polling/poller.js';
@@ -29,7 +29,7 @@ export class FeedFinder {
     private readonly fetcher: FeedFetcher,
     private readonly scheduler: Scheduler,
     private readonly poller: Poller,
-    private readonly rows: PollRows,
+    private readonly pauses: HostPauses,
   ) {}
 
   async find(cause: Cause, user: string, address: FeedAddress, schemeGuessed: boolean): Promise<number> {
@@ -81,7 +81,7 @@ export class FeedFinder {
     if (error && error !== WEB_PAGE) throw new FeedFailure(error);
 
     const host = hostOf(address.url);
-    const pausedUntil = (await this.rows.pausesOf([host])).get(host) ?? 0;
+    const pausedUntil = await this.pauses.pausedUntil(host);
     if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
     const response = await this.fetcher.download(address, {}).catch(async (failure: unknown) => {
       if (failure instanceof FeedFailure) await this.poller.obeyRetryAfter(failure, host);

@@ -34,7 +34,7 @@ export function asPageError(error: unknown): unknown {
 
 export function statusError(url: string, status: number, headers: ResponseHeaders): PageError {
   const message = `${new URL(url).host} answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}.`;
-  return new PageError('http_status', message, isRetryableStatus(status), retryAfterMs(headers['retry-after']));
+  return new PageError('http_status', message, isRetryableStatus(status), retryAfterMs(headers));
 }
 
 export function isSuccess(status: number): boolean {

@@ -60,7 +60,7 @@ export class Robots {
       });
       if (status !== 429 && status < 500) return body.toString('utf8', 0, PARSED_BYTES);
       const message = `${new URL(origin).host} answered ${status} for robots.txt, so its pages may not be fetched now.`;
-      throw new PageError('robots_unavailable', message, true, retryAfterMs(headers['retry-after']));
+      throw new PageError('robots_unavailable', message, true, retryAfterMs(headers));
     } catch (error) {
       if (error instanceof FetchError && NO_FILE.has(error.code)) return '';
       throw error;

@@ -22,7 +22,7 @@ const FAULT = { code: 'internal', message: "Feedlog failed. Its log has the caus
 export class StepJob extends JobHandler<TaskRound> {
   override readonly slots: number;
   /** One connection stays free for another user who wants the same host. */
-  override readonly slotsPerLane = CONNECTIONS_PER_HOST - 1;
+  override readonly slotsPerResource = CONNECTIONS_PER_HOST - 1;
   override readonly backOffMs = [1000, 4000, 10_000];
 
   constructor(

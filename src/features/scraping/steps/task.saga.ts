@@ -55,7 +55,7 @@ export class ContinueTaskHandler implements ICommandHandler<ContinueTask> {
       kind,
       key: `${id}:${round}`,
       owner: share,
-      lane: address && sha256(`${share} ${new URL(address).host}`).slice(0, 16),
+      resource: address && sha256(`${share} ${new URL(address).host}`).slice(0, 16),
       payload: { task: id, round },
       cause: causedBy(cause),
     });

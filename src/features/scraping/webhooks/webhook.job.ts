@@ -22,7 +22,7 @@ const LONGEST_WAIT_MS = 12 * 60 * MINUTE;
 export class WebhookJob extends JobHandler<TaskRound> {
   readonly kind = WEBHOOK;
   override readonly slots = 16;
-  override readonly slotsPerLane = CONNECTIONS_PER_HOST - 1;
+  override readonly slotsPerResource = CONNECTIONS_PER_HOST - 1;
   override readonly backOffMs = [
     1000,
     5000,

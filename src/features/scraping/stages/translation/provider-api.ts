@@ -90,12 +90,7 @@ export class ProviderApi {
       return new TranslationError('translation_quota', `${answered}: the account's quota is spent.`);
     }
     if (isRetryableStatus(status)) {
-      return new TranslationError(
-        'translation_unavailable',
-        `${answered}.`,
-        true,
-        retryAfterMs(headers['retry-after']),
-      );
+      return new TranslationError('translation_unavailable', `${answered}.`, true, retryAfterMs(headers));
     }
     const cause = (apiKey ? message.replaceAll(apiKey, '…') : message).slice(0, 300) || 'check TRANSLATION_URL.';
     return new TranslationError('translation_rejected', `${answered}: ${cause}`);
