@@ -4,7 +4,7 @@ import { batchedBulkWrite, isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { CLOCK_SKEW_MS } from '../primitives/clock-skew.js';
 import { Unavailable } from '../primitives/problems.js';
 import { logger } from '../telemetry/logger.js';
-import { type Leased, NEVER, type Release, UNHELD } from './leased.js';
+import { type Leased, NEVER, type Release, UNHELD, woken } from './leased.js';
 
 export const RENEW_MS = 3000;
 const LEASE_MS = 5 * RENEW_MS;
@@ -95,8 +95,8 @@ export class Leases {
     const scheduled = { ...scope, scheduledAt: { $gt: future } };
     await this.write(
       { updateMany: { filter: leases, update: { $set: { leaseUntil } } } },
-      { updateMany: { filter: { ...scheduled, dueAt: { $lt: NEVER } }, update: { $min: { dueAt: now } } } },
-      { updateMany: { filter: scheduled, update: { $set: { scheduledAt: now } } } },
+      { updateMany: { filter: { ...scheduled, dueAt: { $lt: NEVER } }, update: woken(now) } },
+      { updateMany: { filter: { ...scheduled, dueAt: NEVER }, update: { $set: { scheduledAt: now } } } },
     );
   }
 
