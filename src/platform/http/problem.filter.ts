@@ -6,6 +6,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { logger } from '../telemetry/logger.js';
 import { Problem } from '../primitives/problems.js';
 import { isOutage, MongoUnavailable } from '../mongo/mongo.js';
+import { withoutLogins } from '../primitives/redact.js';
 
 export const PROBLEM_TYPE = 'application/problem+json';
 
@@ -19,7 +20,7 @@ export class ProblemFilter implements ExceptionFilter {
 
 export function sendProblem(err: unknown, reply: FastifyReply): void {
   const requestId = reply.request.id;
-  const known = refusalOf(err, reply.request);
+  const known = knownProblem(err, reply.request);
   if (!known) logger.error({ err, requestId, route: reply.request.routeOptions.url }, 'A request failed');
   const {
     status,
@@ -36,14 +37,14 @@ export function sendProblem(err: unknown, reply: FastifyReply): void {
     .send(problemOf(status, detail, requestId));
 }
 
-const UNREAD: Partial<Record<string, [status: number, detail: string]>> = {
+const UNPARSED: Partial<Record<string, [status: number, detail: string]>> = {
   HPE_HEADER_OVERFLOW: [431, `The address and the headers together pass ${maxHeaderSize / 1024} KiB.`],
   ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request took too long to arrive.'],
 };
 
 /** Answers what Node could not read as a request, and so reaches no route. */
 export function refuseConnection({ code }: { code: string }, socket: Socket): void {
-  const [status, detail] = UNREAD[code] ?? [
+  const [status, detail] = UNPARSED[code] ?? [
     400,
     'The request is not valid HTTP. In an address, percent-encode spaces and all that is not ASCII.',
   ];
@@ -57,9 +58,9 @@ export function problemOf(status: number, detail: string, requestId: string): ob
   return { type: 'about:blank', title: STATUS_CODES[status], status, detail, requestId };
 }
 
-function refusalOf(
+function knownProblem(
   error: unknown,
-  { routeOptions }: FastifyRequest,
+  { routeOptions, url }: FastifyRequest,
 ): { status: number; message: string; retryAfterSeconds?: number } | undefined {
   if (error instanceof Problem) return error;
   if (isOutage(error)) return new MongoUnavailable(error);
@@ -67,5 +68,7 @@ function refusalOf(
   // Nest's own refusals, and Fastify's, such as a body that is too large.
   const status = error instanceof HttpException ? error.getStatus() : (error as { statusCode?: number }).statusCode;
   if (status === 413) return { status, message: `The body is over ${routeOptions.bodyLimit / 2 ** 20} MiB.` };
-  return status && status >= 400 && status < 500 ? { status, message: error.message } : undefined;
+  if (!status || status < 400 || status >= 500) return undefined;
+  // For an unknown or malformed path they quote the address, whose query may hold a password.
+  return { status, message: error.message.replace(url, () => withoutLogins(url.replace(/[?#].*/s, ''))) };
 }

@@ -1,3 +1,5 @@
+import { redactErrorText } from './redact.js';
+
 /** A refusal that the caller can act on. Its message becomes the `detail` of an RFC 9457 problem document. */
 export abstract class Problem extends Error {
   abstract readonly status: number;
@@ -53,6 +55,7 @@ export class Unavailable extends Problem {
   override readonly retryAfterSeconds = 2;
 }
 
+/** An error's message, safe to store or to log. */
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return redactErrorText(error instanceof Error ? error.message : String(error));
 }

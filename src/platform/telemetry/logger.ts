@@ -1,5 +1,6 @@
 import type { LoggerService } from '@nestjs/common';
 import { pino } from 'pino';
+import { redactAddresses, redactErrorText } from '../primitives/redact.js';
 
 const output = process.stdout.isTTY
   ? (await import('pino-pretty')).default({ ignore: 'pid,hostname', translateTime: 'SYS:HH:MM:ss', sync: true })
@@ -11,7 +12,8 @@ export const logger = pino(
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (level) => ({ level }) },
     // The default serialiser copies every property, and database errors carry the documents that they were writing.
-    serializers: { err: (error: unknown) => (error instanceof Error ? error.stack : String(error)) },
+    serializers: { err: (error: unknown) => redactErrorText(String(error instanceof Error ? error.stack : error)) },
+    hooks: { streamWrite: redactAddresses },
   },
   output,
 );

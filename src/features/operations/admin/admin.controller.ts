@@ -28,6 +28,7 @@ import {
   type JobView,
 } from './work.contract.js';
 import { ListFailingPolls } from '../../feeds/polling/poll.queries.js';
+import { redactAddresses } from '../../../platform/primitives/redact.js';
 
 const access = 'operator';
 
@@ -86,7 +87,9 @@ export class AdminController {
     return {
       items: items.flatMap((poll, index) => {
         const feed = feeds[index];
-        return feed ? { ...poll, url: feed.url, title: feed.title, failingSince: feed.failure?.since ?? null } : [];
+        return feed
+          ? { ...poll, url: redactAddresses(feed.url), title: feed.title, failingSince: feed.failure?.since ?? null }
+          : [];
       }),
       next,
     };

@@ -1,34 +1,60 @@
+import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import { logger } from '../../telemetry/logger.js';
 import { Mongo } from '../../mongo/mongo.js';
+import { NO_STREAM } from '../event-log.js';
+import { EventStore } from '../event-store.js';
 
 /** Under MongoDB's limit for a document. A bigger state is folded from the last snapshot that fitted. */
 const MAX_BYTES = 16_000_000;
+const CIPHER = 'aes-256-gcm';
 
 interface Row {
   _id: string;
   version: number;
   revision: number;
   state: Buffer;
+  iv: Buffer;
+  tag: Buffer;
 }
 
-const schema = new Schema<Row>({ _id: String, version: Number, revision: Number, state: Buffer });
+const schema = new Schema<Row>({
+  _id: String,
+  version: Number,
+  revision: Number,
+  state: Buffer,
+  iv: Buffer,
+  tag: Buffer,
+});
 
-/** Folded states of long streams. They only save time, so a failure to read or write one is never an error. */
+/**
+ * Folded states of long streams. They only save time, so a failure to read or write one is never an error.
+ * A state may hold a password or its hash, so each is encrypted with a key that only the log can give.
+ */
 @Injectable()
-export class Snapshots {
+export class Snapshots implements OnApplicationBootstrap {
   private readonly rows;
 
-  constructor(mongo: Mongo) {
+  constructor(
+    mongo: Mongo,
+    private readonly store: EventStore,
+  ) {
     this.rows = mongo.model('snapshots', schema);
+  }
+
+  onApplicationBootstrap(): void {
+    this.dropUnencrypted().catch((err: unknown) => logger.warn({ err }, 'Unencrypted snapshots could not be dropped'));
   }
 
   async load(stream: string, version: number): Promise<{ state: unknown; revision: number } | undefined> {
     try {
       const row = await this.rows.findOne({ _id: stream, version }).lean();
-      return row ? { state: deserialize(row.state), revision: row.revision } : undefined;
+      if (!row) return undefined;
+      const decipher = createDecipheriv(CIPHER, await this.keyOf(stream), row.iv).setAuthTag(row.tag);
+      const state = Buffer.concat([decipher.update(row.state), decipher.final()]);
+      return { state: deserialize(state), revision: row.revision };
     } catch (err) {
       logger.debug({ err, stream }, 'A snapshot could not be read');
       return undefined;
@@ -39,7 +65,7 @@ export class Snapshots {
   save(stream: string, version: number, revision: number, folded: unknown): number {
     const state = serialize(folded);
     if (state.length > MAX_BYTES) return state.length;
-    this.rows.updateOne({ _id: stream }, { version, revision, state }, { upsert: true }).catch((err: unknown) => {
+    this.write(stream, version, revision, state).catch((err: unknown) => {
       logger.debug({ err, stream }, 'A snapshot could not be saved');
     });
     return state.length;
@@ -47,5 +73,27 @@ export class Snapshots {
 
   async erase(stream: string): Promise<void> {
     await this.rows.deleteOne({ _id: stream });
+  }
+
+  private async write(stream: string, version: number, revision: number, plain: Buffer): Promise<void> {
+    const iv = randomBytes(12);
+    const cipher = createCipheriv(CIPHER, await this.keyOf(stream), iv);
+    const state = Buffer.concat([cipher.update(plain), cipher.final()]);
+    const row = { version, revision, state, iv, tag: cipher.getAuthTag() };
+    await this.rows.updateOne({ _id: stream }, row, { upsert: true });
+  }
+
+  /** A hash of the stream's first event, with its random id and its secrets. Erasing the stream destroys the key. */
+  private async keyOf(stream: string): Promise<Buffer> {
+    const [first] = (await this.store.readPage(stream, NO_STREAM, 1)).events;
+    if (!first) throw new Error('The stream has no events.');
+    return createHash('sha256')
+      .update(JSON.stringify([first.id, first.correlationId, first.data]))
+      .digest();
+  }
+
+  /** Version 0.1.0 did not encrypt. Dropping the collection deletes its file, where deleted rows would remain. */
+  private async dropUnencrypted(): Promise<void> {
+    if (await this.rows.exists({ iv: { $exists: false } })) await this.rows.collection.drop();
   }
 }

@@ -3,6 +3,7 @@ import type { Position } from '../../event-log/event-log.js';
 import type { Apply } from '../runner/apply-page.js';
 import type { Difference, Replay } from '../verification/replay.js';
 import type { Doc, Stored, StoredModel } from './stored.js';
+import { redactAddresses } from '../../primitives/redact.js';
 
 const CHUNK = 500;
 const SHOWN_CHARACTERS = 200;
@@ -89,6 +90,7 @@ function textOf(value: unknown): string | null {
 
 /** Both values, from shortly before their first difference. */
 function excerpts(live: string | null, replayed: string | null): { live: string | null; replayed: string | null } {
+  [live, replayed] = [live && redactAddresses(live), replayed && redactAddresses(replayed)];
   let same = 0;
   while (live && same < live.length && live[same] === replayed?.[same]) same++;
   const start = same < SHOWN_CHARACTERS / 2 ? 0 : same - SHOWN_CHARACTERS / 4;
