@@ -75,9 +75,8 @@ async function gone(...words: string[]) {
   });
 }
 
-/** Appends while the server is stopped, as if it had crashed just after. */
-async function afterCrash(...writes: [stream: string, type: string, data: object][]) {
-  await feedlog.stop('SIGKILL');
+/** Appends to the log of the stopped server. */
+async function append(...writes: [stream: string, type: string, data: object][]) {
   const log = await openLog(feedlog.environment);
   for (const [stream, type, data] of writes) {
     const at = new Date(clock.now()).toISOString();
@@ -86,7 +85,6 @@ async function afterCrash(...writes: [stream: string, type: string, data: object
     await log.append(stream, last, [{ ...record(data, type), metadata }]);
   }
   await log.close();
-  await feedlog.start();
 }
 
 it('exports all that an account holds, with no secret and nothing of another user', async () => {
@@ -237,17 +235,34 @@ it('erases a private feed, or saved pages, once the last kept entry is let go', 
   expect(await save('saved-again')).toMatchObject({ is_bookmarked: true });
 });
 
+it('sweeps up an uncommitted stream that was written while the clock was ten days ahead', async () => {
+  const user = `u${'1'.repeat(24)}`;
+  const tenDays = 10 * 24 * 3600 * 1000;
+  await feedlog.stop('SIGKILL');
+  clock.advance(tenDays);
+  await append([
+    `account-${user}`,
+    'UserRegistered',
+    { user, username: 'misdated-name', passwordHash: 'misdated-hash' },
+  ]);
+  clock.advance(-tenDays);
+  await feedlog.start();
+  await gone('misdated-');
+});
+
 it('finishes an erasure that a crash cut short, and sweeps up what was never committed', async () => {
   const { user } = await fullAccount('crasher');
   const survivor = await fullAccount('survivor');
   const [author, entry] = [survivor.user.id, Number(survivor.entries[0].id)];
   const unnamed = `u${'0'.repeat(24)}`;
-  await afterCrash(
+  await feedlog.stop('SIGKILL');
+  await append(
     ['erasures', 'AccountClosed', { user: user.id, streams: [`account-${user.id}`, `reader-${user.id}`] }],
     [`account-${unnamed}`, 'UserRegistered', { user: unnamed, username: 'stray-name', passwordHash: 'stray-hash' }],
     ['comment-c0', 'CommentWritten', { text: 'c0', entry, author, message: 'stray-text' }],
     ['feed-9999', 'FeedRegistered', { feed: 9999, url: 'stray-url', owner: author, credentials: credentials('stray') }],
   );
+  await feedlog.start();
   // On a shared log, another process might still be at work on these.
   if (feedlog.environment.EVENTSTORE_URL) clock.advance(11 * 60_000);
   expect((await user.get('/source')).status).toBe(401);

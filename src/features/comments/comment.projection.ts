@@ -21,11 +21,11 @@ export interface CommentDoc {
 export class CommentsModel extends ReadModel<CommentDoc, Handled> {
   readonly name = 'comments';
   readonly types = ['CommentWritten', 'CommentPosted', 'CommentErased'] as const;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<CommentDoc>({
     _id: String,
     author: String,
     message: String,
-    posted: Object,
+    posted: { entry: Number, number: Number, parent: Number, at: String },
     replied: Boolean,
   })
     .index({ 'posted.entry': 1, 'posted.number': 1 })

@@ -23,7 +23,7 @@ export class EntryTasksModel extends ReadModel<{ _id: number }, Handled> {
   readonly name = 'entry-tasks';
   readonly types = ['ScrapeRequested', 'TaskErased'] as const;
   protected override readonly begins = ['ScrapeRequested'] as const;
-  protected readonly schema = new Schema({ _id: Number, gone: Boolean });
+  protected readonly schema = new Schema<{ _id: number }>({ _id: Number });
 
   async inFeed(feed: number): Promise<number[]> {
     const _id = { $gt: entryId(feed, 0), $lt: entryId(feed + 1, 0) };

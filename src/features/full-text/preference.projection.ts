@@ -25,11 +25,11 @@ export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   readonly name = 'full-text-asks';
   readonly types = ['SourceAdded', 'SourceChanged', 'SourceRemoved', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<PreferenceDoc>({
     _id: String,
     user: { type: String, index: true },
     feed: { type: Number, index: true },
-    changes: Array,
+    changes: [{ position: Number, stages: [String] }],
   });
 
   protected idsOf({ type, data }: Handled): string[] {

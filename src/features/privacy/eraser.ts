@@ -11,16 +11,16 @@ import { readerStream } from '../reading/reader/reader.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
 import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
 
-const STREAMS_AN_EVENT = 5000;
+const STREAMS_PER_EVENT = 5000;
 
-/** The streams that follow from a user's id. The others are found among the holdings. */
+/** The streams that are named after a user's id. `StreamOwnershipModel` lists the user's other streams. */
 export function ownStreams(user: string): string[] {
   return [accountStream(user), readerStream(user), webhookSecretStream(user)];
 }
 
 /**
- * A stream that projections fold without looking back is barred before the event that tells them to drop it. In the other
- * order, a write that was under way would put back part of what they dropped. Every step here may be repeated.
+ * Erases accounts and private feeds. Their streams are closed to writes before the event that tells projections to drop
+ * them, since a write in progress could otherwise bring back part of what was dropped. Every step is idempotent.
  */
 @Injectable()
 export class Eraser {
@@ -30,25 +30,25 @@ export class Eraser {
     private readonly commands: CommandBus,
   ) {}
 
-  /** Erases all that a closed or erased account still holds. */
+  /** Erases all that a closed or erased account still owns. */
   async account(cause: Cause, user: string): Promise<void> {
-    const held = await (await this.ownerships.model()).collection.find<StreamOwnership>({ user }).toArray();
+    const owned = await this.ownerships.where({ user });
     const streams = (kind: StreamOwnership['kind']): string[] =>
-      held.flatMap((each) => (each.kind === kind ? each._id : []));
-    for (const ownership of held) {
+      owned.flatMap((each) => (each.kind === kind ? each._id : []));
+    for (const ownership of owned) {
       if (ownership.kind === 'account' && ownership.claim)
         await this.commands.execute(new ReleaseUsername(cause, user, ownership.claim));
     }
     await this.commands.execute(new EraseStreams(ownStreams(user)));
     // A comment's place in its thread stays, so the event that erases it must not say whose it was.
-    await this.erasures.begin({ ...cause, actor: null }, ...inEvents(streams('comment'), commentsErased));
+    await this.erasures.begin({ ...cause, actor: null }, ...splitIntoEvents(streams('comment'), commentsErased));
     await this.feeds(
       cause,
-      held.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : [])),
+      owned.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : [])),
     );
     // The account's own stream comes last, since the event that names it marks the work as done.
     const erased = (some: string[]): AccountErased => ({ type: 'AccountErased', data: { user, streams: some } });
-    await this.erasures.begin(cause, ...inEvents(streams('scraping'), erased), erased(ownStreams(user)));
+    await this.erasures.begin(cause, ...splitIntoEvents(streams('scraping'), erased), erased(ownStreams(user)));
   }
 
   async feeds(cause: Cause, feeds: number[]): Promise<void> {
@@ -58,8 +58,8 @@ export class Eraser {
   }
 }
 
-function inEvents(streams: string[], event: (streams: string[]) => Erasure): Erasure[] {
-  return Array.from({ length: Math.ceil(streams.length / STREAMS_AN_EVENT) }, (_, index) =>
-    event(streams.slice(index * STREAMS_AN_EVENT, (index + 1) * STREAMS_AN_EVENT)),
+function splitIntoEvents(streams: string[], event: (streams: string[]) => Erasure): Erasure[] {
+  return Array.from({ length: Math.ceil(streams.length / STREAMS_PER_EVENT) }, (_, index) =>
+    event(streams.slice(index * STREAMS_PER_EVENT, (index + 1) * STREAMS_PER_EVENT)),
   );
 }

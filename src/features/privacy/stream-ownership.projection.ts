@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Schema } from 'mongoose';
+import { type mongo, Schema } from 'mongoose';
 import {
   type AccountClosed,
   type AccountErased,
@@ -36,12 +36,12 @@ export type StreamOwnership = {
   /** Null for an erased feed. */
   user: string | null;
   /**
-   * `uncommitted` until the command that began it has made its last append. A private feed with no subscription, such
+   * `uncommitted` until the command that created the stream has made its last append, and then `held`. A private feed with no subscription, such
    * as one of saved pages, is `kept` for its stars and bookmarks. An account is `closed` until it is `erased`.
-   * Only erased accounts and feeds stay listed.
+   * Of erased streams, only accounts and feeds stay listed.
    */
   state: 'uncommitted' | 'held' | 'kept' | 'closed' | 'erased';
-  /** When it came into that state, in epoch milliseconds. */
+  /** When the stream entered that state, in epoch milliseconds. */
   since: number;
 } & (
   | { kind: 'account'; claim: string | null }
@@ -72,10 +72,20 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     'TaskErased',
   ] as const;
   protected override readonly begins = ['FeedRegistered', 'ScrapeRequested', 'IdempotencyKeyClaimed'] as const;
-  protected readonly schema = new Schema(
-    { _id: String, user: { type: String, index: true }, state: String, since: Number, position: Number },
-    { strict: false },
-  ).index({ state: 1, position: 1 });
+  protected readonly schema = new Schema<StreamOwnership>({
+    _id: String,
+    user: { type: String, index: true },
+    state: String,
+    since: Number,
+    kind: String,
+    claim: String,
+    feed: Number,
+    entry: Number,
+  }).index({ state: 1, position: 1 });
+
+  async where(filter: mongo.Document): Promise<StreamOwnership[]> {
+    return (await this.model()).find(filter).lean<StreamOwnership[]>();
+  }
 
   protected idsOf(event: Recorded<Handled>): string[] {
     const { type, data, stream } = event;

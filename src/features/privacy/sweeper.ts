@@ -15,22 +15,22 @@ import { Projector } from '../../platform/projections/runner/projector.js';
 import { RELEASING_TYPES } from '../reading/reader/reader.events.js';
 import { ListUnusedFeeds } from '../reading/export/reader-data.queries.js';
 import { Eraser } from './eraser.js';
-import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
+import { StreamOwnershipModel } from './stream-ownership.projection.js';
 import { ErasureCleanup } from './erasure-cleanup.js';
 
 const SWEEP_EVERY_MS = 10_000;
-const REST_MS = 1000;
+const MIN_GAP_MS = 1000;
 /** Far longer than any command takes between its first append and its last. */
 const COMMIT_WITHIN_MS = 10 * 60_000;
-/** How long after an erasure work that was under way may still write to MongoDB. */
+/** For this long after an erasure, work that was already running may still write to MongoDB. */
 const SETTLE_MS = 60_000;
 
-/** The events after which a sweep is worth making at once. */
-const PROMPTS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', ...RELEASING_TYPES]);
+/** The events that start a sweep at once. */
+const TRIGGERS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', ...RELEASING_TYPES]);
 
 /**
- * Erases what a crash or a race left behind, and private feeds that are no longer used. It goes by the state of the
- * holdings and not by events, so that a replay of the log repeats nothing. The process that leads the holdings runs it.
+ * Erases what a crash or a race left behind, and private feeds that are no longer used. It acts on the state in
+ * `StreamOwnershipModel` and not on events, so that a replay of the log repeats nothing. That model's leader runs it.
  */
 @Injectable()
 export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdown {
@@ -57,7 +57,7 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
 
   onApplicationBootstrap(): void {
     this.tail.listen(({ type }) => {
-      if (PROMPTS.has(type)) this.wakeSignal.wake();
+      if (TRIGGERS.has(type)) this.wakeSignal.wake();
     });
     this.running = this.run(this.stopping.signal);
   }
@@ -68,46 +68,48 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   }
 
   private async run(signal: AbortSignal): Promise<void> {
-    for (await pause(REST_MS, signal); !signal.aborted; await pause(REST_MS, signal)) {
+    for (await pause(MIN_GAP_MS, signal); !signal.aborted; await pause(MIN_GAP_MS, signal)) {
       if (!this.projector.progressOf(this.ownerships).leading) continue;
       await this.sweep(ownCause(randomUUID())).catch((err: unknown) =>
         logger[isOutage(err) ? 'debug' : 'error']({ err }, 'Sweeping up erased data failed; trying again'),
       );
-      await this.wakeSignal.wait(SWEEP_EVERY_MS - REST_MS, signal);
+      await this.wakeSignal.wait(SWEEP_EVERY_MS - MIN_GAP_MS, signal);
     }
   }
 
   private async sweep(cause: Cause): Promise<void> {
     await this.tail.catchUp();
     const generations = this.projector.all.map(({ generation }) => generation).join();
-    const fresh = { $gt: generations === this.swept.generations ? this.swept.position : 0 };
+    const sinceLastSweep = { $gt: generations === this.swept.generations ? this.swept.position : 0 };
     const { position } = this.tail;
 
-    await this.finishAccounts(cause, fresh);
+    await this.finishAccounts(cause, sinceLastSweep);
     await this.eraseAbandoned(cause);
-    const erased = await this.find({
+    const erased = await this.ownerships.where({
       state: 'erased',
-      $or: [{ position: fresh }, { since: { $gt: Date.now() - SETTLE_MS } }],
+      $or: [{ position: sinceLastSweep }, { since: within(SETTLE_MS) }],
     });
     if (erased.length === 0 || (await this.cleanup.remove(erased))) this.swept = { position, generations };
   }
 
-  /** Those whose erasure was cut short, and those for which a request that was under way has since begun a stream. */
+  /** Erases accounts whose erasure was interrupted, or for which a late request has since created a stream. */
   private async finishAccounts(cause: Cause, position: mongo.Document): Promise<void> {
-    const { collection } = await this.ownerships.model();
-    const active = await collection.distinct('user', { state: { $in: ['uncommitted', 'held', 'kept'] }, position });
-    const accounts = { $in: (active as string[]).map(accountStream) };
-    for (const { user } of await this.find({ $or: [{ state: 'closed' }, { _id: accounts, state: 'erased' }] })) {
+    const model = await this.ownerships.model();
+    const active = await model.distinct('user', { state: { $in: ['uncommitted', 'held', 'kept'] }, position });
+    const accounts = { $in: active.filter((user) => user !== null).map(accountStream) };
+    for (const { user } of await this.ownerships.where({
+      $or: [{ state: 'closed' }, { _id: accounts, state: 'erased' }],
+    })) {
       if (user) await this.eraser.account(cause, user);
     }
   }
 
   private async eraseAbandoned(cause: Cause): Promise<void> {
-    const abandoned = await this.find({
+    const abandoned = await this.ownerships.where({
       $or: [
         { state: 'kept' },
         { state: 'uncommitted', position: { $lte: this.crashedBefore } },
-        { state: 'uncommitted', since: { $lt: Date.now() - COMMIT_WITHIN_MS } },
+        { state: 'uncommitted', since: { $not: within(COMMIT_WITHIN_MS) } },
       ],
     });
     const feeds = [];
@@ -121,8 +123,9 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
     }
     if (feeds.length > 0) await this.eraser.feeds(cause, await this.queries.execute(new ListUnusedFeeds(feeds)));
   }
+}
 
-  private async find(filter: mongo.Document): Promise<StreamOwnership[]> {
-    return (await this.ownerships.model()).collection.find<StreamOwnership>(filter).toArray();
-  }
+/** Matches times within `ms` of now. One far in the future came from a clock that was wrong, and counts as old. */
+function within(ms: number): { $gt: number; $lt: number } {
+  return { $gt: Date.now() - ms, $lt: Date.now() + ms };
 }

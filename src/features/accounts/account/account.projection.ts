@@ -29,7 +29,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     'AccountErased',
   ] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<AccountDoc>({
     _id: String,
     username: String,
     passwordRevision: Number,

@@ -18,18 +18,18 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   protected readonly cacheBytes = 32 * 1024 * 1024;
   protected override readonly admissionRate = 1 / 16;
   protected override readonly maxLoadBytes = 32 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<EntryBody>({
     _id: Number,
     title: String,
     url: String,
     author: String,
     publishedAt: String,
     discoveredAt: String,
-    enclosures: Array,
+    enclosures: [{ url: String, type: { type: String }, length: Number, duration: Number }],
     contentJson: Buffer,
     processing: Object,
     edits: Number,
-    versions: Array,
+    versions: [Number],
     bytes: Number,
   });
 

@@ -13,7 +13,7 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   readonly name = 'categories';
   readonly types = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<CategoryDoc>({
     _id: String,
     user: { type: String, index: true },
     category: Number,

@@ -1,4 +1,5 @@
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
+import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { KEY_REUSED } from '../tasks/task.decisions.js';
 import type { IdempotencyKeyClaimed } from '../tasks/task.events.js';
@@ -23,5 +24,7 @@ export function isClaimed({ until }: KeyClaim, now: number): boolean {
 export function claimKey(claim: KeyClaim, tasks: string[], now: number): IdempotencyKeyClaimed[] {
   if (!isClaimed(claim, now)) return [{ type: 'IdempotencyKeyClaimed', data: { tasks } }];
   if (claim.tasks.length !== tasks.length) throw new Unprocessable(KEY_REUSED);
-  return [];
+  // A claim dated in the future came from a wrong clock. Making it again lets it expire a day from now.
+  const misdated = claim.until > now + KEPT_MS + CLOCK_SKEW_MS;
+  return misdated ? [{ type: 'IdempotencyKeyClaimed', data: { tasks: claim.tasks } }] : [];
 }

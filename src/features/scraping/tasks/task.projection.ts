@@ -39,7 +39,13 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
   ] as const;
   protected override readonly begins = ['ScrapeRequested'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
-  protected readonly schema = new Schema({ _id: String, user: String, requested: Number, status: String, task: Object })
+  protected readonly schema = new Schema<TaskDoc>({
+    _id: String,
+    user: String,
+    requested: Number,
+    status: String,
+    task: Object,
+  })
     .index({ user: 1, requested: -1 })
     .index({ user: 1, status: 1, requested: -1 });
 
