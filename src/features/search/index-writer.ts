@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
-import { wordsOfSanitised } from '../../platform/html/plain-text.js';
+import { textOfSanitised } from '../../platform/html/plain-text.js';
 import { foldWords } from './words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
@@ -114,7 +114,7 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
       // A poll that was under way can bring entries after their feed is erased.
       const gone = isErased.get(feed);
       if (gone) continue;
-      const text = foldWords(html.map(wordsOfSanitised).join(' '));
+      const text = foldWords(html.map(textOfSanitised).join(' '));
       const table = gone === undefined ? 'shared' : 'private';
       insert[table].run(BigInt(id), text, foldWords(title));
       added[table] += text.length + title.length;

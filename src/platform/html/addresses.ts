@@ -1,5 +1,6 @@
 const WEB = /^https?:/;
-const LINKABLE = /^(?:https?|ftp|mailto|tel|sms|geo|magnet|xmpp|ircs?|gemini|gopher):/;
+export const LINK_SCHEMES = 'http https ftp mailto tel sms geo magnet xmpp irc ircs gemini gopher'.split(' ');
+const LINKABLE = new RegExp(`^(?:${LINK_SCHEMES.join('|')}):`);
 // SVG is left out, for it can hold scripts.
 const INLINE_IMAGE = /^data:image\/(?:png|gif|jpe?g|webp|avif);base64,[\w+/=%\s]*$/i;
 // An address runs to the next space, commas included, unless it ends in one.
