@@ -8,13 +8,15 @@ const markdownOf = (html: string) => renderMarkdown(parsePage(html).root, 'https
 
 it.each([
   ['<h2>Fares</h2><p>One<br>two</p><hr>', '## Fares\n\nOne  \ntwo\n\n---'],
-  ['<p>A <b>bold </b><b>move</b>, <i>really</i>.</p>', 'A **bold move**, *really*.'],
-  ['<ol start="3"><li>Go<ul><li>left</ul><li>Stop</ol>', '3. Go\n\n   - left\n4. Stop'],
-  ['<blockquote><p>One</p><p>Two</p></blockquote>', '> One\n> \n> Two'],
+  ['<p>A <b>bold</b><b> </b><strong>mo</strong><b>ve</b>, <i>really</i>.</p>', 'A **bold** **move**, *really*.'],
+  ['<ol start="3"><li>Go<ul><li>left</ul><li>Stop</ol>', '3. Go\n   - left\n4. Stop'],
+  ['<blockquote><p>One</p><p>Two</p></blockquote>', '> One\n>\n> Two'],
   ['<pre><code class="language-js">a\n  ```</code></pre>', '````js\na\n  ```\n````'],
-  ['<table><tr><th>A<th>B</tr><tr><td>1|2<td><code>x</code></table>', '| A | B |\n| --- | --- |\n| 1\\|2 | `x` |'],
-  ['<a href="/a_(b)"><h3>Card</h3><p>text</p></a>', '[Card text](https://gazette.example/a_%28b%29)'],
-  ['<p>1. &lt;script&gt; [a](b)</p>', '1\\. \\<script\\> \\[a\\](b)'],
+  ['<table><tr><th>A<th>B</tr><tr><td>1|2<td><code>x</code></table>', '| A | B |\n| - | - |\n| 1\\|2 | `x` |'],
+  ['<a href="/a_(b)"><h3>Card</h3><p>text</p></a>', '[Card text](https://gazette.example/a_\\(b\\))'],
+  ['<p>1. &lt;script&gt; [a](b)</p>', '1\\. \\<script> \\[a]\\(b)'],
+  ['<p>A<b> bold </b>move</p>', 'A **bold** move'],
+  ['<table><tr><th colspan="2">A<th>B</tr><tr><td>1<td>2<td>3</table>', '| A | | B |\n| - | - | - |\n| 1 | 2 | 3 |'],
 ])('writes %s', (html, markdown) => {
   expect(markdownOf(html)).toBe(markdown);
 });
