@@ -4,7 +4,7 @@ export default async function globalSetup() {
     process.env.TEST_EVENTSTORE_URL
       ? '\nThe contract suite and the end-to-end tests run on the EventStoreDB at TEST_EVENTSTORE_URL.'
       : '\nTEST_EVENTSTORE_URL is not set, so the end-to-end tests run on the embedded log. Skipped: the contract ' +
-          'suite on EventStoreDB, and the tests of its outages, of several processes and of moving a log there.',
+          'suite on EventStoreDB, and the tests of its client and its outages, of several processes and of moving a log there.',
   );
   if (process.env.MONGOD_BIN) return;
   const { findMongod } = await import('../dist/platform/mongo/server/mongod-binary.js');

@@ -1,6 +1,6 @@
 import { NotFound, type Unavailable } from '../primitives/problems.js';
 
-/** A place in the whole log. Positions rise, with gaps, and mean nothing in another log. 0 is before the first record. */
+/** Orders the records of all streams. Positions increase, with gaps, and belong to one log. 0 is before the first record. */
 export type Position = number;
 
 /** The expected revision of a stream that does not exist yet. Its first record has revision 0. */
@@ -8,7 +8,7 @@ export const NO_STREAM = -1;
 
 export const MAX_APPEND_BYTES = 1024 * 1024;
 
-/** A page ends with the record that takes its data past this. */
+/** A page is full once its records hold this much data. */
 export const PAGE_BYTES = 2 * 1024 * 1024;
 
 export interface NewRecord {
@@ -28,10 +28,11 @@ export interface LogRecord extends NewRecord {
 
 export interface LogPage {
   records: LogRecord[];
-  /** How far the page reaches, which may be past its last record. */
+  /** Where to read on from. It is past the last record when the records after that one were skipped. */
   position: Position;
 }
 
+/** The stream is not at the expected revision, usually because another writer appended first. */
 export class WrongRevision extends Error {}
 
 export class StreamErased extends NotFound {
@@ -40,43 +41,46 @@ export class StreamErased extends NotFound {
   }
 }
 
-/** For a promise's `catch`: an erased stream gives undefined, and any other error is thrown on. */
+/** For a promise's `catch`: gives undefined for an erased stream, and rethrows any other error. */
 export function unlessErased(error: unknown): undefined {
   if (!(error instanceof StreamErased)) throw error;
 }
 
-/** What Feedlog needs of an event store, and no more than EventStoreDB offers. A store that is away throws `Unavailable`. */
+/**
+ * The port to the event store, with an adapter for SQLite and one for EventStoreDB. It offers only what EventStoreDB can
+ * do. Methods throw `Unavailable` while the store is down.
+ */
 export abstract class EventLog {
   /** Whether other processes may be appending too. */
   abstract readonly shared: boolean;
 
-  /** False while the store is known to be away. */
+  /** False while the store is known to be down. */
   abstract readonly reachable: boolean;
   /** Set once a read or a write has found the store's files damaged. */
   damage?: Unavailable;
 
-  /** Appends all or none, durably, and gives the last one's position. Throws `WrongRevision` or `StreamErased`. */
+  /** Durably appends all the records or none, and gives the last one's position. Throws `WrongRevision` or `StreamErased`. */
   abstract append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position>;
 
   /** Up to `limit` records from revision `from` on; none if the stream is missing. Throws `StreamErased`. */
   abstract readStream(stream: string, from: number, limit: number): Promise<LogRecord[]>;
 
   /**
-   * A page of bounded size after `after`, less the types in `skip`. Its position stays `after` only at the end of the log.
-   * An erased stream's records may or may not still be there.
+   * The next page of all streams, without the record types in `skip`. A page may be empty before the log's end: the end
+   * is reached when the page's position equals `after`. An erased stream's records may or may not be included.
    */
   abstract readAll(after: Position, skip?: ReadonlySet<string>): Promise<LogPage>;
 
-  /** As `readAll`, but newest first and before `before`, which may be Infinity. Its position is 0 at the log's start. */
+  /** Like `readAll`, but newest first. Pass Infinity to begin at the end. The last page has position 0. */
   abstract readBack(before: Position, skip?: ReadonlySet<string>): Promise<LogPage>;
 
-  /** Every record after `after`, in order and once, until `signal` aborts. It outlasts outages. */
+  /** Subscribes to every record after `after`, in order and once each, until `signal` aborts. Resumes after an outage. */
   abstract follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage>;
 
-  /** A position at or after every acknowledged append, which `follow` and `readAll` reach. */
+  /** The end of the log: a position at or after every acknowledged append. `follow` and `readAll` always reach it. */
   abstract head(): Promise<Position>;
 
-  /** Removes a stream's data and bars its name for ever. Erasing twice is harmless. */
+  /** Removes a stream's data and refuses any later read of it or append to it. Erasing twice is harmless. */
   abstract erase(stream: string): Promise<void>;
 
   abstract close(): Promise<void>;
@@ -88,9 +92,7 @@ export function recordBytes({ type, data, metadata }: NewRecord): number {
 }
 
 export function fitsOneAppend(records: NewRecord[]): boolean {
-  // A character takes at most three bytes, so most appends need no counting.
-  const most = records.reduce((sum, { type, data, metadata }) => sum + 3 * (type + data + metadata).length + 64, 0);
-  return most <= MAX_APPEND_BYTES || records.reduce((sum, record) => sum + recordBytes(record), 0) <= MAX_APPEND_BYTES;
+  return records.reduce((sum, record) => sum + recordBytes(record), 0) <= MAX_APPEND_BYTES;
 }
 
 export function assertFitsOneAppend(records: NewRecord[]): void {

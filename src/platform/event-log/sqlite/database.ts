@@ -8,7 +8,7 @@ export function logFile(folder: string): string {
 /** Opens the log's file, and makes its tables if they are missing. */
 export function openDatabase(file: string): Database.Database {
   const database = new Database(file);
-  // Entries are a few kilobytes each, and would leave a third of every 4 KB page empty.
+  // Feed entries are a few kilobytes each, and would leave a third of each default 4 KB page empty.
   database.pragma('page_size = 16384');
   database.pragma('journal_mode = WAL');
   database.pragma('synchronous = FULL');

@@ -20,19 +20,18 @@ import type { Outcome, Write } from './writer.js';
 import { isCorruption } from '../../primitives/sqlite-errors.js';
 import { logger } from '../../telemetry/logger.js';
 
+/** How many positions one page scans, so that a read which skips most records still returns quickly. */
 const PAGE_POSITIONS = 2000;
 
-/* eslint-disable @typescript-eslint/require-await -- SQLite reads at once, and the port promises rejections, not throws. */
+/* eslint-disable @typescript-eslint/require-await -- Reads are synchronous, but their errors must be rejections. */
 
-/** The embedded log: one SQLite file, for one process. */
+/** The embedded log: one SQLite file, for one process. It reads on the main thread and writes in a worker thread. */
 export class SqliteLog extends EventLog {
   readonly shared = false;
   readonly reachable = true;
   private readonly database: Database;
   private readonly writer: Threads;
   private readonly commits = new EventEmitter();
-  /** What the last commit appended, which spares a follower that keeps up from reading it back. */
-  private latest: LogRecord[] = [];
   private readonly selectStream: Statement<[string, number, number], LogRecord>;
   private readonly selectAll: Statement<[Position, Position, string], LogRecord>;
   private readonly selectBack: Statement<[Position, Position, string], LogRecord>;
@@ -62,13 +61,11 @@ export class SqliteLog extends EventLog {
     });
   }
 
+  /** Writes that arrive during one commit share the next, and so one sync of the disk. */
   private readonly commit = batched(async (writes: readonly Write[]) => {
     try {
-      const outcomes = (await this.writer.run(writes, { name: 'write' })) as Outcome[];
-      this.latest = appended(writes, outcomes);
-      return outcomes;
+      return (await this.writer.run(writes, { name: 'write' })) as Outcome[];
     } catch (cause) {
-      this.latest = [];
       if (isCorruption(cause)) throw this.damaged(cause);
       throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
     } finally {
@@ -76,7 +73,7 @@ export class SqliteLog extends EventLog {
     }
   });
 
-  private readonly flush = coalesced(() => this.writer.run(null, { name: 'flush' }));
+  private readonly truncateWal = coalesced(() => this.writer.run(null, { name: 'truncateWal' }));
 
   async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
     assertFitsOneAppend(records);
@@ -86,32 +83,28 @@ export class SqliteLog extends EventLog {
   }
 
   async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
-    // The rows that erasing blanked have the empty name.
+    // Erased rows are kept with an empty stream name, and must not be read as a stream.
     const records = stream === '' ? [] : this.reportingDamage(() => this.selectStream.all(stream, from, limit));
     if (records.length === 0 && this.selectErased.get(stream)) throw new StreamErased();
     return records;
   }
 
   async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
-    const end = Math.max(after, Math.min(this.selectHead.get() ?? 0, after + PAGE_POSITIONS));
+    const end = Math.max(after, Math.min(this.lastPosition(), after + PAGE_POSITIONS));
     return this.reportingDamage(() => pageOf(this.selectAll.iterate(after, end, JSON.stringify([...skip])), end));
   }
 
   async readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
-    const last = Math.min(this.selectHead.get() ?? 0, before - 1);
+    const last = Math.min(this.lastPosition(), before - 1);
     const after = Math.max(0, last - PAGE_POSITIONS);
     return this.reportingDamage(() =>
-      pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after && after + 1),
+      pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after === 0 ? 0 : after + 1),
     );
   }
 
   async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
     for (let position = after; !signal.aborted;) {
-      const { latest } = this;
-      if (latest[0]?.position === position + 1) {
-        position += latest.length;
-        yield { records: latest, position };
-      } else if (position !== latest.at(-1)?.position && (this.selectHead.get() ?? 0) > position) {
+      if (this.lastPosition() > position) {
         const page = await this.readAll(position);
         position = page.position;
         yield page;
@@ -122,18 +115,23 @@ export class SqliteLog extends EventLog {
   }
 
   async head(): Promise<Position> {
-    return this.selectHead.get() ?? 0;
+    return this.lastPosition();
   }
 
   async erase(stream: string): Promise<void> {
     await this.commit({ erase: stream });
-    if (!(await this.flush())) throw new Unavailable('Another program is reading the event log, which delays erasing.');
+    if (!(await this.truncateWal()))
+      throw new Unavailable('Another program is reading the event log, which delays erasing.');
   }
 
   async close(): Promise<void> {
     await this.writer.run(null, { name: 'close' });
     await this.writer.destroy();
     this.database.close();
+  }
+
+  private lastPosition(): Position {
+    return this.selectHead.get() ?? 0;
   }
 
   private reportingDamage<Result>(read: () => Result): Result {
@@ -155,24 +153,14 @@ export class SqliteLog extends EventLog {
   }
 }
 
-function appended(writes: readonly Write[], outcomes: Outcome[]): LogRecord[] {
-  return writes.flatMap((write, index) => {
-    const last = outcomes[index];
-    if ('erase' in write || typeof last !== 'number') return [];
-    const { stream, expectedRevision, records } = write;
-    return records.map(({ id, type, data, metadata }, at) => {
-      const [revision, position] = [expectedRevision + 1 + at, last - records.length + 1 + at];
-      return { id, type, data, metadata, stream, revision, position };
-    });
-  });
-}
-
-function pageOf(found: Iterable<LogRecord>, end: Position): LogPage {
+/** Takes rows until the page is full. A page that takes them all reaches `end`. */
+function pageOf(rows: Iterable<LogRecord>, end: Position): LogPage {
   const records: LogRecord[] = [];
   let bytes = 0;
-  for (const record of found) {
+  for (const record of rows) {
     records.push(record);
-    if ((bytes += record.data.length) >= PAGE_BYTES) return { records, position: record.position };
+    bytes += record.data.length;
+    if (bytes >= PAGE_BYTES) return { records, position: record.position };
   }
   return { records, position: end };
 }

@@ -5,6 +5,7 @@ import { openDatabase } from './database.js';
 import { withPlainErrors } from '../../primitives/sqlite-errors.js';
 
 export type Write = { stream: string; expectedRevision: number; records: NewRecord[] } | { erase: string };
+/** An append gives its last record's position or the reason for its refusal. An erasure always gives `erased`. */
 export type Outcome = Position | 'wrong revision' | 'erased';
 
 const database = openDatabase(workerData as string);
@@ -15,17 +16,17 @@ const isErased = database.prepare('SELECT 1 FROM erased WHERE stream = ?').pluck
 const insert = database.prepare(
   'INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)',
 );
-// Deleting rows makes SQLite move their neighbours between pages, and `secure_delete` misses the copies that a move leaves.
-// A row that shrinks stays in its page, and the space that it gives up is zeroed. So no record is ever in two places.
-const blank = database.prepare(
+// Erasing empties rows instead of deleting them. A delete makes SQLite move other rows between pages, which leaves copies
+// that `secure_delete` misses when those rows are erased later. A row that shrinks stays put, and its old bytes are zeroed.
+const emptyRows = database.prepare(
   "UPDATE events SET stream = '', revision = position, type = '', id = '', metadata = '', data = '' WHERE stream = ?",
 );
-const bar = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
+const markErased = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
 
 function perform(write: Write): Outcome {
   if ('erase' in write) {
-    blank.run(write.erase);
-    bar.run(write.erase);
+    emptyRows.run(write.erase);
+    markErased.run(write.erase);
     return 'erased';
   }
   let revision = lastRevision.get(write.stream) ?? NO_STREAM;
@@ -45,8 +46,8 @@ export function write(writes: Write[]): Outcome[] {
   return withPlainErrors(() => commit.immediate(writes));
 }
 
-/** Empties the write-ahead file, which still holds erased records. False if a reader was in the way. */
-export function flush(): boolean {
+/** Empties the write-ahead log, which still holds erased records. False if an open read prevented that. */
+export function truncateWal(): boolean {
   return database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
 }
 
