@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import pLimit from 'p-limit';
-import type { Share } from './byte-budget.js';
+import type { Reservation } from './byte-budget.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
 
 type Decoder = (bytes: Buffer, options: { maxOutputLength: number; chunkSize: number }) => Promise<Buffer>;
@@ -24,7 +24,7 @@ const MAX_CHUNK_BYTES = 1024 * 1024;
 const decompressing = pLimit(2);
 
 /** Collects a body as sent, up to `maxBytes`. */
-export function readBody(body: Readable, host: string, maxBytes: number, share: Share): Promise<Buffer> {
+export function readBody(body: Readable, host: string, maxBytes: number, reservation: Reservation): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     const resume = (): void => void body.resume();
@@ -34,7 +34,7 @@ export function readBody(body: Readable, host: string, maxBytes: number, share: 
         size += chunk.length;
         if (size > maxBytes) return void body.destroy(tooLarge(host, maxBytes));
         chunks.push(chunk);
-        if (!share.add(chunk.length, resume)) body.pause();
+        if (!reservation.add(chunk.length, resume)) body.pause();
       })
       .on('end', () => resolve(Buffer.concat(chunks, size)))
       .on('error', (error) => reject(toFetchError(error, host, 'reading')));

@@ -6,8 +6,8 @@ import { ByteBudget } from './byte-budget.js';
 it('pauses large downloads but one when it is spent, and never a small one', async () => {
   const budget = new ByteBudget(100, 10);
   const download = async (bytes) => {
-    const [stream, share] = [new PassThrough(), budget.open()];
-    const body = readBody(stream, 'host', 1000, share).finally(share.release);
+    const [stream, reservation] = [new PassThrough(), budget.open()];
+    const body = readBody(stream, 'host', 1000, reservation).finally(reservation.release);
     const arrived = once(stream, 'data');
     stream.write(Buffer.alloc(bytes));
     await arrived;

@@ -1,5 +1,5 @@
 /** One download's part of the budget. */
-export interface Share {
+export interface Reservation {
   /** Counts bytes that have arrived. False means: pause until `resume` is called. */
   add(bytes: number, resume: () => void): boolean;
   release(): void;
@@ -7,46 +7,46 @@ export interface Share {
 
 /**
  * Bounds the bytes that unfinished downloads hold. When it is spent, large ones pause, except one, so that some
- * download always ends and frees its share. Small ones never pause, so a few endless bodies hold up no ordinary feed.
+ * download always ends and frees its bytes. Small ones never pause, so a few endless bodies hold up no ordinary feed.
  */
 export class ByteBudget {
   private held = 0;
-  private overdrawn?: Share;
-  private readonly paused = new Map<Share, () => void>();
+  private overdrawn?: Reservation;
+  private readonly paused = new Map<Reservation, () => void>();
 
   constructor(
     private readonly total: number,
     private readonly small: number,
   ) {}
 
-  open(): Share {
+  open(): Reservation {
     let own = 0;
-    const share: Share = {
+    const reservation: Reservation = {
       add: (bytes, resume) => {
         own += bytes;
         this.held += bytes;
-        if (own <= this.small || this.mayGrow(share)) return true;
-        this.paused.set(share, resume);
+        if (own <= this.small || this.mayGrow(reservation)) return true;
+        this.paused.set(reservation, resume);
         return false;
       },
       release: () => {
         this.held -= own;
-        this.paused.delete(share);
-        if (this.overdrawn === share) this.overdrawn = undefined;
+        this.paused.delete(reservation);
+        if (this.overdrawn === reservation) this.overdrawn = undefined;
         this.wake();
       },
     };
-    return share;
+    return reservation;
   }
 
-  private mayGrow(share: Share): boolean {
-    return this.held <= this.total || (this.overdrawn ??= share) === share;
+  private mayGrow(reservation: Reservation): boolean {
+    return this.held <= this.total || (this.overdrawn ??= reservation) === reservation;
   }
 
   private wake(): void {
-    for (const [share, resume] of this.paused) {
-      if (!this.mayGrow(share)) return;
-      this.paused.delete(share);
+    for (const [reservation, resume] of this.paused) {
+      if (!this.mayGrow(reservation)) return;
+      this.paused.delete(reservation);
       resume();
     }
   }

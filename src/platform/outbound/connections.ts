@@ -1,92 +1,83 @@
-import net, { type Socket } from 'node:net';
-import tls from 'node:tls';
+import { setMaxListeners } from 'node:events';
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { FetchError } from './fetch-error.js';
-import { Guard, socketHost } from './guard.js';
+import { buildConnector, type Dispatcher, Pool } from 'undici';
+import { toFetchError } from './fetch-error.js';
+import { Guard } from './guard.js';
+import type { Hop } from './hops.js';
 import type { Networks } from './networks.js';
 
+export const CONNECTIONS_PER_HOST = 6;
+export const MAX_IDLE_ORIGINS = 128;
 const CONNECT_TIMEOUT_MS = 15_000;
 const IDLE_MS = 4000;
-const MAX_IDLE_ORIGINS = 128;
+const MAX_HEADER_BYTES = 64 * 1024;
 
-/**
- * Guarded connections, each lent to one request at a time. Node's Agent would not do: it puts no bound on the idle
- * sockets of all hosts together, and adds a sixth to the cost of a bare request on a new connection.
- */
+/** An undici pool for each origin in recent use. Its Agent would put no bound on the idle sockets of all origins. */
 export class Connections {
-  private readonly guard: Guard;
-  private readonly open = new Set<Socket>();
-  private readonly idle = new LRUCache<string, Socket[]>({
-    max: MAX_IDLE_ORIGINS,
-    dispose: (sockets) => sockets.forEach((socket) => socket.destroy()),
-  });
-  private readonly sessions = new LRUCache<string, Buffer>({ max: MAX_IDLE_ORIGINS });
-  /** One for all, or Node builds one for each connection. */
-  private secureContext?: tls.SecureContext;
-  private closed = false;
+  private readonly closing = new AbortController();
+  private readonly pools: LRUCache<string, Pool>;
 
   constructor(networks: Networks) {
-    this.guard = new Guard(networks);
-  }
-
-  /** An idle connection to the origin, if there is one. */
-  reuse(origin: string): Socket | undefined {
-    const waiting = this.idle.get(origin);
-    let socket = waiting?.pop();
-    while (socket && !socket.writable) socket = waiting?.pop();
-    return socket?.off('data', hangUp).setTimeout(0).ref();
-  }
-
-  /** A new connection. It becomes idle whenever Node's HTTP client has read a whole answer and may send another request. */
-  connect(url: URL): Socket {
-    const { protocol, port, origin } = url;
-    const host = socketHost(url);
-    if (this.closed) throw new FetchError('connection', 'No more connections are made.');
-    this.guard.checkLiteral(host);
-    const isSecure = protocol === 'https:';
-    const target = { host, port: Number(port) || (isSecure ? 443 : 80), ...this.guard.socketOptions };
-    const socket = isSecure ? this.secure(target, origin) : net.connect(target);
-    let connected = false;
-    this.open.add(socket);
-    return socket
-      .setTimeout(CONNECT_TIMEOUT_MS)
-      .on(isSecure ? 'secureConnect' : 'connect', () => {
-        connected = true;
-        socket.setTimeout(0).setNoDelay();
-      })
-      .on('timeout', () =>
-        socket.destroy(connected ? undefined : new FetchError('timeout', `Connecting to ${url.host} timed out.`)),
-      )
-      .on('free', () => this.keep(origin, socket))
-      .on('error', () => this.sessions.delete(origin))
-      .on('close', () => this.open.delete(socket));
-  }
-
-  close(): void {
-    this.closed = true;
-    for (const socket of this.open) socket.destroy();
-  }
-
-  private secure(target: net.TcpNetConnectOpts & { host: string }, origin: string): Socket {
-    const socket = tls.connect({
-      ...target,
-      servername: net.isIP(target.host) ? undefined : target.host,
-      ALPNProtocols: ['http/1.1'],
-      secureContext: (this.secureContext ??= tls.createSecureContext()),
-      session: this.sessions.get(origin),
+    setMaxListeners(0, this.closing.signal);
+    const options: Pool.Options = {
+      connect: guardedConnector(networks, this.closing.signal),
+      connections: CONNECTIONS_PER_HOST,
+      keepAliveMaxTimeout: IDLE_MS,
+      maxHeaderSize: MAX_HEADER_BYTES,
+      // The caller has one deadline for the whole request.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    this.pools = new LRUCache({
+      max: MAX_IDLE_ORIGINS,
+      memoMethod: (origin) => new Pool(origin, options),
+      // Requests that are under way finish first.
+      dispose: (pool) => void pool.close(),
     });
-    return socket.on('session', (session: Buffer) => this.sessions.set(origin, session));
   }
 
-  private keep(origin: string, socket: Socket): void {
-    // As Node's Agent does, or the socket would keep its last request, and with it the whole answer.
-    Object.assign(socket, { _httpMessage: null });
-    // Bytes that nobody asked for must not pass for the next answer.
-    socket.on('data', hangUp).setTimeout(IDLE_MS).unref();
-    if (!this.idle.get(origin)?.push(socket)) this.idle.set(origin, [socket]);
+  /** Gives the response once its headers have come. */
+  async send({ url, method, headers, body }: Hop, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+    // undici frees a connection one tick after its response, and would open a second one before that.
+    await nextTick();
+    const request = (): Promise<Dispatcher.ResponseData> =>
+      this.pools.memo(url.origin).request({ path: url.pathname + url.search, method, headers, body, signal });
+    const mayReuse = Boolean(this.pools.peek(url.origin)?.stats.free);
+    return request().catch((error: unknown) => {
+      // A server may close an idle connection just as it is used again.
+      const wasStale = mayReuse && !signal.aborted && toFetchError(error, url.host).code === 'connection';
+      if (wasStale && method === 'GET') return request();
+      throw error;
+    });
+  }
+
+  /** Destroys every socket. */
+  close(): void {
+    this.closing.abort();
+    this.pools.clear();
   }
 }
 
-function hangUp(this: Socket): void {
-  this.destroy();
+/** Opens sockets inside the allowed networks only. */
+function guardedConnector(networks: Networks, signal: AbortSignal): buildConnector.connector {
+  const guard = new Guard(networks);
+  // Without a shared context, Node builds one for each connection.
+  const options = { ...guard.socketOptions, signal, secureContext: createSecureContext() };
+  const connect = buildConnector({ ...options, timeout: CONNECT_TIMEOUT_MS, maxCachedSessions: MAX_IDLE_ORIGINS });
+  // undici holds TLS sessions weakly, so they can be resumed only while something else holds them.
+  const sessions = new LRUCache<string, Buffer>({ max: MAX_IDLE_ORIGINS });
+  return (target, done) => {
+    try {
+      signal.throwIfAborted();
+      guard.checkLiteral(target.hostname);
+    } catch (error) {
+      return queueMicrotask(() => done(error as Error, null));
+    }
+    connect(target, (...result) => {
+      result[1]?.on('session', (session: Buffer) => sessions.set(target.hostname, session));
+      done(...result);
+    });
+  };
 }

@@ -44,8 +44,8 @@ export function tooLarge(host: string, maxBytes: number): FetchError {
   return new FetchError('too_large', `The answer from ${host} is over the limit of ${maxBytes} bytes.`);
 }
 
-/** Names the cause of an error from a socket or from Node's HTTP client. */
-export function toFetchError(error: unknown, host: string, stage: 'asking' | 'reading' = 'asking'): FetchError {
+/** Names the cause of an error from a socket or from undici. */
+export function toFetchError(error: unknown, host: string, stage: 'requesting' | 'reading' = 'requesting'): FetchError {
   if (error instanceof FetchError) return error;
   const { name, code = name, syscall, message } = error as NodeJS.ErrnoException;
   if (stage === 'reading') return new FetchError('cut_off', `The answer from ${host} was cut off before its end.`);
@@ -54,8 +54,9 @@ export function toFetchError(error: unknown, host: string, stage: 'asking' | 're
   if (/CERT|SSL|TLS|UNABLE_TO_|INVALID_CA|INVALID_PURPOSE|EPROTO$/.test(code)) {
     return new FetchError('tls', `No secure connection to ${host} could be made (${code}).`);
   }
-  if (code.startsWith('HPE_')) {
+  if (/HTTPParserError|HeadersOverflowError/.test(name) || /^bad (response|upgrade)$/.test(message)) {
     return new FetchError('bad_response', `${host} did not answer in valid HTTP: ${message}`);
   }
-  return new FetchError('connection', `The connection to ${host} failed (${code}).`);
+  const cause = code === 'UND_ERR_SOCKET' ? message : code;
+  return new FetchError('connection', `The connection to ${host} failed (${cause}).`);
 }

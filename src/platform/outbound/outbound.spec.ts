@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { loopback } from '../../../test/support/loopback.js';
+import { until } from '../../../test/support/until.js';
+import { MAX_IDLE_ORIGINS } from './connections.js';
 import { firstHop, nextHop } from './hops.js';
 import { parseNetworks } from './networks.js';
 import { CONNECTIONS_PER_HOST, Outbound } from './outbound.js';
@@ -180,7 +181,7 @@ describe('redirects', () => {
   });
 });
 
-describe('time and turns', () => {
+describe('deadlines and connections', () => {
   it('has one deadline for silence, a trickle and slow redirects', async () => {
     const silent = await loopback(() => undefined);
     const trickle = await loopback((_, res) => {
@@ -214,12 +215,24 @@ describe('time and turns', () => {
     const first = Array.from({ length: CONNECTIONS_PER_HOST }, () => get(`${busy.url}/hold`));
     const queued = get(busy.url, { timeoutMs: 1000 });
     expect((await get((await loopback(ok)).url)).status).toBe(200);
-    await sleep(1100);
+    // This deadline begins after the queued request's would have, and is as long.
+    await fails(get((await loopback(() => undefined)).url, { timeoutMs: 1000 }), 'timeout', true);
     expect(busy.requests).toHaveLength(CONNECTIONS_PER_HOST);
     held.forEach((res) => res.end());
     await Promise.all(first);
     expect((await queued).status).toBe(200);
     expect(busy.connections).toBe(CONNECTIONS_PER_HOST);
+  });
+
+  it('keeps idle connections to a bounded number of origins', async () => {
+    const sites = await Promise.all(Array.from({ length: MAX_IDLE_ORIGINS + 20 }, () => loopback(ok)));
+    const closed = new Set();
+    for (const site of sites) {
+      await get(site.url);
+      site.requests[0].socket.on('close', () => closed.add(site));
+    }
+    await until(() => closed.size >= 20);
+    expect(closed.has(sites.at(-1))).toBe(false);
   });
 
   it('asks again when a kept connection turns out to be closed', async () => {

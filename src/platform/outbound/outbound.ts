@@ -1,8 +1,8 @@
-import type { IncomingMessage } from 'node:http';
+import type { Dispatcher } from 'undici';
+import { abortable } from '../concurrency/abortable.js';
 import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
-import { Connections } from './connections.js';
-import { Exchange, headersOf, type ResponseHeaders } from './exchange.js';
+import { Connections, CONNECTIONS_PER_HOST } from './connections.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
 import { type Asked, firstHop, nextHop, type Hop } from './hops.js';
 import type { Networks } from './networks.js';
@@ -15,7 +15,10 @@ export interface OutboundOptions {
   hostDelays: boolean;
 }
 
-export type { ResponseHeaders };
+export { CONNECTIONS_PER_HOST };
+
+/** By lower-case name, with one value each. */
+export type ResponseHeaders = Record<string, string | undefined>;
 
 export interface OutboundRequest extends Asked {
   /** The most that the body may hold, before and after decompression. */
@@ -46,12 +49,13 @@ export interface OutboundResponse {
 
 type Answer = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { next?: Hop };
 
-export const CONNECTIONS_PER_HOST = 6;
 const HOST_DELAY_MS = 100;
 const MAX_REDIRECTS = 10;
 const BYTES_HELD = 128 * 1024 * 1024;
 const SMALL_DOWNLOAD = 512 * 1024;
 const NO_BODY = Buffer.alloc(0);
+// Any other header that comes twice is taken to be a mistake, and its first value counts.
+const LIST_HEADERS = new Set(['cache-control', 'content-encoding', 'content-language', 'link', 'vary']);
 
 /** The one way out to addresses that a user or a page supplied. */
 export class Outbound {
@@ -90,25 +94,24 @@ export class Outbound {
   private async send(hop: Hop, request: OutboundRequest, clock: { leftMs: number }): Promise<Answer> {
     const { signal, timeoutMs } = request;
     const { host } = hop.url;
-    let late: FetchError | undefined;
+    const stop = new AbortController();
     const throwIfEnded = (): void => {
       signal?.throwIfAborted();
-      const reason = late ?? this.closed;
-      if (reason) throw reason;
+      stop.signal.throwIfAborted();
+      if (this.closed) throw this.closed;
     };
     throwIfEnded();
-    const exchange = new Exchange(this.connections, hop);
     const started = performance.now();
+    const abort = (): void => stop.abort();
     const timer = setTimeout(
-      () => {
-        late = new FetchError('timeout', `${host} did not finish answering within ${timeoutMs / 1000} s.`);
-        exchange.hangUp();
-      },
+      () => stop.abort(new FetchError('timeout', `${host} did not finish answering within ${timeoutMs / 1000} s.`)),
       Math.max(clock.leftMs, 1),
     );
-    signal?.addEventListener('abort', exchange.hangUp);
+    signal?.addEventListener('abort', abort);
     try {
-      const answer = await this.receive(await exchange.ask(), hop, request);
+      // undici heeds the signal only once it is connected.
+      const response = await abortable(this.connections.send(hop, stop.signal), stop.signal);
+      const answer = await this.receive(response, hop, request).finally(() => discard(response));
       // A body that runs until the connection closes looks whole when it is we who closed it.
       throwIfEnded();
       return answer;
@@ -117,33 +120,41 @@ export class Outbound {
       throw toFetchError(error, host);
     } finally {
       clearTimeout(timer);
-      signal?.removeEventListener('abort', exchange.hangUp);
+      signal?.removeEventListener('abort', abort);
       clock.leftMs -= performance.now() - started;
-      exchange.hangUp();
     }
   }
 
   private async receive(
-    response: IncomingMessage,
+    response: Dispatcher.ResponseData,
     hop: Hop,
     { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
   ): Promise<Answer> {
     const { host } = hop.url;
-    const status = response.statusCode ?? 0;
-    const headers = headersOf(response);
-    const length = Number(headers['content-length']);
+    const [status, headers] = [response.statusCode, singleValued(response.headers)];
     const next = followRedirects ? nextHop(hop, status, headers.location) : undefined;
-    const isEmpty = status === 304 || status === 204 || length === 0 || hop.method === 'HEAD';
-    // An empty body is read too, since that frees the connection for the next request.
-    if (!isEmpty && (next || wantsBody?.(status, headers) === false)) return { status, headers, body: NO_BODY, next };
-    if (!isEmpty && length > maxBytes) throw tooLarge(host, maxBytes);
-    const share = this.budget.open();
+    const isEmpty = status === 304 || status === 204 || hop.method === 'HEAD';
+    if (isEmpty || next || wantsBody?.(status, headers) === false) return { status, headers, body: NO_BODY, next };
+    if (Number(headers['content-length']) > maxBytes) throw tooLarge(host, maxBytes);
+    const download = this.budget.open();
     try {
-      const sent = await readBody(response, host, maxBytes, share);
+      const sent = await readBody(response.body, host, maxBytes, download);
       const encoding = headers['content-encoding'];
-      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent, next };
+      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent };
     } finally {
-      share.release();
+      download.release();
     }
   }
+}
+
+/** Closes the connection, unless the whole body has arrived. */
+function discard({ body }: Dispatcher.ResponseData): void {
+  body.on('error', () => undefined).destroy();
+}
+
+function singleValued(headers: Dispatcher.ResponseData['headers']): ResponseHeaders {
+  const single = Object.entries(headers).map(([name, value]) =>
+    Array.isArray(value) ? [name, LIST_HEADERS.has(name) ? value.join(', ') : value[0]] : [name, value],
+  );
+  return Object.fromEntries(single) as ResponseHeaders;
 }
