@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { Apertium } from './apertium.js';
+import { Apertium, chooseMode } from './apertium.js';
 import { Translator } from './translator.js';
 
 const installed = String(spawnSync('apertium', ['-l']).stdout).includes('eng-spa');
@@ -17,6 +17,20 @@ it('skips with the reason when Apertium is not installed', async () => {
   expect((await translate({}, { executable: '/no/such/apertium' })).skipped).toMatch(
     /English to Spanish is not installed/,
   );
+});
+
+it.each([
+  ['hr', 'en', 'hbs-eng'],
+  ['bs', 'en', 'hbs-eng'],
+  ['en', 'hr', 'eng-hbs_HR'],
+  ['en', 'sr', 'eng-hbs_SR'],
+  ['id', 'ms', 'ind-zlm'],
+  ['es', 'en-US', 'spa-eng_US'],
+  ['es', 'en', 'spa-eng'],
+  ['sl', 'en', undefined],
+])('translates %s to %s in the mode %s', (source, target, mode) => {
+  const modes = ['hbs-eng', 'eng-hbs_SR', 'eng-hbs_HR', 'ind-zlm', 'spa-eng_US', 'spa-eng'];
+  expect(chooseMode(modes, { source: new Intl.Locale(source), target: new Intl.Locale(target) })).toBe(mode);
 });
 
 withApertium(installed ? 'real Apertium' : 'real Apertium (skipped: apertium-eng-spa is not installed)', () => {

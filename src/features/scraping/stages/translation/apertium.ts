@@ -12,6 +12,20 @@ import { asParagraphs, type Pair, type Provider } from './provider.js';
 import { TranslationError } from './translation-error.js';
 
 const RUNS_AT_ONCE = 2;
+/** The codes in Apertium's modes that stand for other languages than `Intl` takes them for. */
+const COVERED: Record<string, string[]> = { hbs: ['bs', 'hr', 'sr'], sh: ['bs', 'hr', 'sr'], zlm: ['ms'] };
+
+/** Modes are named like "eng-spa", "en-ca", "spa-eng_US" or "eng-hbs_HR". A variant is used only if it is the target. */
+export function chooseMode(modes: string[], { source, target }: Pair): string | undefined {
+  const covers = (code: string, locale?: Intl.Locale): boolean =>
+    locale !== undefined && (COVERED[code] ?? [parseLanguage(code)?.language]).includes(locale.language);
+  const find = (wanted: string | undefined): string | undefined =>
+    modes.find((mode) => {
+      const [, from = '', to = '', variant] = /^([a-z]{2,3})-([a-z]{2,3})(?:_(\w+))?$/.exec(mode) ?? [];
+      return covers(from, source) && covers(to, target) && variant === wanted;
+    });
+  return find(target.language.toUpperCase()) ?? find(target.region) ?? find(undefined);
+}
 
 /** Offline translation by the `apertium` program, for the pairs that are installed. */
 export class Apertium implements Provider {
@@ -44,17 +58,8 @@ export class Apertium implements Provider {
     return Promise.resolve();
   }
 
-  /** Modes are named like "eng-spa", "en-ca" or "spa-eng_US". A variant is used only for its own region. */
-  private async modeFor({ source, target }: Pair): Promise<string | undefined> {
-    const modes = await this.installed.forceFetch('modes');
-    const find = (wanted: string | undefined): string | undefined =>
-      modes.find((mode) => {
-        const [, from = '', to = '', variant] = /^([a-z]{2,3})-([a-z]{2,3})(?:_(\w+))?$/.exec(mode) ?? [];
-        const isPair =
-          parseLanguage(from)?.language === source?.language && parseLanguage(to)?.language === target.language;
-        return isPair && variant === wanted;
-      });
-    return find(target.region) ?? find(undefined);
+  private async modeFor(pair: Pair): Promise<string | undefined> {
+    return chooseMode(await this.installed.forceFetch('modes'), pair);
   }
 
   private async list(): Promise<string[]> {

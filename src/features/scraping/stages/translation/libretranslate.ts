@@ -13,11 +13,16 @@ export function libreTranslate(options: ProviderApiOptions): Provider {
     // A list in `q` would count against the server's rate limit once for each paragraph.
     translate: (texts, { source, target }, signal) =>
       asParagraphs(texts, async (q) => {
-        const body = { q, source: source ? code(source) : 'auto', target: code(target), format: 'text' };
+        const body = { q, source: source ? code(source) : 'auto', target: targetCode(target), format: 'text' };
         return (await api.post({ ...body, api_key: options.apiKey }, answer, { signal })).translatedText;
       }),
     close: () => api.close(),
   };
+}
+
+/** The general Portuguese model reads Brazilian text too, and more servers have it. */
+function targetCode(locale: Intl.Locale): string {
+  return locale.language === 'pt' && locale.region === 'BR' ? 'pb' : code(locale);
 }
 
 function code(locale: Intl.Locale): string {
