@@ -36,7 +36,12 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
     options = { networks: parseNetworks('127.0.0.1/32'), userAgent: 'Feedlog/test', hostDelays: false, executable };
     browser = new Browser(options);
     outbound = new Outbound(options);
-    fetcher = new PageFetcher({ outbound, browser, hostDelays: false });
+    fetcher = new PageFetcher({
+      outbound,
+      browser,
+      pauses: { pause: async () => undefined, pausedUntil: async () => 0 },
+      hostDelays: false,
+    });
   });
 
   afterAll(async () => {

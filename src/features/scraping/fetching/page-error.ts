@@ -12,7 +12,7 @@ export const PAGE_ERROR_CODES = [
   'robots_disallowed',
   /** robots.txt answers 429 or 5xx, which forbids the whole site for now. Retryable. */
   'robots_unavailable',
-  /** The site's turn is too far off, so the page was not asked for. Come back after `retryAfterMs`; count no attempt. */
+  /** The host is paused, or its Crawl-delay is long, so the page was not requested. Waiting for it costs no attempt. */
   'host_busy',
   /** A PDF, an image or another file that is no web page or text. Final. */
   'not_a_page',

@@ -8,7 +8,8 @@ import { PageFetcher } from './page-fetcher.js';
 const options = { networks: parseNetworks('127.0.0.1/32'), userAgent: 'Feedlog/test', hostDelays: false };
 const outbound = new Outbound(options);
 const browser = new Browser({ ...options, executable: '/no/such/chromium' });
-const fetcher = new PageFetcher({ outbound, browser, hostDelays: false });
+const pauses = { pause: async () => undefined, pausedUntil: async () => 0 };
+const fetcher = new PageFetcher({ outbound, browser, pauses, hostDelays: false });
 const html = (_, res) => res.writeHead(200, { 'content-type': 'text/html; charset=koi8-r' }).end('<p>Hello');
 const site = (robots, page = html) =>
   loopback((req, res) => (req.url === '/robots.txt' ? res.end(robots) : page(req, res)));
@@ -44,6 +45,25 @@ describe('robots.txt', () => {
     ['User-agent: Feedlog\nSitemap: /s.xml\nUser-agent: other\nDisallow: /a', '/a', false],
     ['User-agent: *\nDisallow: /b\nUser-agent: other\nDisallow: /a', '/a', true],
     ['User-agent: *\nDisallow: /b\nUser-agent: other\nAllow: /\nUser-agent: *\nDisallow: /a', '/a', false],
+    ['User-agent: *\nDisallow: /?q[]=', '/?q[]=1', false],
+    ['User-agent: *\nDisallow: /?q[]=', '/?q%5b%5D=1', false],
+    ['User-agent: *\nDisallow: /a|b', '/a|b', false],
+    ['User-agent: *\nDisallow: /%62az', '/baz', false],
+    ['User-agent: *\nDisallow: /baz', '/%62az', false],
+    ['User-agent: *\nDisallow: /voilà \t', '/voil%C3%A0', false],
+    ['User-agent: *\nDisallow: /a%2Fb', '/a/b', true],
+    ['User-agent: *\nDisallow: /a%2Fb', '/a%2fb', false],
+    ['User-agent: *\nDisallow: /*?to=a%3A/b', '/go?to=a:%2Fb', false],
+    ['User-agent: *\nDisallow: /a-%2A', '/a-*', false],
+    ['User-agent: *\nDisallow: /a-%2A', '/a-b', true],
+    ['User-agent: *\nDisallow: /a%24', '/a$b', false],
+    ['User-agent: *\nDisallow: /ab*b$', '/ab', true],
+    ['User-agent: *\nDisallow: /\nAllow: /$', '/', true],
+    ['User-agent: *\nDisallow: /%61\nAllow: /a', '/a', true],
+    ['User-agent: *\nDisallow: /\n\nUser-agent: Feedlog', '/a', true],
+    ['User-agent: *\nDisallow: /\n\nUser-agent: Feedlog\nUser-agent: other\n', '/a', true],
+    ['User-agent: Feedlog\nCrawl-delay: 0\nUser-agent: *\nDisallow: /', '/a', true],
+    ['Disallow: /a\nUser-agent: *\nDisallow: /b', '/a', true],
     ['<!doctype html><p>Not found', '/a', true],
   ])('%j allows %s: %s', async (robots, path, allowed) => {
     const server = await site(robots);
@@ -89,10 +109,10 @@ describe('robots.txt', () => {
   });
 });
 
-describe('pace', () => {
-  const polite = new PageFetcher({ outbound, browser, hostDelays: true });
+describe('Crawl-delay', () => {
+  const polite = new PageFetcher({ outbound, browser, pauses, hostDelays: true });
 
-  it('lets a page wait out Crawl-delay, and sends away one whose turn is far off', async () => {
+  it('lets a page wait, and postpones one that would wait long', async () => {
     const server = await site('User-agent: *\nCrawl-delay: 3600');
     const abort = new AbortController();
     expect(await outcome(server.url, polite)).toBe('ok');
@@ -105,12 +125,6 @@ describe('pace', () => {
     abort.abort('cancelled');
     expect(await Promise.allSettled(later)).toContainEqual({ status: 'rejected', reason: 'cancelled' });
     expect(paths(server)).toEqual(['/robots.txt', '/']);
-  });
-
-  it('leaves a site alone after a 429', async () => {
-    const server = await site('', (_, res) => res.writeHead(429, { 'retry-after': '50' }).end());
-    await expect(polite.fetch(server)).rejects.toMatchObject({ code: 'http_status', retryAfterMs: 50_000 });
-    expect(await outcome(`${server.url}/other`, polite)).toBe('host_busy');
   });
 });
 

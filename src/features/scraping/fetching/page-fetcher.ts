@@ -1,15 +1,17 @@
+import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { requireWebUrl } from '../../../platform/outbound/hops.js';
-import type { Outbound, ResponseHeaders } from '../../../platform/outbound/outbound.js';
+import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
-import { asPageError, isSuccess, statusError } from './page-error.js';
+import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
 import { checkPageBytes, checkPageType, mayBePage } from './page-type.js';
 import { Robots } from './robots.js';
-import { SitePace } from './site-pace.js';
+import { CrawlDelays } from './crawl-delays.js';
 
 export interface PageFetcherOptions {
   outbound: Outbound;
   browser: Browser;
-  /** Whether Crawl-delay (up to 10 s) and a 429's Retry-After (up to 60 s) space out a site's pages. */
+  pauses: Pick<HostPauses, 'pause' | 'pausedUntil'>;
+  /** Whether Crawl-delay (up to 10 s) spaces out a site's pages. */
   hostDelays: boolean;
 }
 
@@ -17,8 +19,8 @@ export interface PageRequest {
   url: string;
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
-  /** The hosts at which this page has had its turn. A fetch and the rendering that follows it share one set. */
-  visited?: Set<string>;
+  /** The hosts whose Crawl-delay this page has waited for. A fetch and the rendering that follows it use one set. */
+  delayedFor?: Set<string>;
 }
 
 export interface FetchedPage {
@@ -34,17 +36,17 @@ const MAX_BYTES = 10 * 1024 * 1024;
 const TIMEOUT_MS = 30_000;
 const ACCEPT = 'text/html,application/xhtml+xml,text/plain;q=0.8,*/*;q=0.5';
 
-/** Gets pages politely: robots.txt is obeyed on every hop. Each failure is a PageError. */
+/** Gets pages politely: robots.txt is obeyed on every redirect. Each failure is a PageError. */
 export class PageFetcher {
   private readonly robots: Robots;
-  private readonly pace = new SitePace();
+  private readonly crawlDelays = new CrawlDelays();
 
   constructor(private readonly options: PageFetcherOptions) {
-    this.robots = new Robots(options.outbound);
+    this.robots = new Robots(options.outbound, options.pauses);
   }
 
   /** By plain HTTP: up to 10 MiB in 30 s. */
-  async fetch({ url, signal, visited }: PageRequest): Promise<FetchedPage> {
+  async fetch({ url, signal, delayedFor }: PageRequest): Promise<FetchedPage> {
     try {
       const response = await this.options.outbound.request({
         url,
@@ -52,11 +54,11 @@ export class PageFetcher {
         headers: { accept: ACCEPT },
         maxBytes: MAX_BYTES,
         timeoutMs: TIMEOUT_MS,
-        beforeHop: this.permission(signal, visited),
+        beforeHop: this.permission(signal, delayedFor),
         wantsBody: (status, headers) => isSuccess(status) && mayBePage(headers['content-type']),
       });
       const contentType = response.headers['content-type'];
-      this.checkStatus(response);
+      await this.checkStatus(response);
       checkPageType(contentType);
       checkPageBytes(response.body, contentType);
       return { url: response.url, bytes: response.body, contentType };
@@ -66,33 +68,43 @@ export class PageFetcher {
   }
 
   /** In the browser, after its scripts have run. */
-  async render({ url, signal, visited }: PageRequest): Promise<{ url: string; html: string }> {
+  async render({ url, signal, delayedFor }: PageRequest): Promise<{ url: string; html: string }> {
     try {
-      const beforeHop = this.permission(signal, visited);
+      const beforeHop = this.permission(signal, delayedFor);
       // Asked first out here, so that a page that must wait or is forbidden takes no place in the browser.
       await beforeHop(requireWebUrl(url));
       const page = await this.options.browser.render({ url, signal, beforeHop });
-      this.checkStatus(page);
+      await this.checkStatus(page);
       return { url: page.url, html: page.html };
     } catch (error) {
       throw asPageError(error);
     }
   }
 
-  /** A page and its redirects within a site count as one turn there. */
-  private permission(signal?: AbortSignal, visited = new Set<string>()): (url: URL) => Promise<void> {
+  /** A page and its redirects within a site wait for its Crawl-delay once. */
+  private permission(signal?: AbortSignal, delayedFor = new Set<string>()): (url: URL) => Promise<void> {
     return async (url) => {
+      await this.checkNotPaused(url.host);
       const { crawlDelayMs } = await this.robots.check(url, signal);
-      if (!this.options.hostDelays || visited.has(url.host)) return;
-      visited.add(url.host);
-      await this.pace.wait(url.host, crawlDelayMs, signal);
+      if (!this.options.hostDelays || delayedFor.has(url.host)) return;
+      delayedFor.add(url.host);
+      await this.crawlDelays.wait(url.host, crawlDelayMs, signal);
     };
   }
 
-  private checkStatus({ url, status, headers }: { url: string; status: number; headers: ResponseHeaders }): void {
-    if (isSuccess(status)) return;
-    const error = statusError(url, status, headers);
-    if (status === 429 && error.retryAfterMs) this.pace.pause(new URL(url).host, error.retryAfterMs);
-    throw error;
+  private async checkNotPaused(host: string): Promise<void> {
+    const until = await this.options.pauses.pausedUntil(host);
+    if (until === 0) return;
+    const message = `${host} answered 429, and asks clients to wait until ${new Date(until).toISOString()}.`;
+    throw new PageError('host_busy', message, true, until - Date.now());
+  }
+
+  private async checkStatus({
+    url,
+    status,
+    headers,
+  }: Pick<OutboundResponse, 'url' | 'status' | 'headers'>): Promise<void> {
+    if (status === 429) await this.options.pauses.pause(new URL(url).host, headers);
+    if (!isSuccess(status)) throw statusError(url, status, headers);
   }
 }

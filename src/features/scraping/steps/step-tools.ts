@@ -2,6 +2,7 @@ import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { z } from 'zod';
 import { readVariables, Settings } from '../../../platform/config/settings.js';
 import { USER_AGENT } from '../../../platform/config/version.js';
+import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
@@ -29,11 +30,12 @@ export class StepTools implements OnApplicationShutdown {
   constructor(
     settings: Settings,
     outbound: Outbound,
+    pauses: HostPauses,
     private readonly pool: WorkerPool,
   ) {
     const { FETCH_NETWORKS: networks, CHROMIUM_BIN: executable, RATE_LIMIT: hostDelays } = settings;
     this.browser = new Browser({ networks, executable, userAgent: USER_AGENT });
-    this.fetcher = new PageFetcher({ outbound, browser: this.browser, hostDelays });
+    this.fetcher = new PageFetcher({ outbound, pauses, browser: this.browser, hostDelays });
   }
 
   workersOf(owner: string, signal: AbortSignal): InWorker {

@@ -64,8 +64,9 @@ function finalFailure(err: unknown, task: string, { signal, last }: Attempt): Fa
     throw err;
   }
   const { code, message, retryable, retryAfterMs = 0 } = err as StepError;
+  if (retryAfterMs > LONGEST_WAIT_MS) return { code, message };
   if (code === 'host_busy') throw Object.assign(err, { postponed: true });
-  if (retryable && !last && retryAfterMs <= LONGEST_WAIT_MS) throw err;
+  if (retryable && !last) throw err;
   return { code, message };
 }
 

@@ -32,7 +32,7 @@ export class Steps {
     signal: AbortSignal,
   ): Promise<Content> {
     const { fetcher } = this.tools;
-    const request = { url: urlWithCredentials ?? url, signal, visited: new Set<string>() };
+    const request = { url: urlWithCredentials ?? url, signal, delayedFor: new Set<string>() };
     const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {
       const extracted = await this.tools.workersOf(share, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
       if ('tooComplex' in extracted) throw new TooComplex(extracted.tooComplex);
