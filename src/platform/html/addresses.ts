@@ -35,6 +35,8 @@ export function absoluteSrcset(srcset: string, base: string): string | null {
 function resolve(address: string, base: string, schemes: RegExp): string | null {
   // Parsing the base costs as much as parsing the address, and most addresses do not need it.
   const isAbsolute = address.startsWith('https://') || address.startsWith('http://');
-  const href = (isAbsolute ? URL.parse(address) : URL.parse(address, base))?.href;
-  return href !== undefined && schemes.test(href) ? href : null;
+  const url = isAbsolute ? URL.parse(address) : URL.parse(address, base);
+  // A private feed may repeat its own password in its links.
+  if (url?.username || url?.password) url.username = url.password = '';
+  return url && schemes.test(url.href) ? url.href : null;
 }
