@@ -4,20 +4,20 @@ import { CapacityLimiter } from '../concurrency/capacity-limiter.js';
 
 const MIB = 1024 * 1024;
 const MAX_CONNECTIONS = 10_000;
-/** Up to this size, the number of connections is bound enough, so large transfers hold up no ordinary request. */
+/** Transfers up to this size are limited only by MAX_CONNECTIONS, so that large ones never block an ordinary request. */
 const SMALL_BYTES = 64 * 1024;
 const STALLED_READER_MS = 60_000;
 
 declare module 'fastify' {
   interface FastifyRequest {
     releaseBody?: () => void;
-    releaseTurn?: () => void;
+    releaseSlot?: () => void;
   }
 }
 
 /**
- * Bounds what requests hold in memory, whatever RATE_LIMIT says, and with it every queue that they wait in. A request
- * counts until it is answered, also when its caller has gone, since its work goes on.
+ * Limits concurrent requests and the memory that they hold, even with RATE_LIMIT off. A request counts until it is
+ * answered, even if its client has disconnected, because its work continues.
  */
 @Injectable()
 export class Admission {
@@ -27,7 +27,7 @@ export class Admission {
 
   guard(fastify: FastifyInstance): void {
     fastify.server.maxConnections = MAX_CONNECTIONS;
-    fastify.decorateRequest('releaseBody').decorateRequest('releaseTurn');
+    fastify.decorateRequest('releaseBody').decorateRequest('releaseSlot');
     fastify.addHook('onRequest', (request, _reply, done) => {
       const bytes = bodyBytes(request);
       if (bytes > SMALL_BYTES) request.releaseBody = this.bodies.take(request.ip, bytes);
@@ -35,16 +35,16 @@ export class Admission {
     });
     fastify.addHook('onSend', (request, reply, payload, done) => {
       request.releaseBody?.();
-      request.releaseTurn?.();
+      request.releaseSlot?.();
       const bytes = typeof payload === 'string' || Buffer.isBuffer(payload) ? payload.length : 0;
       if (bytes > SMALL_BYTES) this.holdUntilSent(reply, bytes);
       done();
     });
   }
 
-  /** For a request whose body has come and whose caller is known, so that a slow upload takes nobody's turn. */
+  /** Call this once the body has arrived and the caller is known, so that a slow upload holds no request slot. */
   admit(request: FastifyRequest): void {
-    request.releaseTurn = this.requests.take(callerOf(request));
+    request.releaseSlot = this.requests.take(callerOf(request));
   }
 
   private holdUntilSent({ request, raw: response }: FastifyReply, bytes: number): void {
@@ -52,7 +52,7 @@ export class Admission {
     if (socket.destroyed) return;
     const release = this.answers.take(callerOf(request), bytes);
     response.setTimeout(STALLED_READER_MS);
-    // An answer that waits behind another on its connection does not hear that the connection closed.
+    // A pipelined response that is still queued gets no `close` event when its socket closes.
     socket.once('close', release);
     response.once('close', () => {
       socket.off('close', release);
@@ -65,7 +65,7 @@ function callerOf(request: FastifyRequest): string {
   return request.user?.id ?? request.ip;
 }
 
-/** A body of unknown length counts as the most that its route takes. One past that is refused unread. */
+/** A body of unknown length counts as its route's limit, since Fastify refuses a larger one. */
 function bodyBytes(request: FastifyRequest): number {
   const { 'content-length': length, 'transfer-encoding': chunked } = request.headers;
   if (!chunked && !(Number(length) > SMALL_BYTES)) return 0;

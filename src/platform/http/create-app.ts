@@ -50,7 +50,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   return app;
 }
 
-/** In place of Fastify's own 503, which is no problem document. */
+/** Replaces Fastify's own 503, which is not a problem document. */
 function refuseWhileClosing(fastify: FastifyInstance): void {
   let closing = false;
   fastify.addHook('preClose', (done) => {

@@ -26,7 +26,7 @@ export function text(maxLength: number): z.ZodString {
     .refine((value) => !/[\0\p{Surrogate}]/u.test(value), 'must be valid Unicode with no zero character');
 }
 
-/** A list. A form sends one of a single value as that value. */
+/** A list. A single string counts as a list of one, which is how a form sends it. */
 export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodType<z.output<Item>[]> {
   return z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item).max(max));
 }
@@ -64,7 +64,7 @@ export function decodeToken<T>(field: string, schema: z.ZodType<T>, token: strin
   }
 }
 
-/** Pages items that are all at hand, in the order of a unique key, so that a change between pages skips nothing. */
+/** Pages items that are in memory, in the order of a unique key, so that a change between pages skips nothing. */
 export function paginate<Item>(
   items: Iterable<Item>,
   keyOf: (item: Item) => string,

@@ -28,7 +28,7 @@ export function sendProblem(err: unknown, reply: FastifyReply): void {
     retryAfterSeconds,
   } = known ?? { status: 500, message: 'Feedlog failed. Its log has the cause under this request id.' };
   if (retryAfterSeconds !== undefined) reply.header('retry-after', Math.max(1, Math.ceil(retryAfterSeconds)));
-  // Closing under a client that is still sending would give it a broken pipe in place of this answer.
+  // If the connection closed while the client is still sending, the client would get a broken pipe, not this answer.
   if (status === 413) reply.removeHeader('connection');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
   reply
@@ -42,7 +42,7 @@ const UNPARSED: Partial<Record<string, [status: number, detail: string]>> = {
   ERR_HTTP_REQUEST_TIMEOUT: [408, 'The request took too long to arrive.'],
 };
 
-/** Answers what Node could not read as a request, and so reaches no route. */
+/** Answers a request that Node could not parse, and that therefore reaches no route. */
 export function refuseConnection({ code }: { code: string }, socket: Socket): void {
   const [status, detail] = UNPARSED[code] ?? [
     400,

@@ -29,7 +29,7 @@ export class RateLimits {
     });
   }
 
-  /** For a limit that only failures use up. A key's attempts take turns, so that those under way count for nothing. */
+  /** Counts only failures against the limit. A key's attempts run one at a time, so unfinished ones never use it up. */
   attempt<Result>(limit: RateLimit, key: string, work: () => Promise<Result>): Promise<Result> {
     if (!this.settings.RATE_LIMIT) return work();
     return this.attempts.run(key, async () => {

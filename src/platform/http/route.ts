@@ -15,7 +15,7 @@ interface RouteOptions {
   returns?: z.ZodType;
   /** The headers of a success, each with what it holds. */
   headers?: Record<string, string>;
-  /** Statuses other than those that any route may give, each with when it comes. */
+  /** This route's own error statuses, each with its cause. */
   refusals?: Record<number, string>;
 }
 
@@ -34,7 +34,7 @@ const ANY_ROUTE = {
   429: 'Too many requests; see `Retry-After`.',
   431: 'The address and the headers together pass 16 KiB.',
   500: 'A fault in Feedlog; quote `requestId`.',
-  503: 'A database is away, a read model is behind or the server is overloaded; see `Retry-After`.',
+  503: 'A database is down, a read model is behind or the server is overloaded; see `Retry-After`.',
 };
 
 const WITH_TOKEN = {
