@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Clock } from '../support/clock.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { opml, outline, type Page, posts, Publisher, rss } from '../support/publisher.js';
@@ -31,15 +30,15 @@ async function subscribe(feed: Page, given?: User) {
   };
 }
 
-/** Moves the clock on, and gives the scheduler its turn: a feed that is surely due shows when it has had it. */
+/** Moves the clock on, and waits for the end of a poll that fell due after any that the move made due. */
 async function pass(ms: number) {
-  const witness = publisher.feed(posts(1, 1));
-  const { user, id } = await subscribe(witness);
+  const marker = publisher.feed(posts(1, 1));
+  const { user, id, source } = await subscribe(marker);
+  marker.publish(posts(1, 2));
   clock.advance(ms);
   await user.ok('POST', '/refresh');
-  await until(() => witness.requests.length > 1);
+  await until(async () => (await source()).unread === 2);
   await user.ok('DELETE', `/source/${id}`);
-  await sleep(100);
 }
 
 it('polls by itself after an hour and no sooner, also across a restart', async () => {
@@ -49,10 +48,12 @@ it('polls by itself after an hour and no sooner, also across a restart', async (
   expect(await wait()).toBeLessThan(1.11);
   feed.publish(posts(1, 3));
   await feedlog.restart();
+  const { nextFetchAt } = await source();
   await pass(55 * MINUTE);
   expect(feed.requests).toHaveLength(1);
   clock.advance(12 * MINUTE);
-  await until(async () => (await source()).unread === 3);
+  await until(async () => (await source()).unread === 3 && (await source()).nextFetchAt !== nextFetchAt);
+  expect((await source()).lastFetchedAt >= nextFetchAt).toBe(true);
   expect(feed.requests).toHaveLength(2);
 });
 

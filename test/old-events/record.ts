@@ -30,7 +30,7 @@ it('records a log with one of every event, and the answers from it', async () =>
   await writeFile(`${name}.json`, `${JSON.stringify(answers, null, 2)}\n`);
 });
 
-/** The log after a move, a change of MongoDB and a skipped event, which no user's request brings about. */
+/** The log after a move, a change of MongoDB, a skipped event and a corrected clock, which no user's request brings about. */
 async function withHousekeeping({ dataDir, environment }: Feedlog) {
   const [file, moved] = [join(dataDir, 'export.ndjson'), emptyLog('')];
   execFileSync(process.execPath, [MAIN, 'log', 'export', file], { env: environment, cwd: dataDir, stdio: 'pipe' });
@@ -44,5 +44,7 @@ async function withHousekeeping({ dataDir, environment }: Feedlog) {
   for (const database of [randomUUID(), randomUUID()]) await new DatabaseClaim(store).take(database);
   const data = { consumer: 'comments', event: randomUUID(), reason: 'Damaged on disk' };
   await store.tryAppend(skipsStream(data.consumer), -1, { type: 'EventSkipped', data });
+  const revision = (await everything(log)).filter(({ stream }) => stream === 'feed-1').length - 1;
+  await store.tryAppend('feed-1', revision, { type: 'FeedClockCorrected', data: { feed: 1 } });
   return log;
 }

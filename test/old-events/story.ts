@@ -1,5 +1,5 @@
 import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { posts, type Publisher } from '../support/publisher.js';
+import { opml, outline, posts, type Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
 export const READER = { username: 'reader', password: `new ${PASSWORD}` };
@@ -86,6 +86,15 @@ async function reading(user: User, publisher: Publisher) {
     await user.ok('PUT', `/userfeed/${(await user.list(`/feed/${id}`))[0].id}`, { is_starred });
     await user.ok('DELETE', `/source/${id}`);
   }
+
+  // A feed that has been fetched before makes an imported source wait for a fetch of its own.
+  const { url } = publisher.feed(posts(1, 1));
+  await user.ok('DELETE', `/source/${(await user.ok('POST', '/source', { url })).id}`);
+  await user.ok('POST', '/opml', opml([outline(url)]));
+  const imported = await until(async () =>
+    (await user.list('/source')).find((each) => each.url === url && each.unread),
+  );
+  await user.ok('DELETE', `/source/${imported.id}`);
 
   const at = new Date().toISOString();
   await until(() => new Date().toISOString() > at);

@@ -151,6 +151,7 @@ describe('OPML', () => {
 
     const exported = (await user.get('/opml')).text;
     expect(await copy.ok('POST', '/opml', exported)).toEqual({ added: 3, skipped: [] });
+    await until(async () => (await copy.ok('GET', '/unread')).total === 6);
     expect((await copy.get('/opml')).text).toBe(exported);
     expect((await copy.list('/source')).map(({ name, unread }) => [name, unread])).toEqual([
       ['A', 1],

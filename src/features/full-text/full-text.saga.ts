@@ -5,18 +5,18 @@ import { entryId } from '../feeds/feed/feed.contract.js';
 import type { EntryDiscovered, FeedErased } from '../feeds/feed/feed.events.js';
 import { valuesOf } from '../../platform/primitives/ranges.js';
 import { LogSaga } from '../../platform/sagas/log-saga.js';
-import type { FlagEvent, SourceAdded } from '../reading/reader/reader.events.js';
+import { type FlagEvent, isSourceStart, type SourceStart } from '../reading/reader/reader.events.js';
 import { TASK_PROGRESS, type TaskEvent } from '../scraping/tasks/task.events.js';
 import { entryOf } from './entry-task.projection.js';
 import { EraseFeedTasks, ReportEntry, ScrapeFirstEntries, ScrapeNewEntries, ScrapeSavedPage } from './saga.commands.js';
 
-type Handled = EntryDiscovered | SourceAdded | Extract<FlagEvent, { type: 'EntriesBookmarked' }> | FeedErased;
+type Handled = EntryDiscovered | SourceStart | Extract<FlagEvent, { type: 'EntriesBookmarked' }> | FeedErased;
 
 /** Starts the scrapes that entries need for their full text, and erases them with their feed. */
 @Injectable()
 export class FullTextSaga extends LogSaga<Handled> {
   readonly name = 'full-text';
-  readonly types = ['EntryDiscovered', 'SourceAdded', 'EntriesBookmarked', 'FeedErased'] as const;
+  readonly types = ['EntryDiscovered', 'SourceAdded', 'SourceStarted', 'EntriesBookmarked', 'FeedErased'] as const;
   /** This saga receives every new entry, and few of them need a scrape. */
   override readonly delaysBatches = true;
 
@@ -27,8 +27,7 @@ export class FullTextSaga extends LogSaga<Handled> {
     return events.flatMap((event): ICommand[] => {
       const cause = causedBy(event);
       if (event.type === 'FeedErased') return [new EraseFeedTasks(cause, event.data.feed)];
-      if (event.type === 'SourceAdded' && event.data.processing)
-        return [new ScrapeFirstEntries(event, event.data.processing)];
+      if (isSourceStart(event) && event.data.processing) return [new ScrapeFirstEntries(event, event.data.processing)];
       if (event.type !== 'EntriesBookmarked' || !event.data.saved) return [];
       return Object.entries(event.data.entries).flatMap(([feed, seqs]) =>
         Array.from(valuesOf(seqs), (seq) => new ScrapeSavedPage(cause, entryId(Number(feed), seq))),

@@ -3,7 +3,7 @@ import { type Cause, causedBy, type Recorded } from '../../platform/event-log/ev
 import { entryId } from '../feeds/feed/feed.contract.js';
 import type { EntryDiscovered } from '../feeds/feed/feed.events.js';
 import { GetFeeds } from '../feeds/feed/feed.queries.js';
-import type { SourceAdded } from '../reading/reader/reader.events.js';
+import type { SourceStart } from '../reading/reader/reader.events.js';
 import { PreferencesModel } from './preference.projection.js';
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
 import { EntryTasksModel } from './entry-task.projection.js';
@@ -43,7 +43,7 @@ export class ScrapeNewEntriesHandler implements ICommandHandler<ScrapeNewEntries
 /** Starts a task for the entries that a new source begins with. */
 export class ScrapeFirstEntries extends Command<void> {
   constructor(
-    readonly event: Recorded<SourceAdded>,
+    readonly event: Recorded<SourceStart>,
     readonly stages: string[],
   ) {
     super();

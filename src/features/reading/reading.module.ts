@@ -18,6 +18,7 @@ import { ReaderIndexModel } from './history/reader-index.projection.js';
 import { ReaderPast } from './history/reader-past.js';
 import * as markCommands from './entries/mark.commands.js';
 import * as opmlCommands from './sources/opml.commands.js';
+import { StartSourcesHandler } from './sources/start-sources.handler.js';
 import { PollingSaga } from './sources/polling.saga.js';
 import * as dataQueries from './export/reader-data.queries.js';
 import { Readers } from './reader/readers.js';
@@ -39,6 +40,7 @@ import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
     AsOf,
     Cursors,
     PollingSaga,
+    StartSourcesHandler,
     History,
     ReaderIndexModel,
     ReaderPast,

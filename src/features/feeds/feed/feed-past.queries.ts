@@ -27,12 +27,13 @@ export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
   async execute({ feed, at }: GetFeedAt): Promise<FeedView | undefined> {
     const now = await this.model.find(feed);
     if (!now) return undefined;
+    const milestones: Milestone[] = [];
+    for (const revision of now.milestones) milestones.push(await this.store.at<Milestone>(feedStream(feed), revision));
+    // An event that a wrong clock dated in the future still took place before those that follow it.
+    const last = milestones.findLastIndex((event) => Date.parse(event.at) <= at.getTime());
     let then: FeedView | undefined;
-    for (const revision of now.milestones) {
-      const event = await this.store.at<Milestone>(feedStream(feed), revision);
-      if (Date.parse(event.at) > at.getTime()) break;
+    for (const event of milestones.slice(0, last + 1))
       then = this.model.evolve(then && { ...then, milestones: [] }, event, feed);
-    }
     const { seqs, positions, times } = now.arrivals;
     const count = countWhile(times.length, (index) => (times[index] as number) <= at.getTime());
     const arrivals = { seqs: seqs.slice(0, count), positions: positions.slice(0, count), times: times.slice(0, count) };

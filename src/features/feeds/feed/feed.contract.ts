@@ -31,10 +31,18 @@ export interface SubscriptionStart {
   feed: number;
   url: string;
   private: boolean;
+  /** No fetch has succeeded for the subscriber yet, so all entries are hidden. */
+  pending?: true;
   /** The entries that the publisher no longer lists. */
   hidden: Ranges;
   /** The revision of the feed's stream at which its latest recorded fetch began. */
   fetchRevision: number;
+}
+
+/** A source that waits for a successful fetch. */
+export interface PendingSource {
+  user: string;
+  source: string;
 }
 
 export interface FeedView {

@@ -35,12 +35,13 @@ export type FeedEvent =
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
   | Event<'FeedRecovered', { feed: number }>
+  | Event<'FeedClockCorrected', { feed: number }>
   | Event<'FeedMoved', { feed: number; url: string }>;
 
 /** In `feed-numbers`. */
 export type FeedNumberTaken = Event<'FeedNumberTaken', { feed: number }>;
 
-/** In `address-HASH`. The claim is what commits a public feed. */
+/** In `address-HASH`. The claim is what commits a public feed, and the latest one holds. */
 export type FeedAddressClaimed = Event<'FeedAddressClaimed', { feed: number }>;
 
 /** Only a private feed is ever erased. */
@@ -56,6 +57,7 @@ export const feedEvents: EventKinds<FeedEvent | FeedNumberTaken | FeedAddressCla
   FeedFailed: {},
   FeedGone: {},
   FeedRecovered: {},
+  FeedClockCorrected: {},
   FeedMoved: {},
   FeedNumberTaken: {},
   FeedAddressClaimed: {},

@@ -19,6 +19,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     'FeedGone',
     'FeedRecovered',
     'FeedMoved',
+    'FeedClockCorrected',
     'FeedErased',
   ] as const;
   protected override readonly begins = ['FeedRegistered'] as const;
@@ -95,6 +96,15 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         return set({ failure: null });
       case 'FeedMoved':
         return set({ url: data.url });
+      case 'FeedClockCorrected': {
+        const { sortKeys, arrivals, failure } = feed;
+        const time = Date.parse(at);
+        return set({
+          sortKeys: sortKeys.map((key, index) => Math.min(key, time - sortKeys.length + index + 1)),
+          arrivals: { ...arrivals, times: arrivals.times.map((each) => Math.min(each, time - 1)) },
+          failure: failure && { ...failure, since: failure.since < at ? failure.since : at },
+        });
+      }
       case 'FeedErased':
         return undefined;
     }

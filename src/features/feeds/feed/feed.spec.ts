@@ -5,6 +5,7 @@ import {
   feedAggregate,
   type FeedDiff,
   subscriptionStartOf,
+  recordClockCorrection,
   recordFailure,
   recordFetch,
   recordMove,
@@ -81,4 +82,11 @@ it('stores 250,000 entries, and no more', () => {
     recordFetch(state, { diff: { ...empty, discovered }, now: NOW, coverage: 'whole' });
   expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
   expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);
+});
+
+it('corrects times that lie in the future, unless the publisher shows that our clock is behind', () => {
+  const feed = { ...given(feedAggregate, registered()), latestTime: NOW };
+  expect(recordClockCorrection(feed, 0, 0)).toMatchObject([{ type: 'FeedClockCorrected' }]);
+  expect(recordClockCorrection(feed, 0, NOW)).toEqual([]);
+  expect(recordClockCorrection(feed, NOW - 1000, 0)).toEqual([]);
 });

@@ -3,7 +3,9 @@ import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { between, type Ranges, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
-import type { Credentials, SubscriptionStart } from './feed.contract.js';
+import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
+import { type Credentials, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
+import { type FetchSummary, type Move, moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
 import type { DiffOutcome, EntryVersion } from '../identity/feed-diff.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
@@ -30,6 +32,11 @@ export interface Feed {
   fetchRevision: number;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
+  /** Null while the feed is at its registered address, and for a private feed, which nobody finds by address. */
+  move: Move | null;
+  recentFetches: FetchSummary[];
+  /** The latest time of its events, apart from the processing of entries. */
+  latestTime: number;
 }
 
 export const feedAggregate: Aggregate<Feed, FeedEvent> = {
@@ -47,20 +54,27 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     offeredHead: 0,
     fetchRevision: 0,
     identitiesRevision: 0,
+    move: null,
+    recentFetches: [],
+    latestTime: 0,
   }),
   evolve,
-  snapshotVersion: 2,
+  snapshotVersion: 3,
   sizeOf: ({ identities }) => identities.length,
 };
 
-function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed {
+function evolve(feed: Feed, { type, data, revision, at }: Stamped<FeedEvent>): Feed {
+  const time = Date.parse(at);
+  if (type !== 'EntryProcessed' && time > feed.latestTime) feed.latestTime = time;
   switch (type) {
     case 'FeedRegistered':
       return { ...feed, feed: data.feed, url: data.url, credentials: data.credentials };
     case 'FeedCredentialsChanged':
       return { ...feed, credentials: data.credentials };
     case 'FeedMoved':
-      return { ...feed, url: data.url };
+      return { ...feed, url: data.url, move: feed.credentials ? null : moveAfter(feed, data.url) };
+    case 'FeedClockCorrected':
+      return { ...feed, latestTime: time, lastSortKey: Math.min(feed.lastSortKey, time) };
     case 'FeedFetched':
       return {
         ...feed,
@@ -69,6 +83,7 @@ function evolve(feed: Feed, { type, data, revision }: Stamped<FeedEvent>): Feed 
         offered: data.offered,
         offeredHead: data.head,
         fetchRevision: revision,
+        recentFetches: [...feed.recentFetches, { title: data.title, offered: data.offered }].slice(-RECENT_FETCHES),
       };
     case 'EntryDiscovered':
       [feed.head, feed.lastSortKey] = [data.seq, data.sortKey];
@@ -101,15 +116,17 @@ export function knownIdentities({ identities, head }: Feed): Uint8Array {
   return identities.slice(0, head * IDENTITY_BYTES);
 }
 
-export function subscriptionStartOf({
-  feed,
-  url,
-  credentials,
-  offered,
-  offeredHead,
-  fetchRevision,
-}: Feed): SubscriptionStart {
+/** For a subscriber for whom a fetch has just succeeded. */
+export function subscriptionStartOf(state: Feed): SubscriptionStart {
+  const { feed, url, credentials, offered, offeredHead, fetchRevision } = state;
   return { feed, url, private: credentials !== null, hidden: subtract(upTo(offeredHead), offered), fetchRevision };
+}
+
+/** For a subscriber who has had no fetch. The source is pending, unless the feed has no past to keep from them. */
+export function startBeforeFetch(state: Feed): SubscriptionStart {
+  const start = subscriptionStartOf(state);
+  if (state.fetchRevision === 0 && state.health === 'healthy' && !state.move) return start;
+  return { ...start, url: state.move?.from ?? state.url, hidden: upTo(SEQUENCES - 1), pending: true };
 }
 
 /**
@@ -166,6 +183,12 @@ function sortKeysOf(entries: EntryVersion[], last: number, now: number): number[
 
 export function recordSuccess({ feed, health }: Feed): FeedEvent[] {
   return health === 'healthy' ? [] : [{ type: 'FeedRecovered', data: { feed } }];
+}
+
+/** `publisherTime` is the `Date` of an answer. If that is ahead of `now` too, it is the present clock that is wrong. */
+export function recordClockCorrection({ feed, latestTime }: Feed, now: number, publisherTime: number): FeedEvent[] {
+  const limit = now + CLOCK_SKEW_MS;
+  return latestTime > limit && !(publisherTime > limit) ? [{ type: 'FeedClockCorrected', data: { feed } }] : [];
 }
 
 /** Only the change is an event, not each failed poll. */

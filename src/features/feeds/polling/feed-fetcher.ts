@@ -1,11 +1,13 @@
 import { STATUS_CODES } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../identity/diff-feed.js';
 import type { DiffOutcome } from '../identity/feed-diff.js';
+import { hostOf } from './poll-state.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
 export const FETCH_TIMEOUT_MS = 30_000;
@@ -32,7 +34,15 @@ export class FeedFetcher {
   constructor(
     private readonly outbound: Outbound,
     private readonly workers: WorkerPool,
+    private readonly pauses: HostPauses,
   ) {}
+
+  /** For a request outside a feed's schedule, which has no validators and must itself respect the host's pause. */
+  async downloadUnlessPaused(address: FeedAddress, signal?: AbortSignal): Promise<OutboundResponse> {
+    const pausedUntil = await this.pauses.pausedUntil(hostOf(address.url));
+    if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
+    return this.download(address, {}, signal);
+  }
 
   /** Gives a success, or a 304 to a conditional request. Throws `FeedFailure`. */
   async download(
@@ -55,6 +65,7 @@ export class FeedFetcher {
       });
     const { status, headers } = response;
     if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return response;
+    if (status === 429) await this.pauses.pause(hostOf(url), headers);
     const hint =
       status !== 401
         ? ''
@@ -82,4 +93,8 @@ export class FeedFetcher {
       throw error;
     }
   }
+}
+
+export function pausedReason(until: number): string {
+  return `The publisher asked for no requests until ${new Date(until).toISOString()}.`;
 }

@@ -2,27 +2,29 @@ import { Injectable } from '@nestjs/common';
 import { leasedSchema, NEVER, UNHELD, woken } from '../../../platform/jobs/leased.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { batchedBulkWrite, Mongo } from '../../../platform/mongo/mongo.js';
+import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 
 /** A change in who subscribes to a feed. */
 export type SubscriberChange = { user: string; feed: number } & (
-  { subscribed: true; url: string } | { subscribed: false }
+  { subscribed: true; url: string; pendingSource?: string } | { subscribed: false }
 );
 
 const schema = leasedSchema<PollRow>({
   _id: Number,
   watchers: [String],
+  pending: Array,
   requestedAt: Number,
   pausedUntil: Number,
   state: Object,
-});
+}).index({ 'state.fetchedAt': 1 });
 
 export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
   return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
 }
 
-/** The mutable row that each polled feed has in MongoDB. A row that falls due only gets a look: `dueTime` decides. */
+/** The mutable row that each polled feed has in MongoDB. When a row falls due, `dueTime` decides whether it is polled. */
 @Injectable()
 export class PollRows {
   readonly rows;
@@ -40,13 +42,18 @@ export class PollRows {
     await this.write(
       ...changes.map((change) => {
         const filter = { _id: change.feed };
-        if (!change.subscribed) return { updateOne: { filter, update: { $pull: { watchers: change.user } } } };
+        const { user } = change;
+        if (!change.subscribed)
+          return { updateOne: { filter, update: { $pull: { watchers: user, pending: { user } } } } };
+        const subscriber = change.pendingSource
+          ? { $addToSet: { watchers: user, pending: { user, source: change.pendingSource } } }
+          : { $addToSet: { watchers: user }, $pull: { pending: { user } } };
         const { group, requestedAt, pausedUntil, state } = newRow(change.feed, change.url);
         const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };
         return {
           updateOne: {
             filter,
-            update: { $addToSet: { watchers: change.user }, ...woken(Date.now()), $setOnInsert },
+            update: { ...subscriber, ...woken(Date.now()), $setOnInsert },
             upsert: true,
           },
         };
@@ -57,7 +64,7 @@ export class PollRows {
   async forget(users: string[], feeds: number[]): Promise<void> {
     const watchers = { $in: users };
     await this.write(
-      { updateMany: { filter: { watchers }, update: { $pull: { watchers } } } },
+      { updateMany: { filter: { watchers }, update: { $pull: { watchers, pending: { user: watchers } } } } },
       { deleteMany: { filter: { _id: { $in: feeds } } } },
     );
   }
@@ -66,6 +73,24 @@ export class PollRows {
   async request(feeds: number[], aheadMs: number): Promise<void> {
     const now = Date.now();
     await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now + aheadMs }, ...woken(now) });
+  }
+
+  /** Drops the times of each row whose last poll lies in the future, because the clock ran ahead, and makes it due. */
+  async dropFutureTimes(): Promise<void> {
+    const times = ['fetchedAt', 'plannedAt', 'fullFetchAt', 'changedAt', 'oldAddressTriedAt', 'confirmedAt'];
+    const fields = ['dueAt', 'requestedAt', 'pausedUntil', ...times.map((time) => `state.${time}`)];
+    await this.rows.updateMany(
+      { 'state.fetchedAt': { $gt: Date.now() + CLOCK_SKEW_MS } },
+      { $set: Object.fromEntries(fields.map((field) => [field, 0])) },
+    );
+  }
+
+  /** A gone feed whose registered address was never tried may have moved to the gone address, so it gets one more poll. */
+  async retryGoneFeeds(): Promise<void> {
+    await this.rows.updateMany(
+      { 'state.plannedAt': NEVER, 'state.oldAddressTriedAt': { $exists: false } },
+      { $set: { 'state.plannedAt': 0, dueAt: 0 } },
+    );
   }
 
   async pauseFeed(_id: number, until: number): Promise<void> {

@@ -1,8 +1,10 @@
 import { type Leased, NEVER } from '../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
+import type { PendingSource } from '../feed/feed.contract.js';
 import { nextPollAt } from './cadence.js';
 
-const WEEK_MS = 7 * 24 * 3600 * 1000;
+const DAY_MS = 24 * 3600 * 1000;
+const WEEK_MS = 7 * DAY_MS;
 
 /** What a poll leaves for the next one. It is no history: losing it costs one unconditional poll. Times are epoch ms. */
 export interface PollState {
@@ -20,6 +22,12 @@ export interface PollState {
   ttlMinutes: number | null;
   /** Where the last poll was permanently redirected to. */
   movingTo: string | null;
+  /** When a poll last tried the feed's registered address. */
+  oldAddressTriedAt: number;
+  /** When the latest poll began that got this feed from its registered address. */
+  confirmedAt: number;
+  /** The pending sources that the latest poll was made for. */
+  triedFor: string[];
   failures: number;
   error: string | null;
 }
@@ -27,8 +35,9 @@ export interface PollState {
 /** Its `_id` is the feed's number, and its `group` the host. */
 export interface PollRow extends Leased {
   _id: number;
-  /** The subscribers. Polling ends with the last. */
+  /** The subscribers' ids. Polling ends with the last. */
   watchers: string[];
+  pending?: PendingSource[];
   /** When a user last asked for a poll, due or not. */
   requestedAt: number;
   /** The publisher's `Retry-After`, which nothing overrides. */
@@ -47,6 +56,9 @@ export const UNPOLLED: PollState = {
   changedAt: 0,
   ttlMinutes: null,
   movingTo: null,
+  oldAddressTriedAt: 0,
+  confirmedAt: 0,
+  triedFor: [],
   failures: 0,
   error: null,
 };
@@ -56,16 +68,27 @@ export function hostOf(url: string): string {
 }
 
 /** When the scheduler may next make a request for this row. */
-export function dueTime({ watchers, requestedAt, pausedUntil, state }: PollRow, cooldownMs: number): number {
+export function dueTime(
+  { watchers, pending = [], requestedAt, pausedUntil, state }: PollRow,
+  cooldownMs: number,
+): number {
   if (watchers.length === 0) return NEVER;
-  const requested = requestedAt >= state.fetchedAt + cooldownMs;
-  return Math.max(pausedUntil, requested ? 0 : state.plannedAt);
+  const { fetchedAt, plannedAt, triedFor } = { ...UNPOLLED, ...state };
+  const requested = requestedAt >= fetchedAt + cooldownMs || pending.some(({ source }) => !triedFor.includes(source));
+  return Math.max(pausedUntil, requested ? 0 : plannedAt);
 }
 
-/** Some servers answer 304 for ever, so once a week a poll starts from nothing. */
+export const NO_VALIDATORS = { etag: null, lastModified: null, date: 0 };
+
+/** Some servers answer 304 for ever, so once a week a poll goes without validators. */
 export function startingPoint(state: PollState, now: number): PollState {
-  const known = now - state.fullFetchAt < WEEK_MS;
-  return { ...state, ...(known ? {} : { etag: null, lastModified: null, date: 0, fullFetchAt: now }), fetchedAt: now };
+  const weekly = now - state.fullFetchAt >= WEEK_MS && { ...NO_VALIDATORS, fullFetchAt: now };
+  return { ...UNPOLLED, ...state, ...weekly, fetchedAt: now };
+}
+
+/** A move that only added TLS is not checked, since that would send the address, and any token in it, in the clear. */
+export function isOldAddressDue({ fetchedAt, oldAddressTriedAt }: PollState, from: string, to: string): boolean {
+  return fetchedAt - oldAddressTriedAt >= DAY_MS && from.replace(/^http:/, 'https:') !== to;
 }
 
 export function conditionalHeaders({ etag, lastModified }: PollState): ResponseHeaders {
@@ -84,10 +107,9 @@ export function withValidators(state: PollState, status: number, headers: Respon
   return { ...state, etag: headers.etag || kept.etag, lastModified: headers['last-modified'] || kept.lastModified };
 }
 
-export function planned(state: PollState, headers: ResponseHeaders, now: number, random: number): PollState {
-  const { ttlMinutes, failures, changedAt } = state;
-  return {
-    ...state,
-    plannedAt: nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now }),
-  };
+/** Counts from the poll's start, so that a clock that jumps during the poll cannot postpone the next. */
+export function planned(state: PollState, headers: ResponseHeaders, random: number): PollState {
+  const { ttlMinutes, failures, changedAt, fetchedAt: now } = state;
+  const plannedAt = nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now });
+  return { ...state, plannedAt };
 }

@@ -1,6 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
-import type { PollResult } from '../feed/feed.contract.js';
+import type { PendingSource, PollResult } from '../feed/feed.contract.js';
 import { PollRows, type SubscriberChange } from './poll-rows.js';
 import { Scheduler } from './scheduler.js';
 
@@ -11,6 +11,8 @@ export class RefreshFeed extends Command<PollResult> {
     readonly cause: Cause,
     readonly feed: number,
     readonly url: string,
+    /** The caller's source if it is pending, since the poll's row may not list it yet. */
+    readonly pending?: PendingSource,
   ) {
     super();
   }
@@ -20,8 +22,8 @@ export class RefreshFeed extends Command<PollResult> {
 export class RefreshFeedHandler implements ICommandHandler<RefreshFeed> {
   constructor(private readonly scheduler: Scheduler) {}
 
-  async execute({ cause, feed, url }: RefreshFeed): Promise<PollResult> {
-    const { outcome, discovered } = await this.scheduler.pollNow(cause, feed, url);
+  async execute({ cause, feed, url, pending }: RefreshFeed): Promise<PollResult> {
+    const { outcome, discovered } = await this.scheduler.pollNow(cause, feed, url, { pending });
     return { outcome, discovered };
   }
 }

@@ -9,13 +9,22 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { NEVER } from '../../../platform/jobs/leased.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
-import type { OutboundResponse } from '../../../platform/outbound/outbound.js';
+import type { OutboundResponse, ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
 import type { PollResult } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
-import { type Feed, feedAggregate, type FeedDiff, recordFailure, recordMove, recordSuccess } from '../feed/feed.js';
-import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
+import {
+  type Feed,
+  feedAggregate,
+  type FeedDiff,
+  knownIdentities,
+  recordClockCorrection,
+  recordFailure,
+  recordMove,
+  recordSuccess,
+} from '../feed/feed.js';
 import { retryAfterMs } from '../../../platform/outbound/retry-after.js';
+import { hasReturned, type Move } from '../feed/moves.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { IngestDocument } from './ingest.commands.js';
 import { PollRows } from './poll-rows.js';
@@ -23,6 +32,8 @@ import {
   conditionalHeaders,
   dateOf,
   hostOf,
+  isOldAddressDue,
+  NO_VALIDATORS,
   planned,
   type PollState,
   startingPoint,
@@ -43,7 +54,9 @@ export interface Poll {
   cause: Cause;
   signal: AbortSignal;
   first?: FirstFetch;
-  /** No user is waiting for it. */
+  /** Someone who gave the feed's registered address is to get its entries if the poll succeeds. */
+  forSubscriber?: boolean;
+  /** No request is waiting for it. */
   background?: boolean;
 }
 
@@ -51,6 +64,8 @@ export interface Polled extends PollResult {
   /** To be saved only now that the events are in the log, or a crash would skip them for good. */
   state: PollState;
   host: string;
+  /** The feed has moved, and its registered address was found to lead to it no longer. */
+  addressLost: boolean;
 }
 
 /** Makes one poll of one feed, and records in its stream what changed. */
@@ -62,7 +77,6 @@ export class Poller {
     private readonly fetcher: FeedFetcher,
     private readonly rows: PollRows,
     private readonly throttle: IngestThrottle,
-    private readonly pauses: HostPauses,
   ) {}
 
   async poll(poll: Poll): Promise<Polled> {
@@ -73,44 +87,63 @@ export class Poller {
   }
 
   private async attempt(poll: Poll): Promise<Polled> {
-    const { url, credentials, health } = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (feed) => ({
-      ...feed,
-    }));
+    const feed = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (current) => ({ ...current }));
+    const { move, credentials } = feed;
     const state = startingPoint(poll.state, Date.now());
-    const host = hostOf(url);
+    const triesOldAddress = move && (poll.forSubscriber || isOldAddressDue(state, move.from, feed.url));
+    let [url, addressLost, response] = [feed.url, false, poll.first?.response];
     try {
-      const response =
-        poll.first?.response ??
-        (await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal));
-      const { events, state: read } = await this.read({ ...poll, state }, response);
+      if (triesOldAddress) {
+        state.oldAddressTriedAt = state.fetchedAt;
+        response = await this.tryOldAddress(poll, feed, move);
+        addressLost = !response;
+        if (response) Object.assign(state, NO_VALIDATORS, { hash: null });
+        if (response && response.url !== url) url = move.from;
+      }
+      response ??= await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal);
+      await this.correctClock(poll, feed, response.headers);
+      const { events, state: next } = await this.read({ ...poll, state }, response);
 
       const movingTo = response.permanent ? response.url : null;
       const moved = movingTo !== null && movingTo === state.movingTo;
-      if (moved || health !== 'healthy')
+      if (moved || feed.health !== 'healthy')
         await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
 
       const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
-      const changedAt = discovered > 0 || !state.changedAt ? state.fetchedAt : state.changedAt;
-      const next = planned(
-        { ...read, changedAt, movingTo, failures: 0, error: null },
-        response.headers,
-        Date.now(),
-        Math.random(),
-      );
-      return { outcome: events.length > 0 ? 'changed' : 'unchanged', discovered, state: next, host };
+      if (discovered > 0 || !next.changedAt) next.changedAt = state.fetchedAt;
+      if (!move || (triesOldAddress && !addressLost)) next.confirmedAt = next.oldAddressTriedAt = state.fetchedAt;
+      return {
+        outcome: events.length > 0 ? 'changed' : 'unchanged',
+        discovered,
+        state: planned({ ...next, movingTo, failures: 0, error: null }, response.headers, Math.random()),
+        host: hostOf(url),
+        addressLost,
+      };
     } catch (error) {
       // An outage of our own databases, a shutdown and an erasure are not the feed's failures.
       if (isOutage(error) || poll.signal.aborted || error instanceof StreamErased) throw error;
-      const failure = failureOf(error, poll.feed);
-      return { outcome: 'failed', discovered: 0, state: await this.fail({ ...poll, state }, host, failure), host };
+      const failed = await this.fail({ ...poll, state }, feed, failureOf(error, poll.feed));
+      return { outcome: 'failed', discovered: 0, state: failed, host: hostOf(url), addressLost };
     }
   }
 
-  /** A 429 pauses the host, and a 503 only the feed. */
-  async obeyRetryAfter({ status, headers }: FeedFailure, host: string, feed?: number): Promise<void> {
-    const wait = retryAfterMs(headers);
-    if (status === 429) await this.pauses.pause(host, headers);
-    else if (status === 503 && wait && feed) await this.rows.pauseFeed(feed, Date.now() + wait);
+  /** Gives the registered address's answer if it still redirects to the feed, or if the feed has moved back to it. */
+  private async tryOldAddress(poll: Poll, feed: Feed, move: Move): Promise<OutboundResponse | undefined> {
+    const response = await this.fetcher
+      .downloadUnlessPaused({ url: move.from, credentials: null }, poll.signal)
+      .catch((error: unknown) => {
+        if (!(error instanceof FeedFailure)) throw error;
+      });
+    if (!response || response.url === feed.url) return response ?? undefined;
+    const diff = await this.fetcher.diff(response, knownIdentities(feed));
+    if (diff.kind !== 'feed' || !hasReturned(move, feed, diff)) return undefined;
+    await this.decide(poll, (current) => recordMove(current, move.from));
+    return response;
+  }
+
+  private async correctClock(poll: Poll, feed: Feed, { date = '' }: ResponseHeaders): Promise<void> {
+    const decision = (current: Feed): FeedEvent[] => recordClockCorrection(current, Date.now(), Date.parse(date));
+    if (decision(feed).length > 0) await this.decide(poll, decision);
   }
 
   private async read(poll: Poll, response: OutboundResponse): Promise<{ events: FeedEvent[]; state: PollState }> {
@@ -129,18 +162,19 @@ export class Poller {
     return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
   }
 
-  private async fail(poll: Poll, host: string, failure: FeedFailure): Promise<PollState> {
-    const gone = failure.status === 410;
-    const reason = gone
-      ? 'The publisher has removed this feed (410 Gone), so it is no longer polled.'
-      : failure.message;
-    await this.decide(poll, (feed) => recordFailure(feed, { reason, gone }));
-    await this.obeyRetryAfter(failure, host, poll.feed);
+  private async fail(poll: Poll, feed: Feed, { status, headers, message }: FeedFailure): Promise<PollState> {
+    // A moved feed may still return to its registered address, so its polls go on.
+    const gone = status === 410 && !feed.move;
+    const reason = gone ? 'The publisher has removed this feed (410 Gone), so it is no longer polled.' : message;
+    if (status) await this.correctClock(poll, feed, headers);
+    await this.decide(poll, (current) => recordFailure(current, { reason, gone }));
+    const pause = status === 503 && retryAfterMs(headers);
+    if (pause) await this.rows.pauseFeed(poll.feed, Date.now() + pause);
     const state = { ...poll.state, failures: poll.state.failures + 1, error: reason, movingTo: null };
-    return gone ? { ...state, plannedAt: NEVER } : planned(state, failure.headers, Date.now(), Math.random());
+    return gone ? { ...state, plannedAt: NEVER } : planned(state, headers, Math.random());
   }
 
-  /** A feed's stream is shared, so its events never name the user who set the poll off. */
+  /** A feed's stream is shared, so its events never name the user who asked for the poll. */
   private async decide({ feed, cause }: Poll, decision: (feed: Feed) => FeedEvent[]): Promise<void> {
     await this.aggregates.decide(feedAggregate, feedStream(feed), { ...cause, actor: null }, decision);
   }

@@ -1,5 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
+import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { isOutage } from '../../../platform/mongo/mongo.js';
+import { logger } from '../../../platform/telemetry/logger.js';
+import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { runsAlone, Settings } from '../../../platform/config/settings.js';
 import { StreamErased } from '../../../platform/event-log/event-log.js';
 import { type Cause, ownCause } from '../../../platform/event-log/event.js';
@@ -8,13 +13,18 @@ import { LeaseQueue } from '../../../platform/jobs/lease-queue.js';
 import type { Release } from '../../../platform/jobs/leased.js';
 import { CONNECTIONS_PER_HOST } from '../../../platform/outbound/outbound.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
-import type { PollResult } from '../feed/feed.contract.js';
-import { FETCH_TIMEOUT_MS } from './feed-fetcher.js';
+import type { PendingSource, PollResult } from '../feed/feed.contract.js';
+import { feedStream } from '../feed/feed.events.js';
+import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
+import { FETCH_TIMEOUT_MS, pausedReason } from './feed-fetcher.js';
 import { newRow, PollRows } from './poll-rows.js';
 import { dueTime, type PollRow } from './poll-state.js';
-import { type FirstFetch, type Polled, Poller } from './poller.js';
+import { type Poll, type Polled, Poller } from './poller.js';
+import { StartSources } from './start-sources.commands.js';
 
 const SLOTS = 128;
+
+type Answer = PollResult & { error: string | null; addressLost?: boolean };
 
 /** Polls feeds as they fall due, or at once when asked. A feed's lease makes sure that one process fetches it at a time. */
 @Injectable()
@@ -28,6 +38,8 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     private readonly projector: Projector,
     private readonly settings: Settings,
     private readonly tail: LogTail,
+    private readonly aggregates: Aggregates,
+    private readonly commands: CommandBus,
   ) {
     this.cooldownMs = settings.REFRESH_COOLDOWN_SECONDS * 1000;
     this.queue = new LeaseQueue<PollRow>({
@@ -43,6 +55,8 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
 
   async onApplicationBootstrap(): Promise<void> {
     if (!this.settings.ROLES.includes('worker')) return;
+    await this.rows.retryGoneFeeds();
+    await this.rows.dropFutureTimes();
     // While the sagas replay old subscriptions, the rows name feeds that nobody reads any more.
     const startedAt = this.tail.position;
     await this.queue.start(() =>
@@ -67,42 +81,73 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     this.wake();
   }
 
-  /** Makes no request within the cooldown or the publisher's pause, or when another poll began since this call. */
-  pollNow(cause: Cause, feed: number, url: string, first?: FirstFetch): Promise<PollResult & { error: string | null }> {
+  /**
+   * Makes no request during the publisher's pause, within the cooldown, or when another poll began since this call.
+   * A subscriber has no cooldown, since a success from before they asked does not show that the feed is open to them.
+   */
+  async pollNow(
+    cause: Cause,
+    feed: number,
+    url: string,
+    { pending, ...options }: Pick<Poll, 'first' | 'forSubscriber'> & { pending?: PendingSource },
+  ): Promise<Answer> {
     const askedAt = Date.now();
-    return this.queue.runNow(newRow(feed, url), 2 * FETCH_TIMEOUT_MS, async (row, signal) => {
-      const { fetchedAt, error } = row.state;
+    await this.rows.dropFutureTimes();
+    return this.queue.runNow<Answer>(newRow(feed, url), 2 * FETCH_TIMEOUT_MS, async (row, signal) => {
+      const { fetchedAt, confirmedAt, error } = row.state;
       const pausedUntil = await this.rows.pausedUntil(row);
       const paused = pausedUntil > Date.now();
-      if (!first && (paused || fetchedAt + this.cooldownMs > askedAt)) {
+      const recent = options.forSubscriber
+        ? confirmedAt > askedAt && confirmedAt <= Date.now()
+        : fetchedAt + this.cooldownMs > askedAt;
+      if (!options.first && (paused || recent)) {
         const reason = error ?? (paused ? pausedReason(pausedUntil) : null);
         return [
           { dueAt: dueTime(row, this.cooldownMs) },
           { outcome: reason ? 'failed' : 'unchanged', discovered: 0, error: reason },
         ];
       }
-      const polled = await this.poller.poll({ feed, state: row.state, cause, signal, first });
-      return [release(polled), { outcome: polled.outcome, discovered: polled.discovered, error: polled.state.error }];
+      const polled = await this.poll(row, { ...options, cause, signal }, pending);
+      const { outcome, discovered, state, addressLost } = polled;
+      return [release(polled), { outcome, discovered, error: state.error, addressLost }];
     });
   }
 
   private async pollIfDue(row: PollRow, signal: AbortSignal): Promise<Release<PollRow>> {
+    if (row.state.fetchedAt > Date.now() + CLOCK_SKEW_MS) {
+      await this.rows.dropFutureTimes();
+      return { dueAt: 0 };
+    }
     const dueAt = Math.max(dueTime(row, this.cooldownMs), await this.rows.pausedUntil(row));
     if (dueAt > Date.now()) return { dueAt };
     try {
-      const { _id: feed, state } = row;
-      return release(await this.poller.poll({ feed, state, cause: ownCause(randomUUID()), signal, background: true }));
+      return release(await this.poll(row, { cause: ownCause(randomUUID()), signal, background: true }));
     } catch (error) {
       if (error instanceof StreamErased) return 'delete';
       throw error;
     }
   }
+
+  /** Polls, and starts the sources that were pending before the poll began. */
+  private async poll(row: PollRow, poll: Omit<Poll, 'feed' | 'state'>, asker?: PendingSource): Promise<Polled> {
+    const feed = row._id;
+    const pending = [...(row.pending ?? []), ...(asker ? [asker] : [])];
+    const state = { ...row.state, triedFor: pending.map(({ source }) => source) };
+    const polled = await this.poller.poll({ forSubscriber: pending.length > 0, ...poll, feed, state });
+    if (pending.length === 0 || (polled.outcome === 'failed' && !polled.addressLost)) return polled;
+    const start = polled.addressLost
+      ? null
+      : await this.aggregates.read(feedAggregate, feedStream(feed), subscriptionStartOf);
+    const command = new StartSources({ ...poll.cause, actor: null }, feed, pending, start);
+    await this.commands.execute(command).catch((error: unknown) => {
+      // An outage has the poll made again soon. After any other error the sources wait for the next planned poll.
+      if (isOutage(error)) throw error;
+      logger.error({ err: error, feed }, 'Pending sources could not be started');
+    });
+    return polled;
+  }
 }
 
 function release({ state, host }: Polled): Release<PollRow> {
   return { dueAt: state.plannedAt, set: { state, group: host } };
-}
-
-export function pausedReason(until: number): string {
-  return `The publisher asked for no requests until ${new Date(until).toISOString()}.`;
 }

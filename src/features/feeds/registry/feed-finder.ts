@@ -6,11 +6,8 @@ import { parseFeedAddress } from '../feed/feed-address.js';
 import { FeedRegistry } from './feed-registry.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
-import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { hostOf } from '../polling/poll-state.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
-import { Poller } from '../polling/poller.js';
-import { pausedReason, Scheduler } from '../polling/scheduler.js';
+import { Scheduler } from '../polling/scheduler.js';
 
 /** How many of a page's feeds are tried, best first. */
 const MAX_CANDIDATES = 3;
@@ -21,20 +18,18 @@ type Found = number | string[];
 /** Turns what a user typed into a feed that has been fetched. An address with no feed leaves nothing in the log. */
 @Injectable()
 export class FeedFinder {
-  /** First fetches under way, which those who ask for the same public address share. */
+  /** Fetches under way, which those who ask for the same public address share. */
   private readonly opening = new Map<string, Promise<Found>>();
 
   constructor(
     private readonly registry: FeedRegistry,
     private readonly fetcher: FeedFetcher,
     private readonly scheduler: Scheduler,
-    private readonly poller: Poller,
-    private readonly pauses: HostPauses,
   ) {}
 
   async find(cause: Cause, user: string, address: FeedAddress, schemeGuessed: boolean): Promise<number> {
     try {
-      return await this.behind(cause, user, address);
+      return await this.feedAtOrLinkedFrom(cause, user, address);
     } catch (error) {
       if (!(error instanceof FeedFailure)) throw error;
       // A password is never sent in the clear on a guess.
@@ -46,7 +41,7 @@ export class FeedFinder {
     }
   }
 
-  private async behind(cause: Cause, user: string, address: FeedAddress): Promise<number> {
+  private async feedAtOrLinkedFrom(cause: Cause, user: string, address: FeedAddress): Promise<number> {
     const found = await this.open(cause, user, address);
     if (typeof found === 'number') return found;
     let failure = new FeedFailure('It is a web page that links to no feed.');
@@ -75,24 +70,21 @@ export class FeedFinder {
 
   private async fetch(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
     const known = await this.registry.find(address);
-    const error = known && (await this.scheduler.pollNow(cause, known, address.url)).error;
-    if (known && !error) return known;
+    const { error, addressLost } = known
+      ? await this.scheduler.pollNow(cause, known, address.url, { forSubscriber: true })
+      : {};
+    const feedHere = addressLost ? undefined : known;
+    if (feedHere && !error) return feedHere;
     // An OPML file may have brought a page's address, which is then worth a look for the feed that it links to.
-    if (error && error !== WEB_PAGE) throw new FeedFailure(error);
+    if (feedHere && error && error !== WEB_PAGE) throw new FeedFailure(error);
 
-    const host = hostOf(address.url);
-    const pausedUntil = await this.pauses.pausedUntil(host);
-    if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
-    const response = await this.fetcher.download(address, {}).catch(async (failure: unknown) => {
-      if (failure instanceof FeedFailure) await this.poller.obeyRetryAfter(failure, host);
-      throw failure;
-    });
+    const response = await this.fetcher.downloadUnlessPaused(address);
     const diff = await this.fetcher.diff(response, new Uint8Array());
     if (diff.kind === 'page') return diff.feedUrls;
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
-    const feed = known ?? (await this.registry.register(cause, user, address));
-    const polled = await this.scheduler.pollNow(cause, feed, address.url, { response, diff });
+    const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
+    const polled = await this.scheduler.pollNow(cause, feed, address.url, { first: { response, diff } });
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }

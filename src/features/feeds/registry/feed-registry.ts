@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
-import type { FeedAddress, SubscriptionStart } from '../feed/feed.contract.js';
+import type { FeedAddress } from '../feed/feed.contract.js';
 import {
   addressStream,
   type FeedAddressClaimed,
@@ -10,7 +10,7 @@ import {
   feedStream,
   NUMBERS_STREAM,
 } from '../feed/feed.events.js';
-import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
+import { type Feed, feedAggregate } from '../feed/feed.js';
 
 /** In both, the state is the latest event's number, or 0. */
 const numbers: Aggregate<number, FeedNumberTaken> = {
@@ -30,15 +30,15 @@ export class FeedRegistry {
     return this.aggregates.read(addresses, addressStream(url), (feed) => feed || undefined);
   }
 
-  /** When two register one address at once, both get the winner's number. */
-  async register(cause: Cause, user: string, { url, credentials }: FeedAddress): Promise<number> {
-    const feed = await this.create(cause, credentials ? user : null, { url, credentials });
-    if (credentials) return feed;
+  /** Gives the address a new feed, in place of `replaced`. When two do so at once, both get the winner's number. */
+  async register(cause: Cause, user: string | null, address: FeedAddress, replaced = 0): Promise<number> {
+    const feed = await this.create(cause, address.credentials ? user : null, address);
+    if (address.credentials) return feed;
 
-    const { result: winner } = await this.aggregates.decide(addresses, addressStream(url), cause, (holder) =>
-      holder
-        ? { events: [], result: holder }
-        : { events: [{ type: 'FeedAddressClaimed', data: { feed } }], result: feed },
+    const { result: winner } = await this.aggregates.decide(addresses, addressStream(address.url), cause, (holder) =>
+      holder === replaced
+        ? { events: [{ type: 'FeedAddressClaimed', data: { feed } }], result: feed }
+        : { events: [], result: holder },
     );
     return winner;
   }
@@ -54,7 +54,7 @@ export class FeedRegistry {
     return feed;
   }
 
-  startOf(feed: number): Promise<SubscriptionStart> {
-    return this.aggregates.read(feedAggregate, feedStream(feed), subscriptionStartOf);
+  read<View>(feed: number, look: (feed: Feed) => View): Promise<View> {
+    return this.aggregates.read(feedAggregate, feedStream(feed), look);
   }
 }

@@ -1,12 +1,13 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import pLimit from 'p-limit';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import type { Cause } from '../../../platform/event-log/event.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { FeedFinder } from './feed-finder.js';
 import { FeedRegistry } from './feed-registry.js';
 import type { Credentials, FeedAddress, SubscriptionStart } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
-import { feedAggregate } from '../feed/feed.js';
+import { feedAggregate, startBeforeFetch, subscriptionStartOf } from '../feed/feed.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for other users' writes. */
 const REGISTERING_AT_ONCE = 200;
@@ -30,9 +31,8 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
   ) {}
 
   async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<SubscriptionStart> {
-    return this.registry.startOf(
-      await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed),
-    );
+    const feed = await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed);
+    return this.registry.read(feed, subscriptionStartOf);
   }
 }
 
@@ -51,12 +51,32 @@ export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
   constructor(private readonly registry: FeedRegistry) {}
 
   execute({ caller, addresses }: RegisterFeeds): Promise<SubscriptionStart[]> {
-    const { registry } = this;
-    return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) =>
-      registry.startOf(
-        (await registry.find(address)) ?? (await registry.register({ ...caller, actor: null }, caller.actor, address)),
-      ),
-    );
+    const cause = { ...caller, actor: null };
+    return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) => {
+      const feed = (await this.registry.find(address)) ?? (await this.registry.register(cause, caller.actor, address));
+      return this.registry.read(feed, startBeforeFetch);
+    });
+  }
+}
+
+/** Gives the registered address of a moved feed a feed of its own, and fetches nothing. */
+export class ReplaceFeed extends Command<SubscriptionStart> {
+  constructor(
+    readonly cause: Cause,
+    readonly feed: number,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ReplaceFeed)
+export class ReplaceFeedHandler implements ICommandHandler<ReplaceFeed> {
+  constructor(private readonly registry: FeedRegistry) {}
+
+  async execute({ cause, feed }: ReplaceFeed): Promise<SubscriptionStart> {
+    const { url } = await this.registry.read(feed, startBeforeFetch);
+    const replacement = await this.registry.register(cause, null, { url, credentials: null }, feed);
+    return this.registry.read(replacement, startBeforeFetch);
   }
 }
 

@@ -2,6 +2,7 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { between, countWhile, includes, intersect } from '../../../platform/primitives/ranges.js';
+import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { UserEntry } from './entry-view.js';
 import { firstInOrder, type Order } from './entry-order.js';
@@ -15,9 +16,16 @@ import { withFlags } from '../reader/subscription.js';
  * together are a microsecond apart, so that the times rise.
  */
 function arrivalTimes({ subscription, feed: { arrivals } }: SubscribedFeed): number[] {
+  // A clock that ran ahead may have dated the subscription after entries that followed it, or in the future.
+  const next = countWhile(
+    arrivals.positions.length,
+    (index) => (arrivals.positions[index] as number) < subscription.addedAt,
+  );
+  const addedTime = Math.min(subscription.addedTime, arrivals.times[next] ?? Infinity);
+  const since = addedTime > Date.now() + CLOCK_SKEW_MS ? 0 : addedTime;
   const times: number[] = [];
   for (const [index, last] of arrivals.seqs.entries()) {
-    const together = Math.max(arrivals.times[index] as number, subscription.addedTime) * 1000;
+    const together = Math.max(arrivals.times[index] as number, since) * 1000;
     for (let time = Math.max(together, (times.at(-1) ?? 0) + 1); times.length < last; time++) times.push(time);
   }
   return times;

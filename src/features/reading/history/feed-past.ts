@@ -25,8 +25,9 @@ export class FeedPast {
     private readonly workers: WorkerPool,
   ) {}
 
-  async *during({ added, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
-    const { feed, hidden } = added.data;
+  async *during({ start, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
+    if (!start) return;
+    const { feed, hidden } = start;
     for await (const event of this.store.read<FeedEvent>(feedStream(feed), from)) {
       if (removed && event.position > removed.position) return;
       assertReadable(event);

@@ -12,6 +12,7 @@ import { type Lifetime, ReaderPast } from './reader-past.js';
 import { shownOfReader } from './shown.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
+import { withFeed } from '../subscriptions/subscribed-feeds.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 
 /** Throws `NotFound` unless the source is or was the user's. */
@@ -39,7 +40,7 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
     const own = { stream, from: revision, read: (from: number) => this.own(lifetime, from) };
     const feeds = {
       stream: feedStream(data.feed),
-      from: data.fetchRevision,
+      from: (lifetime.start ?? data).fetchRevision,
       read: (from: number) => this.feed.during(lifetime, from),
     };
     return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
@@ -119,6 +120,6 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
     const arrival = feed.arrivals.times.at(-1);
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
     const doc = { ...subscription, _id: source, user, addedAt: added.position, addedTime: Date.parse(added.at) };
-    return sourceOf({ subscription: doc, feed }, { lastFetchedAt, nextFetchAt: null, error: null });
+    return sourceOf(withFeed(doc, feed), { lastFetchedAt, nextFetchAt: null, error: null });
   }
 }

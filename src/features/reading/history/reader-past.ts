@@ -3,7 +3,14 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { noSuchSource } from '../reader/subscription.decisions.js';
-import { type FlagEvent, readerStream, type SourceAdded, type SubscriptionEvent } from '../reader/reader.events.js';
+import {
+  type FlagEvent,
+  isSourceStart,
+  readerStream,
+  type SourceAdded,
+  type SourceStart,
+  type SubscriptionEvent,
+} from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { isFlagEventType } from '../reader/flags.js';
@@ -13,6 +20,8 @@ import { type Pointer, ReaderIndexModel } from './reader-index.projection.js';
 /** One source, from when it was added until it was deleted, if it was. */
 export interface Lifetime {
   added: Recorded<SourceAdded>;
+  /** What the source began with. Undefined if no fetch has succeeded for it. */
+  start?: SourceStart['data'];
   removed?: Recorded;
 }
 
@@ -30,9 +39,12 @@ export class ReaderPast {
     const found = await this.index.added(user, source);
     if (!found) throw noSuchSource();
     const added = await this.store.at<SourceAdded>(readerStream(user), found.revision);
-    if ((await this.subscriptions.one(user, found.feed))?.source === source) return { added };
-    const removals = this.events(user, found.feed, found.revision, ([, type]) => type === 'SourceRemoved');
-    return { added, removed: (await removals.next()).value };
+    const next = async (wanted: Pointer[1]): Promise<Recorded<SubscriptionEvent> | undefined> =>
+      (await this.events(user, found.feed, found.revision, ([, type]) => type === wanted).next()).value;
+    const started = added.data.pending ? await next('SourceStarted') : added;
+    const start = started && isSourceStart(started) && started.data.source === source ? started.data : undefined;
+    const current = (await this.subscriptions.one(user, found.feed))?.source === source;
+    return { added, start, removed: current ? undefined : await next('SourceRemoved') };
   }
 
   /** The events about a feed from a revision on. Those that `wanted` refuses are not read. */
@@ -60,8 +72,8 @@ export class ReaderPast {
   /** The revision of the feed's stream from which the user has had an entry. */
   async firstFetchWith(user: string, feed: number, seq: number): Promise<number> {
     let from = 0;
-    for await (const event of this.events(user, feed, 0, ([, type]) => type === 'SourceAdded')) {
-      if (event.type !== 'SourceAdded') continue;
+    for await (const event of this.events(user, feed, 0, ([, type]) => !isFlagEventType(type))) {
+      if (!isSourceStart(event)) continue;
       from = event.data.fetchRevision;
       if (!includes(event.data.hidden, seq)) break;
     }
@@ -71,15 +83,16 @@ export class ReaderPast {
   async subscriptionAt(user: string, feed: number, at: Date): Promise<Subscription | undefined> {
     const stream = readerStream(user);
     let [subscription, marks] = [undefined as Subscription | undefined, new NetMarks()];
-    for await (const pointers of this.index.pointers(user, feed, 0)) {
-      for (const [revision, type, time, seqs] of pointers) {
-        if (time > at.getTime()) return marks.applyTo(subscription);
-        if (isFlagEventType(type)) {
-          marks.add(type, seqs ?? (await this.store.at<FlagEvent>(stream, revision)).data.entries[feed] ?? []);
-        } else {
-          const event = await this.store.at<SubscriptionEvent>(stream, revision);
-          [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];
-        }
+    const pointers: Pointer[] = [];
+    for await (const block of this.index.pointers(user, feed, 0)) pointers.push(...block);
+    // An event that a wrong clock dated in the future still took place before those that follow it.
+    const last = pointers.findLastIndex(([, , time]) => time <= at.getTime());
+    for (const [revision, type, , seqs] of pointers.slice(0, last + 1)) {
+      if (isFlagEventType(type)) {
+        marks.add(type, seqs ?? (await this.store.at<FlagEvent>(stream, revision)).data.entries[feed] ?? []);
+      } else {
+        const event = await this.store.at<SubscriptionEvent>(stream, revision);
+        [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];
       }
     }
     return marks.applyTo(subscription);

@@ -16,6 +16,7 @@ export function shownOfReader({ type, data }: ReaderEvent, feed?: number): objec
       return { source: data.source, url: data.url, ...shownOptions(data) };
     case 'SourceChanged':
       return { source: data.source, ...shownOptions(data) };
+    case 'SourceStarted':
     case 'SourceRemoved':
       return { source: data.source };
     case 'CategoryCreated':
@@ -42,6 +43,7 @@ function shownOptions({ name, category, processing }: SourceOptions): object {
 export function shownOfFeed({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
   switch (type) {
     case 'FeedRegistered':
+    case 'FeedClockCorrected':
     case 'EntryProcessed':
       return undefined;
     case 'FeedFetched':

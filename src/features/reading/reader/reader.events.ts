@@ -26,12 +26,13 @@ interface OfSource {
   feed: number;
 }
 
-export type SourceAdded = Event<
-  'SourceAdded',
-  OfSource & SourceOptions & { url: string; hidden: Ranges; fetchRevision: number }
->;
+type Start = OfSource & SourceOptions & { url: string; hidden: Ranges; fetchRevision: number; pending?: true };
+
+/** A `pending` source has every entry hidden, until a fetch succeeds for it and a `SourceStarted` follows. */
+export type SourceAdded = Event<'SourceAdded', Start>;
+export type SourceStart = SourceAdded | Event<'SourceStarted', Start>;
 export type SourceRemoved = Event<'SourceRemoved', OfSource>;
-export type SourceEvent = SourceAdded | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
+export type SourceEvent = SourceStart | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
 
 /**
  * `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision.
@@ -44,7 +45,13 @@ export type FlagEvent = {
 /** An event that changes the user's subscription to one feed or more. */
 export type SubscriptionEvent = SourceEvent | FlagEvent;
 
-export const SUBSCRIPTION_TYPES = ['SourceAdded', 'SourceChanged', 'SourceRemoved', ...FLAG_EVENT_TYPES] as const;
+export const SUBSCRIPTION_TYPES = [
+  'SourceAdded',
+  'SourceStarted',
+  'SourceChanged',
+  'SourceRemoved',
+  ...FLAG_EVENT_TYPES,
+] as const;
 
 /** In `reader-USER`. */
 export type ReaderEvent = CategoryEvent | SubscriptionEvent;
@@ -54,10 +61,15 @@ export const readerEvents: EventKinds<ReaderEvent> = {
   CategoryRenamed: {},
   CategoryDeleted: {},
   SourceAdded: {},
+  SourceStarted: {},
   SourceChanged: {},
   SourceRemoved: {},
   ...(Object.fromEntries(FLAG_EVENT_TYPES.map((type) => [type, {}])) as EventKinds<FlagEvent>),
 };
+
+export function isSourceStart(event: Event): event is SourceStart {
+  return event.type === 'SourceAdded' || event.type === 'SourceStarted';
+}
 
 export function readerStream(user: string): string {
   return `reader-${user}`;

@@ -1,8 +1,8 @@
 // The decisions about a reader's categories and sources.
 import { isDeepStrictEqual } from 'node:util';
-import type { SubscriptionStart } from '../../feeds/feed/feed.contract.js';
+import type { PendingSource, SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
-import type { ReaderEvent, SourceOptions } from './reader.events.js';
+import type { ReaderEvent, SourceAdded, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
 import type { Subscription } from './subscription.js';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
@@ -99,11 +99,11 @@ export function deleteCategory(reader: Reader, { user, category }: { user: strin
 
 export interface NewSource extends SourceOptions {
   source: string;
-  offer: SubscriptionStart;
+  start: SubscriptionStart;
 }
 
 export function addSource(reader: Reader, user: string, source: NewSource): ReaderEvent[] {
-  if (reader.subscriptions.get(source.offer.feed)?.source) throw alreadySubscribed();
+  if (reader.subscriptions.get(source.start.feed)?.source) throw alreadySubscribed();
   checkCategory(reader, source.category);
   checkRoom(reader, { sources: 1 });
   if (source.processing) checkFullTextRoom(reader);
@@ -122,7 +122,7 @@ export function importSources(reader: Reader, { user, folders, sources }: Import
   const ids = new Map([...reader.categories].map(([id, name]) => [name, id]));
   const taken = new Set(ids.values());
   const created = [...folders].filter(([name]) => !ids.has(name));
-  const fresh = sources.filter(({ offer }) => !reader.subscriptions.get(offer.feed)?.source);
+  const fresh = sources.filter(({ start }) => !reader.subscriptions.get(start.feed)?.source);
   checkRoom(reader, { categories: created.length, sources: fresh.length });
   checkFullTextRoom(reader, fresh.filter(({ processing }) => processing).length);
   return [
@@ -157,8 +157,30 @@ export function removeSource(reader: Reader, user: string, source: string): Read
   ];
 }
 
-function added(user: string, { offer: { feed, url, hidden, fetchRevision }, ...source }: NewSource): ReaderEvent {
-  return { type: 'SourceAdded', data: { user, ...source, feed, url, hidden, fetchRevision } };
+/** Starts a pending source. If `start` is in another feed, `newSource` takes the source's place there. */
+export function startSource(
+  reader: Reader,
+  change: PendingSource & { feed: number; start: SubscriptionStart; newSource: string },
+): ReaderEvent[] {
+  const { user, source, feed, start, newSource } = change;
+  const subscription = reader.subscriptions.get(feed);
+  if (subscription?.source !== source || !subscription.pendingUrl) return [];
+  const { name, category, processing } = subscription;
+  const options = { start, name, category, processing };
+  if (start.feed === feed) return [{ ...added(user, { ...options, source }), type: 'SourceStarted' }];
+  const removed = removeSource(reader, user, source);
+  if (reader.subscriptions.get(start.feed)?.source) return removed;
+  return [...removed, added(user, { ...options, source: newSource })];
+}
+
+function added(
+  user: string,
+  { start: { feed, url, hidden, fetchRevision, pending }, ...source }: NewSource,
+): SourceAdded {
+  return {
+    type: 'SourceAdded',
+    data: { user, ...source, feed, url, hidden, fetchRevision, ...(pending && { pending }) },
+  };
 }
 
 function changed(user: string, before: Subscription, changes: Partial<SourceOptions>): ReaderEvent[] {

@@ -1,7 +1,7 @@
 import { SEQUENCES } from '../../feeds/feed/feed.contract.js';
 import { includes, intersect, type Ranges, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
 import { FLAG_CHANGES, FLAG_NAMES, FLAGS, type Flags, KEEPING_FLAGS, mapFlags, type SetName } from './flags.js';
-import type { SourceAdded, SourceOptions, SubscriptionEvent } from './reader.events.js';
+import { isSourceStart, type SourceOptions, type SourceStart, type SubscriptionEvent } from './reader.events.js';
 
 /**
  * One user's state in one feed, as sets of sequences. While the user subscribes, `visible` and `sets.unread` extend past
@@ -13,6 +13,8 @@ export interface Subscription extends SourceOptions {
   source: string | null;
   /** The revision of the feed's stream that the source began with. */
   fetchRevision: number;
+  /** The address that the user gave, for as long as no fetch of it has succeeded for them. */
+  pendingUrl?: string;
   /** The feed is that of the user's saved pages. */
   saved?: true;
   /** The entries that the user has. */
@@ -33,10 +35,10 @@ export function evolveSubscription(
   event: SubscriptionEvent,
   feed: number,
 ): Subscription | undefined {
-  if (event.type === 'SourceAdded') {
-    const { source, name, category, fetchRevision, hidden, processing = null } = event.data;
+  if (isSourceStart(event)) {
+    const { source, name, category, fetchRevision, hidden, url, pending, processing = null } = event.data;
     const entries = withNewEntries(before, subtract(ALL_SEQUENCES, hidden));
-    return { feed, source, name, category, processing, fetchRevision, ...entries };
+    return { feed, source, name, category, processing, fetchRevision, ...entries, ...(pending && { pendingUrl: url }) };
   }
   // Saved pages have no source, so they stay as a former source's entries do: while a flag keeps them.
   if ('saved' in event.data) {
@@ -61,7 +63,7 @@ function withNewEntries(before: Subscription | undefined, entries: Ranges): Pick
 
 function changedFields(
   { feed, sets }: Subscription,
-  { type, data }: Exclude<SubscriptionEvent, SourceAdded>,
+  { type, data }: Exclude<SubscriptionEvent, SourceStart>,
 ): Partial<Subscription> {
   if (type === 'SourceChanged')
     return { name: data.name, category: data.category, processing: data.processing ?? null };

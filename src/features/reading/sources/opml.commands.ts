@@ -19,7 +19,7 @@ const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.
 
 type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
 
-/** Subscribes at once, and leaves the fetching to the scheduler. */
+/** Subscribes at once, and leaves the fetching to the scheduler. A feed that others have fetched is pending until then. */
 export class ImportOpml extends Command<ImportResult> {
   constructor(
     readonly caller: Caller,
@@ -51,15 +51,15 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       checkFullTextRoom(reader, rows.filter(({ processing }) => processing).length);
     });
 
-    const offers = await this.commands.execute(
+    const starts = await this.commands.execute(
       new RegisterFeeds(
         caller,
         rows.map(({ address }) => address),
       ),
     );
-    const sources = offers.map((offer, index) => ({
+    const sources = starts.map((start, index) => ({
       source: randomId('s'),
-      offer,
+      start,
       name: rows[index]?.name ?? null,
       processing: rows[index]?.processing ?? null,
       folder: rows[index]?.category ?? null,
@@ -69,15 +69,15 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
     const events = await decideWithAddresses(
       { readers, subscribedFeeds },
       caller,
-      offers,
+      starts,
       (reader, user, addresses) => {
         const taken = new Set(addresses);
-        return importSources(reader, { user, folders, sources: sources.filter(({ offer }) => !taken.has(offer.url)) });
+        return importSources(reader, { user, folders, sources: sources.filter(({ start }) => !taken.has(start.url)) });
       },
     );
 
     const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
-    const late = offers.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
+    const late = starts.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
     return { added: added.size, skipped: [...skipped, ...late] };
   }
 }

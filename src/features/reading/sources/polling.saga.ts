@@ -4,15 +4,15 @@ import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { FeedErased } from '../../feeds/feed/feed.events.js';
 import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
-import type { SourceAdded, SourceRemoved } from '../reader/reader.events.js';
+import type { SourceRemoved, SourceStart } from '../reader/reader.events.js';
 
-type Handled = SourceAdded | SourceRemoved | AccountErased | FeedErased;
+type Handled = SourceStart | SourceRemoved | AccountErased | FeedErased;
 
 /** Has a feed polled for as long as it has a subscriber. */
 @Injectable()
 export class PollingSaga extends LogSaga<Handled> {
   readonly name = 'polling';
-  readonly types = ['SourceAdded', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
+  readonly types = ['SourceAdded', 'SourceStarted', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
 
   /** An erasure must not overtake the subscriptions that it ends. */
   protected override partitionOf(): string {
@@ -24,8 +24,10 @@ export class PollingSaga extends LogSaga<Handled> {
     const changes: SubscriberChange[] = [];
     const erased = { users: [] as string[], feeds: [] as number[] };
     for (const { type, data } of events) {
-      if (type === 'SourceAdded') changes.push({ user: data.user, feed: data.feed, subscribed: true, url: data.url });
-      else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
+      if (type === 'SourceAdded' || type === 'SourceStarted') {
+        const { user, feed, url, source, pending } = data;
+        changes.push({ user, feed, subscribed: true, url, pendingSource: pending && source });
+      } else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
       else if (type === 'AccountErased') erased.users.push(data.user);
       else erased.feeds.push(data.feed);
     }

@@ -54,7 +54,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     const processing = processingAfter(null, body);
     const typed = parseFeedAddress(body.url);
     if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
-    // What is bound to be refused is refused before the publisher is troubled.
+    // These checks come first so that a refused request causes no fetch.
     await this.refuseKnown(caller, typed.url);
     await this.readers.read(caller.actor, (reader) => {
       checkCategory(reader, category);
@@ -64,19 +64,19 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
 
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
     const credentials = credentialsIn(body) ?? typed.credentials;
-    const offer = await this.commands.execute(
+    const start = await this.commands.execute(
       new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed),
     );
     const source = randomId('s');
     try {
       const { readers, subscribedFeeds } = this;
-      await decideWithAddresses({ readers, subscribedFeeds }, caller, [offer], (reader, user, addresses) => {
-        if (addresses.includes(offer.url)) throw alreadySubscribed();
-        return addSource(reader, user, { source, offer, name, category, processing });
+      await decideWithAddresses({ readers, subscribedFeeds }, caller, [start], (reader, user, addresses) => {
+        if (addresses.includes(start.url)) throw alreadySubscribed();
+        return addSource(reader, user, { source, start, name, category, processing });
       });
     } catch (error) {
       const refused = error instanceof Conflict || error instanceof NotFound;
-      if (refused && offer.private) await this.erasures.begin(caller, feedErased(offer.feed));
+      if (refused && start.private) await this.erasures.begin(caller, feedErased(start.feed));
       throw error;
     }
     return source;
@@ -165,8 +165,9 @@ export class RefreshSourceHandler implements ICommandHandler<RefreshSource> {
   ) {}
 
   async execute({ caller, source }: RefreshSource): Promise<PollResult> {
-    const { feed } = await this.subscribedFeeds.one(caller.actor, source);
-    return this.commands.execute(new RefreshFeed(caller, feed._id, feed.url));
+    const { feed, subscription } = await this.subscribedFeeds.one(caller.actor, source);
+    const pending = subscription.pendingUrl ? { user: caller.actor, source } : undefined;
+    return this.commands.execute(new RefreshFeed(caller, feed._id, feed.url, pending));
   }
 }
 

@@ -7,16 +7,16 @@ import type { Readers } from '../reader/readers.js';
 import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 
 /**
- * Runs a decision about `offers` with the addresses of the caller's sources. Each request gets a private feed of its own, so
+ * Runs a decision about `starts` with the addresses of the caller's sources. Each request gets a private feed of its own, so
  * only the address shows a double, and the decision waits for addresses that include every source added meanwhile.
  */
 export async function decideWithAddresses(
   { readers, subscribedFeeds }: { readers: Readers; subscribedFeeds: SubscribedFeeds },
   caller: Caller,
-  offers: SubscriptionStart[],
+  starts: SubscriptionStart[],
   decision: (reader: Reader, user: string, addresses: string[]) => ReaderEvent[],
 ): Promise<Stamped<ReaderEvent>[]> {
-  const anyPrivate = offers.some((offer) => offer.private);
+  const anyPrivate = starts.some((start) => start.private);
   for (;;) {
     const known = anyPrivate && new Set(await readers.read(caller.actor, sourcesOf));
     const addresses = (await subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url);

@@ -102,10 +102,16 @@ export class SubscribedFeeds {
     const subscribedFeeds: SubscribedFeed[] = [];
     subscriptions.forEach((subscription, index) => {
       const feed = feeds[index];
-      if (feed) subscribedFeeds.push({ subscription, feed });
+      if (feed) subscribedFeeds.push(withFeed(subscription, feed));
     });
     return subscribedFeeds;
   }
+}
+
+/** A pending source shows nothing that was fetched for other users. */
+export function withFeed(subscription: SubscriptionDoc, feed: FeedView): SubscribedFeed {
+  const url = subscription.pendingUrl;
+  return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed };
 }
 
 export function unreadIn({ subscription, feed }: SubscribedFeed): number {

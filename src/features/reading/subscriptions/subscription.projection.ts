@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
-import { feedsOf, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
+import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, sizeOfSubscription, type Subscription } from '../reader/subscription.js';
 import { UserReadModel, type UserDoc } from './user-read-model.js';
 
 export interface SubscriptionDoc extends Subscription, UserDoc {
-  /** Where in the log the source was added. */
+  /** Where in the log the source was added, or started if it was pending. */
   addedAt: Position;
   /** When, in milliseconds. */
   addedTime: number;
@@ -29,6 +29,7 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
     category: Number,
     processing: Array,
     fetchRevision: Number,
+    pendingUrl: String,
     addedAt: Number,
     addedTime: Number,
     saved: Boolean,
@@ -47,7 +48,7 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
   ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
     const subscription = evolveSubscription(doc, event, feed);
     const { addedAt, addedTime } =
-      doc && event.type !== 'SourceAdded' ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
+      doc && !isSourceStart(event) ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
     return subscription && Object.assign(subscription, { addedAt, addedTime });
   }
 
