@@ -65,26 +65,28 @@ function answers() {
   );
 }
 
-describe('after random commands, several at once and through a crash', () => {
-  let live;
-  beforeAll(async () => {
-    await crowd.gather();
-    const steps = crowd.steps(4);
-    const [crashAt] = fc.sample(fc.noBias(fc.integer({ min: 8, max: 16 })), { seed: SEED, numRuns: 1 });
-    for (let turn = 0; steps.length > 0; turn++) {
-      const running = steps.splice(0, 4).map((step) => crowd.perform(step));
-      if (turn === crashAt) await Promise.race(running).then(() => feedlog.restart('SIGKILL'));
-      await Promise.all(running);
-    }
-    await crowd.askForFullText();
-    crowd.stopPublishing();
-    await settled();
-    live = await liveDocuments();
-    expect(crowd.faults).toEqual([]);
-    expect(Object.keys(live).filter((name) => live[name].length === 0)).toEqual([]);
-  }, 120_000);
+// Every test starts from the accounts and events that these random commands leave.
+beforeAll(async () => {
+  await crowd.gather();
+  const steps = crowd.steps(4);
+  const [crashAt] = fc.sample(fc.noBias(fc.integer({ min: 8, max: 16 })), { seed: SEED, numRuns: 1 });
+  for (let turn = 0; steps.length > 0; turn++) {
+    const running = steps.splice(0, 4).map((step) => crowd.perform(step));
+    if (turn === crashAt) await Promise.race(running).then(() => feedlog.restart('SIGKILL'));
+    await Promise.all(running);
+  }
+  await crowd.askForFullText();
+  crowd.stopPublishing();
+  await settled();
+  const live = await liveDocuments();
+  expect(crowd.faults).toEqual([]);
+  expect(Object.keys(live).filter((name) => live[name].length === 0)).toEqual([]);
+}, 120_000);
 
+describe('after random commands, several at once and through a crash', () => {
   it('a replay in any batches, with any crashes, gives the live read models', async () => {
+    await settled();
+    const live = await liveDocuments();
     const [models, events] = [await readModels(), await eventsOf(feedlog)];
     expect(models.map(({ name }) => name).sort()).toEqual(Object.keys(live));
     const batch = fc.record({
@@ -105,7 +107,8 @@ describe('after random commands, several at once and through a crash', () => {
   });
 
   it('verifying finds no difference, and a rebuild gives the same read models and fetches nothing', async () => {
-    const { fetched } = crowd;
+    await settled();
+    const [live, { fetched }] = [await liveDocuments(), crowd];
     for (const { name } of await admin('projections'))
       expect(await feedlog.operator.ok('POST', `/admin/projections/${name}/verify`)).toMatchObject({ differences: [] });
     await rebuildAll();

@@ -84,11 +84,6 @@ export class Mongo {
     return this.connection.model<Doc>(collection, exact, collection);
   }
 
-  /** New code uses `model`. */
-  collection<Row extends mongo.Document>(name: string): mongo.Collection<Row> {
-    return this.database.collection<Row>(name);
-  }
-
   async collectionNames(): Promise<string[]> {
     return (await this.database.listCollections({}, { nameOnly: true }).toArray()).map(({ name }) => name);
   }
@@ -134,17 +129,6 @@ export function batchedBulkWrite<Doc extends mongo.Document>(
 ): (...writes: AnyBulkWriteOperation<Doc>[]) => Promise<unknown> {
   const send = batchedWithOneResult((writes: readonly AnyBulkWriteOperation<Doc>[][]) =>
     model.bulkWrite<Doc>(writes.flat() as never, { ...options }),
-  );
-  return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
-}
-
-/** New code uses `batchedBulkWrite`. */
-export function bulkWriter<Row extends mongo.Document>(
-  collection: mongo.Collection<Row>,
-  options?: mongo.BulkWriteOptions,
-): (...writes: mongo.AnyBulkWriteOperation<Row>[]) => Promise<unknown> {
-  const send = batchedWithOneResult((writes: readonly mongo.AnyBulkWriteOperation<Row>[][]) =>
-    collection.bulkWrite(writes.flat(), options),
   );
   return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
 }
