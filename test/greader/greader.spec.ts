@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ALL, appUser, clientLogin, longId, READ, readerApp, STARRED } from '../support/reader-app.js';
+import { until } from '../support/until.js';
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();
@@ -131,8 +131,8 @@ describe('the requests of', () => {
     const older = await setUp();
     const { app, user, feed, refresh, stream, listed } = await setUp();
     const [last] = (await app.stream('?output=json&n=250')).items;
-    await sleep(1000 - (Date.now() % 1000));
-    const ot = seconds();
+    const ot = seconds() + 1;
+    await until(() => seconds() >= ot);
     feed.publish([{ guid: 'Backdated', date: new Date('2001-01-01') }, ...posts(1, 3)]);
     await refresh();
     await user.ok('POST', '/source', { url: older.feed.url });

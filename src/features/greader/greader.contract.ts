@@ -7,7 +7,7 @@ import { labelIn, parseItemId } from './names.js';
 
 export const MAX_IDS = 200_000;
 export const MAX_STREAM_ITEMS = 1000;
-const MAX_ASKED_ITEMS = 10_000;
+const MAX_ITEMS_BY_ID = 10_000;
 
 /** Apps send a field that they have no value for as an empty one. */
 function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.output<T> | undefined>> {
@@ -17,7 +17,7 @@ function optional<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.out
 const stream = z.string().min(1).max(10_000);
 const tags = listOf(z.string().max(1000), 100).default([]);
 const name = categoryBody.shape.name;
-/** The name in a label, held to the rules for a category's. Any other tag gives undefined. */
+/** The name in a label, validated as a category's name. Any other tag gives undefined. */
 const label = z.string().transform(labelIn).pipe(name.optional());
 const digits = z.coerce
   .string()
@@ -25,7 +25,7 @@ const digits = z.coerce
   .transform(Number);
 
 /** Apps count in seconds, milliseconds or microseconds. Gives the first and last microsecond meant, or nothing for 0. */
-const moment = optional(
+const timestamp = optional(
   digits.transform((count) => {
     if (count === 0) return undefined;
     const unit = count < 1e11 ? 1e6 : 1e3;
@@ -49,15 +49,15 @@ export const streamQuery = z.object({
   s: optional(stream).describe('The stream; by default the reading list.'),
   n: optional(digits).describe('How many; 20 by default. Past the limit, the answer has a continuation.'),
   xt: tags.describe('States to leave out.'),
-  it: tags.describe('States or a label to keep.'),
-  ot: moment.describe('Only what arrived at this time or after.'),
-  nt: moment.describe('Only what arrived at this time or before.'),
-  r: optional(z.string()).describe('`o` for oldest first.'),
+  it: tags.describe('States, a label or a feed to keep.'),
+  ot: timestamp.describe('Only what arrived at this time or after.'),
+  nt: timestamp.describe('Only what arrived at this time or before.'),
+  r: optional(z.enum(['d', 'n', 'o'])).describe('`o` for oldest first; the others are newest first.'),
   c: optional(z.string().max(200)).describe('The `continuation` of the page before.'),
 });
 export type StreamQuery = z.output<typeof streamQuery>;
 
-export const itemsForm = z.object({ i: listOf(itemId, MAX_ASKED_ITEMS).default([]) });
+export const itemsForm = z.object({ i: listOf(itemId, MAX_ITEMS_BY_ID).default([]) });
 export type ItemsForm = z.output<typeof itemsForm>;
 
 export const editTagForm = z.object({
@@ -67,7 +67,7 @@ export const editTagForm = z.object({
 });
 export type EditTagForm = z.output<typeof editTagForm>;
 
-export const markAllForm = z.object({ s: stream, ts: moment.describe('What arrived after this stays unread.') });
+export const markAllForm = z.object({ s: stream, ts: timestamp.describe('What arrived after this stays unread.') });
 export type MarkAllForm = z.output<typeof markAllForm>;
 
 export const subscriptionForm = z.object({
@@ -131,7 +131,7 @@ export type UnreadCount = z.infer<typeof unreadCountSchema>;
 const continuation = z.string().optional();
 
 export const itemRefsSchema = z.object({
-  itemRefs: z.array(z.object({ id: z.string(), timestampUsec: z.string() })),
+  itemRefs: z.array(z.object({ id: z.string(), timestampUsec: z.string().optional() })),
   continuation,
 });
 export type ItemRefs = z.infer<typeof itemRefsSchema>;

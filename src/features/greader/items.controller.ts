@@ -1,6 +1,7 @@
-import { Body, Controller, Header, Query } from '@nestjs/common';
+import { Body, Controller, Header, Query, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiParam, ApiProduces } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
@@ -27,12 +28,13 @@ import { contentsOf } from './items.js';
 import { marksOf, READING_LIST } from './names.js';
 import { FormRoute, MISSING, OK, PathStream, STREAM_IN_PATH, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
+import { READROPS_PREFIX } from './route-variants.js';
 
 const ATOM_TYPE = 'application/atom+xml';
-const MAX_ASKED_MEGABYTES = 100;
+const MAX_MEGABYTES_BY_ID = 100;
 
 const CONTENTS = { summary: "List a stream's items, latest arrival first", returns: contentsSchema, refusals: MISSING };
-const ASKED_CONTENTS = { summary: 'Get items by id', returns: contentsSchema };
+const CONTENTS_BY_ID = { summary: 'Get items by id', returns: contentsSchema };
 
 @ReaderApi
 @Controller('reader')
@@ -44,9 +46,17 @@ export class ItemsController {
   ) {}
 
   @Route('GET /api/0/stream/items/ids', { summary: "List a stream's ids", returns: itemRefsSchema, refusals: MISSING })
-  async ids(@By() caller: Caller, @Query({ schema: streamQuery }) query: StreamQuery): Promise<ItemRefs> {
+  async ids(
+    @By() caller: Caller,
+    @Query({ schema: streamQuery }) query: StreamQuery,
+    @Req() { url }: FastifyRequest,
+  ): Promise<ItemRefs> {
     const { arrivals, continuation } = await this.streams.ids(caller.actor, query, MAX_IDS);
-    const itemRefs = arrivals.map(({ id, arrivedAt }) => ({ id: String(id), timestampUsec: String(arrivedAt) }));
+    // Readrops fails on any field but `id`, and matches an id to its item only if both have 16 digits.
+    const forReadrops = url.startsWith(READROPS_PREFIX);
+    const itemRefs = arrivals.map(({ id, arrivedAt }) =>
+      forReadrops ? { id: String(id).padStart(16, '0') } : { id: String(id), timestampUsec: String(arrivedAt) },
+    );
     return { itemRefs, continuation };
   }
 
@@ -77,15 +87,15 @@ export class ItemsController {
     return atomOf(await this.contentsAt(caller, stream, query));
   }
 
-  @FormRoute('/api/0/stream/items/contents', ASKED_CONTENTS)
+  @FormRoute('/api/0/stream/items/contents', CONTENTS_BY_ID)
   async items(@By() caller: Caller, @Body({ schema: itemsForm }) { i }: ItemsForm): Promise<Contents> {
-    const asked = new GetArrivedEntries(caller.actor, [...new Set(i)], MAX_ASKED_MEGABYTES * 1e6);
-    const { entries, complete } = await this.queries.execute(asked);
-    if (!complete) throw new Invalid(`i: these items pass ${MAX_ASKED_MEGABYTES} MB. Ask for fewer at once`);
+    const query = new GetArrivedEntries(caller.actor, [...new Set(i)], MAX_MEGABYTES_BY_ID * 1e6);
+    const { entries, complete } = await this.queries.execute(query);
+    if (!complete) throw new Invalid(`i: these items pass ${MAX_MEGABYTES_BY_ID} MB. Ask for fewer at once`);
     return contentsOf(READING_LIST, entries);
   }
 
-  @Route('GET /api/0/stream/items/contents', ASKED_CONTENTS)
+  @Route('GET /api/0/stream/items/contents', CONTENTS_BY_ID)
   itemsInQuery(@By() caller: Caller, @Query({ schema: itemsForm }) query: ItemsForm): Promise<Contents> {
     return this.items(caller, query);
   }
@@ -104,11 +114,13 @@ export class ItemsController {
     const unread = { ...filter, flags: { ...flags, is_read: false }, to: ts?.last };
     // A source or a category can be marked whole, without listing its entries.
     const listed =
-      (ts ?? flags.is_starred)
+      ts || flags.is_starred || source === null
         ? await this.queries.execute(new ListArrivals(caller.actor, unread, { order: 'oldest', limit: Infinity }))
         : undefined;
     const ids = listed?.map(({ id }) => id);
-    await this.commands.execute(new FlagEntries(caller, { source, category, ids }, { is_read: true }));
+    await this.commands.execute(
+      new FlagEntries(caller, { source: source ?? undefined, category, ids }, { is_read: true }),
+    );
     return OK;
   }
 }

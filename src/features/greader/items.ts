@@ -7,13 +7,13 @@ export function contentsOf(id: string, entries: ArrivedEntry[], continuation?: s
   return { id, updated: Math.floor(Date.now() / 1000), continuation, items: entries.map(itemOf) };
 }
 
-/** Apps' decoders refuse a null, and some take the first link without looking, so every field has a value. */
+/** Apps' decoders refuse a null or an empty title, and some take the first link without looking, so every field has a value. */
 function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullText }: ArrivedEntry): Item {
   const published = Math.floor(Date.parse(entry.publishedAt ?? entry.discoveredAt) / 1000);
   const href = entry.url ?? '';
   return {
     id: longItemId(id),
-    title: entry.title ?? '',
+    title: entry.title || '(no title)',
     author: entry.author ?? '',
     published,
     updated: published,

@@ -12,7 +12,9 @@ export function labelId(name: string): string {
   return `user/-/label/${name}`;
 }
 
-/** An entry that has no source comes from a feed that no list of subscriptions has. */
+/** Apps need a subscription for every item. This one holds saved pages and the kept entries of former sources. */
+export const SAVED_FEED = { id: feedId(null), title: 'Saved entries', path: `/reader/atom/${feedId(null)}` };
+
 export function feedId(source: string | null): string {
   return `feed/${source ?? 'none'}`;
 }
@@ -21,14 +23,14 @@ export function longItemId(id: number): string {
   return ITEM + id.toString(16).padStart(16, '0');
 }
 
-/** Undefined for what is no id. An entry's id has at most 15 decimal digits, so 16 digits are always hexadecimal. */
+/** Undefined if the text is not an item id. An entry's id has at most 15 decimal digits, so 16 digits are always hexadecimal. */
 export function parseItemId(text: string): number | undefined {
   if (/^-?\d+$/.test(text) && text.length !== 16) return Number(text);
   const hex = text.startsWith(ITEM) ? text.slice(ITEM.length) : text.length === 16 ? text : '';
   return /^[\da-f]{1,16}$/i.test(hex) ? parseInt(hex, 16) : undefined;
 }
 
-/** Any user's id stands for the caller, as `-` does. */
+/** The state that a tag names. Any user id in the tag means the caller, as `-` does. */
 export function stateIn(tag: string): string | undefined {
   return /^user\/[^/]+\/state\/com\.google\/(.+)$/.exec(tag)?.[1];
 }
@@ -47,11 +49,11 @@ export interface Marks {
   is_starred?: boolean;
 }
 
-/** The flags that having some tags and lacking others comes to. Other tags say nothing. */
+/** The flags of an entry that has some state tags and lacks others. Unknown tags are ignored. */
 export function marksOf(having: string[], lacking: string[]): Marks {
   const [has, lacks] = [having.map(stateIn), lacking.map(stateIn)];
-  const told = (state: string): boolean | undefined =>
+  const valueOf = (state: string): boolean | undefined =>
     has.includes(state) || (lacks.includes(state) ? false : undefined);
-  const keptUnread = told('kept-unread');
-  return { is_read: told('read') ?? (keptUnread === undefined ? undefined : !keptUnread), is_starred: told('starred') };
+  const unread = valueOf('kept-unread') ?? valueOf('unread');
+  return { is_read: valueOf('read') ?? (unread === undefined ? undefined : !unread), is_starred: valueOf('starred') };
 }

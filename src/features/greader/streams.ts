@@ -15,15 +15,21 @@ import { ListSources } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';
 import { type Contents, MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
 import { contentsOf } from './items.js';
-import { feedIn, labelIn, marksOf, READING_LIST, stateIn } from './names.js';
+import { feedIn, labelIn, type Marks, marksOf, READING_LIST, SAVED_FEED, stateId, stateIn } from './names.js';
+import { withoutLogins } from '../../platform/primitives/redact.js';
 
 const DEFAULT_COUNT = 20;
-const KEPT_STATES = ['reading-list', 'read', 'kept-unread', 'starred'];
+const KNOWN_STATES = ['reading-list', 'read', 'unread', 'kept-unread', 'starred'];
 
 const continuationSchema = z.tuple([z.int(), z.int()]).transform(([id, arrivedAt]): Arrival => ({ id, arrivedAt }));
 
 function continuationAfter(last: Arrival | undefined): string | undefined {
   return last && encodeToken([last.id, last.arrivedAt]);
+}
+
+/** Some apps name the reading list or the starred items without `user/-/state/com.google/`. */
+function streamOf(name = READING_LIST): string {
+  return KNOWN_STATES.includes(name) ? stateId(name) : name;
 }
 
 /** Finds what a stream's name stands for among a user's sources, categories and entries. */
@@ -35,8 +41,9 @@ export class Streams {
     return (await this.queries.execute(new ListSources(user, { source }, { limit: Infinity }, false))).items;
   }
 
-  /** The source behind `feed/ID` or `feed/URL`. An id is left for its command or query to check. */
-  async sourceOf(user: string, stream: string): Promise<string> {
+  /** The source behind `feed/ID` or `feed/URL`, or null for `SAVED_FEED`. An id is not checked here. */
+  async sourceOf(user: string, stream: string): Promise<string | null> {
+    if (stream === SAVED_FEED.id || stream.endsWith(SAVED_FEED.path)) return null;
     const feed = feedIn(stream);
     if (feed === undefined) throw new Invalid('s: must be feed/ID, feed/URL, user/-/label/NAME or a state');
     if (/^\w+$/.test(feed)) return feed;
@@ -51,33 +58,42 @@ export class Streams {
     return (await this.queries.execute(new ListCategories(user))).find(({ name }) => name === label)?.id;
   }
 
-  /** Undefined where no entry can fit, as in a state that Feedlog does not keep. */
+  /** The filter for entries that are in every stream of `within` and have no state of `without`. Undefined if none can be. */
   async filterOf(user: string, within: string[], without: string[] = []): Promise<ArrivalFilter | undefined> {
-    const [kept, left] = [marksOf(within, []), marksOf([], without)];
-    const filter: ArrivalFilter = { flags: marksOf(within, without) };
+    if (without.some((tag) => labelIn(tag) ?? feedIn(tag)))
+      throw new Invalid('xt: must be a state, not a feed or a label');
+    if (without.map(stateIn).includes('reading-list')) return undefined;
+    const conditions: (Marks & Pick<ArrivalFilter, 'source' | 'category'>)[] = without.map((tag) => marksOf([], [tag]));
     for (const stream of within) {
       const state = stateIn(stream);
       if (state) {
-        if (!KEPT_STATES.includes(state)) return undefined;
+        if (!KNOWN_STATES.includes(state)) return undefined;
+        conditions.push(marksOf([stream], []));
       } else if (labelIn(stream) === undefined) {
-        filter.source = await this.sourceOf(user, stream);
+        conditions.push({ source: await this.sourceOf(user, stream) });
       } else {
-        filter.category = await this.categoryOf(user, stream);
-        if (filter.category === undefined) throw new NotFound('s: you have no label with this name');
+        const category = await this.categoryOf(user, stream);
+        if (category === undefined) throw new NotFound('s: you have no label with this name');
+        conditions.push({ category });
       }
     }
-    const opposed = (['is_read', 'is_starred'] as const).some(
-      (flag) => left[flag] !== undefined && kept[flag] === !left[flag],
-    );
-    return opposed ? undefined : filter;
+    const required = conditions.flatMap((each) => Object.entries(each)).filter(([, value]) => value !== undefined);
+    const merged = Object.fromEntries(required);
+    if (required.some(([field, value]) => merged[field] !== value)) return undefined;
+    const { source, category, ...flags } = merged as (typeof conditions)[number];
+    return { source, category, flags };
   }
 
-  async ids(user: string, query: StreamQuery, most: number): Promise<{ arrivals: Arrival[]; continuation?: string }> {
-    const { s = READING_LIST, n, xt, it, ot, nt, r, c } = query;
+  async ids(user: string, query: StreamQuery, limit: number): Promise<{ arrivals: Arrival[]; continuation?: string }> {
+    const { s, n, xt, it, ot, nt, r, c } = query;
     const after = c ? decodeToken('c', continuationSchema, c) : undefined;
-    const filter = await this.filterOf(user, [s, ...it.filter((tag) => stateIn(tag) ?? labelIn(tag))], xt);
+    const filter = await this.filterOf(
+      user,
+      [streamOf(s), ...it.filter((tag) => stateIn(tag) ?? labelIn(tag) ?? feedIn(tag))],
+      xt,
+    );
     if (!filter) return { arrivals: [] };
-    const count = Math.min(Math.ceil(n ?? 0) || DEFAULT_COUNT, most);
+    const count = Math.min(Math.ceil(n ?? 0) || DEFAULT_COUNT, limit);
     const page = { order: r === 'o' ? 'oldest' : 'newest', limit: count + 1, after } as const;
     const arrivals = await this.queries.execute(
       new ListArrivals(user, { ...filter, from: ot?.first, to: nt?.last }, page),
@@ -90,6 +106,10 @@ export class Streams {
     const { arrivals, continuation } = await this.ids(user, query, MAX_STREAM_ITEMS);
     const ids = arrivals.map(({ id }) => id);
     const { entries, complete } = await this.queries.execute(new GetArrivedEntries(user, ids));
-    return contentsOf(query.s ?? READING_LIST, entries, complete ? continuation : continuationAfter(entries.at(-1)));
+    return contentsOf(
+      withoutLogins(streamOf(query.s)),
+      entries,
+      complete ? continuation : continuationAfter(entries.at(-1)),
+    );
   }
 }

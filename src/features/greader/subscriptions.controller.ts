@@ -1,6 +1,7 @@
-import { Body, Controller, Header } from '@nestjs/common';
+import { Body, Controller, Header, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiProduces } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { FileBody } from '../../platform/http/bodies.js';
@@ -21,9 +22,12 @@ import {
   type SubscriptionList,
   subscriptionListSchema,
 } from './greader.contract.js';
-import { feedId, feedIn, labelId } from './names.js';
+import { feedId, feedIn, labelId, SAVED_FEED } from './names.js';
 import { FormRoute, MISSING, OK, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
+import { Settings } from '../../platform/config/settings.js';
+import { publicUrl } from '../../platform/http/origin.js';
+import { ListArrivals } from '../reading/entries/arrival.queries.js';
 
 @ReaderApi
 @Controller('reader/api/0/subscription')
@@ -32,10 +36,11 @@ export class SubscriptionsController {
     private readonly commands: CommandBus,
     private readonly queries: QueryBus,
     private readonly streams: Streams,
+    private readonly settings: Settings,
   ) {}
 
   @Route('GET /list', { summary: 'List sources', returns: subscriptionListSchema })
-  async list(@By() { actor }: Caller): Promise<SubscriptionList> {
+  async list(@By() { actor }: Caller, @Req() request: FastifyRequest): Promise<SubscriptionList> {
     const labels = new Map<number | null, { id: string; label: string }[]>();
     for (const { id, name } of await this.queries.execute(new ListCategories(actor))) {
       labels.set(id, [{ id: labelId(name), label: name }]);
@@ -48,6 +53,12 @@ export class SubscriptionsController {
       htmlUrl: siteUrl ?? url,
       iconUrl: '',
     }));
+    const saved = new ListArrivals(actor, { source: null, flags: {} }, { order: 'newest', limit: 1 });
+    if ((await this.queries.execute(saved)).length > 0) {
+      const { id, title, path } = SAVED_FEED;
+      const url = publicUrl(this.settings, request) + path;
+      subscriptions.push({ id, title, categories: [], url, htmlUrl: url, iconUrl: '' });
+    }
     return { subscriptions };
   }
 
@@ -67,7 +78,11 @@ export class SubscriptionsController {
 
   @FormRoute('/edit', {
     summary: 'Subscribe, unsubscribe, rename or move',
-    refusals: { ...MISSING, 409: 'Already subscribed, or too many sources.', 422: 'No feed can be read there.' },
+    refusals: {
+      ...MISSING,
+      409: 'Already subscribed, too many sources, or `feed/none`.',
+      422: 'No feed can be read there.',
+    },
   })
   async edit(@By() caller: Caller, @Body({ schema: subscriptionForm }) form: SubscriptionForm): Promise<string> {
     for (const [index, stream] of form.s.entries()) {
@@ -76,6 +91,11 @@ export class SubscriptionsController {
         form.ac === 'subscribe'
           ? await this.commands.execute(new AddSource(caller, { url: feedIn(stream) ?? stream }))
           : await this.streams.sourceOf(caller.actor, stream);
+      if (source === null) {
+        throw new Conflict(
+          `s: "${SAVED_FEED.title}" cannot be changed. It goes when its entries have no star or bookmark`,
+        );
+      }
       await this.commands.execute(
         form.ac === 'unsubscribe'
           ? new RemoveSource(caller, source)

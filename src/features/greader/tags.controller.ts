@@ -19,7 +19,7 @@ import { feedId, labelId, READING_LIST, stateId } from './names.js';
 import { FormRoute, OK, ReaderApi } from './reader-route.js';
 import { Streams } from './streams.js';
 
-/** An app keeps an empty folder to itself, so renaming or deleting a label that is not here succeeds. */
+/** Apps do not tell the server of empty folders, so renaming or deleting an unknown label succeeds. */
 @ReaderApi
 @Controller('reader/api/0')
 export class TagsController {

@@ -12,6 +12,7 @@ const MAX_BODY_BYTES = 1024 * 1024;
 declare module 'fastify' {
   interface FastifyContextConfig {
     fileBytes?: number;
+    acceptsMultipart?: boolean;
   }
 }
 
@@ -29,18 +30,16 @@ export function acceptBodies(fastify: FastifyInstance): void {
     route.bodyLimit = route.config?.fileBytes ?? MAX_BODY_BYTES;
   });
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser<Buffer>('*', { parseAs: 'buffer' }, (request, body, done) => {
-    try {
-      done(null, request.routeOptions.config.fileBytes ? body : parseBody(request, body));
-    } catch (error) {
-      done(error as Error);
-    }
-  });
+  fastify.addContentTypeParser('*', { parseAs: 'buffer' }, parseBody);
 }
 
-function parseBody({ headers }: FastifyRequest, body: Buffer): unknown {
+async function parseBody({ headers, routeOptions: { config } }: FastifyRequest, body: Buffer): Promise<unknown> {
+  if (config.fileBytes) return body;
   if (body.length === 0) return undefined;
   const type = headers['content-type']?.toLowerCase() ?? '';
+  if (config.acceptsMultipart && type.startsWith('multipart/form-data')) {
+    return fieldsOf(await multipartAsForm(textOf(body), headers['content-type'] ?? ''));
+  }
   const isForm = type.startsWith('application/x-www-form-urlencoded');
   if (!isForm && !/^application\/(\S+\+)?json\b/.test(type)) {
     throw new UnsupportedMediaTypeException(
@@ -66,6 +65,15 @@ function textOf(body: Buffer): string {
     return new TextDecoder(encoding, { fatal: true }).decode(body);
   } catch {
     throw new Invalid('The body is not valid UTF-8. Save or send it in that encoding.');
+  }
+}
+
+async function multipartAsForm(body: string, type: string): Promise<string> {
+  try {
+    const parts = await new Response(body, { headers: { 'content-type': type } }).formData();
+    return new URLSearchParams([...parts] as [string, string][]).toString();
+  } catch {
+    throw new Invalid('The body is not a valid multipart form.');
   }
 }
 

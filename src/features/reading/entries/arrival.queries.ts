@@ -43,7 +43,8 @@ export interface Arrival {
 }
 
 export interface ArrivalFilter {
-  source?: string;
+  /** Null selects the entries that have no source. */
+  source?: string | null;
   category?: number;
   flags: Partial<Flags>;
   /** Microseconds, both included. */
@@ -67,8 +68,14 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
 
   async execute({ user, filter, page: { order, limit, after } }: ListArrivals): Promise<Arrival[]> {
     const { source, category, flags, from = 0, to = Infinity } = filter;
-    const subscribedFeeds = await this.subscribedFeeds.of(user, { source, category, withLeft: flags.is_starred });
-    const recent = subscribedFeeds.filter((subscribed) => arrivedBy(subscribed) >= from);
+    const subscribedFeeds = await this.subscribedFeeds.of(user, {
+      source: source ?? undefined,
+      category,
+      withLeft: source === null || flags.is_starred,
+    });
+    const recent = subscribedFeeds.filter(
+      (subscribed) => (source !== null || subscribed.subscription.source === null) && arrivedBy(subscribed) >= from,
+    );
     const selections = recent.map((subscribed) => {
       const flagged = withFlags(subscribed.subscription, flags);
       const sortKeys = flagged.length > 0 ? arrivalTimes(subscribed) : [];
