@@ -50,8 +50,8 @@ export class AdminController {
     access,
     returns: eventsPageSchema,
   })
-  events(@Query({ schema: eventsQuery }) query: EventsQuery): Promise<EventsPage> {
-    return this.log.page(query);
+  async events(@Query({ schema: eventsQuery }) query: EventsQuery): Promise<EventsPage> {
+    return JSON.parse(redactAddresses(JSON.stringify(await this.log.page(query)))) as EventsPage;
   }
 
   @Route('GET /admin/jobs', {
