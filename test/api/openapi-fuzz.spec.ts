@@ -30,6 +30,7 @@ let routes: Route[];
 /** The Google Reader routes have an account of their own, so that each API finds things to delete. */
 let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
+let invitation: string;
 let inputs = 0;
 
 beforeAll(async () => {
@@ -38,6 +39,7 @@ beforeAll(async () => {
   accounts = { native: native!, app: app! };
   const names = async (kind: string) => (await feedlog.operator.list(`/admin/${kind}`)).map(({ name }) => name);
   consumers = { projections: await names('projections'), sagas: await names('sagas') };
+  invitation = (await feedlog.operator.ok('POST', '/admin/invitations')).code;
 }, TIMEOUT);
 
 afterAll(() => void (SCALE > 1 && console.info(`${inputs} inputs, from seed ${SEED}`)));
@@ -54,6 +56,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
   const times = ['2999-01-01T00:00:00Z', '0000-01-01T00:00:00+23:59', '9999-12-31T23:59:59.999999-23:59'];
   const onRoute: Record<string, unknown[]> = {
     'user username': ['newcomer', user.username],
+    'user invitation': [invitation],
     'apikeys id': [key.id],
     'category id': [category],
     'source id': sources,
@@ -77,13 +80,14 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     parent: () => comments,
     operation: () => [operation],
     taskId: () => (route.path.endsWith('retry') ? tasks.toReversed() : tasks),
-    'at since until': () => times,
+    'at since until expiresAt': () => times,
     'ot nt ts n': () => ['2', '1700000000', '1700000000000000', '0', '0.5', '9'.repeat(20)],
     'path a r xt it': () => [STARRED, READ, ALL, label, ...streams, 'o'],
     dest: () => ['user/-/label/Renamed'],
     q: () => ['post', '"post 1" -app', 'po*', '-post'],
     'if-match': () => ['*', '"0-0"'],
     targetLanguage: () => ['es', 'pt-BR'],
+    actor: () => [user.id, 'operator'],
     stream: () => ['feed-1', '$all'],
     'type kind correlationId': () => ['FeedFetched,EntryDiscovered'],
     'cursor c asOf': () => [''],

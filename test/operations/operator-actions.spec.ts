@@ -27,7 +27,7 @@ it("records each of the operator's actions in the log, and none that was refused
   await feedlog.stop();
   await feedlog.start('--afresh');
 
-  const events = (await operator.list('/admin/events')).filter(({ actor }) => actor === 'operator');
+  const events = await operator.list('/admin/events?actor=operator');
   expect(
     events.map(({ type, data }) => (type === 'OperatorActed' ? [data.action, ...data.targets].join(' ') : type)),
   ).toEqual([

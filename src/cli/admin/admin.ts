@@ -11,7 +11,7 @@ import { tryParseJson } from '../../platform/primitives/json.js';
 import { messageOf } from '../../platform/primitives/problems.js';
 import { escaped, print } from './output.js';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 export interface AdminOptions {
   json?: boolean;
@@ -47,7 +47,7 @@ export class Admin {
     const request = (url.protocol === 'https:' ? https : http).request(url, {
       method,
       headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
-      signal: slow ? undefined : AbortSignal.timeout(PATIENCE_MS),
+      signal: slow ? undefined : AbortSignal.timeout(TIMEOUT_MS),
     });
     let status, content;
     try {

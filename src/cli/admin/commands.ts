@@ -18,7 +18,7 @@ const code = {
 
 /** Declares the commands that talk to a running server. Their code is loaded only when one runs. */
 export function addAdminCommands(program: Command): void {
-  const projections = program.command('projections').description('show, rebuild, verify or free the read models');
+  const projections = program.command('projections').description('show, rebuild, verify or unblock the read models');
   add(projections, 'status', 'show the state and lag of each projection and saga', code.projections, 'status', true);
   add(
     projections,
@@ -101,6 +101,7 @@ function add<Name extends string>(
 function filtered(command: Command): Command {
   return command
     .option('--type <types>', 'only these types, with commas between them')
+    .option('--actor <actor>', "only those of a user's id, or of `operator`")
     .option('--correlation-id <id>', 'only what one request or poll led to');
 }
 

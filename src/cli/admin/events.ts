@@ -9,6 +9,7 @@ const SHOWN_CHARACTERS = 160;
 
 interface Options {
   type?: string;
+  actor?: string;
   correlationId?: string;
   since?: string;
   until?: string;
@@ -40,10 +41,10 @@ export async function tail(admin: Admin, stream: string | undefined, options: Op
 async function* pages(
   admin: Admin,
   stream: string | undefined,
-  { type, correlationId, since, until, newest, limit = Infinity }: Options,
+  { type, actor, correlationId, since, until, newest, limit = Infinity }: Options,
   cursor: string | null = null,
 ): AsyncGenerator<EventsPage> {
-  const filters = { stream, type, correlationId, since, until, order: newest ? 'newest' : 'oldest' };
+  const filters = { stream, type, actor, correlationId, since, until, order: newest ? 'newest' : 'oldest' };
   let left = limit;
   do {
     const query = { ...filters, cursor, limit: Math.min(PAGE, left || 1) };

@@ -9,7 +9,7 @@ export async function list(admin: Admin, { state, kind }: { state?: string; kind
   await admin.report(jobs, table(['ID', 'STATE', 'ATTEMPTS', 'DUE', 'ERROR'], rows));
 }
 
-/** One that is refused does not keep the others from being retried. */
+/** If one job cannot be retried, the others still are. */
 export async function retry(admin: Admin, given: string[], { parked }: { parked?: boolean }): Promise<void> {
   if (given.length === 0 && !parked) throw new Error('Name the jobs to retry, or give --parked.');
   const found = parked ? await admin.list<JobView>('/admin/jobs', { state: 'parked' }) : [];

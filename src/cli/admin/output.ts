@@ -3,7 +3,7 @@ import { once } from 'node:events';
 /** The exit code of a command that did its work, and found something wrong. */
 export const FOUND_FAULT = 2;
 
-/** What could move a terminal's cursor, or reorder what it shows. */
+/** Characters that could move a terminal's cursor, or reorder what it shows. */
 const STEERING = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
 // A reader such as `head` may leave early.

@@ -20,7 +20,7 @@ export async function status(admin: Admin): Promise<void> {
 
 export async function rebuild(admin: Admin, names: string[], { wait }: { wait: boolean }): Promise<void> {
   const before = await chosen(admin, names);
-  // Those that begin together share one reading of the log.
+  // Rebuilds that start together read the log only once.
   if (names.length === 0) await admin.call('POST', '/admin/projections/rebuild');
   for (const name of names) await admin.call('POST', `/admin/projections/${name}/rebuild`);
   const after = await (wait ? rebuilt(admin, names) : chosen(admin, names));
@@ -74,7 +74,7 @@ async function free(admin: Admin, name: string, action: string, body?: object): 
   await show(admin, found);
 }
 
-/** Waits until each has taken over, is stuck, or was cancelled. */
+/** Waits until each rebuild is live, stuck or cancelled. */
 async function rebuilt(admin: Admin, names: string[]): Promise<ProjectionStatus[]> {
   const bar = new ProgressBar();
   try {

@@ -3,11 +3,12 @@ import { pageOf, pageQuery, text } from '../../../platform/http/fields.js';
 import { atQuery, historyItemSchema } from '../../../platform/history/history.js';
 
 export const eventsQuery = pageQuery.extend({
-  stream: text(500).optional().describe('One stream, such as `feed-1`. This is the quick filter.'),
+  stream: text(500).optional().describe('One stream, such as `feed-1`. Only this filter uses an index.'),
   type: text(2000)
     .transform((types) => new Set(types.split(/\s*,\s*/)))
     .optional()
     .describe('One type, or several with commas between them.'),
+  actor: text(100).optional().describe("A user's id, or `operator`."),
   correlationId: text(200).optional(),
   since: atQuery.shape.at.describe('An ISO 8601 time: only events at or after it.'),
   until: atQuery.shape.at.describe('An ISO 8601 time: only events at or before it.'),

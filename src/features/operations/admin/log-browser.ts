@@ -15,7 +15,7 @@ import { logWalk, streamWalk, type Walk } from './log-walks.js';
 /** Only streams are indexed. A search by anything else answers after this long with what it has, and a cursor. */
 const SEARCH_MS = 3000;
 
-/** Shows the operator the log, less what is erased and less every secret. */
+/** Shows the operator the log, without erased streams and without secrets. */
 @Injectable()
 export class LogBrowser {
   private readonly erased = new Set<string>();
@@ -94,7 +94,8 @@ export class LogBrowser {
   }
 }
 
-function matches(event: Recorded, { type, correlationId, since, until }: EventsQuery): boolean {
+function matches(event: Recorded, { type, actor, correlationId, since, until }: EventsQuery): boolean {
+  if (actor && event.actor !== actor) return false;
   if (type?.has(event.type) === false || (correlationId && event.correlationId !== correlationId)) return false;
   return !(since && Date.parse(event.at) < since.getTime()) && !(until && Date.parse(event.at) > until.getTime());
 }

@@ -11,7 +11,7 @@ export interface Step {
   place: number;
 }
 
-/** The log or one stream, up to the end that it had when this was made. Walks leave out the place that they start at. */
+/** Reads the log or one stream, up to its end at the time of creation. Both directions exclude the starting place. */
 export interface Walk {
   start: number;
   end: number;
@@ -62,7 +62,7 @@ export async function streamWalk(store: EventStore, stream: string): Promise<Wal
   };
 }
 
-/** The port reads a stream only forwards, so its end is found by doubling and then halving. */
+/** `EventLog` reads a stream only forwards, so a binary search finds its end. */
 async function lastRevision(store: EventStore, stream: string): Promise<number> {
   const has = async (revision: number): Promise<boolean> => (await store.readPage(stream, revision - 1, 1)).more;
   let [last, beyond] = [NO_STREAM, 0];
