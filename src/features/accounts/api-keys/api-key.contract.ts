@@ -8,6 +8,7 @@ export const apiKeyBody = z.object({
   expiresAt: z.iso
     .datetime({ offset: true, error: 'must be a time such as 2030-01-31T12:00:00Z', abort: true })
     .refine((value) => Date.parse(value) > Date.now(), 'must be in the future')
+    .refine((value) => new Date(value).getUTCFullYear() <= 9999, 'must be before the year 10000')
     .transform((value) => new Date(value).toISOString())
     .nullish()
     .describe('By default the key does not expire.'),
