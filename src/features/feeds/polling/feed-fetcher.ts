@@ -1,5 +1,6 @@
 import { STATUS_CODES } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import { abortable } from '../../../platform/concurrency/abortable.js';
 import { FetchError } from '../../../platform/outbound/fetch-error.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
@@ -15,6 +16,12 @@ const DIFF_FEED = { file: new URL('../identity/diff-feed.js', import.meta.url), 
 const ACCEPT = 'application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8';
 
 export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'>;
+
+/** Who wants a document read. The work takes the share of the worker threads of whichever user is least busy. */
+export interface Requesters {
+  users: string[];
+  signal?: AbortSignal;
+}
 
 /** Why no feed came. `status` and `headers` are there when the server answered. */
 export class FeedFailure extends Error {
@@ -79,15 +86,16 @@ export class FeedFetcher {
     );
   }
 
-  async diff({ body: bytes, url, headers }: RawDocument, known: Uint8Array): Promise<DiffOutcome> {
-    const call = { ...DIFF_FEED, owner: new URL(url).host, bytes: bytes.length };
+  async diff(
+    { body: bytes, url, headers }: RawDocument,
+    known: Uint8Array,
+    { users, signal }: Requesters,
+  ): Promise<DiffOutcome> {
+    const { host } = new URL(url);
+    const call = { ...DIFF_FEED, owner: this.workers.leastBusy(users) ?? host, host, bytes: bytes.length, signal };
     try {
-      return await this.workers.run<typeof diffFeed>(call, {
-        bytes,
-        url,
-        contentType: headers['content-type'],
-        known,
-      });
+      const request = { bytes, url, contentType: headers['content-type'], known };
+      return await abortable(this.workers.run<typeof diffFeed>(call, request), signal);
     } catch (error) {
       if (error instanceof TaskTooCostly) return { kind: 'unreadable', reason: error.message };
       throw error;

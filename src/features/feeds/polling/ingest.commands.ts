@@ -4,7 +4,7 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { type Coverage, feedAggregate, type FeedDiff, knownIdentities, recordFetch } from '../feed/feed.js';
-import { FeedFetcher, type RawDocument } from './feed-fetcher.js';
+import { FeedFetcher, type RawDocument, type Requesters } from './feed-fetcher.js';
 
 export const WEB_PAGE = 'The address gives a web page, not a feed.';
 
@@ -20,6 +20,7 @@ export class IngestDocument extends Command<Ingested> {
     readonly feed: number,
     readonly document: RawDocument,
     readonly coverage: Coverage,
+    readonly requesters: Requesters,
     /** The document's diff against no entries, if the caller has it. It spares a new feed a second parse. */
     readonly firstDiff?: FeedDiff,
   ) {
@@ -35,13 +36,13 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
   ) {}
 
   async execute(command: IngestDocument): Promise<Ingested> {
-    const { cause, document, coverage, firstDiff } = command;
+    const { cause, document, coverage, requesters, firstDiff } = command;
     const stream = feedStream(command.feed);
     const { known, revision } = await this.aggregates.read(feedAggregate, stream, (feed) => ({
       known: knownIdentities(feed),
       revision: feed.identitiesRevision,
     }));
-    const diff = firstDiff && known.length === 0 ? firstDiff : await this.fetcher.diff(document, known);
+    const diff = firstDiff && known.length === 0 ? firstDiff : await this.fetcher.diff(document, known, requesters);
     if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
     // A diff is valid only for the entries that it was made against, and another document may have changed them.
     const { events, result: outdated } = await this.aggregates.decide(

@@ -1,3 +1,4 @@
+import { parseDate } from '../../../platform/dates/dates.js';
 import { type Leased, NEVER } from '../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import type { PendingSource } from '../feed/feed.contract.js';
@@ -97,8 +98,8 @@ export function conditionalHeaders({ etag, lastModified }: PollState): ResponseH
 
 /** The answer's `Date`, but never later than now, so that a clock that runs ahead cannot make later answers look old. */
 export function dateOf(headers: ResponseHeaders, now: number): number | undefined {
-  const date = Date.parse(headers.date ?? '');
-  return Number.isNaN(date) ? undefined : Math.min(date, now - (now % 1000));
+  const date = parseDate(headers.date ?? '');
+  return date === null ? undefined : Math.min(date, now - (now % 1000));
 }
 
 /** A 304 may leave a validator out and mean the old one. A whole document that does so has none. */

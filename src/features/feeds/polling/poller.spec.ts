@@ -33,13 +33,13 @@ function newFeed() {
   } as never;
   const ingest = (body: string, coverage: Coverage) =>
     new IngestDocumentHandler(aggregates, fetcher).execute(
-      new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage),
+      new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage, { users: [] }),
     );
   /** Makes a poll in which the ingestion throws. */
   const poll = (error: Error, before = UNPOLLED) => {
     const commands = { execute: () => Promise.reject(error) } as never;
     const poller = new Poller(aggregates, commands, fetcher, {} as never, {} as never);
-    return poller.poll({ feed: 1, state: before, cause, signal: new AbortController().signal });
+    return poller.poll({ feed: 1, users: [], state: before, cause, signal: new AbortController().signal });
   };
   return { stream, state, ingest, poll };
 }

@@ -8,7 +8,7 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import type { Cause } from '../../../platform/event-log/event.js';
 import { NEVER } from '../../../platform/jobs/leased.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
-import { Unprocessable } from '../../../platform/primitives/problems.js';
+import { TooMany, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { OutboundResponse, ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
 import type { PollResult } from '../feed/feed.contract.js';
@@ -53,6 +53,8 @@ export interface Poll {
   state: PollState;
   cause: Cause;
   signal: AbortSignal;
+  /** The user who asked for the poll, if any, and the feed's subscribers. */
+  users: string[];
   first?: FirstFetch;
   /** Someone who gave the feed's registered address is to get its entries if the poll succeeds. */
   forSubscriber?: boolean;
@@ -120,8 +122,9 @@ export class Poller {
         addressLost,
       };
     } catch (error) {
-      // An outage of our own databases, a shutdown and an erasure are not the feed's failures.
-      if (isOutage(error) || poll.signal.aborted || error instanceof StreamErased) throw error;
+      // An outage of our own databases, a full queue, a shutdown and an erasure are not the feed's failures.
+      if (isOutage(error) || error instanceof TooMany || poll.signal.aborted || error instanceof StreamErased)
+        throw error;
       const failed = await this.fail({ ...poll, state }, feed, failureOf(error, poll.feed));
       return { outcome: 'failed', discovered: 0, state: failed, host: hostOf(url), addressLost };
     }
@@ -135,7 +138,7 @@ export class Poller {
         if (!(error instanceof FeedFailure)) throw error;
       });
     if (!response || response.url === feed.url) return response ?? undefined;
-    const diff = await this.fetcher.diff(response, knownIdentities(feed));
+    const diff = await this.fetcher.diff(response, knownIdentities(feed), poll);
     if (diff.kind !== 'feed' || !hasReturned(move, feed, diff)) return undefined;
     await this.decide(poll, (current) => recordMove(current, move.from));
     return response;
@@ -155,7 +158,14 @@ export class Poller {
     if (hash === state.hash) return { events: [], state: { ...validated, date: Math.max(date, state.date) } };
 
     const stale = date < state.date;
-    const command = new IngestDocument(poll.cause, poll.feed, response, stale ? 'stale' : 'whole', poll.first?.diff);
+    const command = new IngestDocument(
+      poll.cause,
+      poll.feed,
+      response,
+      stale ? 'stale' : 'whole',
+      poll,
+      poll.first?.diff,
+    );
     const { events, ttlMinutes } = await (poll.background
       ? this.throttle.step(poll.signal, () => this.commands.execute(command))
       : this.commands.execute(command));

@@ -129,11 +129,16 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 
   /** Polls, and starts the sources that were pending before the poll began. */
-  private async poll(row: PollRow, poll: Omit<Poll, 'feed' | 'state'>, asker?: PendingSource): Promise<Polled> {
+  private async poll(
+    row: PollRow,
+    poll: Omit<Poll, 'feed' | 'state' | 'users'>,
+    asker?: PendingSource,
+  ): Promise<Polled> {
     const feed = row._id;
     const pending = [...(row.pending ?? []), ...(asker ? [asker] : [])];
     const state = { ...row.state, triedFor: pending.map(({ source }) => source) };
-    const polled = await this.poller.poll({ forSubscriber: pending.length > 0, ...poll, feed, state });
+    const users = poll.cause.actor ? [poll.cause.actor, ...row.watchers] : row.watchers;
+    const polled = await this.poller.poll({ forSubscriber: pending.length > 0, ...poll, feed, state, users });
     if (pending.length === 0 || (polled.outcome === 'failed' && !polled.addressLost)) return polled;
     const start = polled.addressLost
       ? null

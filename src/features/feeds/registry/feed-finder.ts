@@ -71,7 +71,7 @@ export class FeedFinder {
   private async fetch(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
     const known = await this.registry.find(address);
     const { error, addressLost } = known
-      ? await this.scheduler.pollNow(cause, known, address.url, { forSubscriber: true })
+      ? await this.scheduler.pollNow({ ...cause, actor: user }, known, address.url, { forSubscriber: true })
       : {};
     const feedHere = addressLost ? undefined : known;
     if (feedHere && !error) return feedHere;
@@ -79,12 +79,14 @@ export class FeedFinder {
     if (feedHere && error && error !== WEB_PAGE) throw new FeedFailure(error);
 
     const response = await this.fetcher.downloadUnlessPaused(address);
-    const diff = await this.fetcher.diff(response, new Uint8Array());
+    const diff = await this.fetcher.diff(response, new Uint8Array(), { users: [user] });
     if (diff.kind === 'page') return diff.feedUrls;
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
     const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
-    const polled = await this.scheduler.pollNow(cause, feed, address.url, { first: { response, diff } });
+    const polled = await this.scheduler.pollNow({ ...cause, actor: user }, feed, address.url, {
+      first: { response, diff },
+    });
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }
