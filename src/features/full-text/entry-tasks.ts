@@ -7,8 +7,9 @@ import type { Cause } from '../../platform/event-log/event.js';
 import { splitEntryId, UNPROCESSED } from '../feeds/feed/feed.contract.js';
 import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import { type Progress, RecordProgress } from '../feeds/entries/processing.commands.js';
+import type { Caller } from '../../platform/http/access.js';
 import { webUrl } from '../../platform/outbound/hops.js';
-import { ScrapeSubject } from '../scraping/requests/subject.commands.js';
+import { type Requesters, ScrapeEntry } from '../scraping/requests/entry-task.commands.js';
 import { GetTaskWithResults } from '../scraping/requests/task-data.queries.js';
 import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/tasks/task.contract.js';
 import { taskErased } from '../scraping/tasks/task.events.js';
@@ -38,16 +39,17 @@ export class EntryTasks {
     private readonly erasures: Erasures,
   ) {}
 
-  /** For a person who waits: what failed is redone, and it is not in line behind what polls brought. */
-  async demand(caller: Cause, entry: number, stages: readonly string[]): Promise<void> {
+  /** For a person who waits: what failed is redone, and it does not queue behind what polls brought. */
+  async demand(caller: Caller, entry: number, stages: readonly string[]): Promise<void> {
     // The task and a shared feed outlive the account, so they do not name it.
     const cause = { ...caller, actor: null };
-    await this.request(cause, entry, stages, true);
+    await this.request(cause, entry, stages, { users: [caller.actor], onDemand: true });
     await this.record(cause, entry);
   }
 
-  start(cause: Cause, entry: number, stages: string[]): Promise<void> {
-    return this.limit(() => this.request(cause, entry, stages, false).catch(unlessErased));
+  /** For the sources of these users. */
+  start(cause: Cause, entry: number, stages: string[], users: string[]): Promise<void> {
+    return this.limit(() => this.request(cause, entry, stages, { users, onDemand: false }).catch(unlessErased));
   }
 
   /** Has the entry show how far its task has got. */
@@ -60,7 +62,7 @@ export class EntryTasks {
     while (erased.length > 0) await this.erasures.begin(cause, ...erased.splice(0, ERASED_AT_ONCE));
   }
 
-  private async request(cause: Cause, entry: number, asked: readonly string[], onDemand: boolean): Promise<void> {
+  private async request(cause: Cause, entry: number, wanted: readonly string[], requesters: Requesters): Promise<void> {
     const [[body], [feed]] = await Promise.all([
       this.queries.execute(new GetEntryBodies([entry])),
       this.queries.execute(new GetFeeds([splitEntryId(entry).feed])),
@@ -71,14 +73,12 @@ export class EntryTasks {
       if (!body.processing) await this.commands.execute(new RecordProgress(cause, entry, NO_PAGE));
       return;
     }
-    const task = taskOf(entry);
-    const stages = STAGE_NAMES.filter((name) => asked.includes(name));
-    const share = onDemand ? (feed.owner ?? 'entries-on-demand') : 'new-entries';
-    await this.commands.execute(new ScrapeSubject(cause, { task, subject: task, url, stages, share, retry: onDemand }));
+    const stages = STAGE_NAMES.filter((name) => wanted.includes(name));
+    await this.commands.execute(new ScrapeEntry(cause, { task: taskOf(entry), url, stages }, requesters));
   }
 
   private async record(cause: Cause, entry: number): Promise<void> {
-    // The task may move on between the look and the write, so each write is followed by another look.
+    // The task may move on between the read and the write, so each write is followed by another read.
     for (let changed = true; changed;) {
       const task = await this.queries.execute(new GetTaskWithResults(taskOf(entry)));
       if (!task) return;

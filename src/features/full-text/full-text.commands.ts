@@ -4,7 +4,7 @@ import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Unprocessable } from '../../platform/primitives/problems.js';
 import { GetEntry } from '../reading/entries/entry.queries.js';
 import { BookmarkPage } from '../reading/entries/saved-page.commands.js';
-import { CheckShare } from '../scraping/requests/subject.commands.js';
+import { CheckQuota } from '../scraping/requests/entry-task.commands.js';
 import { STAGE_NAMES } from '../scraping/tasks/task.contract.js';
 import { EntryTasks } from './entry-tasks.js';
 import type { ProcessBody, SaveBody } from './full-text.contract.js';
@@ -35,7 +35,7 @@ export class ProcessEntryHandler implements ICommandHandler<ProcessEntry> {
     const shown = await this.queries.execute(new GetEntry(caller.actor, entry));
     if (shown.body.url === null) throw new Unprocessable('The entry has no link, so no page to scrape.');
     await this.limits.take(PAGES, caller.actor);
-    await this.commands.execute(new CheckShare(caller.actor));
+    await this.commands.execute(new CheckQuota(caller.actor));
     await this.tasks.demand(caller, entry, body.stages ?? STAGE_NAMES);
   }
 }
@@ -60,7 +60,7 @@ export class SavePageHandler implements ICommandHandler<SavePage> {
 
   async execute({ caller, body }: SavePage): Promise<number> {
     await this.limits.take(PAGES, caller.actor);
-    await this.commands.execute(new CheckShare(caller.actor));
+    await this.commands.execute(new CheckQuota(caller.actor));
     const page = { url: new URL(body.url).href, title: body.title ?? null };
     const entry = await this.commands.execute(new BookmarkPage(caller, page));
     await this.tasks.demand(caller, entry, body.stages ?? []);

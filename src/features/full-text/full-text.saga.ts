@@ -30,7 +30,7 @@ export class FullTextSaga extends LogSaga<Handled> {
       if (isSourceStart(event) && event.data.processing) return [new ScrapeFirstEntries(event, event.data.processing)];
       if (event.type !== 'EntriesBookmarked' || !event.data.saved) return [];
       return Object.entries(event.data.entries).flatMap(([feed, seqs]) =>
-        Array.from(valuesOf(seqs), (seq) => new ScrapeSavedPage(cause, entryId(Number(feed), seq))),
+        Array.from(valuesOf(seqs), (seq) => new ScrapeSavedPage(cause, entryId(Number(feed), seq), event.data.user)),
       );
     });
   }

@@ -34,7 +34,8 @@ export class ScrapeNewEntriesHandler implements ICommandHandler<ScrapeNewEntries
     const started = events.toReversed().flatMap((event) => {
       const [stages, { seq }] = [stagesAt(preferences, event.position), event.data];
       if (!stages || !view || !isWithinFetchLimit(view.arrivals, seq)) return [];
-      return [this.tasks.start(causedBy(event), entryId(feed, seq), stages)];
+      const users = preferences.filter((each) => stagesAt([each], event.position)).map(({ user }) => user);
+      return [this.tasks.start(causedBy(event), entryId(feed, seq), stages, users)];
     });
     await Promise.all(started);
   }
@@ -58,10 +59,12 @@ export class ScrapeFirstEntriesHandler implements ICommandHandler<ScrapeFirstEnt
   ) {}
 
   async execute({ event, stages }: ScrapeFirstEntries): Promise<void> {
-    const { feed, hidden } = event.data;
+    const { user, feed, hidden } = event.data;
     const [view] = await this.queries.execute(new GetFeeds([feed]));
     const seqs = view ? startingEntries(view.arrivals, event.position, hidden) : [];
-    await Promise.all(seqs.toReversed().map((seq) => this.tasks.start(causedBy(event), entryId(feed, seq), stages)));
+    await Promise.all(
+      seqs.toReversed().map((seq) => this.tasks.start(causedBy(event), entryId(feed, seq), stages, [user])),
+    );
   }
 }
 
@@ -70,6 +73,7 @@ export class ScrapeSavedPage extends Command<void> {
   constructor(
     readonly cause: Cause,
     readonly entry: number,
+    readonly user: string,
   ) {
     super();
   }
@@ -79,8 +83,8 @@ export class ScrapeSavedPage extends Command<void> {
 export class ScrapeSavedPageHandler implements ICommandHandler<ScrapeSavedPage> {
   constructor(private readonly tasks: EntryTasks) {}
 
-  execute({ cause, entry }: ScrapeSavedPage): Promise<void> {
-    return this.tasks.start(cause, entry, []);
+  execute({ cause, entry, user }: ScrapeSavedPage): Promise<void> {
+    return this.tasks.start(cause, entry, [], [user]);
   }
 }
 

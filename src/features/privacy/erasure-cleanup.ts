@@ -3,7 +3,7 @@ import { CommandBus } from '@nestjs/cqrs';
 import { type mongo, Schema } from 'mongoose';
 import { ForgetKeyUsage } from '../accounts/api-keys/api-key.commands.js';
 import { ForgetPolls } from '../feeds/polling/poll.commands.js';
-import { JobQueue } from '../../platform/jobs/job-queue.js';
+import { ForgetJobOwners } from '../scraping/requests/entry-task.commands.js';
 import { MAX_WAIT_MS, Projector } from '../../platform/projections/runner/projector.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
 import type { StreamOwnership } from './stream-ownership.projection.js';
@@ -13,7 +13,6 @@ import type { StreamOwnership } from './stream-ownership.projection.js';
 export class ErasureCleanup {
   constructor(
     private readonly projector: Projector,
-    private readonly jobs: JobQueue,
     private readonly commands: CommandBus,
   ) {}
 
@@ -25,8 +24,7 @@ export class ErasureCleanup {
     const feeds = erased.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : []));
     await this.commands.execute(new ForgetPolls(users, feeds));
     await this.commands.execute(new ForgetKeyUsage(users));
-    // A job would otherwise stay until it falls due, or for ever if it is parked.
-    await this.jobs.rows.deleteMany({ group: { $in: users } });
+    await this.commands.execute(new ForgetJobOwners(users));
     // The tombstone of a removed document keeps its id, and `USER:FEED` tells what the user read.
     const tombstones: mongo.Document = { _id: { $in: users.map((user) => new RegExp(`^${user}:`)) }, gone: true };
     for (const [index, { consumer, generation }] of projector.all.entries()) {

@@ -6,8 +6,9 @@ import { RunningWork } from './tasks/running-work.js';
 import { ScrapeController } from './requests/scrape.controller.js';
 import { StepTools } from './steps/step-tools.js';
 import { stepJobs } from './steps/step.job.js';
+import { TaskJobs } from './steps/task-jobs.js';
 import { Steps } from './steps/steps.js';
-import * as subjectCommands from './requests/subject.commands.js';
+import * as entryCommands from './requests/entry-task.commands.js';
 import * as dataQueries from './requests/task-data.queries.js';
 import * as commands from './requests/task.commands.js';
 import { TasksModel } from './tasks/task.projection.js';
@@ -24,6 +25,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
     TasksModel,
     History,
     Quota,
+    TaskJobs,
     TaskSaga,
     ContinueTaskHandler,
     DropJobsHandler,
@@ -33,7 +35,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
     ...stepJobs,
     WebhookSecrets,
     WebhookJob,
-    ...handlersIn(commands, queries, subjectCommands, dataQueries),
+    ...handlersIn(commands, queries, entryCommands, dataQueries),
   ],
 })
 export class ScrapingModule {}

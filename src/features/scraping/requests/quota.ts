@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Settings } from '../../../platform/config/settings.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
-import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import { TooMany } from '../../../platform/primitives/problems.js';
 import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
-import { STAGE_NAMES } from '../tasks/task.contract.js';
+import { TaskJobs } from '../steps/task-jobs.js';
 import { TasksModel } from '../tasks/task.projection.js';
 
 const REQUESTS: RateLimit = { what: 'scrape requests, batches and retries', perMinute: 300 };
@@ -21,18 +20,18 @@ export class Quota {
     private readonly settings: Settings,
     private readonly limits: RateLimits,
     private readonly docs: TasksModel,
-    private readonly jobs: JobQueue,
+    private readonly jobs: TaskJobs,
   ) {}
 
-  /** For a task with a subject, which names no user, and so shows only as jobs in their share. Throws `TooMany`. */
-  async checkShare(user: string): Promise<void> {
+  /** Throws `TooMany` unless `count` more tasks fit beside the user's own and the entries that they asked for. */
+  async check(user: string, count: number): Promise<void> {
     if (!this.settings.RATE_LIMIT) return;
-    const steps = { kind: { $in: ['scrape', ...STAGE_NAMES] }, group: user };
-    if ((await this.jobs.rows.countDocuments(steps, { limit: MAX_UNFINISHED })) < MAX_UNFINISHED) return;
-    throw new TooMany(
-      `The limit is ${MAX_UNFINISHED} pages and stages that wait to be processed.`,
-      RETRY_AFTER_SECONDS,
-    );
+    const model = await this.docs.model();
+    const own = await model.countDocuments({ user, status: { $in: ['pending', 'in_progress'] } });
+    const unfinished = own + (await this.jobs.countOnDemand(user));
+    if (unfinished + count <= MAX_UNFINISHED) return;
+    const message = `The limit is ${MAX_UNFINISHED} unfinished tasks. You have ${unfinished}, and asked for ${count} more.`;
+    throw new TooMany(message, RETRY_AFTER_SECONDS);
   }
 
   /** Runs `start`, which begins `count` tasks, or throws `TooMany`. */
@@ -40,11 +39,8 @@ export class Quota {
     if (!this.settings.RATE_LIMIT) return start();
     await this.limits.take(REQUESTS, user);
     return this.users.run(user, async () => {
-      const model = await this.docs.model();
-      const unfinished = await model.countDocuments({ user, status: { $in: ['pending', 'in_progress'] } });
-      if (unfinished + count <= MAX_UNFINISHED) return start();
-      const message = `The limit is ${MAX_UNFINISHED} unfinished tasks. You have ${unfinished}, and asked for ${count} more.`;
-      throw new TooMany(message, RETRY_AFTER_SECONDS);
+      await this.check(user, count);
+      return start();
     });
   }
 }

@@ -35,34 +35,34 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
     private readonly quota: Quota,
   ) {}
 
-  async execute(request: RequestScrapes): Promise<string[]> {
-    const { caller, body, idempotencyKey } = request;
+  async execute(command: RequestScrapes): Promise<string[]> {
+    const { caller, body, idempotencyKey } = command;
     const fresh = body.urls.map(() => randomId('t'));
     if (idempotencyKey === undefined) {
-      return this.quota.spend(caller.actor, fresh.length, () => this.create(request, fresh));
+      return this.quota.spend(caller.actor, fresh.length, () => this.create(command, fresh));
     }
     const stream = idempotencyStream(caller.actor, idempotencyKey);
     // The claim comes first, so that a repeat creates the tasks that a crash left out.
     const claimAndCreate = async (): Promise<string[]> => {
       await this.aggregates.decide(keyAggregate, stream, caller, (claim) => claimKey(claim, fresh, Date.now()));
-      return this.create(request, await this.aggregates.read(keyAggregate, stream, ({ tasks }) => tasks));
+      return this.create(command, await this.aggregates.read(keyAggregate, stream, ({ tasks }) => tasks));
     };
     const repeated = await this.aggregates.read(keyAggregate, stream, (claim) => isClaimed(claim, Date.now()));
     return repeated ? claimAndCreate() : this.quota.spend(caller.actor, fresh.length, claimAndCreate);
   }
 
-  private async create(request: RequestScrapes, ids: string[]): Promise<string[]> {
+  private async create(command: RequestScrapes, ids: string[]): Promise<string[]> {
     await Promise.all(
       ids.map((id, index) => {
-        const order = orderOf(request, id, request.body.urls[index] ?? '');
-        return this.tasks.decide(id, request.caller, (task) => requestScrape(task, order)).catch(unlessErased);
+        const request = scrapeRequestOf(command, id, command.body.urls[index] ?? '');
+        return this.tasks.decide(id, command.caller, (task) => requestScrape(task, request)).catch(unlessErased);
       }),
     );
     return ids;
   }
 }
 
-function orderOf({ caller, body, origin }: RequestScrapes, task: string, given: string): ScrapeRequest {
+function scrapeRequestOf({ caller, body, origin }: RequestScrapes, task: string, given: string): ScrapeRequest {
   const url = new URL(given);
   const credentials = takeCredentials(url);
   return {

@@ -48,9 +48,9 @@ export class StepJob extends JobHandler<TaskRound> {
   private async outcomeOf(task: Task, attempt: Attempt): Promise<Outcome> {
     if (attempt.number > this.backOffMs.length + 1) return { failure: CRASHED };
     try {
-      return await this.steps.perform(task, this.kind, attempt.signal);
+      return await this.steps.perform(task, this.kind, attempt);
     } catch (error) {
-      return { failure: finalFailure(error, task.order.task, attempt) };
+      return { failure: finalFailure(error, task.request.task, attempt) };
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Attempt } from '../../../platform/jobs/job.js';
 import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import type { Content } from '../common/content.js';
 import type { RawPage, readPage } from '../extraction/read-page.js';
@@ -15,7 +16,7 @@ const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
 /** The work of each step. A failure is thrown, as a `StepError` when its cause is known. */
 @Injectable()
 export class Steps {
-  /** The browser serves in order of arrival, so each share sends it no more pages than it can render at once. */
+  /** The browser serves in order of arrival, so each owner sends it no more pages than it can render at once. */
   private readonly renders = new KeyedLimiter(PAGES_AT_ONCE);
 
   constructor(
@@ -23,35 +24,35 @@ export class Steps {
     private readonly tasks: Tasks,
   ) {}
 
-  async perform(task: Task, step: StepName, signal: AbortSignal): Promise<Outcome> {
-    return step === 'scrape' ? { result: await this.scrape(task.order, signal) } : this.process(task, step, signal);
+  async perform(task: Task, step: StepName, attempt: Attempt): Promise<Outcome> {
+    return step === 'scrape' ? { result: await this.scrape(task.request, attempt) } : this.process(task, step, attempt);
   }
 
   private async scrape(
-    { url, urlWithCredentials, render, share }: ScrapeRequest,
-    signal: AbortSignal,
+    { url, urlWithCredentials, render }: ScrapeRequest,
+    { owner, signal }: Attempt,
   ): Promise<Content> {
     const { fetcher } = this.tools;
-    const request = { url: urlWithCredentials ?? url, signal, delayedFor: new Set<string>() };
+    const wanted = { url: urlWithCredentials ?? url, signal, delayedFor: new Set<string>() };
     const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {
-      const extracted = await this.tools.workersOf(share, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
+      const extracted = await this.tools.workersOf(owner, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
       if ('tooComplex' in extracted) throw new TooComplex(extracted.tooComplex);
       const { needsScripts, ...content } = extracted;
       return [{ url: page.url, ...content, renderedBy }, needsScripts];
     };
     if (render !== 'always') {
-      const [content, needsScripts] = await read(await fetcher.fetch(request), 'http');
+      const [content, needsScripts] = await read(await fetcher.fetch(wanted), 'http');
       if (render === 'never' || !needsScripts) return content;
     }
-    const [content] = await read(await this.renders.run(share, () => fetcher.render(request), signal), 'browser');
+    const [content] = await read(await this.renders.run(owner, () => fetcher.render(wanted), signal), 'browser');
     return content;
   }
 
-  private async process(task: Task, stage: StageName, signal: AbortSignal): Promise<Outcome> {
-    const { share, targetLanguage } = task.order;
+  private async process(task: Task, stage: StageName, { owner, signal }: Attempt): Promise<Outcome> {
+    const { targetLanguage } = task.request;
     const { content, ...earlier } = await this.tasks.results(task, ['content', ...inputsOf(task, stage)]);
     if (!content) throw new Error('A stage was started before its page was scraped.');
-    const tools = { inWorker: this.tools.workersOf(share, signal), translator: this.tools.translator };
+    const tools = { inWorker: this.tools.workersOf(owner, signal), translator: this.tools.translator };
     const result = await STAGES[stage].run({ content, targetLanguage, earlier, signal, ...tools });
     return 'skipped' in result ? { skipped: result.skipped } : { result };
   }

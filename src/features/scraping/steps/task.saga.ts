@@ -1,15 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Command, CommandHandler, type ICommand, type ICommandHandler } from '@nestjs/cqrs';
 import { causedBy, type Recorded } from '../../../platform/event-log/event.js';
-import { JobQueue } from '../../../platform/jobs/job-queue.js';
-import type { Job } from '../../../platform/jobs/job.js';
-import { sha256 } from '../../../platform/primitives/ids.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
-import { STAGE_NAMES } from '../stages/stages.js';
 import { type StepName, TASK_PROGRESS, type TaskErased, type TaskEvent } from '../tasks/task.events.js';
 import { dueSteps, inputsOf, isWebhookDue, type Task } from '../tasks/task.js';
 import { Tasks } from '../tasks/tasks.js';
 import { WEBHOOK } from '../webhooks/webhook.job.js';
+import { TaskJobs } from './task-jobs.js';
 
 type Handled = TaskEvent | TaskErased;
 
@@ -20,7 +17,7 @@ export class ContinueTask extends Command<void> {
   }
 }
 
-/** Those of erased tasks, which would otherwise stay until they fall due. */
+/** Removes the jobs of erased tasks. */
 export class DropJobs extends Command<void> {
   constructor(readonly tasks: string[]) {
     super();
@@ -43,46 +40,35 @@ export class TaskSaga extends LogSaga<Handled> {
 export class ContinueTaskHandler implements ICommandHandler<ContinueTask> {
   constructor(
     private readonly tasks: Tasks,
-    private readonly queue: JobQueue,
+    private readonly jobs: TaskJobs,
   ) {}
 
   async execute({ events }: ContinueTask): Promise<void> {
     const last = events.at(-1);
     const task = last && (await this.tasks.find(last.data.task));
     if (!task) return;
-    const { task: id, share, url, webhook } = task.order;
-    const job = (kind: string, round: number, cause: Recorded, address?: string): Job => ({
-      kind,
-      key: `${id}:${round}`,
-      owner: share,
-      resource: address && sha256(`${share} ${new URL(address).host}`).slice(0, 16),
-      payload: { task: id, round },
-      cause: causedBy(cause),
+    const due = dueSteps(task).flatMap(([step, { round }]) => {
+      const event = events.findLast((each) => leadsTo(task, each, step));
+      return event ? { kind: step as string, round, cause: causedBy(event) } : [];
     });
-    const jobs = dueSteps(task).flatMap(([step, { round }]) => {
-      const cause = events.findLast((event) => leadsTo(task, event, step));
-      return cause ? job(step, round, cause, step === 'scrape' ? url : undefined) : [];
-    });
-    if (isWebhookDue(task)) jobs.push(job(WEBHOOK, task.round, last, webhook?.url));
-    await this.queue.enqueue(jobs);
+    if (isWebhookDue(task)) due.push({ kind: WEBHOOK, round: task.round, cause: causedBy(last) });
+    await this.jobs.enqueue(task.request, due);
   }
 }
 
 @CommandHandler(DropJobs)
 export class DropJobsHandler implements ICommandHandler<DropJobs> {
-  constructor(private readonly queue: JobQueue) {}
+  constructor(private readonly jobs: TaskJobs) {}
 
-  async execute({ tasks }: DropJobs): Promise<void> {
-    const kinds = ['scrape', ...STAGE_NAMES, WEBHOOK];
-    const ids = tasks.flatMap((task) => kinds.map((kind) => new RegExp(`^${kind}:${task}:`)));
-    await this.queue.rows.deleteMany({ _id: { $in: ids } });
+  execute({ tasks }: DropJobs): Promise<void> {
+    return this.jobs.drop(tasks);
   }
 }
 
 /** Queueing a job that is running would make it run again at once, with no back-off. */
 function leadsTo(task: Task, { type, data }: TaskEvent, step: StepName): boolean {
-  const asked = type === 'TaskRetried' ? data.steps : type === 'ProcessingStagesAdded' ? data.stages : undefined;
-  if (asked) return asked.includes(step);
+  const requested = type === 'TaskRetried' ? data.steps : type === 'ProcessingStagesAdded' ? data.stages : undefined;
+  if (requested) return requested.includes(step);
   if ('stage' in data) return inputsOf(task, step).includes(data.stage);
   return type === (step === 'scrape' ? 'ScrapeRequested' : 'PageScraped');
 }

@@ -11,14 +11,22 @@ export function resultsOf(task: Task): [ResultName, number][] {
 }
 
 export function viewOf(task: Task, origin: string): TaskView {
-  const { order, createdAt, updatedAt } = task;
+  const { request, createdAt, updatedAt } = task;
   const status = statusOf(task);
-  const view: TaskView = { taskId: order.task, url: order.url, status, stages: {}, results: {}, createdAt, updatedAt };
+  const view: TaskView = {
+    taskId: request.task,
+    url: request.url,
+    status,
+    stages: {},
+    results: {},
+    createdAt,
+    updatedAt,
+  };
   for (const [name, { status: state, reason, code }] of stepsOf(task)) {
     if (name !== 'scrape')
       view.stages[name] = task.steps.scrape.status === 'failed' ? UNSCRAPED : { status: state, reason };
     if (status === 'failed' && code && reason) view.error ??= { stage: name, code, message: reason };
   }
-  for (const [name] of resultsOf(task)) view.results[name] = `${origin}/scrape/${order.task}/results/${name}`;
+  for (const [name] of resultsOf(task)) view.results[name] = `${origin}/scrape/${request.task}/results/${name}`;
   return view;
 }

@@ -1,17 +1,17 @@
 import { given } from '../../../../test/support/given.js';
 import { claimKey } from '../requests/idempotency-key.js';
-import { endStep, scrapeSubject, startStep } from './task.decisions.js';
+import { endStep, scrapeEntry, startStep } from './task.decisions.js';
 import type { ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 import { dueSteps, statusOf, taskAggregate } from './task.js';
 
-const order = (stages: ScrapeRequest['stages'], share = 'polls') =>
+const request = (stages: ScrapeRequest['stages'], share = 'polls') =>
   ({ task: 'entry-1', subject: 'entry-1', user: null, url: 'http://127.0.0.1/', stages, share }) as ScrapeRequest;
 const FAILURE = { failure: { code: 'timeout', message: 'Late.' } };
 const page = (language: string) => ({ result: { language } });
 
 /** A task that takes the events of each decision. */
 function started(stages: ScrapeRequest['stages']) {
-  const events: TaskEvent[] = scrapeSubject(undefined, order(stages), false);
+  const events: TaskEvent[] = scrapeEntry(undefined, request(stages), false);
   const state = () => given(taskAggregate, ...events)!;
   const take = (more: TaskEvent[]) => {
     events.push(...more);
@@ -20,7 +20,7 @@ function started(stages: ScrapeRequest['stages']) {
   return {
     state,
     due: () => dueSteps(state()).map(([name]) => name),
-    ask: (asked: ScrapeRequest, retry = false) => take(scrapeSubject(state(), asked, retry)),
+    ask: (asked: ScrapeRequest, retry = false) => take(scrapeEntry(state(), asked, retry)),
     end: (step: StepName, outcome: Parameters<typeof endStep>[2], round = state().steps[step]!.round) =>
       take(endStep(state(), { task: 'entry-1', step, round }, outcome)),
   };
@@ -47,32 +47,30 @@ it('ends a step once, and fails the task only when every stage has ended', () =>
   expect(statusOf(task.state())).toBe('failed');
 });
 
-it('adds only what a subject lacks, and what was skipped for want of it', () => {
+it('adds only what an entry lacks, and what was skipped for want of it', () => {
   const task = started(['sentimentAnalysis']);
   task.end('scrape', page('es'));
   task.end('sentimentAnalysis', { skipped: 'Not English.' });
-  expect(task.ask(order(['sentimentAnalysis']), true)).toEqual([]);
-  expect(task.ask(order(['translation']))).toEqual(['ProcessingStagesAdded']);
+  expect(task.ask(request(['sentimentAnalysis']), true)).toEqual([]);
+  expect(task.ask(request(['translation']))).toEqual(['ProcessingStagesAdded']);
   expect(task.due()).toEqual(['translation']);
   task.end('translation', { result: {} });
   expect(task.due()).toEqual(['sentimentAnalysis']);
 });
 
-it("redoes a subject's failure only when told to, and ignores the earlier round's work", () => {
+it("redoes an entry's failure only when told to, and ignores the earlier round's work", () => {
   const task = started([]);
   task.end('scrape', FAILURE);
-  expect(task.ask(order([]))).toEqual([]);
-  expect(task.ask(order([]), true)).toEqual(['TaskRetried']);
+  expect(task.ask(request([]))).toEqual([]);
+  expect(task.ask(request([]), true)).toEqual(['TaskRetried']);
   expect(task.end('scrape', FAILURE, 0)).toEqual([]);
   expect(task.due()).toEqual(['scrape']);
 });
 
-it('moves a subject that still waits into the line of one who asks for it', () => {
+it('leaves a task that still waits as it is when it is asked for on demand', () => {
   const task = started([]);
-  task.ask(order([], 'on-demand'), true);
-  expect(task.state().order.share).toBe('on-demand');
-  const start = (round: number) => startStep(task.state(), { task: 'entry-1', step: 'scrape', round });
-  expect([start(0).length, start(1).length]).toEqual([0, 1]);
+  expect(task.ask(request([], 'on-demand'), true)).toEqual([]);
+  expect(startStep(task.state(), { task: 'entry-1', step: 'scrape', round: 0 })).toHaveLength(1);
 });
 
 it('frees an idempotency key when its time is up', () => {

@@ -23,36 +23,33 @@ export type Delivery = { status: number } | Failure;
 
 export const KEY_REUSED = 'Idempotency-Key: was already used for a different request';
 
-function ofTask({ order: { task, subject } }: Task): OfTask {
+function ofTask({ request: { task, subject } }: Task): OfTask {
   return { task, subject };
 }
 
 /** The task is there already when a request is repeated under its idempotency key. */
-export function requestScrape(task: Task | undefined, order: ScrapeRequest): TaskEvent[] {
-  if (!task) return [{ type: 'ScrapeRequested', data: order }];
+export function requestScrape(task: Task | undefined, request: ScrapeRequest): TaskEvent[] {
+  if (!task) return [{ type: 'ScrapeRequested', data: request }];
   // A repeat may come in through another node, and so with another origin.
-  const asked = ({ webhook, ...rest }: ScrapeRequest): object => ({ ...rest, webhook: webhook?.url });
-  if (!isDeepStrictEqual(asked(task.order), asked(order))) throw new Unprocessable(KEY_REUSED);
+  const comparable = ({ webhook, ...rest }: ScrapeRequest): object => ({ ...rest, webhook: webhook?.url });
+  if (!isDeepStrictEqual(comparable(task.request), comparable(request))) throw new Unprocessable(KEY_REUSED);
   return [];
 }
 
 export function retryTask(task: Task): TaskEvent[] {
   const status = statusOf(task);
   if (status !== 'failed') throw new Conflict(`Only a failed task can be retried, and this one is ${status}.`);
-  return redo(task, failedSteps(task), task.order.share);
+  return redo(task, failedSteps(task), task.request.share);
 }
 
-export function scrapeSubject(task: Task | undefined, order: ScrapeRequest, retry: boolean): TaskEvent[] {
-  if (!task) return requestScrape(task, order);
-  const { share } = order;
-  const missing = order.stages.filter((name) => !task.steps[name]);
+export function scrapeEntry(task: Task | undefined, request: ScrapeRequest, retry: boolean): TaskEvent[] {
+  if (!task) return requestScrape(task, request);
+  const { share } = request;
+  const missing = request.stages.filter((name) => !task.steps[name]);
   const stages = [...missing, ...dependants(task, missing)];
   const added: TaskEvent[] =
     missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...ofTask(task), stages, share } }] : [];
-  if (!retry) return added;
-  // What still stands in another share's line moves to this one's.
-  const moved = stepsOf(task).filter(([, { status }]) => status === 'pending' && share !== task.order.share);
-  return [...added, ...redo(task, [...failedSteps(task), ...moved.map(([name]) => name)], share)];
+  return retry ? [...added, ...redo(task, failedSteps(task), share)] : added;
 }
 
 export function isAwaited(task: Task | undefined, { step, round }: StepRun): task is Task {

@@ -7,14 +7,14 @@ export type StepName = 'scrape' | StageName;
 
 export interface OfTask {
   task: string;
-  /** What the task is about, when another feature asked for it. Null for a user's own task. */
+  /** The stored mark of an entry's task, which repeats its id. Null for a user's own task. */
   subject: string | null;
 }
 
 export interface ScrapeRequest extends OfTask {
-  /** Null when the task has a subject. */
+  /** Null for an entry's task, which outlives accounts. */
   user: string | null;
-  /** Whose share of the workers it takes. */
+  /** The stored name for its job queue: the user's id, or for an entry a kind of work. See `TaskJobs`. */
   share: string;
   /** Without credentials. */
   url: string;

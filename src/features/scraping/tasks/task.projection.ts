@@ -24,6 +24,7 @@ export interface TaskDoc {
 @Injectable()
 export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
   readonly name = 'tasks';
+  override readonly version = 2;
   readonly types = [
     'ScrapeRequested',
     'ScrapeStarted',
@@ -69,12 +70,12 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
     if (event.type === 'TaskErased' || event.type === 'AccountErased') return undefined;
     const task = evolve(before?.task, event);
     if (!task) return undefined;
-    const order = { ...task.order, urlWithCredentials: null, webhook: null };
+    const request = { ...task.request, urlWithCredentials: null, webhook: null };
     const requested = before?.requested ?? event.position;
-    return { _id, user: order.user, requested, status: statusOf(task), task: { ...task, order } };
+    return { _id, user: request.user, requested, status: statusOf(task), task: { ...task, request } };
   }
 
   protected sizeOf({ task }: TaskDoc): number {
-    return 1500 + task.order.url.length;
+    return 1500 + task.request.url.length;
   }
 }

@@ -17,7 +17,7 @@ export interface Step {
 }
 
 export interface Task {
-  order: ScrapeRequest;
+  request: ScrapeRequest;
   createdAt: string;
   /** When a step last changed. */
   updatedAt: string;
@@ -36,17 +36,17 @@ export function evolve(task: Task | undefined, event: Stamped<TaskEvent>): Task 
   const { type, data, at, revision } = event;
   if (type === 'ScrapeRequested') {
     const steps = { scrape: pending(0), ...Object.fromEntries(data.stages.map((name) => [name, pending(0)])) };
-    return { order: data, createdAt: at, updatedAt: at, round: 0, language: null, steps, notified: null };
+    return { request: data, createdAt: at, updatedAt: at, round: 0, language: null, steps, notified: null };
   }
   if (!task) return undefined;
   const set = (name: StepName, step: Omit<Step, 'round'>): Task => {
     const round = task.steps[name]?.round ?? task.round;
     return { ...task, updatedAt: at, steps: { ...task.steps, [name]: { ...step, round } } };
   };
-  const ask = (names: StepName[], share: string): Task => {
+  const startRound = (names: StepName[], share: string): Task => {
     const round = task.round + 1;
     const steps = { ...task.steps, ...Object.fromEntries(names.map((name) => [name, pending(round)])) };
-    return { ...task, order: { ...task.order, share }, updatedAt: at, round, steps };
+    return { ...task, request: { ...task.request, share }, updatedAt: at, round, steps };
   };
   switch (type) {
     case 'ScrapeStarted':
@@ -64,9 +64,9 @@ export function evolve(task: Task | undefined, event: Stamped<TaskEvent>): Task 
     case 'ProcessingStageFailed':
       return set(data.stage, { status: 'failed', code: data.code, reason: data.message });
     case 'ProcessingStagesAdded':
-      return ask(data.stages, data.share);
+      return startRound(data.stages, data.share);
     case 'TaskRetried':
-      return ask(data.steps, data.share);
+      return startRound(data.steps, data.share);
     case 'WebhookDelivered':
     case 'WebhookFailed':
       return { ...task, notified: data.round };
@@ -108,7 +108,11 @@ export function dueSteps(task: Task): [StepName, Step][] {
   );
 }
 
-export function isWebhookDue(task: Task): boolean {
+export function isUnfinished(task: Task): boolean {
   const status = statusOf(task);
-  return task.order.webhook !== null && task.notified !== task.round && (status === 'completed' || status === 'failed');
+  return status === 'pending' || status === 'in_progress';
+}
+
+export function isWebhookDue(task: Task): boolean {
+  return task.request.webhook !== null && task.notified !== task.round && !isUnfinished(task);
 }

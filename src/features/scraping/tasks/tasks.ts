@@ -34,7 +34,7 @@ export class Tasks {
   async result(task: Task, name: ResultName): Promise<object | undefined> {
     const revision = new Map(resultsOf(task)).get(name);
     if (revision === undefined) return undefined;
-    const { type, data } = await this.store.at<ResultEvent>(taskStream(task.order.task), revision);
+    const { type, data } = await this.store.at<ResultEvent>(taskStream(task.request.task), revision);
     return type === 'PageScraped' ? data.content : data.result;
   }
 

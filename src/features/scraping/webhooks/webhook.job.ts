@@ -58,7 +58,7 @@ export class WebhookJob extends JobHandler<TaskRound> {
   }
 
   private async deliver(task: Task, { cause, signal }: Attempt): Promise<Delivery> {
-    const { task: id, user, webhook } = task.order;
+    const { task: id, user, webhook } = task.request;
     if (!webhook || !user) throw new Error('The task has no webhook.');
     const data = viewOf(task, this.settings.PUBLIC_URL ?? webhook.origin);
     const body = JSON.stringify({ type: `scrape.${data.status}`, timestamp: data.updatedAt, data });
