@@ -1,9 +1,8 @@
-import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { buildConnector, type Dispatcher, Pool } from 'undici';
-import { toFetchError } from './fetch-error.js';
+import { FetchError, toFetchError } from './fetch-error.js';
 import { Guard } from './guard.js';
 import type { Hop } from './hops.js';
 import type { Networks } from './networks.js';
@@ -16,13 +15,14 @@ const MAX_HEADER_BYTES = 64 * 1024;
 
 /** An undici pool for each origin in recent use. Its Agent would put no bound on the idle sockets of all origins. */
 export class Connections {
-  private readonly closing = new AbortController();
+  /** Includes the pools that were evicted and still have requests under way. */
+  private readonly open = new Set<Pool>();
+  private closed = false;
   private readonly pools: LRUCache<string, Pool>;
 
   constructor(networks: Networks) {
-    setMaxListeners(0, this.closing.signal);
     const options: Pool.Options = {
-      connect: guardedConnector(networks, this.closing.signal),
+      connect: guardedConnector(networks),
       connections: CONNECTIONS_PER_HOST,
       keepAliveMaxTimeout: IDLE_MS,
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -32,9 +32,14 @@ export class Connections {
     };
     this.pools = new LRUCache({
       max: MAX_IDLE_ORIGINS,
-      memoMethod: (origin) => new Pool(origin, options),
+      memoMethod: (origin) => {
+ if (this.closed) throw new FetchError('connection', 'No more connections are made.');
+ const pool = new Pool(origin, options);
+ this.open.add(pool);
+ return pool;
+ },
       // Requests that are under way finish first.
-      dispose: (pool) => void pool.close(),
+      dispose: (pool) => pool.close(() => this.open.delete(pool)),
     });
   }
 
@@ -55,22 +60,22 @@ export class Connections {
 
   /** Destroys every socket. */
   close(): void {
-    this.closing.abort();
+    this.closed = true;
     this.pools.clear();
+    for (const pool of this.open) void pool.destroy();
   }
 }
 
 /** Opens sockets inside the allowed networks only. */
-function guardedConnector(networks: Networks, signal: AbortSignal): buildConnector.connector {
+function guardedConnector(networks: Networks): buildConnector.connector {
   const guard = new Guard(networks);
   // Without a shared context, Node builds one for each connection.
-  const options = { ...guard.socketOptions, signal, secureContext: createSecureContext() };
+  const options = { ...guard.socketOptions, secureContext: createSecureContext() };
   const connect = buildConnector({ ...options, timeout: CONNECT_TIMEOUT_MS, maxCachedSessions: MAX_IDLE_ORIGINS });
   // undici holds TLS sessions weakly, so they can be resumed only while something else holds them.
   const sessions = new LRUCache<string, Buffer>({ max: MAX_IDLE_ORIGINS });
   return (target, done) => {
     try {
-      signal.throwIfAborted();
       guard.checkLiteral(target.hostname);
     } catch (error) {
       return queueMicrotask(() => done(error as Error, null));
