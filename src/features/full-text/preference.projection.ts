@@ -19,7 +19,7 @@ export interface PreferenceDoc extends FullTextPreference {
   feed: number;
 }
 
-/** Who asks a feed for full text, grouped by feed. It is not in the feed's stream, which outlives accounts. */
+/** Which users want the full text of a feed, grouped by feed. It is not in the feed's stream, which outlives accounts. */
 @Injectable()
 export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   readonly name = 'full-text-asks';

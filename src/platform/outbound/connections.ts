@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { buildConnector, type Dispatcher, Pool } from 'undici';
 import { FetchError, toFetchError } from './fetch-error.js';
 import { Guard } from './guard.js';
-import type { Hop } from './hops.js';
+import type { HttpRequest } from './http-request.js';
 import type { Networks } from './networks.js';
 
 export const CONNECTIONS_PER_HOST = 6;
@@ -33,18 +33,18 @@ export class Connections {
     this.pools = new LRUCache({
       max: MAX_IDLE_ORIGINS,
       memoMethod: (origin) => {
- if (this.closed) throw new FetchError('connection', 'No more connections are made.');
- const pool = new Pool(origin, options);
- this.open.add(pool);
- return pool;
- },
+        if (this.closed) throw new FetchError('connection', 'No more connections are made.');
+        const pool = new Pool(origin, options);
+        this.open.add(pool);
+        return pool;
+      },
       // Requests that are under way finish first.
       dispose: (pool) => pool.close(() => this.open.delete(pool)),
     });
   }
 
   /** Gives the response once its headers have come. */
-  async send({ url, method, headers, body }: Hop, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+  async send({ url, method, headers, body }: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
     // undici frees a connection one tick after its response, and would open a second one before that.
     await nextTick();
     const request = (): Promise<Dispatcher.ResponseData> =>

@@ -4,7 +4,7 @@ import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:
 import { loopback } from '../../../test/support/loopback.js';
 import { until } from '../../../test/support/until.js';
 import { MAX_IDLE_ORIGINS } from './connections.js';
-import { firstHop, nextHop } from './hops.js';
+import { firstRequest, redirectedRequest } from './http-request.js';
 import { parseNetworks } from './networks.js';
 import { CONNECTIONS_PER_HOST, Outbound } from './outbound.js';
 
@@ -151,7 +151,7 @@ describe('redirects', () => {
   });
 
   it('keeps credentials on an upgrade to https, but not on a downgrade', () => {
-    const sent = (url, to) => nextHop(firstHop({ url }, ''), 301, to).headers.authorization;
+    const sent = (url, to) => redirectedRequest(firstRequest({ url }, ''), 301, to).headers.authorization;
     expect(sent('http://me:pw@feeds.example/', 'https://feeds.example/')).toBe(`Basic ${btoa('me:pw')}`);
     expect(sent('https://me:pw@feeds.example/', 'http://feeds.example/')).toBeUndefined();
   });
@@ -172,11 +172,11 @@ describe('redirects', () => {
     expect((await get(site.url, { followRedirects: false })).status).toBe(302);
   });
 
-  it('lets beforeHop refuse a hop', async () => {
+  it('lets beforeRequest refuse a redirect', async () => {
     const site = await loopback(redirect('/private'));
     const refusal = new Error('no');
-    const beforeHop = (url) => (url.pathname === '/private' ? Promise.reject(refusal) : Promise.resolve());
-    await expect(get(site.url, { beforeHop })).rejects.toBe(refusal);
+    const beforeRequest = (url) => (url.pathname === '/private' ? Promise.reject(refusal) : Promise.resolve());
+    await expect(get(site.url, { beforeRequest })).rejects.toBe(refusal);
     expect(site.requests).toHaveLength(1);
   });
 });

@@ -4,7 +4,7 @@ import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
 import { Connections, CONNECTIONS_PER_HOST } from './connections.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
-import { type Asked, firstHop, nextHop, type Hop } from './hops.js';
+import { type RequestInput, firstRequest, redirectedRequest, type HttpRequest } from './http-request.js';
 import type { Networks } from './networks.js';
 import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
 
@@ -20,15 +20,15 @@ export { CONNECTIONS_PER_HOST };
 /** By lower-case name, with one value each. */
 export type ResponseHeaders = Record<string, string | undefined>;
 
-export interface OutboundRequest extends Asked {
+export interface OutboundRequest extends RequestInput {
   /** The most that the body may hold, before and after decompression. */
   maxBytes: number;
-  /** For connecting and downloading, over all hops. Time queued for a host or spent in `beforeHop` is free. */
+  /** For connecting and downloading, over all redirects. Time queued for a host or spent in `beforeRequest` is free. */
   timeoutMs: number;
   /** True by default, for up to 10 redirects. */
   followRedirects?: boolean;
   /** Awaited before each request, the first too. What it throws comes out unchanged. */
-  beforeHop?: (url: URL) => Promise<void>;
+  beforeRequest?: (url: URL) => Promise<void>;
   /** Return false to hang up after the headers and get an empty body. */
   wantsBody?: (status: number, headers: ResponseHeaders) => boolean;
   /** Aborting rejects with the signal's reason. */
@@ -43,11 +43,11 @@ export interface OutboundResponse {
   body: Buffer;
   /** Where the redirects ended, without credentials. */
   url: string;
-  /** It was redirected, and every hop was 301 or 308. */
+  /** It was redirected, and every redirect was 301 or 308. */
   permanent: boolean;
 }
 
-type Answer = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { next?: Hop };
+type Received = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { next?: HttpRequest };
 
 const HOST_DELAY_MS = 100;
 const MAX_REDIRECTS = 10;
@@ -72,17 +72,20 @@ export class Outbound {
   /** Gives the answer whatever its status, or throws a FetchError. */
   async request(request: OutboundRequest): Promise<OutboundResponse> {
     const clock = { leftMs: request.timeoutMs };
-    let hop = firstHop(request, this.options.userAgent);
+    let outgoing = firstRequest(request, this.options.userAgent);
     let permanent = true;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      await request.beforeHop?.(hop.url);
-      const send = (): Promise<Answer> => this.send(hop, request, clock);
-      const { status, headers, body, next } = await this.hosts.run(hop.url.host, send, request.signal);
-      if (!next) return { status, headers, body, url: hop.url.href, permanent: permanent && redirects > 0 };
+      await request.beforeRequest?.(outgoing.url);
+      const send = (): Promise<Received> => this.send(outgoing, request, clock);
+      const { status, headers, body, next } = await this.hosts.run(outgoing.url.host, send, request.signal);
+      if (!next) return { status, headers, body, url: outgoing.url.href, permanent: permanent && redirects > 0 };
       permanent &&= status === 301 || status === 308;
-      hop = next;
+      outgoing = next;
     }
-    throw new FetchError('too_many_redirects', `More than ${MAX_REDIRECTS} redirects, the last to ${hop.url.host}.`);
+    throw new FetchError(
+      'too_many_redirects',
+      `More than ${MAX_REDIRECTS} redirects, the last to ${outgoing.url.host}.`,
+    );
   }
 
   /** Requests that are under way or queued fail with the retryable code `connection`. */
@@ -91,9 +94,9 @@ export class Outbound {
     this.connections.close();
   }
 
-  private async send(hop: Hop, request: OutboundRequest, clock: { leftMs: number }): Promise<Answer> {
+  private async send(outgoing: HttpRequest, request: OutboundRequest, clock: { leftMs: number }): Promise<Received> {
     const { signal, timeoutMs } = request;
-    const { host } = hop.url;
+    const { host } = outgoing.url;
     const stop = new AbortController();
     const throwIfEnded = (): void => {
       signal?.throwIfAborted();
@@ -110,8 +113,8 @@ export class Outbound {
     signal?.addEventListener('abort', abort);
     try {
       // undici heeds the signal only once it is connected.
-      const response = await abortable(this.connections.send(hop, stop.signal), stop.signal);
-      const answer = await this.receive(response, hop, request).finally(() => discard(response));
+      const response = await abortable(this.connections.send(outgoing, stop.signal), stop.signal);
+      const answer = await this.receive(response, outgoing, request).finally(() => discard(response));
       // A body that runs until the connection closes looks whole when it is we who closed it.
       throwIfEnded();
       return answer;
@@ -127,13 +130,13 @@ export class Outbound {
 
   private async receive(
     response: Dispatcher.ResponseData,
-    hop: Hop,
+    outgoing: HttpRequest,
     { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
-  ): Promise<Answer> {
-    const { host } = hop.url;
+  ): Promise<Received> {
+    const { host } = outgoing.url;
     const [status, headers] = [response.statusCode, singleValued(response.headers)];
-    const next = followRedirects ? nextHop(hop, status, headers.location) : undefined;
-    const isEmpty = status === 304 || status === 204 || hop.method === 'HEAD';
+    const next = followRedirects ? redirectedRequest(outgoing, status, headers.location) : undefined;
+    const isEmpty = status === 304 || status === 204 || outgoing.method === 'HEAD';
     if (isEmpty || next || wantsBody?.(status, headers) === false) return { status, headers, body: NO_BODY, next };
     if (Number(headers['content-length']) > maxBytes) throw tooLarge(host, maxBytes);
     const download = this.budget.open();

@@ -79,12 +79,12 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
       udp.on('message', () => datagrams++);
       const [tcpAt, udpAt] = [target.port, udp.address().port].map((port) => `${host}:${port}`);
       const server = await site({
-        '/hop': redirect(`${target.url}/redirected`),
+        '/outgoing': redirect(`${target.url}/redirected`),
         '/': `<link rel="preconnect" href="${target.url}"><link rel="stylesheet" href="${target.url}/style">
           <iframe src="${target.url}/frame"></iframe><script src="${target.url}/script"></script><script>
           fetch('${target.url}/fetch');
           fetch('https://${tcpAt}/');
-          fetch('/hop', { mode: 'no-cors' });
+          fetch('/outgoing', { mode: 'no-cors' });
           navigator.sendBeacon('${target.url}/beacon');
           new WebSocket('ws://${tcpAt}/socket');
           new Worker(URL.createObjectURL(new Blob(["fetch('${target.url}/worker')"])));
@@ -141,10 +141,10 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
     const url = `file://${folder}/secret.js`;
     const server = await site({
       '/': `${FILLER}<script src="${url}"></script><script>location = '${url}'</script>`,
-      '/hop': redirect(url),
+      '/outgoing': redirect(url),
     });
     await fails(browser.render({ url }), 'invalid_url');
-    await fails(browser.render({ url: `${server.url}/hop` }), 'invalid_url');
+    await fails(browser.render({ url: `${server.url}/outgoing` }), 'invalid_url');
     expect(await browser.render(server)).toMatchObject({
       url: `${server.url}/`,
       html: expect.not.stringContaining('leak'),

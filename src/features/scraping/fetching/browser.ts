@@ -2,20 +2,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Browser as Chromium } from 'playwright-core';
 import PQueue from 'p-queue';
 import { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
-import { requireWebUrl } from '../../../platform/outbound/hops.js';
+import { requireWebUrl } from '../../../platform/outbound/http-request.js';
 import type { Networks } from '../../../platform/outbound/networks.js';
 import { enqueue } from '../../../platform/concurrency/enqueue.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { launchChromium } from './chromium.js';
 import { asPageError, PageError } from './page-error.js';
-import { Visit, type RenderedPage } from './visit.js';
+import { PageLoad, type RenderedPage } from './page-load.js';
 
 export interface BrowserOptions {
   networks: Networks;
   userAgent: string;
   /** CHROMIUM_BIN. Without it, Chromium or Chrome is looked for on PATH. */
   executable?: string;
-  /** For one page, not counting its wait for a turn or the browser's start. 30 s by default. */
+  /** For one page, not counting its wait in the queue or the browser's start. 30 s by default. */
   timeoutMs?: number;
   /** How long the browser stays open with nothing to do. 60 s by default. */
   idleMs?: number;
@@ -26,7 +26,7 @@ export interface RenderRequest {
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Awaited before the page's own request, and before each redirect by HTTP or by script. It refuses by throwing. */
-  beforeHop?: (url: URL) => Promise<void>;
+  beforeRequest?: (url: URL) => Promise<void>;
 }
 
 export const PAGES_AT_ONCE = 2;
@@ -66,7 +66,7 @@ export class Browser {
     await this.stopped;
   }
 
-  private async renderNow({ url, signal, beforeHop }: RenderRequest): Promise<RenderedPage> {
+  private async renderNow({ url, signal, beforeRequest }: RenderRequest): Promise<RenderedPage> {
     this.closing.signal.throwIfAborted();
     const { networks, userAgent, timeoutMs = 30_000 } = this.options;
     const running = this.start();
@@ -88,9 +88,9 @@ export class Browser {
     chromium.on('disconnected', crashed);
     try {
       const reading = opening.then(async (context) => {
-        const visit = await Visit.open(context, { proxy, beforeHop, fail });
-        visit.page.on('crash', crashed);
-        return visit.read(url);
+        const pageLoad = await PageLoad.open(context, { proxy, beforeRequest, fail });
+        pageLoad.page.on('crash', crashed);
+        return pageLoad.read(url);
       });
       return await abortable(abortable(reading, ending.signal), signal);
     } catch (cause) {

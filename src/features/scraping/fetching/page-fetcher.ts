@@ -1,5 +1,5 @@
 import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { requireWebUrl } from '../../../platform/outbound/hops.js';
+import { requireWebUrl } from '../../../platform/outbound/http-request.js';
 import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
 import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
@@ -54,7 +54,7 @@ export class PageFetcher {
         headers: { accept: ACCEPT },
         maxBytes: MAX_BYTES,
         timeoutMs: TIMEOUT_MS,
-        beforeHop: this.permission(signal, delayedFor),
+        beforeRequest: this.checksBeforeRequest(signal, delayedFor),
         wantsBody: (status, headers) => isSuccess(status) && mayBePage(headers['content-type']),
       });
       const contentType = response.headers['content-type'];
@@ -70,10 +70,10 @@ export class PageFetcher {
   /** In the browser, after its scripts have run. */
   async render({ url, signal, delayedFor }: PageRequest): Promise<{ url: string; html: string }> {
     try {
-      const beforeHop = this.permission(signal, delayedFor);
-      // Asked first out here, so that a page that must wait or is forbidden takes no place in the browser.
-      await beforeHop(requireWebUrl(url));
-      const page = await this.options.browser.render({ url, signal, beforeHop });
+      const beforeRequest = this.checksBeforeRequest(signal, delayedFor);
+      // RequestInput first out here, so that a page that must wait or is forbidden takes no place in the browser.
+      await beforeRequest(requireWebUrl(url));
+      const page = await this.options.browser.render({ url, signal, beforeRequest });
       await this.checkStatus(page);
       return { url: page.url, html: page.html };
     } catch (error) {
@@ -82,7 +82,7 @@ export class PageFetcher {
   }
 
   /** A page and its redirects within a site wait for its Crawl-delay once. */
-  private permission(signal?: AbortSignal, delayedFor = new Set<string>()): (url: URL) => Promise<void> {
+  private checksBeforeRequest(signal?: AbortSignal, delayedFor = new Set<string>()): (url: URL) => Promise<void> {
     return async (url) => {
       await this.checkNotPaused(url.host);
       const { crawlDelayMs } = await this.robots.check(url, signal);

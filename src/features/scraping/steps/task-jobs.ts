@@ -14,6 +14,12 @@ export interface Requesters {
   onDemand: boolean;
 }
 
+export interface DueJob {
+  kind: string;
+  round: number;
+  cause: Cause;
+}
+
 interface TaskOwner {
   /** The task's id. */
   _id: string;
@@ -53,7 +59,7 @@ export class TaskJobs implements OnModuleInit {
     await this.owners.createIndexes();
   }
 
-  async enqueue(request: ScrapeRequest, due: { kind: string; round: number; cause: Cause }[]): Promise<void> {
+  async enqueue(request: ScrapeRequest, due: DueJob[]): Promise<void> {
     if (due.length === 0) return;
     const { task, user, share, url, webhook } = request;
     const owner = user ?? (await this.ownerOf(task)) ?? share;

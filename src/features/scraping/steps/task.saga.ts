@@ -6,7 +6,7 @@ import { type StepName, TASK_PROGRESS, type TaskErased, type TaskEvent } from '.
 import { dueSteps, inputsOf, isWebhookDue, type Task } from '../tasks/task.js';
 import { Tasks } from '../tasks/tasks.js';
 import { WEBHOOK } from '../webhooks/webhook.job.js';
-import { TaskJobs } from './task-jobs.js';
+import { type DueJob, TaskJobs } from './task-jobs.js';
 
 type Handled = TaskEvent | TaskErased;
 
@@ -47,9 +47,9 @@ export class ContinueTaskHandler implements ICommandHandler<ContinueTask> {
     const last = events.at(-1);
     const task = last && (await this.tasks.find(last.data.task));
     if (!task) return;
-    const due = dueSteps(task).flatMap(([step, { round }]) => {
+    const due: DueJob[] = dueSteps(task).flatMap(([step, { round }]) => {
       const event = events.findLast((each) => leadsTo(task, each, step));
-      return event ? { kind: step as string, round, cause: causedBy(event) } : [];
+      return event ? { kind: step, round, cause: causedBy(event) } : [];
     });
     if (isWebhookDue(task)) due.push({ kind: WEBHOOK, round: task.round, cause: causedBy(last) });
     await this.jobs.enqueue(task.request, due);

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { FetchError } from './fetch-error.js';
 
 /** What a caller asks for. */
-export interface Asked {
+export interface RequestInput {
   url: string;
   method?: string;
   /** Those that are undefined are left out. */
@@ -13,7 +13,7 @@ export interface Asked {
 }
 
 /** One request in a chain of redirects. */
-export interface Hop {
+export interface HttpRequest {
   url: URL;
   method: string;
   headers: Record<string, string>;
@@ -22,9 +22,13 @@ export interface Hop {
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-export function firstHop(request: Asked, userAgent: string): Hop {
+export function firstRequest(request: RequestInput, userAgent: string): HttpRequest {
   const url = requireWebUrl(request.url);
-  const headers: Hop['headers'] = { 'user-agent': userAgent, accept: '*/*', 'accept-encoding': 'gzip, deflate, br' };
+  const headers: HttpRequest['headers'] = {
+    'user-agent': userAgent,
+    accept: '*/*',
+    'accept-encoding': 'gzip, deflate, br',
+  };
   for (const [name, value] of Object.entries(request.headers ?? {})) {
     if (value !== undefined) headers[name.toLowerCase()] = value;
   }
@@ -35,17 +39,22 @@ export function firstHop(request: Asked, userAgent: string): Hop {
 }
 
 /** The request that an answer redirects to, if it does. */
-export function nextHop(hop: Hop, status: number, location: string | undefined): Hop | undefined {
+export function redirectedRequest(
+  outgoing: HttpRequest,
+  status: number,
+  location: string | undefined,
+): HttpRequest | undefined {
   if (!location || !REDIRECTS.has(status)) return undefined;
   // Header bytes arrive as Latin-1. Escaping them one by one keeps them as sent, whatever their encoding.
   const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
-  const url = webUrl(escaped, hop.url);
-  if (!url) throw new FetchError('invalid_url', `${hop.url.host} redirects to an address that is not http or https.`);
+  const url = webUrl(escaped, outgoing.url);
+  if (!url)
+    throw new FetchError('invalid_url', `${outgoing.url.host} redirects to an address that is not http or https.`);
   takeCredentials(url);
-  const headers = { ...hop.headers };
-  if (!keepsCredentials(hop.url, url)) delete headers.authorization;
-  const becomesGet = status === 303 ? hop.method !== 'HEAD' : status < 303 && hop.method === 'POST';
-  if (!becomesGet) return { ...hop, url, headers };
+  const headers = { ...outgoing.headers };
+  if (!keepsCredentials(outgoing.url, url)) delete headers.authorization;
+  const becomesGet = status === 303 ? outgoing.method !== 'HEAD' : status < 303 && outgoing.method === 'POST';
+  if (!becomesGet) return { ...outgoing, url, headers };
   delete headers['content-type'];
   return { url, method: 'GET', headers };
 }
@@ -66,7 +75,7 @@ export function requireWebUrl(text: string): URL {
   return url;
 }
 
-export function takeCredentials(url: URL): Asked['credentials'] {
+export function takeCredentials(url: URL): RequestInput['credentials'] {
   if (!url.username && !url.password) return null;
   const credentials = { username: unescape(url.username), password: unescape(url.password) };
   url.username = url.password = '';

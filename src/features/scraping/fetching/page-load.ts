@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page, Request } from 'playwright-core';
 import { FetchError, type FetchErrorCode } from '../../../platform/outbound/fetch-error.js';
 import type { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
-import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/hops.js';
+import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/http-request.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { answerLogins } from './logins.js';
 import { isSuccess, PageError } from './page-error.js';
@@ -17,10 +17,10 @@ export interface RenderedPage {
   html: string;
 }
 
-interface VisitOptions {
+interface PageLoadOptions {
   proxy: GuardProxy;
-  beforeHop?: (url: URL) => Promise<void>;
-  /** Ends the visit with this error. */
+  beforeRequest?: (url: URL) => Promise<void>;
+  /** Ends the page load with this error. */
   fail: (error: unknown) => void;
 }
 
@@ -53,7 +53,7 @@ const NETWORK_ERRORS: [RegExp, FetchErrorCode][] = [
 ];
 
 /** One page's time in the browser: it is watched on its way, left to settle, and read. */
-export class Visit {
+export class PageLoad {
   private readonly pending = new Set<Request>();
   private answer?: Omit<RenderedPage, 'html'>;
   private failure?: FetchError;
@@ -62,7 +62,7 @@ export class Visit {
     readonly page: Page,
     private readonly devtools: CDPSession,
     private readonly frameId: string,
-    private readonly options: VisitOptions,
+    private readonly options: PageLoadOptions,
   ) {
     page.on('request', (request) => AWAITED.has(request.resourceType()) && this.pending.add(request));
     page.on('requestfinished', (request) => this.pending.delete(request));
@@ -70,18 +70,18 @@ export class Visit {
     devtools.on('Fetch.requestPaused', (event) => void this.onPaused(event));
   }
 
-  static async open(context: BrowserContext, options: VisitOptions): Promise<Visit> {
+  static async open(context: BrowserContext, options: PageLoadOptions): Promise<PageLoad> {
     const page = await context.newPage();
     context.on('page', (popup) => void popup.close().catch(() => undefined));
     const devtools = await context.newCDPSession(page);
     const { frameTree } = await devtools.send('Page.getFrameTree');
-    const visit = new Visit(page, devtools, frameTree.frame.id, options);
-    // Playwright's own routing does not show the hops of a redirect.
+    const pageLoad = new PageLoad(page, devtools, frameTree.frame.id, options);
+    // Playwright's own routing does not show the requests of a redirect chain.
     await devtools.send('Fetch.enable', {
       patterns: [{ urlPattern: '*' }, { resourceType: 'Document', requestStage: 'Response' }],
       handleAuthRequests: true,
     });
-    return visit;
+    return pageLoad;
   }
 
   async read(url: string): Promise<RenderedPage> {
@@ -91,10 +91,11 @@ export class Visit {
     try {
       await this.page.goto(address.href, { waitUntil: 'commit', timeout: 0 });
     } catch (error) {
-      return this.unshown(error);
+      return this.withoutDocument(error);
     }
     const shown = webUrl((await this.settle()).url);
-    if (!shown || !this.answer) return this.unshown(new PageError('not_a_page', 'The page left for a blank one.'));
+    if (!shown || !this.answer)
+      return this.withoutDocument(new PageError('not_a_page', 'The page left for a blank one.'));
     if (this.failure?.code === 'cut_off') throw this.failure;
     const html = await this.evaluate<string | null>(htmlScript(MAX_HTML_MIB * 1024 * 1024));
     if (html === null) throw new PageError('too_large', `The rendered page is over ${MAX_HTML_MIB} MiB.`);
@@ -102,7 +103,7 @@ export class Visit {
   }
 
   /** Chromium shows no page for a network error, a download, or an answer without a body. */
-  private unshown(otherwise: unknown): RenderedPage {
+  private withoutDocument(otherwise: unknown): RenderedPage {
     const { answer } = this;
     if (answer && (answer.status >= 400 || answer.status === 204)) return { ...answer, html: '' };
     if (this.failure) throw this.failure;
@@ -125,7 +126,8 @@ export class Visit {
       if (!state) continue;
       if (now - changed >= (state.characters < BARE_CHARACTERS ? QUIET_WHEN_BARE_MS : QUIET_MS)) return state;
       // A page that polls or animates for ever is read as it stands, but never one that is still arriving.
-      if (now - started > LONGEST_SETTLING_MS && ![...this.pending].some((each) => this.isOwn(each))) return state;
+      if (now - started > LONGEST_SETTLING_MS && ![...this.pending].some((each) => this.isMainDocument(each)))
+        return state;
     }
     throw new Error('The page was closed.');
   }
@@ -141,14 +143,14 @@ export class Visit {
     return result.value as T;
   }
 
-  private isOwn(request: Request): boolean {
+  private isMainDocument(request: Request): boolean {
     return request.isNavigationRequest() && request.frame() === this.page.mainFrame();
   }
 
   private onFailed(request: Request): void {
     this.pending.delete(request);
     const reason = request.failure()?.errorText ?? '';
-    if (!this.isOwn(request) || reason === 'net::ERR_ABORTED') return;
+    if (!this.isMainDocument(request) || reason === 'net::ERR_ABORTED') return;
     const url = new URL(request.url());
     const code = NETWORK_ERRORS.find(([pattern]) => pattern.test(reason))?.[1] ?? 'connection';
     const refusal = reason.includes('SOCKS') ? this.options.proxy.failure(url) : undefined;
@@ -176,7 +178,7 @@ export class Visit {
     if (event.responseErrorReason) return;
     if (status === undefined) {
       this.answer = this.failure = undefined;
-      return this.options.beforeHop?.(url);
+      return this.options.beforeRequest?.(url);
     }
     const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]));
     if (isSuccess(status)) checkPageType(headers['content-type']);
