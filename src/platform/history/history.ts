@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { Aggregate } from '../event-log/aggregates/aggregate.js';
 import { EventCodec } from '../event-log/event-codec.js';
 import { EventStore } from '../event-log/event-store.js';
 import { assertReadable, type Event, type EventKinds, type Recorded } from '../event-log/event.js';
@@ -32,7 +31,7 @@ export const atQuery = z.object({
 });
 export type AtQuery = z.output<typeof atQuery>;
 
-/** One stream's share of a history. */
+/** The events that one stream adds to a history. */
 export interface HistoryPart {
   stream: string;
   /** The first revision to show. */
@@ -47,7 +46,7 @@ export function withoutSecrets(kinds: EventKinds, { type, data }: Event): Record
   return Object.fromEntries(Object.entries(data ?? {}).filter(([field]) => !secrets.includes(field)));
 }
 
-/** What happened to something, read straight from the log. A feature lists it among its own providers. */
+/** Pages through events straight from the log. A feature lists it among its own providers. */
 @Injectable()
 export class History {
   constructor(
@@ -69,7 +68,7 @@ export class History {
     const readers = await Promise.all(
       parts.map(async (part, index) => {
         const from = Math.max(part.from ?? 0, resume[index] ?? 0);
-        const events = this.shown(part, from);
+        const events = this.eventsOf(part, from);
         return { events, from, head: (await events.next()).value };
       }),
     );
@@ -88,18 +87,7 @@ export class History {
     }
   }
 
-  /** A stream's state as it was at a time. */
-  async replay<State, E extends Event>(aggregate: Aggregate<State, E>, stream: string, at: Date): Promise<State> {
-    let state = aggregate.initial();
-    for await (const event of this.store.read<E>(stream)) {
-      if (Date.parse(event.at) > at.getTime()) break;
-      assertReadable(event);
-      state = aggregate.evolve(state, event);
-    }
-    return state;
-  }
-
-  private async *shown(part: HistoryPart, from: number): AsyncGenerator<Recorded, undefined> {
+  private async *eventsOf(part: HistoryPart, from: number): AsyncGenerator<Recorded, undefined> {
     for await (const event of part.read?.(from) ?? this.store.read(part.stream, from)) {
       assertReadable(event);
       yield event;

@@ -7,7 +7,7 @@ import type { EntryProcessed, EntryRevised, FeedErased } from '../feed/feed.even
 
 type Handled = EntryRevised | EntryProcessed | FeedErased;
 
-/** Finds the entries that were edited after a position. A discovery, which is most events, costs it nothing. */
+/** Finds the entries that were edited after a position. It ignores discoveries, which are most of the log. */
 @Injectable()
 export class EditsModel extends CachedReadModel<FeedEdits, Handled> {
   readonly name = 'edits';

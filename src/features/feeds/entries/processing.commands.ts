@@ -12,7 +12,7 @@ import { SAVED_PAGES, type SavedPage, savePage } from './saved-pages.js';
 
 export type { Progress, SavedPage };
 
-/** Has an entry show how far its page has been processed. Tells whether that changed anything. */
+/** Records on an entry how far its page has been processed. The result says whether that changed anything. */
 export class RecordProgress extends Command<boolean> {
   constructor(
     readonly cause: Cause,

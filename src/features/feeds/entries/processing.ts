@@ -6,7 +6,7 @@ import type { FeedEvent } from '../feed/feed.events.js';
 import type { Feed } from '../feed/feed.js';
 import { fillPage, SAVED_PAGES } from './saved-pages.js';
 
-/** Of the full text, and of the translation, as JSON. With the largest entry they fit in one MongoDB document. */
+/** The limit on the full text, and on the translation, as JSON. With the largest entry they fit in one MongoDB document. */
 const MAX_TEXT_BYTES = 2_000_000;
 
 export interface Progress {
@@ -15,19 +15,19 @@ export interface Progress {
   page?: Pick<EntryFields, 'title' | 'author' | 'publishedAt'>;
 }
 
-/** Records what `entry` does not show yet. */
+/** Records the results that `entry` does not have yet. */
 export function recordProgress({ url: address }: Feed, entry: EntryBody, { processing, page }: Progress): FeedEvent[] {
   const { feed, seq } = splitEntryId(entry._id);
   const events: FeedEvent[] = [];
-  const now = bounded(processing);
-  if (address === SAVED_PAGES && page && now.fullText !== null) {
+  const after = withoutOversizeTexts(processing);
+  if (address === SAVED_PAGES && page && after.fullText !== null) {
     const { url, title, contentJson, enclosures } = entry;
-    const filled = { ...page, title: title ?? page.title, url, content: now.fullText, enclosures };
+    const filled = { ...page, title: title ?? page.title, url, content: after.fullText, enclosures };
     if (!contentJson.equals(toContentJson(filled.content))) events.push(fillPage(feed, seq, filled));
-    now.fullText = null;
+    after.fullText = null;
   }
   const before = entry.processing;
-  const changes = Object.entries(now).filter(
+  const changes = Object.entries(after).filter(
     ([name, value]) => !isDeepStrictEqual(value, before?.[name as keyof EntryProcessing] ?? null),
   );
   if (changes.length > 0)
@@ -35,7 +35,7 @@ export function recordProgress({ url: address }: Feed, entry: EntryBody, { proce
   return events;
 }
 
-function bounded(processing: EntryProcessing): EntryProcessing {
+function withoutOversizeTexts(processing: EntryProcessing): EntryProcessing {
   const kept = { ...processing };
   for (const [name, stage] of [
     ['translation', 'translation'],

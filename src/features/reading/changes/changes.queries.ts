@@ -7,7 +7,7 @@ import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import { type Changes, type ChangesQuery, syncedSource } from './changes.contract.js';
-import { type Change, changesIn, FIRST_KEY, type Watched } from './changes-in.js';
+import { type Change, changesIn, FIRST_KEY, type SyncedFeed } from './changes-in.js';
 import { type Cursor, Cursors, type CursorAnchor, anchorsOf } from './cursors.js';
 import { type Entry, entryOf } from '../entries/entry-view.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
@@ -18,9 +18,9 @@ import { flagsOf } from '../reader/subscription.js';
 import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 
-/** Each page of a stretch reads the user's events in it again, so these bound what a page costs. */
-const STRETCH_EVENTS = 1000;
-const STRETCH_BYTES = 1024 * 1024;
+/** Each page of a `LogSpan` reads the user's events in that span again, so these limit what a page costs. */
+const MAX_SPAN_EVENTS = 1000;
+const MAX_SPAN_BYTES = 1024 * 1024;
 
 export type ChangesPage = Omit<Changes, 'entries'> & { entries: Entry[] };
 
@@ -47,63 +47,68 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
 
   async execute({ user, query: { cursor: token, limit, content } }: ListChanges): Promise<ChangesPage> {
     const cursor = token ? this.cursors.decode(token) : await this.start(user);
-    if (token && !cursor.more && isDeepStrictEqual(cursor.witnesses, (await this.present(user)).witnesses))
-      return { ...pageOf([], [], new Map()), cursor: token, more: false };
+    if (token && !cursor.more && isDeepStrictEqual(cursor.anchors, (await this.latestState(user)).anchors))
+      return { ...changesPage([], [], new Map()), cursor: token, more: false };
 
     const { since, paging } = await this.cursors.verify(user, cursor);
-    const most = paging ? paging.until.revision - since.revision : limit;
-    const events = await this.ownEvents(user, since.revision, Math.min(most, STRETCH_EVENTS), paging?.until.revision);
+    const maxEvents = paging ? paging.until.revision - since.revision : limit;
+    const events = await this.ownEvents(
+      user,
+      since.revision,
+      Math.min(maxEvents, MAX_SPAN_EVENTS),
+      paging?.until.revision,
+    );
     const until = paging?.until ?? {
       position: this.tail.position,
       revision: events.at(-1)?.revision ?? since.revision,
     };
 
     const names = new Map((await this.categories.allOf(user)).map(({ category, name }) => [category, name]));
-    const stretch = { since: since.position, until: until.position, events };
+    const span = { since: since.position, until: until.position, events };
     const changes: Change[] = [];
-    for (const change of changesIn(stretch, await this.watched(user), [...names.keys()], paging?.after ?? FIRST_KEY))
+    for (const change of changesIn(span, await this.syncedFeeds(user), [...names.keys()], paging?.after ?? FIRST_KEY))
       if (changes.push(change) > limit) break;
-    const whole = changes.slice(0, limit).filter((change) => change.kind === 'entry');
-    const { loaded, taken } = await loadEntries(this.queries, whole);
-    const unloaded = whole[taken];
-    const sent = changes.slice(0, unloaded ? changes.indexOf(unloaded) : limit);
+    const entryChanges = changes.slice(0, limit).filter((change) => change.kind === 'entry');
+    const { loaded, taken } = await loadEntries(this.queries, entryChanges);
+    const firstUnloaded = entryChanges[taken];
+    const sent = changes.slice(0, firstUnloaded ? changes.indexOf(firstUnloaded) : limit);
 
-    // The page may show what happened after `until`, so its witnesses are taken last.
-    const { witnesses, revision, position } = await this.present(user);
+    // The page may show what happened after `until`, so its anchors are taken last.
+    const { anchors, revision, position } = await this.latestState(user);
     const after = sent.length < changes.length ? sent.at(-1)?.key : undefined;
     const more = after !== undefined || revision > until.revision || position > until.position;
     const next = after ? { since, paging: { until, after } } : { since: until };
     const entries = loaded.map(([, entry]) => entryOf(entry, content));
-    return { ...pageOf(sent, entries, names), cursor: this.cursors.encode({ ...next, more, witnesses }), more };
+    return { ...changesPage(sent, entries, names), cursor: this.cursors.encode({ ...next, more, anchors }), more };
   }
 
-  /** A client that has nothing needs none of the user's events: the present state says it all. */
+  /** A client that has nothing needs none of the user's events: it is sent the present state. */
   private async start(user: string): Promise<Cursor> {
     const revision = await this.readers.read(user, ({ latest }) => latest?.revision ?? NO_STREAM);
     await this.tail.catchUp();
-    return { since: { position: 0, revision }, more: true, witnesses: [] };
+    return { since: { position: 0, revision }, more: true, anchors: [] };
   }
 
   /** The user's events after a revision, once this node's read models show them. */
   private async ownEvents(
     user: string,
     after: number,
-    most: number,
+    maxEvents: number,
     last = Infinity,
   ): Promise<Recorded<ReaderEvent>[]> {
     const events: Recorded<ReaderEvent>[] = [];
-    if (most <= 0) return events;
+    if (maxEvents <= 0) return events;
     let bytes = 0;
     for await (const event of this.store.read<ReaderEvent>(readerStream(user), after + 1)) {
       if (event.revision > last) break;
       assertReadable(event);
-      if (events.push(event) >= most || (bytes += event.size) >= STRETCH_BYTES) break;
+      if (events.push(event) >= maxEvents || (bytes += event.size) >= MAX_SPAN_BYTES) break;
     }
     if (!(await this.tail.reached(events.at(-1)?.position ?? 0))) throw new TailBehind();
     return events;
   }
 
-  private async watched(user: string): Promise<Watched[]> {
+  private async syncedFeeds(user: string): Promise<SyncedFeed[]> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, { withLeft: true });
     const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
     return subscribedFeeds.map(({ subscription, feed }, index) => {
@@ -114,15 +119,19 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 
   /** How far the user's stream and their feeds have got. */
-  private async present(user: string): Promise<{ witnesses: CursorAnchor[]; revision: number; position: number }> {
+  private async latestState(user: string): Promise<{ anchors: CursorAnchor[]; revision: number; position: number }> {
     const own = await this.readers.read(user, ({ latest }) => latest);
-    const watched = await this.watched(user);
-    const position = watched.reduce((last, { latest }) => Math.max(last, latest.position), 0);
-    return { witnesses: anchorsOf(own, watched), revision: own?.revision ?? NO_STREAM, position };
+    const syncedFeeds = await this.syncedFeeds(user);
+    const position = syncedFeeds.reduce((last, { latest }) => Math.max(last, latest.position), 0);
+    return { anchors: anchorsOf(own, syncedFeeds), revision: own?.revision ?? NO_STREAM, position };
   }
 }
 
-function pageOf(changes: Change[], entries: Entry[], names: Map<number, string>): Omit<ChangesPage, 'cursor' | 'more'> {
+function changesPage(
+  changes: Change[],
+  entries: Entry[],
+  names: Map<number, string>,
+): Omit<ChangesPage, 'cursor' | 'more'> {
   const removed: Changes['removed'] = { categories: [], sources: [], entries: [] };
   const page: Pick<Changes, 'categories' | 'sources' | 'flags'> = { categories: [], sources: [], flags: [] };
   for (const change of changes) {

@@ -1,5 +1,5 @@
-// A cursor says how far a client has got, and names the latest events that it has seen the effects of. Those are its
-// witnesses: a log that still has them has all that came before them, so a restore that matters cannot go unnoticed.
+// A cursor says how far a client has synced. Its anchors name the latest events whose effects the client has seen. A log
+// that still has those events has all that came before them, so a restore that lost something is always noticed.
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { type Position, StreamErased } from '../../../platform/event-log/event-log.js';
@@ -10,37 +10,41 @@ import { feedStream } from '../../feeds/feed/feed.events.js';
 import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
 import { Gone } from '../../../platform/primitives/problems.js';
 import { readerStream } from '../reader/reader.events.js';
-import type { Watched } from './changes-in.js';
+import type { SyncedFeed } from './changes-in.js';
 
-/** No feed has this number, so a witness with it is in the user's own stream. */
+/** No feed has this number, so an anchor with it is in the user's own stream. */
 const OWN_STREAM = 0;
-/** A private feed can be erased, and the next latest then stands in. */
+/** A cursor has several, because a private feed can be erased and its anchor with it. */
 const FEED_ANCHORS = 8;
 const ID_LENGTH = 13;
 
 const count = z.int().min(0);
 const point = z.object({ position: count, revision: z.int().min(-1) });
-const witness = z.tuple([count, count, z.string()]);
+const anchor = z.tuple([count, count, z.string()]);
 const cursorSchema = z.object({
   log: z.string(),
   since: point,
   /** While the changes up to `until` take several pages: the key of the last one sent. */
   paging: z.object({ until: point, after: z.tuple([count, count]) }).optional(),
   more: z.boolean(),
-  witnesses: z.array(witness).max(1 + FEED_ANCHORS),
+  /** The anchors, under the name that clients' cursors have for them. */
+  witnesses: z.array(anchor).max(1 + FEED_ANCHORS),
 });
 
 /** A position in the log for what feeds did, and a revision of the user's stream for what the user did. */
-export type Point = z.infer<typeof point>;
+export type SyncPoint = z.infer<typeof point>;
 /** A stream, a revision, and the start of the event's id. */
-export type CursorAnchor = z.infer<typeof witness>;
-export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log'>;
+export type CursorAnchor = z.infer<typeof anchor>;
+export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log' | 'witnesses'> & { anchors: CursorAnchor[] };
 
 /** The user's latest event, and those of the feeds that changed last, as far back as one that cannot be erased. */
-export function anchorsOf(own: Omit<EventRef, 'position'> | undefined, watched: Watched[]): CursorAnchor[] {
-  const lasting = watched.reduce((last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position), 0);
-  const feeds = watched
-    .filter(({ latest }) => latest.position >= lasting)
+export function anchorsOf(own: Omit<EventRef, 'position'> | undefined, syncedFeeds: SyncedFeed[]): CursorAnchor[] {
+  const latestPublic = syncedFeeds.reduce(
+    (last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position),
+    0,
+  );
+  const feeds = syncedFeeds
+    .filter(({ latest }) => latest.position >= latestPublic)
     .sort((a, b) => b.latest.position - a.latest.position)
     .slice(0, FEED_ANCHORS)
     .map(({ feed, latest }) => anchorOf(feed._id, latest));
@@ -51,7 +55,7 @@ function anchorOf(stream: number, { revision, id }: Omit<EventRef, 'position'>):
   return [stream, revision, id.slice(0, ID_LENGTH)];
 }
 
-function gone(): Gone {
+function staleCursor(): Gone {
   return new Gone(
     "cursor: is from before the server's data was restored, or is another account's. Drop your copy, and ask with no cursor",
   );
@@ -68,29 +72,32 @@ export class Cursors {
     this.log = identity.id.slice(0, ID_LENGTH);
   }
 
-  encode(cursor: Cursor): string {
-    return encodeToken({ log: this.log, ...cursor });
+  encode({ anchors, ...cursor }: Cursor): string {
+    return encodeToken({ log: this.log, ...cursor, witnesses: anchors });
   }
 
   decode(token: string): Cursor {
-    const { log, ...cursor } = decodeToken('cursor', cursorSchema, token);
-    if (log !== this.log) throw gone();
-    return cursor;
+    const { log, witnesses, ...cursor } = decodeToken('cursor', cursorSchema, token);
+    if (log !== this.log) throw staleCursor();
+    return { ...cursor, anchors: witnesses };
   }
 
   /**
-   * Throws `Gone` unless the log has the witnesses. Nothing concerned the user between them and the cursor's positions, but
-   * a restored log may have used those again. So they are taken back to the last witness.
+   * Throws `Gone` unless the log has the cursor's anchors. A restored log may have reused the positions after the last
+   * anchor, so the cursor is moved back to it. Nothing between the two concerned the user.
    */
-  async verify(user: string, { since, paging, witnesses }: Cursor): Promise<Pick<Cursor, 'since' | 'paging'>> {
-    const found = await Promise.all(witnesses.map((each) => this.positionOf(user, each)));
+  async verify(user: string, { since, paging, anchors }: Cursor): Promise<Pick<Cursor, 'since' | 'paging'>> {
+    const found = await Promise.all(anchors.map((each) => this.positionOf(user, each)));
     const erased = found.filter((position) => position === undefined).length;
-    if (erased >= FEED_ANCHORS) throw gone();
-    const proven = Math.max(0, ...found.map((position) => position ?? 0));
-    const back = ({ position, revision }: Point): Point => ({ position: Math.min(position, proven), revision });
+    if (erased >= FEED_ANCHORS) throw staleCursor();
+    const lastAnchored = Math.max(0, ...found.map((position) => position ?? 0));
+    const rewind = ({ position, revision }: SyncPoint): SyncPoint => ({
+      position: Math.min(position, lastAnchored),
+      revision,
+    });
     return {
-      since: back(since),
-      paging: paging && erased === 0 ? { ...paging, until: back(paging.until) } : undefined,
+      since: rewind(since),
+      paging: paging && erased === 0 ? { ...paging, until: rewind(paging.until) } : undefined,
     };
   }
 
@@ -99,7 +106,7 @@ export class Cursors {
     try {
       const name = stream === OWN_STREAM ? readerStream(user) : feedStream(stream);
       const [event] = (await this.store.readPage(name, revision - 1, 1)).events;
-      if (event?.id.slice(0, ID_LENGTH) !== id) throw gone();
+      if (event?.id.slice(0, ID_LENGTH) !== id) throw staleCursor();
       return event.position;
     } catch (error) {
       if (error instanceof StreamErased) return undefined;

@@ -7,7 +7,7 @@ import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
 import { countWhile } from '../../../platform/primitives/ranges.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
-/** Tokens for "what had arrived when this list was made". They hold a position, which no clock can get wrong. */
+/** Tokens for "what had arrived when this list was made". They hold a log position, so they depend on no clock. */
 @Injectable()
 export class AsOf {
   private readonly log: string;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
-import { firstInOrder, type Place } from './entry-order.js';
+import { firstInOrder, type SortPosition } from './entry-order.js';
 
 // Few distinct keys, so that feeds often tie. Ranges may run past a feed's last entry.
 const selection = fc.record({
@@ -27,7 +27,7 @@ it('pages exactly as sorting everything would', () => {
           .sort((a, b) => a.sortKey - b.sortKey || a.feed - b.feed);
         if (order === 'newest') all.reverse();
 
-        let cursor: Place | undefined;
+        let cursor: SortPosition | undefined;
         for (let at = 0; at <= all.length; at += limit) {
           const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
             sortKey,

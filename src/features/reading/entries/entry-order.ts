@@ -8,57 +8,57 @@ export interface FeedSelection {
 }
 
 /** An entry's place among all feeds: by sort key, and then by feed. */
-export interface Place {
+export interface SortPosition {
   sortKey: number;
   feed: number;
 }
 
-export interface Picked<L extends FeedSelection> extends Place {
-  selection: L;
+export interface PickedEntry<Selection extends FeedSelection> extends SortPosition {
+  selection: Selection;
   seq: number;
 }
 
 export type Order = 'newest' | 'oldest';
 
-/** The first `count` entries after `cursor`. Each lane is already in order, so this is a merge of their fronts. */
-export function firstInOrder<L extends FeedSelection>(
-  selections: readonly L[],
+/** The first `count` entries after `cursor`. Each selection is already in order, so this merges them. */
+export function firstInOrder<Selection extends FeedSelection>(
+  selections: readonly Selection[],
   order: Order,
-  cursor: Place | undefined,
+  cursor: SortPosition | undefined,
   count: number,
-): Picked<L>[] {
+): PickedEntry<Selection>[] {
   const step = order === 'newest' ? -1 : 1;
-  const before = (sortKey: number, feed: number, other: Place): boolean =>
+  const precedes = (sortKey: number, feed: number, other: SortPosition): boolean =>
     step * (sortKey - other.sortKey || feed - other.feed) < 0;
-  const picked: Picked<L>[] = [];
-  /** Each lane's next entry, the first of them last. It holds no more than can still be picked. */
-  const fronts: Picked<L>[] = [];
+  const picked: PickedEntry<Selection>[] = [];
+  /** Each selection's next entry, in reverse order, and no more of them than can still be picked. */
+  const candidates: PickedEntry<Selection>[] = [];
 
-  const offer = (selection: L, from: number): void => {
+  const addCandidate = (selection: Selection, from: number): void => {
     const seq = order === 'newest' ? atOrBefore(selection.ranges, from) : atOrAfter(selection.ranges, from);
     const sortKey = seq && selection.sortKeys[seq - 1];
     if (seq === undefined || sortKey === undefined) return;
     const { feed } = selection;
-    const full = fronts.length >= count - picked.length;
-    if (full && !(fronts[0] && before(sortKey, feed, fronts[0]))) return;
-    if (full) fronts.shift();
-    fronts.splice(
-      countWhile(fronts.length, (index) => before(sortKey, feed, fronts[index] as Place)),
+    const full = candidates.length >= count - picked.length;
+    if (full && !(candidates[0] && precedes(sortKey, feed, candidates[0]))) return;
+    if (full) candidates.shift();
+    candidates.splice(
+      countWhile(candidates.length, (index) => precedes(sortKey, feed, candidates[index] as SortPosition)),
       0,
       { selection, seq, sortKey, feed },
     );
   };
 
-  for (const selection of selections) offer(selection, start(selection, order, cursor));
-  for (let first = fronts.pop(); first; first = fronts.pop()) {
+  for (const selection of selections) addCandidate(selection, firstSeq(selection, order, cursor));
+  for (let first = candidates.pop(); first; first = candidates.pop()) {
     picked.push(first);
-    offer(first.selection, first.seq + step);
+    addCandidate(first.selection, first.seq + step);
   }
   return picked;
 }
 
-/** A lane's first sequence after the cursor. */
-function start({ feed, sortKeys }: FeedSelection, order: Order, cursor: Place | undefined): number {
+/** A selection's first sequence after the cursor. */
+function firstSeq({ feed, sortKeys }: FeedSelection, order: Order, cursor: SortPosition | undefined): number {
   if (!cursor) return order === 'newest' ? sortKeys.length : 1;
   const compare = (index: number): number => (sortKeys[index] as number) - cursor.sortKey || feed - cursor.feed;
   return order === 'newest'

@@ -5,7 +5,7 @@ import { decodeToken, encodeToken, type Page } from '../../../platform/http/fiel
 import { SearchFeeds } from '../../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import { type Entry, entryOf, type UserEntry } from './entry-view.js';
-import { firstInOrder, type Place } from './entry-order.js';
+import { firstInOrder, type SortPosition } from './entry-order.js';
 import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
 import { loadEntries } from './load-entries.js';
@@ -15,7 +15,7 @@ import { SubscriptionsModel } from '../subscriptions/subscription.projection.js'
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { EntryQuery } from './entry.contract.js';
 
-const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): Place => ({ sortKey, feed }));
+const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): SortPosition => ({ sortKey, feed }));
 
 export interface EntryPage extends Page<Entry> {
   asOf: string;

@@ -15,7 +15,7 @@ import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { FlagChanges, Marked, MarkReadBody } from './entry.contract.js';
 
 /** The operation of a bulk mark that changed nothing, and so wrote no event. */
-const NOTHING = 'none';
+const NO_OPERATION = 'none';
 
 export class FlagEntry extends Command<UserEntry> {
   constructor(
@@ -46,7 +46,7 @@ export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
   }
 }
 
-/** Sets flags on every entry that fits all that `selection` gives. An id that is not the caller's is passed over. */
+/** Sets flags on every entry that fits all that `selection` gives. An id that is not the caller's is ignored. */
 export class FlagEntries extends Command<Marked> {
   constructor(
     readonly caller: Caller,
@@ -80,7 +80,7 @@ export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
     }
     const { events } = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
     const [event] = events;
-    return { marked: countIn(event), operation: event ? operationOf(event) : NOTHING };
+    return { marked: countIn(event), operation: event ? operationOf(event) : NO_OPERATION };
   }
 }
 
@@ -102,7 +102,7 @@ export class UndoMarkReadHandler implements ICommandHandler<UndoMarkRead> {
   ) {}
 
   async execute({ caller, operation }: UndoMarkRead): Promise<number> {
-    if (operation === NOTHING) return 0;
+    if (operation === NO_OPERATION) return 0;
     const revision = Number(/^(\d{1,15})-/.exec(operation)?.[1] ?? 0);
     const [marked] = (await this.store.readPage<ReaderEvent>(readerStream(caller.actor), revision - 1, 1)).events;
     if (marked?.type !== 'EntriesRead' || operationOf(marked) !== operation)
@@ -114,7 +114,7 @@ export class UndoMarkReadHandler implements ICommandHandler<UndoMarkRead> {
   }
 }
 
-/** The revision finds the event, and its id shows that it is the one meant. */
+/** An operation's id: the revision of its event, and the start of that event's id as a check. */
 function operationOf({ revision, id }: Stamped): string {
   return `${revision}-${id.slice(0, 8)}`;
 }

@@ -64,7 +64,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
     }
   }
 
-  /** A saved page that was let go is still stored, for as long as another one is kept. */
+  /** Includes saved pages that lost their bookmark: they stay stored while the user keeps any other. */
   private async *keptEntries(user: string): AsyncGenerator<object> {
     const wanted = (await this.subscribedFeeds.of(user, { withLeft: true })).flatMap((subscribed) => {
       const { subscription, feed } = subscribed;
@@ -108,10 +108,10 @@ export class ListUnusedFeedsHandler implements IQueryHandler<ListUnusedFeeds> {
     const ids = feeds.map(({ user, feed }) => `${user}:${feed}`);
     const used = new Set(await (await this.subscriptions.model()).distinct('feed', { _id: { $in: ids } }));
     const unused: number[] = [];
-    // What follows cannot be undone, so the log has the last word.
+    // The caller will erase these feeds, so check the log, which may be ahead of the read model.
     for (const { user, feed } of feeds.filter((each) => !used.has(each.feed))) {
-      const left = this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed));
-      if (await left.catch(unlessErased)) unused.push(feed);
+      const isUnused = this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed));
+      if (await isUnused.catch(unlessErased)) unused.push(feed);
     }
     return unused;
   }

@@ -13,11 +13,11 @@ const mark = fc.record({
 const source = { user: 'u', source: 's', feed: 1 };
 const start = { ...source, name: null, category: null, url: '', hidden: [], fetchRevision: 0 };
 
-it('comes to what folding every mark would, subscribed or not', () => {
+it('gives the same subscription as folding every event, subscribed or not', () => {
   fc.assert(
-    fc.property(fc.array(mark, { maxLength: 30 }), fc.array(mark, { maxLength: 30 }), (subscribed, left) => {
+    fc.property(fc.array(mark, { maxLength: 30 }), fc.array(mark, { maxLength: 30 }), (subscribed, unsubscribed) => {
       let state = evolveSubscription(undefined, { type: 'SourceAdded', data: start }, 1);
-      for (const marks of [subscribed, left]) {
+      for (const marks of [subscribed, unsubscribed]) {
         const [before, net] = [state, new NetMarks()];
         for (const { seqs, flag, value } of marks) {
           const reader = readerAggregate.initial();

@@ -3,11 +3,11 @@ import { FLAG_CHANGES, FLAG_NAMES, flagEventType, type FlagEventType, mapFlags }
 import { evolveSubscription, type Subscription, withFlags } from '../reader/subscription.js';
 
 /**
- * What a run of marks in one feed comes to. An event lists exactly the entries whose flag changed, so only those listed
- * an odd number of times end up different. Folding the events one by one would cost the square of their number.
+ * The net effect of a series of flag events in one feed. An event lists exactly the entries whose flag changed, so only
+ * those listed an odd number of times end up different. Folding the events one by one would take quadratic time.
  */
 export class NetMarks {
-  /** For each flag, the sequences at which being flipped starts or stops. */
+  /** For each flag, the first sequence of each flipped range, and the one after its last. */
   private readonly edges = mapFlags(() => new Set<number>());
 
   add(type: FlagEventType, seqs: Ranges): void {

@@ -11,13 +11,13 @@ type Handled = SubscriptionEvent | AccountErased;
 /** How many revisions share a document. A batch of one user's clicks is then one write. */
 const BLOCK = 128;
 const BLOCKS_AT_ONCE = 64;
-/** An event over more feeds, or more ranges of one feed, is only pointed to. This keeps a block small. */
+/** A pointer leaves out the entries of an event with more feeds, or more ranges in one feed, to keep a block small. */
 const MAX_FEEDS = 32;
 const MAX_RANGES = 8;
-/** No feed has this number. */
+/** The key for events with over `MAX_FEEDS` feeds. No feed has this number. */
 const MANY_FEEDS = 0;
 
-/** One event, as far as it concerns one feed. `seqs` is null when only the event itself can tell. */
+/** One event, as far as it concerns one feed. `seqs` is null if the event must be read to find them. */
 export type Pointer = [revision: number, type: SubscriptionEvent['type'], time: number, seqs: Ranges | null];
 
 interface Block {

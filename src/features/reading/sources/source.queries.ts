@@ -13,7 +13,7 @@ export class ListSources extends Query<Page<Source>> {
     readonly user: string,
     readonly scope: Scope,
     readonly page: PageQuery,
-    /** The state of polling is all that has to come from MongoDB. */
+    /** False leaves out the poll times, and so saves the only query to MongoDB. */
     readonly withPolls = true,
   ) {
     super();

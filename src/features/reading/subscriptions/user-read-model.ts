@@ -9,7 +9,7 @@ export interface UserDoc {
   user: string;
 }
 
-/** A read model of numbered things that belong to one user, are loaded together, and go when the account is erased. */
+/** A read model of documents keyed by a user and a number. A user's are loaded together, and erased with the account. */
 export abstract class UserReadModel<
   D extends UserDoc,
   E extends Event<string, { user: string }>,

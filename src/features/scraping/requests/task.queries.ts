@@ -1,5 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { z } from 'zod';
+import { replay } from '../../../platform/event-log/aggregates/replay.js';
+import { EventStore } from '../../../platform/event-log/event-store.js';
 import { decodeToken, encodeToken, type Page, type PageQuery } from '../../../platform/http/fields.js';
 import { History, type HistoryItem } from '../../../platform/history/history.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
@@ -26,12 +28,12 @@ export class GetTask extends Query<TaskView> {
 export class GetTaskHandler implements IQueryHandler<GetTask> {
   constructor(
     private readonly docs: TasksModel,
-    private readonly history: History,
+    private readonly store: EventStore,
   ) {}
 
   async execute({ user, task: id, origin, at }: GetTask): Promise<TaskView> {
     const now = await this.docs.owned(user, id);
-    const task = at ? await this.history.replay(taskAggregate, taskStream(id), at) : now;
+    const task = at ? await replay(this.store, taskAggregate, taskStream(id), at) : now;
     if (!task) throw new NotFound('at: the task had not been requested by then');
     return viewOf(task, origin);
   }
