@@ -1,35 +1,36 @@
-import { isBoilerplate, isFlow, type Measures } from './measure.js';
+import { isBoilerplate, isTextBlock, type Measures } from './measure.js';
 import { findAll, isElement, lineage, type PageElement, walk } from '../dom/page-tree.js';
 
-/** How far text is believed to be the article when the markup around it says otherwise. */
-const TRUST = { content: 1, furniture: 0.3, detail: 0.3, hidden: 0.3, comments: 0.05 };
-const NAMED_AS_CONTENT = 1.4;
+/** Multiplies the score of everything inside an element with this role. */
+const ROLE_WEIGHT = { content: 1, peripheral: 0.3, metadata: 0.3, hidden: 0.3, comments: 0.05 };
+const CONTENT_CLASS_BONUS = 1.4;
 
 /** An article starts soon after its headline. `distance` is the prose in between, or undefined before the headline. */
-const nearnessAt = (distance: number | undefined): number =>
+const proximityAt = (distance: number | undefined): number =>
   distance === undefined ? 0.5 : Math.min(1, 1500 / (1000 + distance));
 
 /** The element in which the page's prose is densest. */
 export function findDensest(root: PageElement, headline: PageElement | undefined, measure: Measures): PageElement {
   const aroundHeadline = new Set(lineage(headline));
-  const story = [...aroundHeadline].find((element) => element.tag === 'article' && measure(element).prose > 500);
-  const beyondStory = new Set(lineage(story?.parent));
+  const ownArticle = [...aroundHeadline].find((element) => element.tag === 'article' && measure(element).prose > 500);
+  const outsideArticle = new Set(lineage(ownArticle?.parent));
   let best = root;
   let bestScore = 0;
   let distance: number | undefined;
-  const visit = (element: PageElement, trust: number): void => {
+  const visit = (element: PageElement, weight: number): void => {
     const { role, density, prose } = measure(element);
     const holdsHeadline = aroundHeadline.has(element);
-    // What holds the headline is a wrapper, however it is named.
-    if (role !== null && !holdsHeadline) trust *= TRUST[role];
+    // An ancestor of the headline is a page wrapper, so its class (such as `sidebar-layout`) is ignored.
+    if (role !== null && !holdsHeadline) weight *= ROLE_WEIGHT[role];
     if (element === headline) distance = 0;
-    const nearness = beyondStory.has(element) ? 0.5 : !headline || holdsHeadline ? 1 : nearnessAt(distance);
-    const score = density * trust * nearness * (role === 'content' && !holdsHeadline ? NAMED_AS_CONTENT : 1);
-    const isBox = !isFlow(element) || element.children.some((child) => isElement(child) && child.tag === 'br');
-    if (score > bestScore && isBox) [best, bestScore] = [element, score];
+    const proximity = outsideArticle.has(element) ? 0.5 : !headline || holdsHeadline ? 1 : proximityAt(distance);
+    const score = density * weight * proximity * (role === 'content' && !holdsHeadline ? CONTENT_CLASS_BONUS : 1);
+    const isContainer =
+      !isTextBlock(element) || element.children.some((child) => isElement(child) && child.tag === 'br');
+    if (score > bestScore && isContainer) [best, bestScore] = [element, score];
     const distanceBefore = distance;
-    for (const child of element.children) if (isElement(child)) visit(child, trust);
-    if (distanceBefore !== undefined && isFlow(element)) distance = distanceBefore + prose * trust;
+    for (const child of element.children) if (isElement(child)) visit(child, weight);
+    if (distanceBefore !== undefined && isTextBlock(element)) distance = distanceBefore + prose * weight;
   };
   visit(root, 1);
   return best;
@@ -39,26 +40,27 @@ const signature = (element: PageElement | null): string =>
   `${element?.tag} ${element?.attributes.class?.trim().split(/\s/, 1)[0] ?? ''}`;
 
 /**
- * The densest element and what continues it: boxes of the same kind, as when adverts split an article or a thread has
- * many posts, and paragraphs that lie beside it.
+ * The densest element and what continues it: containers with the same tag and class (adverts split an article, or
+ * a thread has many posts), and its sibling paragraphs.
  */
-export function findParts(densest: PageElement, measure: Measures, saysArticle: boolean): PageElement[] {
+export function findParts(densest: PageElement, measure: Measures, declaresArticle: boolean): PageElement[] {
   const ancestors = lineage(densest).slice(1);
-  const story = saysArticle ? lineage(densest).find(({ tag }) => tag === 'article') : undefined;
-  const scope = story ?? ancestors.slice(0, saysArticle ? 4 : 7).at(-1);
+  const ownArticle = declaresArticle ? lineage(densest).find(({ tag }) => tag === 'article') : undefined;
+  const scope = ownArticle ?? ancestors.slice(0, declaresArticle ? 4 : 7).at(-1);
   if (!scope || scope === densest) return [densest];
   const around = new Set(ancestors);
   const [kind, parentKind] = [signature(densest), signature(densest.parent)];
-  const isTwin = (element: PageElement): boolean =>
+  const hasSameMarkup = (element: PageElement): boolean =>
     !!element.attributes.class && signature(element) === kind && signature(element.parent) === parentKind;
-  const isNeighbour = (element: PageElement): boolean =>
+  const isSiblingParagraph = (element: PageElement): boolean =>
     element.parent === densest.parent && element.tag === 'p' && measure(element).prose > 50;
   const parts: PageElement[] = [];
   walk(scope, (element) => {
     if (around.has(element)) return true;
     const own = measure(element);
     if (element !== densest && (isBoilerplate(own) || own.plain === 0)) return false;
-    const belongs = element === densest || isNeighbour(element) || (isTwin(element) && own.linkSize < own.size / 4);
+    const belongs =
+      element === densest || isSiblingParagraph(element) || (hasSameMarkup(element) && own.linkSize < own.size / 4);
     if (belongs) parts.push(element);
     return !belongs;
   });

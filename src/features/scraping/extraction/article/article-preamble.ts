@@ -12,7 +12,7 @@ export function findPreamble(
   const preamble = new Set<PageElement>();
   const aroundHeadline = new Set(lineage(headline));
   let beforeHeadline = body.children.some((child) => isElement(child) && aroundHeadline.has(child));
-  let passed = 0;
+  let proseBeforeHeadline = 0;
   let started = false;
   walk(body, (element) => {
     const own = measure(element);
@@ -21,8 +21,8 @@ export function findPreamble(
     if (aroundHeadline.has(element) && (element.tag !== 'header' || own.prose > prose / 2)) return true;
     if (beforeHeadline) {
       if (aroundHeadline.has(element)) beforeHeadline = false;
-      passed += own.prose;
-      started = passed > prose * 0.6;
+      proseBeforeHeadline += own.prose;
+      started = proseBeforeHeadline > prose * 0.6;
       if (started) preamble.clear();
       else preamble.add(element);
       return false;

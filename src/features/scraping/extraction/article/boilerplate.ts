@@ -1,21 +1,24 @@
 import { setOf } from '../../../../platform/html/elements.js';
 import { childElements, isBlock, isHeading, type PageElement } from '../dom/page-tree.js';
 
-/** What an element's own markup says that it is. Markup can mislead, so callers weigh this against its text. */
-export type Role = 'content' | 'furniture' | 'comments' | 'detail' | 'hidden' | null;
+/**
+ * What an element is, judging by its tag, class and id alone. `peripheral` is navigation, adverts, share buttons and
+ * the like; `metadata` is bylines, dates and captions. Class names can mislead, so callers also weigh the text.
+ */
+export type Role = 'content' | 'peripheral' | 'comments' | 'metadata' | 'hidden' | null;
 
-const FURNITURE_TAGS = setOf('nav aside footer menu dialog');
-const FURNITURE_ROLES = setOf('navigation banner contentinfo complementary dialog alertdialog menu menubar search');
+const PERIPHERAL_TAGS = setOf('nav aside footer menu dialog');
+const PERIPHERAL_ROLES = setOf('navigation banner contentinfo complementary dialog alertdialog menu menubar search');
 
 const words = (list: string): RegExp => new RegExp(` (?:${list.trim().replace(/\s+/g, '|')})s? `);
 
 const COMMENTS = words('comment commentlist disqus respond replies discussion');
-const FURNITURE = words(`nav navbar navigation menu breadcrumb sidebar footer masthead toolbar pagination pager
+const PERIPHERAL = words(`nav navbar navigation menu breadcrumb sidebar footer masthead toolbar pagination pager
   share sharing sharedaddy social related relatedpost recommended recommendation recirc recirculation trending popular
   newsletter subscribe subscription signup login promo sponsor sponsored ad advert advertisement advertising adsense
   dfp outbrain taboola cookie consent gdpr popup modal banner cta donate readmore morestories
   relatedarticle relatedlink addthis`);
-const DETAIL = words(`caption credit byline author bio meta metadata timestamp dateline date tag tagcloud
+const METADATA = words(`caption credit byline author bio meta metadata timestamp dateline date tag tagcloud
   excerpt teaser \\w*gallery slideshow carousel copyright disclaimer disclosure pullquote print rating toc editsection`);
 const NOTE = words('note footnote tip warning caution admonition');
 const CONTENT = /(?:article|entry|post|story|blog|news) ?(?:body|content|text)|body ?(?:text|copy|content)/;
@@ -33,7 +36,7 @@ function isHidden({ attributes }: PageElement): boolean {
 }
 
 /** A section of a long document, which opens with its own heading. */
-export function isChapter(element: PageElement): boolean {
+export function isTitledSection(element: PageElement): boolean {
   if (element.tag !== 'section' && element.attributes.class !== 'section') return false;
   const first = childElements(element).find(isBlock);
   return first !== undefined && isHeading(first) && element.attributes.id !== undefined;
@@ -43,8 +46,8 @@ export function isChapter(element: PageElement): boolean {
 function nameWords(element: PageElement): string {
   const { tag, attributes } = element;
   // A heading's or a chapter's id repeats its title, which may be about anything.
-  const isTitled = /^(?:h\d|span|dt|a)$/.test(tag) || isChapter(element);
-  const id = isTitled && attributes.id !== 'comments' ? '' : (attributes.id ?? '');
+  const idIsTitle = /^(?:h\d|span|dt|a)$/.test(tag) || isTitledSection(element);
+  const id = idIsTitle && attributes.id !== 'comments' ? '' : (attributes.id ?? '');
   return ` ${attributes.class ?? ''} ${id} `
     .replace(MODIFIER, ' ')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
@@ -58,14 +61,14 @@ export function roleOf(element: PageElement): Role {
   if (isHidden(element)) return 'hidden';
   if (attributes.itemprop?.includes('articleBody')) return 'content';
   if (tag === 'aside' && NOTE.test(nameWords(element))) return null;
-  // A quotation's footer names its source, and a cell is named after its column.
+  // A <footer> in a quotation gives its source, and the class of a table cell (`date`, `author`) names its column.
   if (element.parent?.tag === 'blockquote' || (/^t[dh]$/.test(tag) && !element.holdsBlocks)) return null;
-  if (FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(attributes.role ?? '')) return 'furniture';
-  if (tag === 'figcaption') return 'detail';
+  if (PERIPHERAL_TAGS.has(tag) || PERIPHERAL_ROLES.has(attributes.role ?? '')) return 'peripheral';
+  if (tag === 'figcaption') return 'metadata';
   if (attributes.class === undefined && attributes.id === undefined) return null;
   const name = nameWords(element);
   if (COMMENTS.test(name)) return 'comments';
-  if (FURNITURE.test(name) && !/ (?:embed|tweet) /.test(name)) return 'furniture';
-  if (DETAIL.test(name)) return 'detail';
+  if (PERIPHERAL.test(name) && !/ (?:embed|tweet) /.test(name)) return 'peripheral';
+  if (METADATA.test(name)) return 'metadata';
   return CONTENT.test(name) ? 'content' : null;
 }

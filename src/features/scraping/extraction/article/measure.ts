@@ -1,5 +1,5 @@
 import { setOf } from '../../../../platform/html/elements.js';
-import { isChapter, type Role, roleOf } from './boilerplate.js';
+import { isTitledSection, type Role, roleOf } from './boilerplate.js';
 import { isBlock, isElement, isHeading, type PageElement } from '../dom/page-tree.js';
 
 /** Sizes are in characters other than white space, and cover everything under the element. */
@@ -11,7 +11,7 @@ export interface Measure {
   plain: number;
   /** The part of `plain` that reads like paragraphs. */
   prose: number;
-  /** Prose, worth less for each fork between it and the element: highest at the body of an article. */
+  /** `prose`, discounted at each level where the tree branches above it, so that it peaks at an article's body. */
   density: number;
   /** The size of the link that its text opens with: 0 if it opens with plain text, and undefined if it has none. */
   openingLink?: number;
@@ -20,24 +20,24 @@ export interface Measure {
 export type Measures = (element: PageElement) => Measure;
 
 /** A parent outscores its best child only when the others add nearly half to it. */
-const FORK_DECAY = 0.7;
+const BRANCH_DECAY = 0.7;
 const WRAPPER_DECAY = 0.99;
 const TEASER_DECAY = 0.25;
 const SHORTEST_PARAGRAPH = 25;
 const LONGEST_TEASER = 450;
-const FLOW = setOf('p pre blockquote ul ol dl');
+const TEXT_BLOCKS = setOf('p pre blockquote ul ol dl');
 
 export const isBoilerplate = ({ role }: Measure): boolean => role !== null && role !== 'content';
 
-/** Whether the element is a piece of running text, as opposed to a box that holds such pieces. */
-export const isFlow = (element: PageElement): boolean =>
-  FLOW.has(element.tag) || (isBlock(element) && !element.holdsBlocks);
+/** Whether the element is a paragraph, list or the like, as opposed to a container of those. */
+export const isTextBlock = (element: PageElement): boolean =>
+  TEXT_BLOCKS.has(element.tag) || (isBlock(element) && !element.holdsBlocks);
 
 /** A linked title with a few lines about the page that it leads to. */
 const isTeaser = (element: PageElement, { openingLink = 0, prose }: Measure): boolean =>
   (element.holdsBlocks || element.tag === 'li') && openingLink >= 15 && prose < LONGEST_TEASER;
 
-/** An anchor that leads away; a heading's link to itself does not. */
+/** A link to another page; a heading's link to itself does not. */
 const isLink = ({ tag, attributes: { href } }: PageElement): boolean =>
   tag === 'a' && href !== undefined && !/^#./.test(href);
 
@@ -57,14 +57,14 @@ interface Line {
   linked: number;
 }
 
-/** `strangers` are elements known to belong to other pages, whatever their markup says. */
-export function measurePage(root: PageElement, strangers: ReadonlySet<PageElement>): Measures {
+/** `otherArticles` are elements known to belong to other pages, whatever their markup says. */
+export function measurePage(root: PageElement, otherArticles: ReadonlySet<PageElement>): Measures {
   const measures = new Map<PageElement, Measure>();
 
   function visit(element: PageElement, line: Line, inLink: boolean, inCode: boolean): Measure {
     const block = isBlock(element);
-    let role = strangers.has(element) ? 'furniture' : inCode ? null : roleOf(element);
-    // In the middle of a sentence, a `date` or an `author` is one of its words.
+    let role = otherArticles.has(element) ? 'peripheral' : inCode ? null : roleOf(element);
+    // An inline element of class `date` or `author` in the middle of a sentence is part of that sentence.
     if (!block && !element.holdsBlocks && line.plain > 0 && role !== 'hidden' && isInSentence(element)) role = null;
     const measure: Measure = { role, size: 0, linkSize: 0, plain: 0, prose: 0, density: 0 };
     if (block || isBoilerplate(measure)) line = { plain: 0, linked: 0 };
@@ -85,7 +85,7 @@ export function measurePage(root: PageElement, strangers: ReadonlySet<PageElemen
       measure.plain += inner.plain;
       measure.prose += inner.prose;
       const density = inner.density * (isTeaser(child, inner) ? TEASER_DECAY : 1);
-      if (isFlow(child) || isChapter(child)) measure.density += density;
+      if (isTextBlock(child) || isTitledSection(child)) measure.density += density;
       else {
         nested += density;
         best = Math.max(best, density);
@@ -96,7 +96,7 @@ export function measurePage(root: PageElement, strangers: ReadonlySet<PageElemen
       measure.prose += prose;
       measure.density += prose;
     }
-    measure.density = Math.max(best * WRAPPER_DECAY, measure.density + nested * FORK_DECAY);
+    measure.density = Math.max(best * WRAPPER_DECAY, measure.density + nested * BRANCH_DECAY);
     measures.set(element, measure);
     return measure;
   }

@@ -2,7 +2,7 @@ import { parseDate } from '../../../../platform/dates/dates.js';
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
 import { ARTICLE_TYPE, isThing, listOf, type StructuredData, type Thing, typesOf } from './structured-data.js';
-import { tidy } from './title.js';
+import { plainLine } from './title.js';
 
 const LONGEST_NAME = 100;
 const AUTHOR_META = ['author', 'article:author', 'dc.creator', 'dcterms.creator', 'citation_author', 'byl'];
@@ -22,10 +22,10 @@ function fromMarkup(
   matches: (element: PageElement) => boolean,
   read: (element: PageElement) => string | null,
 ): string | null {
-  const elsewhere = ({ tag, attributes }: PageElement): boolean =>
+  const isUnrelated = ({ tag, attributes }: PageElement): boolean =>
     tag === 'aside' || tag === 'nav' || /^comment|^related/.test(attributes.id ?? attributes.class ?? '');
-  for (const element of findAll(root, (each) => elsewhere(each) || matches(each))) {
-    const value = elsewhere(element) ? null : read(element);
+  for (const element of findAll(root, (each) => isUnrelated(each) || matches(each))) {
+    const value = isUnrelated(element) ? null : read(element);
     if (value !== null) return value;
   }
   return null;
@@ -36,13 +36,13 @@ function asName(text: string | undefined): string | null {
   return /\p{L}/u.test(name) && name.length <= LONGEST_NAME && !/^https?:|^@/.test(name) ? name : null;
 }
 
-function statedAuthors(data: StructuredData): string | null {
+function jsonLdAuthors(data: StructuredData): string | null {
   const authors = listOf(articlesFirst(data).find(({ author }) => author)?.author);
   const namesById = new Map(data.things.map((thing) => [thing['@id'] ?? '', thing.name]));
   const names = authors.map((author) =>
     isThing(author) ? (author.name ?? namesById.get(author['@id'] as string)) : author,
   );
-  return [...new Set(names.flatMap((name) => asName(tidy(name)) ?? []))].join(', ') || null;
+  return [...new Set(names.flatMap((name) => asName(plainLine(name)) ?? []))].join(', ') || null;
 }
 
 export function findAuthor(page: Page, data: StructuredData): string | null {
@@ -54,7 +54,7 @@ export function findAuthor(page: Page, data: StructuredData): string | null {
       .map((name) => asName(rawText(name)))
       .find(Boolean) ?? asName(rawText(element));
   return (
-    statedAuthors(data) ??
+    jsonLdAuthors(data) ??
     AUTHOR_META.map((name) => asName(data.meta.get(name))).find(Boolean) ??
     fromMarkup(page, isAuthor, nameIn) ??
     fromMarkup(page, ({ attributes }) => /byline/i.test(attributes.class ?? ''), nameIn)
@@ -68,14 +68,14 @@ function asDate(value: unknown): string | null {
 }
 
 export function findPublishedAt(page: Page, data: StructuredData, url: string): string | null {
-  const stated = [
+  const declared = [
     ...articlesFirst(data).map((thing) => thing.datePublished),
     ...DATE_META.map((name) => data.meta.get(name)),
   ];
   const dateIn = (element: PageElement): string | null =>
     asDate(element.attributes.datetime ?? element.attributes.content ?? rawText(element));
   return (
-    stated.map(asDate).find(Boolean) ??
+    declared.map(asDate).find(Boolean) ??
     fromMarkup(page, ({ attributes }) => attributes.itemprop === 'datePublished', dateIn) ??
     fromMarkup(page, ({ tag }) => tag === 'time', dateIn) ??
     asDate(/\/(\d{4}\/\d\d\/\d\d)\//.exec(url)?.[1])

@@ -1,9 +1,9 @@
 /** Words that are common in English and in no other language. */
 const ENGLISH = /\b(?:the|and|that|with|this|from|have|which|were|would|their|they|you|been)\b/gi;
 const MALAY = /\b(?:kerana|iaitu|sahaja|bahawa|kerajaan|daripada)\b/i;
-const SAMPLE = 1000;
-/** Fewer bytes than this, some seven words, are too few to overrule the page. */
-const SHORTEST_EVIDENCE = 40;
+const SAMPLE_LENGTH = 1000;
+/** Fewer bytes than this, some seven words, are too few to overrule the declared language. */
+const MIN_BYTES_TO_DETECT = 40;
 
 const names = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
 
@@ -16,12 +16,12 @@ function isoCode(tag = ''): string | null {
 
 /** Pieces from all through the text, since its opening may be a quotation or a notice in another language. */
 function sampleOf(text: string): string {
-  if (text.length <= SAMPLE) return text;
+  if (text.length <= SAMPLE_LENGTH) return text;
   const starts = [0, 0.2, 0.4, 0.6, 0.8].map((share) => Math.floor(text.length * share));
-  return starts.map((start) => text.slice(start, start + SAMPLE / starts.length)).join(' ');
+  return starts.map((start) => text.slice(start, start + SAMPLE_LENGTH / starts.length)).join(' ');
 }
 
-/** Settles most English texts without the detector, whose tables take tens of megabytes in each worker. */
+/** Recognises most English texts without the detector, whose tables take tens of megabytes in each worker. */
 function isPlainlyEnglish(sample: string, declared: string | null): boolean {
   const hits = sample.match(ENGLISH)?.length ?? 0;
   const foreignLetters = sample.match(/(?![a-zA-Z])\p{L}/gu)?.length ?? 0;
@@ -33,7 +33,7 @@ export async function identifyLanguage(text: string, declaredTag: string | undef
   const declared = isoCode(declaredTag);
   const sample = sampleOf(text).replace(/https?:\/\/\S+/g, '');
   if (isPlainlyEnglish(sample, declared)) return 'en';
-  if (!/\p{L}/u.test(sample) || (declared && Buffer.byteLength(sample) < SHORTEST_EVIDENCE)) return declared;
+  if (!/\p{L}/u.test(sample) || (declared && Buffer.byteLength(sample) < MIN_BYTES_TO_DETECT)) return declared;
 
   const { eld } = await import('eld/extrasmall');
   const guess = eld.detect(sample);
@@ -45,6 +45,6 @@ export async function identifyLanguage(text: string, declaredTag: string | undef
     const scores = guess.getScores();
     if (isUnknown || (scores[declared] ?? 0) > (scores[guess.language] ?? 0) * 0.95) return declared;
   }
-  // It knows Indonesian, the commoner of the two, only as Malay.
+  // The detector reports Indonesian as Malay. Indonesian is the commoner, so Malay needs a word that only Malay has.
   return guess.language === 'ms' && !MALAY.test(sample) ? 'id' : guess.language;
 }

@@ -1,9 +1,10 @@
 import { tryParseJson } from '../../../../platform/primitives/json.js';
 import { type Page, rawText } from '../dom/page-tree.js';
 
+/** A JSON-LD object; "Thing" is the root type of schema.org. */
 export type Thing = Partial<Record<string, unknown>>;
 
-/** What a page says about itself to machines. */
+/** A page's <meta> tags, JSON-LD and microdata. */
 export interface StructuredData {
   /** The content of the first `<meta>` with each name, property or itemprop, by its lower-case name. */
   meta: Map<string, string>;
@@ -22,10 +23,10 @@ export const typesOf = (thing: Thing): string[] =>
 
 export const ARTICLE_TYPE = /article$|^blogposting$|^liveblogposting$|^report$/;
 
-/** Broken JSON-LD is common and gives nothing, since the page's other markup says much the same. */
+/** Invalid JSON-LD is common and is skipped: the page's <meta> tags usually hold the same facts. */
 function readJsonLd(source: string): Thing[] {
-  const tops = listOf(tryParseJson(source)).filter(isThing);
-  return tops.flatMap((top) => listOf(top['@graph'] ?? top)).filter(isThing);
+  const roots = listOf(tryParseJson(source)).filter(isThing);
+  return roots.flatMap((top) => listOf(top['@graph'] ?? top)).filter(isThing);
 }
 
 export function readStructuredData({ elements }: Page): StructuredData {

@@ -7,7 +7,7 @@ const LONGEST_TITLE = 500;
 const SEPARATOR = / [|–—·•»:-]{1,2} |[|｜]/;
 
 /** One line from a value that publishers often fill with entities or tags. */
-export function tidy(value: unknown): string {
+export function plainLine(value: unknown): string {
   return typeof value === 'string' ? htmlToText(value.slice(0, LONGEST_TITLE)) : '';
 }
 
@@ -16,7 +16,7 @@ const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{
 const mayBeHeadline = ({ tag, attributes, holdsBlocks }: PageElement): boolean =>
   tag === 'h2' || (!holdsBlocks && /^(?:h3|p|div)$/.test(tag) && /tit[lur]|headline/i.test(attributes.class ?? ''));
 
-/** The page's title without the name of its site, and the heading that shows it. */
+/** The page's title without the name of its site, and the heading that matchesTitle it. */
 export function findTitle(page: Page, data: StructuredData, url: string): { title: string; heading?: PageElement } {
   const textOf = (element: PageElement): string => singleSpaced(rawText(element)).slice(0, LONGEST_TITLE);
   const titleTag = page.elements.find(
@@ -27,15 +27,15 @@ export function findTitle(page: Page, data: StructuredData, url: string): { titl
   const siteNames = [data.meta.get('og:site_name') ?? '', host, ...host.split('.')].map(letters);
   const isSiteName = (text: string): boolean => siteNames.includes(letters(text));
 
-  const stated = [data.meta.get('og:title'), data.meta.get('twitter:title'), titleTag && textOf(titleTag)]
+  const declared = [data.meta.get('og:title'), data.meta.get('twitter:title'), titleTag && textOf(titleTag)]
     .map((title) => singleSpaced(title ?? '').slice(0, LONGEST_TITLE))
-    .concat(tidy(article?.headline))
+    .concat(plainLine(article?.headline))
     .filter((title) => title !== '');
-  const titles = stated.filter((title) => !isSiteName(title)).map((title) => withoutSite(title, isSiteName));
+  const titles = declared.filter((title) => !isSiteName(title)).map((title) => withoutSite(title, isSiteName));
 
-  // The title's whole, its first part, or most of it: a logo's heading matches only the last part.
+  // A heading must match the title's first part, or most of it. A logo in an <h1> matches only the last part.
   const forms = titles.map((title) => ({ whole: letters(title), first: letters(title.split(SEPARATOR)[0] ?? '') }));
-  const shows = (heading: PageElement): boolean => {
+  const matchesTitle = (heading: PageElement): boolean => {
     const shown = letters(textOf(heading));
     return (
       shown !== '' &&
@@ -43,10 +43,10 @@ export function findTitle(page: Page, data: StructuredData, url: string): { titl
     );
   };
   const firstLevel = findAll(page.root, ({ tag }) => tag === 'h1');
-  const match = firstLevel.find(shows) ?? findAll(page.root, mayBeHeadline).find(shows);
+  const match = firstLevel.find(matchesTitle) ?? findAll(page.root, mayBeHeadline).find(matchesTitle);
   if (match) return { title: textOf(match), heading: match };
   const heading = firstLevel.find((h1) => textOf(h1) !== '' && !isSiteName(textOf(h1)));
-  return { title: titles[0] ?? (heading ? textOf(heading) : (stated[0] ?? '')), heading };
+  return { title: titles[0] ?? (heading ? textOf(heading) : (declared[0] ?? '')), heading };
 }
 
 function withoutSite(title: string, isSiteName: (text: string) => boolean): string {

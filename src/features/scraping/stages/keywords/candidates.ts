@@ -3,7 +3,7 @@ export interface Word {
   text: string;
   /** What its other forms have in common. */
   stem: string;
-  /** How many words and marks come before it, those of no phrase included. */
+  /** Its index among all the words and punctuation marks of the text. */
   position: number;
 }
 
@@ -11,6 +11,6 @@ export interface Word {
 export interface Candidate {
   phrase: string;
   words: Word[];
-  /** No grammar says that its words belong together, so only repetition can. */
-  unproven?: boolean;
+  /** Found without a part-of-speech tagger, so it counts as a phrase only if the text repeats it. */
+  needsRepetition?: boolean;
 }

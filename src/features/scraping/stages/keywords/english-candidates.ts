@@ -5,14 +5,14 @@ import { tagEnglish, type Token } from './english-tagger.js';
 const LONGEST_PHRASE = 4;
 
 /** Nouns and adjectives that count, date or address something, and say nothing of the subject. */
-const EMPTY_WORDS = new Set(
+const GENERIC_WORDS = new Set(
   `mr mrs ms dr sen rep gov prof monday tuesday wednesday thursday friday saturday sunday january february april june
   july august september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight year
   years month months week weeks days hours minutes percent cent million billion dozens hundreds thousands millions
   lot lots thing things way ways kind example recent previous certain various different likely own able`.split(/\s+/),
 );
 
-/** The tagger cuts most hyphenated words in three; as one word they modify a noun, or are one. */
+/** The tagger splits "long-term" into three tokens. This rejoins them as one noun or adjective. */
 function joinHyphenated(tokens: Token[]): Token[] {
   const joined: Token[] = [];
   tokens.forEach((token, i) => {
@@ -50,10 +50,10 @@ export function englishCandidates(text: string): Candidate[] {
     run = [];
     lastNoun = 0;
   };
-  retagBareVerbs(joinHyphenated(tagEnglish(text))).forEach(({ text: spelt, tag, isStopWord }, position) => {
+  retagBareVerbs(joinHyphenated(tagEnglish(text))).forEach(({ text: original, tag, isStopWord }, position) => {
     if ((tag !== 'NOUN' && tag !== 'PROPN' && tag !== 'ADJ') || isStopWord) return endRun();
-    const word = spelt.toLowerCase();
-    if (word.length < 2 || !/\p{L}/u.test(word) || EMPTY_WORDS.has(word.replace(/\.$/, ''))) return endRun();
+    const word = original.toLowerCase();
+    if (word.length < 2 || !/\p{L}/u.test(word) || GENERIC_WORDS.has(word.replace(/\.$/, ''))) return endRun();
     const stem = stems.get(word) ?? stemmer(word);
     stems.set(word, stem);
     run.push({ text: word, stem, position });

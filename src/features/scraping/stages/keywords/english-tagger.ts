@@ -11,24 +11,24 @@ export interface Token {
   followsSpace: boolean;
 }
 
-/** wink-nlp remembers every new word for good, so it is replaced after reading this many characters. */
-const LIFETIME = 10_000_000;
+/** wink-nlp caches every new word and never evicts one, so its instance is replaced after this many characters. */
+const CHARACTERS_PER_INSTANCE = 10_000_000;
 
-/** Its tokenizer is quadratic in the length of a word, and it does not end a phrase at a tab. */
+/** wink-nlp's tokenizer is quadratic in the length of a word, and it does not end a phrase at a tab. */
 const NOT_A_WORD = /\S{50,}|\t/g;
 
 // This loader doubles the size of its data on each call, so it may be called only once.
 const customEntities = (model.metaCER as () => unknown)();
 
 let nlp: WinkMethods | undefined;
-let read = 0;
+let charactersRead = 0;
 
 export function tagEnglish(text: string): Token[] {
-  if (nlp === undefined || read > LIFETIME) {
+  if (nlp === undefined || charactersRead > CHARACTERS_PER_INSTANCE) {
     nlp = winkNlp({ ...model, metaCER: () => customEntities }, ['pos']);
-    read = 0;
+    charactersRead = 0;
   }
-  read += text.length;
+  charactersRead += text.length;
   const tokens = nlp.readDoc(text.replace(NOT_A_WORD, ' . ')).tokens();
   /* eslint-disable @typescript-eslint/unbound-method -- wink-nlp's selectors are plain functions typed as methods */
   const tags = tokens.out(nlp.its.pos);

@@ -12,7 +12,7 @@ export interface KeywordInput {
   language: string | null;
 }
 
-const MOST_KEYWORDS = 15;
+const MAX_KEYWORDS = 15;
 /** Scores fall with position, so reading further would cost memory and change next to nothing. */
 const LONGEST_TEXT = 200_000;
 
@@ -21,7 +21,7 @@ export async function findKeywords({ title, text, language }: KeywordInput): Pro
   const find = await candidateFinder(language ?? (await identifyLanguage(`${title ?? ''} ${text}`, undefined)) ?? 'en');
   const candidatesIn = (part: string): Candidate[] =>
     find(normalised(part.slice(0, LONGEST_TEXT), 'NFC').replaceAll('\u00ad', ''));
-  return choosePhrases(candidatesIn(title ?? ''), candidatesIn(text), MOST_KEYWORDS);
+  return choosePhrases(candidatesIn(title ?? ''), candidatesIn(text), MAX_KEYWORDS);
 }
 
 async function candidateFinder(language: string): Promise<(text: string) => Candidate[]> {

@@ -11,7 +11,7 @@ const LENGTH_WEIGHT = [0, 0.3, 1, 0.75, 0.3];
 /** Headlines leave out small words, so a phrase found only there is often a verb run into its subject. */
 const ONLY_IN_TITLE = 0.2;
 const OVERLAPS_A_BETTER_ONE = 0.5;
-const UNPROVEN = 0.12;
+const UNREPEATED = 0.12;
 const FRAGMENT = 0.05;
 const SHORTLIST = 100;
 
@@ -36,32 +36,33 @@ export function choosePhrases(inTitle: Candidate[], inText: Candidate[], wanted:
     phrase.count++;
     phrases.set(key, phrase);
   }
-  for (const phrase of phrases.values()) phrase.score = weigh(phrase, ranks, titleLength);
+  for (const phrase of phrases.values()) phrase.score = scorePhrase(phrase, ranks, titleLength);
 
   const byScore = (a: Phrase, b: Phrase): number => b.score - a.score;
   const shortlist = [...phrases.values()].sort(byScore).slice(0, SHORTLIST);
   const chosen: Phrase[] = [];
   for (let best = shortlist.shift(); best && chosen.length < wanted; best = shortlist.sort(byScore).shift()) {
     chosen.push(best);
-    for (const other of shortlist) other.score *= novelty(other, best);
+    for (const other of shortlist) other.score *= overlapPenalty(other, best);
   }
   const top = chosen[0]?.score ?? 1;
   return chosen.map(({ first, score }) => ({ phrase: first.phrase, score: Number((score / top).toPrecision(3)) }));
 }
 
-/** What a phrase is still worth once a better one has been chosen. */
-function novelty({ key, count, first }: Phrase, chosen: Phrase): number {
+/** The factor for a phrase's score once a better phrase, which it may overlap, has been chosen. */
+function overlapPenalty({ key, count, first }: Phrase, chosen: Phrase): number {
   const isPart = chosen.key.includes(key);
-  if (chosen.first.unproven) {
-    // Here every run of words is a candidate, so most of those that touch a phrase are mere pieces of it.
-    const touches = first.unproven && count === 1 && first.words.some(({ stem }) => chosen.key.includes(` ${stem} `));
-    if (touches || (isPart && count <= chosen.count * 1.25)) return FRAGMENT;
+  if (chosen.first.needsRepetition) {
+    // Without a tagger every run of words is a candidate, so most that overlap a chosen phrase are fragments of it.
+    const overlaps =
+      first.needsRepetition && count === 1 && first.words.some(({ stem }) => chosen.key.includes(` ${stem} `));
+    if (overlaps || (isPart && count <= chosen.count * 1.25)) return FRAGMENT;
   }
   return isPart || (chosen.first.words.length > 1 && key.includes(chosen.key)) ? OVERLAPS_A_BETTER_ONE : 1;
 }
 
-function weigh({ first, count }: Phrase, ranks: Map<string, number>, titleLength: number): number {
-  const { words, unproven } = first;
+function scorePhrase({ first, count }: Phrase, ranks: Map<string, number>, titleLength: number): number {
+  const { words, needsRepetition } = first;
   const position = words[0]?.position ?? 0;
   const rank = words.reduce((sum, { stem }) => sum + (ranks.get(stem) ?? 0), 0);
   // Long words are the rarer ones, which stands in for a table of word frequencies.
@@ -73,6 +74,6 @@ function weigh({ first, count }: Phrase, ranks: Map<string, number>, titleLength
     wordLength *
     (LENGTH_WEIGHT[words.length] ?? 0) *
     (count === 1 && position < titleLength ? ONLY_IN_TITLE : 1) *
-    (count === 1 && unproven ? UNPROVEN : 1)
+    (count === 1 && needsRepetition ? UNREPEATED : 1)
   );
 }

@@ -9,7 +9,7 @@ const LETTERS = String.raw`(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}\u200c])+`;
 const TOKEN = new RegExp(`([${UNSPACED}]{1,200})|(${LETTERS}(?:-${LETTERS}){0,3})|[^ ]`, 'gu');
 
 /** Words that join two nouns into one name, as in "cadena de suministro". */
-const LINK = /^(?:de|del|di|du|des|da|do|della)$/;
+const NOUN_CONNECTOR = /^(?:de|del|di|du|des|da|do|della)$/;
 const KOREAN_PARTICLE = /(?<=\p{sc=Hangul}{2}|\w)(?:에서는?|에게|으로|부터|까지|에는|[은는이가을를의에와과로도])$/u;
 /** Hiragana spell the grammar of Japanese, and these endings mark a Korean verb. */
 const INFLECTED = /\p{sc=Hiragana}|(?:다|하고|하며|하여|해|하는|되는|있는|했고)$/u;
@@ -27,10 +27,10 @@ interface Token {
 }
 
 function* tokenise(text: string, language: string): Generator<Token> {
-  const token = (spelt: string, start: number, isWord: boolean): Token => ({
-    text: spelt,
+  const token = (original: string, start: number, isWord: boolean): Token => ({
+    text: original,
     start,
-    end: start + spelt.length,
+    end: start + original.length,
     isWord,
   });
   for (const { 0: whole, 1: stretch, 2: word, index } of text.matchAll(TOKEN)) {
@@ -58,15 +58,15 @@ export function stopWordCandidates(text: string, language: string): Candidate[] 
   const candidates: Candidate[] = [];
   let run: { word: Word; start: number }[] = [];
   let position = 0;
-  let linked = false;
-  for (const { text: spelt, start, end, isWord } of tokenise(text, language)) {
-    const lower = spelt.toLowerCase();
+  let afterConnector = false;
+  for (const { text: original, start, end, isWord } of tokenise(text, language)) {
+    const lower = original.toLowerCase();
     position++;
-    if (LINK.test(lower) && !linked && /^(?:es|pt|fr|it|ca|gl|ro)$/.test(language)) {
-      linked = true;
+    if (NOUN_CONNECTOR.test(lower) && !afterConnector && /^(?:es|pt|fr|it|ca|gl|ro)$/.test(language)) {
+      afterConnector = true;
       continue;
     }
-    linked = false;
+    afterConnector = false;
     if (!isWord || !isContentWord(lower, language)) {
       run = [];
       continue;
@@ -76,11 +76,11 @@ export function stopWordCandidates(text: string, language: string): Candidate[] 
       { word: { text: lower, stem: lower.replace(ENDING, ''), position }, start },
     ];
     // German writes its nouns with a capital, and a phrase ends in one.
-    if (language === 'de' && spelt === lower) continue;
+    if (language === 'de' && original === lower) continue;
     for (const [i, first] of run.entries()) {
       const phrase = text.slice(first.start, end).toLowerCase().replace(/ +/g, ' ');
       const words = run.slice(i).map(({ word }) => word);
-      if (phrase.length > 1) candidates.push({ phrase, words, unproven: words.length > 1 });
+      if (phrase.length > 1) candidates.push({ phrase, words, needsRepetition: words.length > 1 });
     }
   }
   return candidates;

@@ -10,47 +10,47 @@ const BOOSTER = /^(?:very|really|extremely|so|absolutely|highly|totally|most|tru
 const NEGATION =
   /^(?:not|no|never|nothing|none|nor|neither|nobody|without|cannot|hardly|barely|scarcely|rarely|seldom|less|lacks|lacking|(?:do|does|did|is|was|ca|wo)nt)$|n't$/;
 
-const NEGATED_WORDS = 3;
+const NEGATION_SCOPE = 3;
 /** "Not good" is nearly bad, but "not bad" is only faintly good. */
-const NEGATED_PRAISE = -0.7;
-const NEGATED_BLAME = -0.4;
-/** People who deny something are more often complaining than not. */
-const DENIAL = -0.7;
+const NEGATED_POSITIVE = -0.7;
+const NEGATED_NEGATIVE = -0.4;
+/** A negation is itself slightly negative: sentences that have one are more often complaints. */
+const NEGATION_RATING = -0.7;
 const BOOST = 1.3;
 /** What comes before a "but", or after an "although", is not the point. */
-const CONCEDED = 0.5;
+const CONCESSION_WEIGHT = 0.5;
 
 function scoreSentence(tokens: string[]): number {
   let sum = 0;
-  let denials = 0;
+  let negations = 0;
   let negatedUntil = -1;
   let clauseWeight = 1;
   for (let i = 0; i < tokens.length; i++) {
     const token = tokens[i] ?? '';
     const phrase = ratePhrase(tokens, i);
     if (CLAUSE_END.test(token) || CONTRAST.test(token)) {
-      if (CONTRAST.test(token)) sum *= CONCEDED;
+      if (CONTRAST.test(token)) sum *= CONCESSION_WEIGHT;
       negatedUntil = -1;
       clauseWeight = 1;
     } else if (CONCESSION.test(token)) {
-      clauseWeight = CONCEDED;
+      clauseWeight = CONCESSION_WEIGHT;
     } else if (!phrase && NEGATION.test(token)) {
       if (tokens[i + 1] === 'only' || tokens[i + 1] === 'just') continue;
-      negatedUntil = i + NEGATED_WORDS;
-      denials++;
+      negatedUntil = i + NEGATION_SCOPE;
+      negations++;
     } else if (!phrase && BOOSTER.test(token)) {
       if (i <= negatedUntil) negatedUntil++;
     } else {
       let rating = phrase?.rating ?? rateWord(token);
-      if (rating < 0 && i <= negatedUntil) denials = 0;
-      if (i <= negatedUntil) rating *= rating > 0 ? NEGATED_PRAISE : NEGATED_BLAME;
+      if (rating < 0 && i <= negatedUntil) negations = 0;
+      if (i <= negatedUntil) rating *= rating > 0 ? NEGATED_POSITIVE : NEGATED_NEGATIVE;
       sum += rating * clauseWeight * (BOOSTER.test(tokens[i - 1] ?? '') ? BOOST : 1);
       i += (phrase?.length ?? 1) - 1;
     }
   }
-  // A denial with no opinion near it is a plain statement of fact.
-  if (sum !== 0) sum += denials * DENIAL;
-  // One strong word decides a short sentence, and only colours a long one.
+  // A negation in a sentence with no rated word is a plain statement of fact.
+  if (sum !== 0) sum += negations * NEGATION_RATING;
+  // Scales to between -1 and 1, so that one strong word counts for more in a short sentence than in a long one.
   return sum / Math.sqrt(sum * sum + 4 + tokens.length);
 }
 
