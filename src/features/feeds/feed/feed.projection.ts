@@ -24,18 +24,18 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   ] as const;
   protected override readonly begins = ['FeedRegistered'] as const;
   protected readonly cacheBytes = 128 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<FeedView>({
     _id: Number,
     url: String,
     owner: String,
     title: String,
     siteUrl: String,
-    failure: Object,
-    sortKeys: Array,
-    arrivals: Object,
-    milestones: Array,
+    failure: { reason: String, since: String },
+    sortKeys: [Number],
+    arrivals: { seqs: [Number], positions: [Number], times: [Number] },
+    milestones: [Number],
     changedAt: Number,
-    latest: Object,
+    latest: { id: String, revision: Number, position: Number },
   }).index({ owner: 1 }, { partialFilterExpression: { owner: { $type: 'string' } } });
 
   protected idsOf({ data }: Handled): number[] {

@@ -20,20 +20,20 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
   override readonly version = 2;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
-  protected readonly schema = new Schema({
+  protected readonly schema = new Schema<SubscriptionDoc>({
     _id: String,
     user: { type: String, index: true },
     feed: Number,
     source: String,
     name: String,
     category: Number,
-    processing: Array,
+    processing: [String],
     fetchRevision: Number,
     pendingUrl: String,
     addedAt: Number,
     addedTime: Number,
     saved: Boolean,
-    visible: Array,
+    visible: [[Number]],
     sets: Object,
   });
 
