@@ -6,7 +6,7 @@ export function embeddedLogFolder(settings: Settings): string {
   return join(settings.DATA_DIR, 'log');
 }
 
-/** Loads only the adapter that is used. Throws `Unavailable` while EventStoreDB is away. */
+/** Loads only the adapter that is used. Throws `Unavailable` while EventStoreDB is down. */
 export async function openLog(settings: Settings): Promise<EventLog> {
   if (settings.EVENTSTORE_URL) {
     const { EventStoreDbLog } = await import('../platform/event-log/eventstoredb/eventstoredb-log.js');

@@ -32,7 +32,7 @@ export async function withLog(
 }
 
 /** Tells standard error how many records are done. */
-export class Meter {
+export class ProgressCounter {
   done = 0;
   private shownAt = Date.now();
 

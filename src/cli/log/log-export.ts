@@ -6,7 +6,7 @@ import type { EventStore } from '../../platform/event-log/event-store.js';
 import { assertReadable, type Erasure } from '../../platform/event-log/event.js';
 import { identityHistory, isHousekeeping, LogIdentity } from '../../platform/event-log/log-identity.js';
 import { embeddedLogFolder } from '../open-log.js';
-import { commandSettings, Meter, withLog } from './log-command.js';
+import { commandSettings, ProgressCounter, withLog } from './log-command.js';
 import { exportText } from './log-file.js';
 import { writeExport } from './write-export.js';
 
@@ -16,10 +16,10 @@ export async function exportLog(file: string): Promise<void> {
   if (!settings.EVENTSTORE_URL && !existsSync(embeddedLogFolder(settings))) throw noLog(settings);
   await withLog(settings, async (log, store) => {
     if (!LogIdentity.from(await identityHistory(store))) throw noLog(settings);
-    const meter = new Meter('Exported');
+    const progress = new ProgressCounter('Exported');
     const erasedMeanwhile: string[] = [];
-    await writeExport(exportText(pages(log, store, meter, erasedMeanwhile), erasedMeanwhile), file);
-    meter.finish();
+    await writeExport(exportText(pages(log, store, progress, erasedMeanwhile), erasedMeanwhile), file);
+    progress.finish();
   });
 }
 
@@ -30,7 +30,7 @@ export async function exportLog(file: string): Promise<void> {
 async function* pages(
   log: EventLog,
   store: EventStore,
-  meter: Meter,
+  progress: ProgressCounter,
   erasedMeanwhile: string[],
 ): AsyncGenerator<LogRecord[]> {
   const erased = new Set<string>();
@@ -53,7 +53,7 @@ async function* pages(
     );
     yield records;
     position = Math.min(page.position, end);
-    meter.count(records.length);
+    progress.count(records.length);
   }
 }
 

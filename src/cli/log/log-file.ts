@@ -31,7 +31,7 @@ const recordLine = z.object({
 /** The export may have the start of a stream that was erased while it ran, and an import leaves that out. */
 export type ExportEnd = z.infer<typeof endLine>['end'];
 
-/** An export is NDJSON: a header, a line for each record, and a last line that vouches for those. `pages` fills `erasedMeanwhile`. */
+/** An export is NDJSON: a header, a line for each record, and a last line with their count and checksum. `pages` fills `erasedMeanwhile`. */
 export async function* exportText(
   pages: AsyncIterable<ExportedRecord[]> | Iterable<ExportedRecord[]>,
   erasedMeanwhile: string[],

@@ -8,8 +8,8 @@ import { DatabaseClaim } from '../../platform/event-log/database-claim.js';
 import type { EventLog, LogRecord } from '../../platform/event-log/event-log.js';
 import type { EventStore } from '../../platform/event-log/event-store.js';
 import { IDENTITY_STREAM, identityHistory, isHousekeeping, logCreated } from '../../platform/event-log/log-identity.js';
-import { Lifetime } from '../lifetime.js';
-import { commandSettings, Meter, withLog } from './log-command.js';
+import { CleanupStack } from '../cleanup-stack.js';
+import { commandSettings, ProgressCounter, withLog } from './log-command.js';
 import { type ExportEnd, readExport } from './log-file.js';
 import { OrderedWriter } from './log-writer.js';
 
@@ -17,45 +17,45 @@ const OTHER_DATA =
   'The event log already holds other data, and nothing was imported. Import into an empty one: a new DATA_DIR, or on ' +
   'EventStoreDB a new EVENTSTORE_NAMESPACE.';
 
-type Survey = ExportEnd & { path: string };
+type CheckedExport = ExportEnd & { path: string };
 
 /** Fills an empty log from `file`, or for `-` from standard input. Run again, it goes on where it stopped. */
 export async function importLog(file: string): Promise<void> {
   const settings = commandSettings();
-  const lifetime = new Lifetime();
+  const cleanup = new CleanupStack();
   try {
     if (!settings.EVENTSTORE_URL) {
       const lock = lockDataDir(settings.DATA_DIR);
-      lifetime.defer(() => lock.release());
+      cleanup.defer(() => lock.release());
     }
-    const survey = await check(await rereadable(file, settings, lifetime));
-    await withLog(settings, (log, store) => fill(log, store, survey));
+    const checked = await check(await asRegularFile(file, settings, cleanup));
+    await withLog(settings, (log, store) => fill(log, store, checked));
     if (settings.MONGODB_URI)
       console.error('If that MongoDB has served another log, start one process with `feedlog serve --afresh`.');
   } finally {
-    await lifetime.close();
+    await cleanup.close();
   }
 }
 
 /** The whole export is checked before any of it is written, so a pipe's content goes into a file first. */
-async function rereadable(file: string, { DATA_DIR }: Settings, lifetime: Lifetime): Promise<string> {
+async function asRegularFile(file: string, { DATA_DIR }: Settings, cleanup: CleanupStack): Promise<string> {
   if (file !== '-' && statSync(file).isFile()) return file;
   if (file === '-' && process.stdin.isTTY) throw new Error('Name the file to import, or pipe it in.');
   const copy = join(DATA_DIR, 'import.partial');
   await mkdir(DATA_DIR, { recursive: true, mode: 0o700 });
-  lifetime.defer(() => rm(copy, { force: true }));
+  cleanup.defer(() => rm(copy, { force: true }));
   await pipeline(file === '-' ? process.stdin : createReadStream(file), createWriteStream(copy, { mode: 0o600 }));
   return copy;
 }
 
-async function check(path: string): Promise<Survey> {
-  const meter = new Meter('Checked');
-  return { path, ...(await readExport(path, () => meter.count(1))) };
+async function check(path: string): Promise<CheckedExport> {
+  const progress = new ProgressCounter('Checked');
+  return { path, ...(await readExport(path, () => progress.count(1))) };
 }
 
-async function fill(log: EventLog, store: EventStore, survey: Survey): Promise<void> {
-  const { path, sha256: checksum, records } = survey;
-  const erased = new Set(survey.erasedMeanwhile);
+async function fill(log: EventLog, store: EventStore, checked: CheckedExport): Promise<void> {
+  const { path, sha256: checksum, records } = checked;
+  const erased = new Set(checked.erasedMeanwhile);
   const history = await identityHistory(store);
   const began = history.find((event) => event.type === 'LogImportBegan');
   if (began ? began.data.checksum !== checksum : !(await contentOf(log).next()).done) throw new Error(OTHER_DATA);
@@ -67,11 +67,11 @@ async function fill(log: EventLog, store: EventStore, survey: Survey): Promise<v
     throw new Error('Another process has begun to use this event log.');
 
   if (began) console.error('Resuming an import that was interrupted.');
-  const meter = new Meter('Imported', records);
+  const progress = new ProgressCounter('Imported', records);
   const writer = new OrderedWriter(log);
   const present = contentOf(log);
   const read = await readExport(path, async (record) => {
-    meter.count(1);
+    progress.count(1);
     if (erased.has(record.stream)) return;
     const { done, value } = await present.next();
     if (done) await writer.add(record);
@@ -80,7 +80,7 @@ async function fill(log: EventLog, store: EventStore, survey: Survey): Promise<v
   if (read.sha256 !== checksum) throw new Error('The export changed while it was being imported.');
   await writer.flush();
   await store.tryAppend(IDENTITY_STREAM, began?.revision ?? history.length, logCreated());
-  meter.finish();
+  progress.finish();
 }
 
 async function* contentOf(log: EventLog): AsyncGenerator<LogRecord, void> {

@@ -32,7 +32,7 @@ export class OrderedWriter {
     const runs = this.runs.splice(0);
     this.bytes = 0;
     const append = ({ stream, after, records }: Run): Promise<unknown> => this.log.append(stream, after, records);
-    // The embedded log commits the appends of one turn together and in order. A server promises neither.
+    // The embedded log commits concurrent appends together and in order. EventStoreDB promises neither.
     if (this.log.shared) for (const run of runs) await append(run);
     else await Promise.all(runs.map(append));
   }

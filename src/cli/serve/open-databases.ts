@@ -12,7 +12,7 @@ import { coalesced } from '../../platform/concurrency/batched.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
 import { isOutage, Mongo } from '../../platform/mongo/mongo.js';
 import { checkDerivedData, dropDerivedData, originOf } from '../../platform/projections/derived-data.js';
-import type { Lifetime } from '../lifetime.js';
+import type { CleanupStack } from '../cleanup-stack.js';
 
 const ONE_DATABASE =
   'Processes on one event log must share one MongoDB, or each would do every job and poll: give them all the same ' +
@@ -23,17 +23,17 @@ export interface Databases extends Resources {
   guard(tail: LogTail, stop: (reason: Error) => void): void;
 }
 
-/** Opens both databases and checks that they belong together. Throws `Unavailable`, naming each that is away. */
+/** Opens both databases and checks that they belong together. Throws `Unavailable`, naming each that is down. */
 export async function openDatabases(
   settings: Settings,
   mongoUri: string,
   afresh: boolean,
-  lifetime: Lifetime,
+  cleanup: CleanupStack,
 ): Promise<Databases> {
   const opening = [openLog(settings), Mongo.connect(mongoUri)] as const;
   const faults: unknown[] = [];
   for (const outcome of await Promise.allSettled(opening)) {
-    if (outcome.status === 'fulfilled') lifetime.defer(() => outcome.value.close());
+    if (outcome.status === 'fulfilled') cleanup.defer(() => outcome.value.close());
     else faults.push(outcome.reason);
   }
   for (const fault of faults) if (!(fault instanceof Unavailable)) throw fault;

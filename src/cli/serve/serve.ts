@@ -9,9 +9,9 @@ import { operatorToken, operatorTokenFile } from '../../platform/config/operator
 import { readSettings, type Settings, urlOf } from '../../platform/config/settings.js';
 import { findMongod } from '../../platform/mongo/server/mongod-binary.js';
 import { startPrivateMongod } from '../../platform/mongo/server/private-mongod.js';
-import { Lifetime } from '../lifetime.js';
+import { CleanupStack } from '../cleanup-stack.js';
 
-const STOP_PATIENCE_MS = 20_000;
+const STOP_TIMEOUT_MS = 20_000;
 
 /** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
@@ -33,33 +33,38 @@ async function run(settings: Settings, afresh: boolean, exit: AbortSignal): Prom
   const stop = new AbortController();
   const stopped = once(stop.signal, 'abort');
   exit.addEventListener('abort', () => stop.abort(exit.reason));
-  const deadline = stopped.then(() => setTimeout(() => process.exit(1), STOP_PATIENCE_MS).unref());
+  const deadline = stopped.then(() => setTimeout(() => process.exit(1), STOP_TIMEOUT_MS).unref());
 
-  const lifetime = new Lifetime();
+  const cleanup = new CleanupStack();
   try {
-    const port = await start(settings, afresh, lifetime, stop);
+    const port = await start(settings, afresh, cleanup, stop);
     await stopped;
     if (stop.signal.reason instanceof Error) throw stop.signal.reason;
     logger.info(exit.aborted ? 'Stopping' : 'Restarting');
     return port;
   } finally {
     stop.abort();
-    await lifetime.close();
+    await cleanup.close();
     clearTimeout(await deadline);
   }
 }
 
-async function start(settings: Settings, afresh: boolean, lifetime: Lifetime, stop: AbortController): Promise<number> {
+async function start(
+  settings: Settings,
+  afresh: boolean,
+  cleanup: CleanupStack,
+  stop: AbortController,
+): Promise<number> {
   const lock = lockDataDir(settings.DATA_DIR);
-  lifetime.defer(() => lock.release());
+  cleanup.defer(() => lock.release());
   operatorToken(settings);
   // The application's code loads while mongod starts.
-  const [uri, { startApp }] = await Promise.all([mongoUri(settings, lifetime, stop), import('./start-app.js')]);
-  const app = await startApp(settings, uri, afresh, lifetime, stop);
+  const [uri, { startApp }] = await Promise.all([mongoUri(settings, cleanup, stop), import('./start-app.js')]);
+  const app = await startApp(settings, uri, afresh, cleanup, stop);
   if (!app) return settings.PORT;
 
   const { port } = app.getHttpServer().address() as AddressInfo;
-  lifetime.defer(noteLocalUrl(settings, port));
+  cleanup.defer(noteLocalUrl(settings, port));
   announce(settings, urlOf(settings, port));
   return port;
 }
@@ -71,7 +76,7 @@ function announce(settings: Settings, url: string): void {
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }
 
-async function mongoUri(settings: Settings, lifetime: Lifetime, stop: AbortController): Promise<string> {
+async function mongoUri(settings: Settings, cleanup: CleanupStack, stop: AbortController): Promise<string> {
   if (settings.MONGODB_URI) return settings.MONGODB_URI;
   const mongod = await startPrivateMongod({
     binary: await findMongod(settings.MONGOD_BIN, (line) => logger.info(line)),
@@ -80,6 +85,6 @@ async function mongoUri(settings: Settings, lifetime: Lifetime, stop: AbortContr
     // The application's caches and checkpoints describe the data that is gone, so it starts again too.
     onDataLost: () => stop.abort('restart'),
   });
-  lifetime.defer(() => mongod.stop());
+  cleanup.defer(() => mongod.stop());
   return mongod.uri;
 }

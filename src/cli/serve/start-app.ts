@@ -12,7 +12,7 @@ import { createApp } from '../../platform/http/create-app.js';
 import { pause } from '../../platform/concurrency/wake-signal.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
 import { isOutage, MongoUnavailable } from '../../platform/mongo/mongo.js';
-import { Lifetime } from '../lifetime.js';
+import { CleanupStack } from '../cleanup-stack.js';
 import { openDatabases } from './open-databases.js';
 import { cannotListen, WaitingServer } from './waiting-server.js';
 
@@ -24,13 +24,13 @@ export async function startApp(
   settings: Settings,
   mongoUri: string,
   afresh: boolean,
-  lifetime: Lifetime,
+  cleanup: CleanupStack,
   stop: AbortController,
 ): Promise<NestFastifyApplication | undefined> {
   const waiting = new WaitingServer(settings);
-  const attempt = new Lifetime();
-  lifetime.defer(() => waiting.close());
-  lifetime.defer(() => attempt.close());
+  const attempt = new CleanupStack();
+  cleanup.defer(() => waiting.close());
+  cleanup.defer(() => attempt.close());
 
   for (let reportAt = 0; !stop.signal.aborted; await pause(RETRY_MS, stop.signal)) {
     try {

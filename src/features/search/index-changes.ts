@@ -10,7 +10,7 @@ import {
   type FeedEvent,
   feedStream,
 } from '../feeds/feed/feed.events.js';
-import type { Batch, IndexedEntry, Parts } from './index-writer.js';
+import type { Batch, IndexedEntry, EntryRevisions } from './index-writer.js';
 
 export const INDEXED_TYPES = [
   'FeedRegistered',
@@ -23,7 +23,7 @@ export const INDEXED_TYPES = [
 type Changes = Pick<Batch, 'privateFeeds' | 'entries' | 'erased'>;
 
 /** The events that an entry's words come from. */
-interface Sources {
+interface TextEvents {
   version?: Recorded<EntryDiscovered | EntryRevised>;
   fullText?: Recorded<EntryProcessed>;
 }
@@ -32,12 +32,12 @@ interface Sources {
 export async function changesOf(
   events: Recorded[],
   store: EventStore,
-  partsOf: (ids: number[]) => Promise<(Parts | undefined)[]>,
+  revisionsOf: (ids: number[]) => Promise<(EntryRevisions | undefined)[]>,
 ): Promise<Changes> {
   const privateFeeds: number[] = [];
   const erased: Changes['erased'] = [];
-  const touched = new Map<number, Sources>();
-  const touch = ({ feed, seq }: { feed: number; seq: number }, sources: Sources): unknown =>
+  const touched = new Map<number, TextEvents>();
+  const touch = ({ feed, seq }: { feed: number; seq: number }, sources: TextEvents): unknown =>
     touched.set(entryId(feed, seq), Object.assign(touched.get(entryId(feed, seq)) ?? {}, sources));
   for (const event of events as Recorded<FeedEvent | FeedErased>[]) {
     const { type, data } = event;
@@ -50,7 +50,7 @@ export async function changesOf(
 
   // The index keeps no text, so the part of an entry that did not change is read from the log.
   const older = [...touched].filter(([, { version }]) => version?.type !== 'EntryDiscovered');
-  const stored = older.length > 0 ? await partsOf(older.map(([id]) => id)) : [];
+  const stored = older.length > 0 ? await revisionsOf(older.map(([id]) => id)) : [];
   for (const [index, [id, sources]] of older.entries()) {
     sources.version ??= await eventAt(store, id, stored[index]?.version);
     sources.fullText ??= await eventAt(store, id, stored[index]?.fullText);
@@ -66,7 +66,7 @@ async function eventAt<E extends FeedEvent>(
   return revision ? store.at<E>(feedStream(splitEntryId(entry).feed), revision).catch(unlessErased) : undefined;
 }
 
-function indexed([id, { version, fullText }]: [number, Sources]): IndexedEntry[] {
+function indexed([id, { version, fullText }]: [number, TextEvents]): IndexedEntry[] {
   if (!version) return [];
   const { feed, title, content } = version.data;
   const page = fullText?.data.changes.fullText;

@@ -1,4 +1,4 @@
-// Answers searches, in threads that do nothing else, so that neither the event loop nor indexing is in their way.
+// Answers searches, in threads that do nothing else, so that a search waits for neither the event loop nor indexing.
 import Database from 'better-sqlite3';
 import { atOrAfter, type Ranges } from '../../platform/primitives/ranges.js';
 import type { Table } from './index-writer.js';
@@ -8,7 +8,7 @@ import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 /** All the matches of most words. */
 const FIRST_READ = 1024;
 /** About as many matches as can be read in the time that it takes to start a query. */
-const READ_AFTER_LEAP = 256;
+const READ_AFTER_SKIP = 256;
 
 export interface Lookup {
   file: string;
@@ -50,7 +50,7 @@ export function find(lookup: Lookup): Float64Array {
   });
 }
 
-/** Reads matches by rising id, and leaps over other people's feeds when a word is common in them. */
+/** Reads matches by rising id, and skips over other people's feeds when a word is common in them. */
 function scan(select: Select, { expression, hasPrefix }: SearchTerms, among: Ranges): number[] {
   const runs: number[] = [];
   const end = among.at(-1)?.[1] ?? 0;
@@ -68,7 +68,7 @@ function scan(select: Select, { expression, hasPrefix }: SearchTerms, among: Ran
     if (ids.length !== limit) break;
     const next = (ids.at(-1) ?? end) + 1;
     from = atOrAfter(among, next);
-    limit = from === next ? limit * 4 : READ_AFTER_LEAP;
+    limit = from === next ? limit * 4 : READ_AFTER_SKIP;
   }
   return runs;
 }

@@ -15,20 +15,20 @@ export type Table = (typeof TABLES)[number];
 const CHARACTERS_PER_MERGED_PAGE = 1000;
 const LEAST_MERGED_PAGES = 16;
 
-export interface Mark {
+export interface IndexCheckpoint {
   log: string;
   position: Position;
-  /** The last event applied, by which to tell that the log still has the history that the file was built from. */
+  /** The last event applied. If a restored log lacks it, the file holds events that the log does not. */
   last?: { stream: string; revision: number; id: string };
 }
 
 /** Where in its feed's stream an entry's latest version is, and its full text. A row is only ever written whole. */
-export interface Parts {
+export interface EntryRevisions {
   version: number;
   fullText: number | null;
 }
 
-export interface IndexedEntry extends Parts {
+export interface IndexedEntry extends EntryRevisions {
   id: number;
   feed: number;
   title: string;
@@ -37,7 +37,7 @@ export interface IndexedEntry extends Parts {
 
 export interface Batch {
   file: string;
-  mark: Mark;
+  mark: IndexCheckpoint;
   privateFeeds: number[];
   /** By rising id, since FTS5 starts a new segment whenever an id falls. */
   entries: IndexedEntry[];
@@ -54,7 +54,7 @@ function connect(file: string): Database.Database {
   databases.set(file, database);
   database.pragma('auto_vacuum = FULL');
   database.pragma('journal_mode = WAL');
-  // A power cut may lose the last batches, and their mark with them, so they are applied again.
+  // A power cut may lose the last batches, and the stored checkpoint with them, so they are applied again.
   database.pragma('synchronous = NORMAL');
   database.pragma('secure_delete = ON');
   database.pragma('cache_size = -4096');
@@ -79,9 +79,9 @@ function create(database: Database.Database): void {
 }
 
 /** How far a file has got. Undefined if it is missing, empty or damaged. */
-export function markOf(file: string): Mark | undefined {
+export function checkpointOf(file: string): IndexCheckpoint | undefined {
   try {
-    return JSON.parse(connect(file).prepare('SELECT json FROM mark').pluck().get() as string) as Mark;
+    return JSON.parse(connect(file).prepare('SELECT json FROM mark').pluck().get() as string) as IndexCheckpoint;
   } catch {
     return undefined;
   }
@@ -93,8 +93,8 @@ export function reset(file: string): void {
   create(connect(file));
 }
 
-export function partsOf({ file, ids }: { file: string; ids: number[] }): (Parts | undefined)[] {
-  const select = connect(file).prepare<[number], Parts>('SELECT version, fullText FROM parts WHERE id = ?');
+export function revisionsOf({ file, ids }: { file: string; ids: number[] }): (EntryRevisions | undefined)[] {
+  const select = connect(file).prepare<[number], EntryRevisions>('SELECT version, fullText FROM parts WHERE id = ?');
   return withPlainErrors(() => ids.map((id) => select.get(id)));
 }
 

@@ -36,7 +36,7 @@ it('makes an expression that FTS5 takes of any query, up to the longest', () => 
   );
 });
 
-it('splits a run of more marks than any script has, which would take quadratic time to normalise', () => {
+it('splits a run of more indexCheckpoints than any script has, which would take quadratic time to normalise', () => {
   const words = foldWords(`क${'\u094d\u093c'.repeat(1000)}`).split(' ');
   expect(Math.max(...words.map(({ length }) => length))).toBeLessThanOrEqual(31);
 });

@@ -40,8 +40,8 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   private readonly writer = threads('./index-writer.js', 1);
   /** Two, so that one slow search does not hold up all others. */
   private readonly readers = threads('./index-reader.js', 2);
-  private readonly turn = softLimit(1, SLOW_MS);
-  private readonly marks = new Map<number, writer.Mark>();
+  private readonly limit = softLimit(1, SLOW_MS);
+  private readonly indexCheckpoints = new Map<number, writer.IndexCheckpoint>();
   private readonly changes: LatestChanges<number>;
   private epoch = 0;
   /** The generations whose file is damaged, until `open` has replaced it. */
@@ -68,7 +68,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     this.scratch = resolve(DATA_DIR, 'search-scratch');
     // What a crash left there, no erasure would reach.
     rmSync(this.scratch, { recursive: true, force: true });
-    this.localCopyId = log.shared ? lastingId(join(DATA_DIR, 'node.id')) : 'embedded';
+    this.localCopyId = log.shared ? persistentId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
   /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */
@@ -76,14 +76,14 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     const generation = await this.projector.generationWith(this, this.changes.latestOf(feeds));
     const lookup: Lookup = { file: this.fileOf(generation), epoch: this.epoch, terms, among };
     return (await this.rebuildIfDamaged(generation, () =>
-      this.turn(() => this.readers.run(lookup, { name: 'find' })),
+      this.limit(() => this.readers.run(lookup, { name: 'find' })),
     )) as Float64Array;
   }
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {
     const file = this.fileOf(generation);
     const resumes = checkpoint > 0 && !this.damaged.has(generation);
-    let mark = resumes ? await this.call('markOf', file) : undefined;
+    let mark = resumes ? await this.call('checkpointOf', file) : undefined;
     if (resumes && !mark) logger.error('The search index is missing or damaged. Building it again from the event log');
     if (!mark || !(await this.isOfThisLog(mark))) {
       await this.call('reset', file);
@@ -91,7 +91,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
       mark = { log: this.identity.id, position: 0 };
     }
     this.damaged.delete(generation);
-    this.marks.set(generation, mark);
+    this.indexCheckpoints.set(generation, mark);
     return Math.min(checkpoint, mark.position);
   }
 
@@ -99,14 +99,14 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     const event = events.at(-1);
     const last = event
       ? { stream: event.stream, revision: event.revision, id: event.id }
-      : this.marks.get(generation)?.last;
+      : this.indexCheckpoints.get(generation)?.last;
     const mark = { log: this.identity.id, position, last };
     const file = this.fileOf(generation);
     await this.rebuildIfDamaged(generation, async () => {
-      const changes = await changesOf(events, this.store, (ids) => this.call('partsOf', { file, ids }));
+      const changes = await changesOf(events, this.store, (ids) => this.call('revisionsOf', { file, ids }));
       await this.call('apply', { file, mark, ...changes });
     });
-    this.marks.set(generation, mark);
+    this.indexCheckpoints.set(generation, mark);
   }
 
   async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
@@ -120,7 +120,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
 
   async onApplicationShutdown(): Promise<void> {
     await this.readers.close();
-    if (this.marks.size > 0) await this.call('close', undefined);
+    if (this.indexCheckpoints.size > 0) await this.call('close', undefined);
     await this.writer.destroy();
   }
 
@@ -141,7 +141,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   }
 
   /** A restored log keeps its name, but may have lost events that the file has. */
-  private async isOfThisLog({ log, last }: writer.Mark): Promise<boolean> {
+  private async isOfThisLog({ log, last }: writer.IndexCheckpoint): Promise<boolean> {
     if (log !== this.identity.id) return false;
     try {
       return !last || (await this.store.readPage(last.stream, last.revision - 1, 1)).events[0]?.id === last.id;
@@ -174,9 +174,9 @@ function threads(file: string, maxThreads: number): Threads {
   });
 }
 
-function lastingId(file: string): string {
+function persistentId(file: string): string {
   const id = existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
   if (id) return id;
   writeFileSync(file, randomUUID());
-  return lastingId(file);
+  return persistentId(file);
 }

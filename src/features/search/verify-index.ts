@@ -31,10 +31,10 @@ export async function verifyIndex({ file, scratch, store, replay }: Check): Prom
     await mkdir(scratch, { mode: 0o700 });
     await replay.settled();
     await check('snapshot', { file, copy: live });
-    const mark = (await write('markOf', live)) ?? { log: '', position: 0 };
+    const mark = (await write('checkpointOf', live)) ?? { log: '', position: 0 };
     await write('reset', replayed);
     await replay.advance(mark.position, async (events) => {
-      const changes = await changesOf(events, store, (ids) => write('partsOf', { file: replayed, ids }));
+      const changes = await changesOf(events, store, (ids) => write('revisionsOf', { file: replayed, ids }));
       await write('apply', { file: replayed, mark, ...changes });
     });
     await write('close', undefined);

@@ -26,7 +26,7 @@ export function foldWords(text: string): string {
 }
 
 function foldRun(run: string): string {
-  // A token at the end of a clause keeps its last character and the next one's first from passing for a word.
+  // A marker token ends each clause, so that characters on both sides of its punctuation do not match as one word.
   // Symbols go before decomposing, which would make letters of ™, and again after, which makes a slash in ½.
   const words = run
     .replace(INVISIBLE, '')

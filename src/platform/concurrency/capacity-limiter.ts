@@ -1,6 +1,6 @@
 import { TooMany, Unavailable } from '../primitives/problems.js';
 
-/** Bounds how much of something is held at once, in all and by one holder, and refuses the rest at once. */
+/** Limits a resource, such as bytes in memory, in total and for each holder. Past a limit it throws, and does not queue. */
 export class CapacityLimiter {
   private held = 0;
   private readonly holders = new Map<string, number>();
@@ -8,7 +8,7 @@ export class CapacityLimiter {
   /** `what` is in the plural, such as `requests`. */
   constructor(private readonly limits: { what: string; total: number; each: number }) {}
 
-  /** Gives the function that gives it back, which may be called twice. One thing is let in whatever its size. */
+  /** Returns the function that releases `amount`, which is safe to call twice. A first request is admitted at any size. */
   take(holder: string, amount = 1): () => void {
     const { what, total, each } = this.limits;
     const own = this.holders.get(holder) ?? 0;

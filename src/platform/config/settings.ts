@@ -68,7 +68,7 @@ const variables = z
 /** A class, so that Nest can inject it. */
 export class Settings extends (Object as unknown as new () => Readonly<z.output<typeof variables>>) {}
 
-/** Whether no other process can share this one's leases, so that any that it finds are a dead one's. */
+/** Whether this is the only process on its databases. Any lease that it finds at start was then left by a crash. */
 export function runsAlone({ EVENTSTORE_URL, MONGODB_URI }: Settings): boolean {
   return !EVENTSTORE_URL || !MONGODB_URI;
 }

@@ -8,7 +8,7 @@ import type { EventLog, Position } from './event-log.js';
 import type { EventStore } from './event-store.js';
 import type { Recorded } from './event.js';
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 export type Listener = (event: Recorded) => void;
 
@@ -18,7 +18,7 @@ export class LogTail implements OnApplicationShutdown {
   private readonly seen: PositionWaiter;
   private readonly stopping = new AbortController();
   private readonly head = coalesced(() => this.log.head());
-  /** How far the log is known to reach, also when it cannot be asked. */
+  /** How far the log is known to reach, from appends and checkpoints. It holds while the log is down too. */
   private known: Position = 0;
   private readonly following: Promise<void>;
 
@@ -42,13 +42,13 @@ export class LogTail implements OnApplicationShutdown {
     return () => this.listeners.delete(listener);
   }
 
-  /** Whether the tail got to `position` in good time. */
+  /** Whether the tail reached `position` before the timeout. */
   reached(position: Position): Promise<boolean> {
-    this.heardOf(position);
-    return this.seen.reached(position, PATIENCE_MS);
+    this.noteCommitted(position);
+    return this.seen.reached(position, TIMEOUT_MS);
   }
 
-  heardOf(position: Position): void {
+  noteCommitted(position: Position): void {
     this.known = Math.max(this.known, position);
   }
 

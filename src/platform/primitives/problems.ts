@@ -49,7 +49,7 @@ export class TooMany extends Problem {
   }
 }
 
-/** Something that Feedlog stands on is away or behind. The same call will work once it is back. */
+/** A database is down, a read model is behind, or the server is overloaded. The same call may work later. */
 export class Unavailable extends Problem {
   readonly status = 503;
   override readonly retryAfterSeconds = 2;

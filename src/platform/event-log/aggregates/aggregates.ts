@@ -11,19 +11,19 @@ import { LogTail, TailBehind } from '../log-tail.js';
 import { Snapshots } from './snapshots.js';
 
 const SNAPSHOT_EVERY = 500;
-const SNAPSHOT_BYTES_EACH = 200;
+const SNAPSHOT_BYTES_PER_COST = 200;
 /** A stream shorter than this is read without asking for a snapshot. */
 const SHORT_STREAM = 8;
 const CACHE_BYTES = 48 * 1024 * 1024;
 const ERASING_STREAMS = 20_000;
-const CONFLICT_PATIENCE_MS = 10_000;
+const CONFLICT_TIMEOUT_MS = 10_000;
 
-interface Folded<State> {
+interface LoadedStream<State> {
   state: State;
   revision: number;
   /** The highest revision that the tail has seen, which another process may have written. */
   seen: number;
-  /** The weight of the events since the last snapshot. */
+  /** The `replayCost` of the events since the last snapshot. */
   unsaved: number;
 }
 
@@ -35,15 +35,15 @@ interface Request<State, E extends Event, Result = unknown> {
 }
 
 /**
- * Runs decisions against streams. Those for one stream take turns, and all that are waiting share one append. A conflict
- * reloads the state and decides again. An answer comes once the events are durable and this node's caches have them.
+ * Runs decisions against streams. Each stream has a queue, and the decisions that wait in it share one append. After a
+ * conflict the state is reloaded, and they run again. A call resolves once its events are durable and in this node's caches.
  */
 @Injectable()
 export class Aggregates {
-  private readonly cache = new LRUCache<string, Folded<unknown>>({ maxSize: CACHE_BYTES });
-  /** Streams on their way out. Their tombstones are no events, so a state cached meanwhile would stay. */
+  private readonly cache = new LRUCache<string, LoadedStream<unknown>>({ maxSize: CACHE_BYTES });
+  /** Streams that are being erased. No event follows the erasure, so a state cached meanwhile would never be evicted. */
   private readonly erasing = new LRUCache<string, true>({ max: ERASING_STREAMS });
-  private readonly busy = new Map<string, { queue: unknown[]; folded?: Folded<unknown> }>();
+  private readonly activeStreams = new Map<string, { queue: unknown[]; loaded?: LoadedStream<unknown> }>();
 
   constructor(
     private readonly store: EventStore,
@@ -52,8 +52,8 @@ export class Aggregates {
     codec: EventCodec,
   ) {
     tail.listen((event) => {
-      const folded = this.busy.get(event.stream)?.folded ?? this.cache.peek(event.stream);
-      if (folded) folded.seen = event.revision;
+      const loaded = this.activeStreams.get(event.stream)?.loaded ?? this.cache.peek(event.stream);
+      if (loaded) loaded.seen = event.revision;
       if (codec.kinds[event.type]?.erases && !event.unreadable) {
         for (const stream of (event as Event as Erasure).data.streams) {
           this.erasing.set(stream, true);
@@ -71,21 +71,21 @@ export class Aggregates {
   ): Promise<Decided<Stamped<E>, Result>> {
     return new Promise((resolve, reject) => {
       const request: Request<State, E, Result> = { cause, decision, resolve, reject };
-      const running = this.busy.get(stream);
+      const running = this.activeStreams.get(stream);
       if (running) running.queue.push(request);
       else void this.drain(aggregate, stream, [request]);
     });
   }
 
-  /** Looks at a stream's committed state. What `look` gives must not be changed, and may change with later events. */
+  /** Reads a stream's committed state through `select`. Later events may change the result in place, and the caller must not. */
   async read<State, E extends Event, View>(
     aggregate: Aggregate<State, E>,
     stream: string,
-    look: (state: State) => View,
+    select: (state: State) => View,
   ): Promise<View> {
     const { result } = await this.decide(aggregate, stream, ownCause(stream), (state) => ({
       events: [],
-      result: look(state),
+      result: select(state),
     }));
     return result;
   }
@@ -97,13 +97,13 @@ export class Aggregates {
     cause: Cause,
     events: NoInfer<E>[],
   ): Promise<void> {
-    this.cache.set(stream, unborn(aggregate), { size: 1 });
+    this.cache.set(stream, emptyStream(aggregate), { size: 1 });
     await this.decide(aggregate, stream, cause, () => events);
   }
 
   forget(stream: string): void {
     this.cache.delete(stream);
-    delete this.busy.get(stream)?.folded;
+    delete this.activeStreams.get(stream)?.loaded;
   }
 
   private async drain<State, E extends Event>(
@@ -111,23 +111,23 @@ export class Aggregates {
     stream: string,
     queue: Request<State, E>[],
   ): Promise<void> {
-    const turn = { queue, folded: this.cache.get(stream) as Folded<State> | undefined };
-    this.busy.set(stream, turn);
+    const active = { queue, loaded: this.cache.get(stream) as LoadedStream<State> | undefined };
+    this.activeStreams.set(stream, active);
     this.cache.delete(stream);
     let conflictsSince: number | undefined;
     while (queue.length > 0) {
       const batch = queue.splice(0);
       try {
-        const cached = turn.folded;
-        const folded = (turn.folded ??= unborn(aggregate));
-        if (!cached || folded.seen > folded.revision) await this.load(aggregate, stream, folded);
-        queue.unshift(...(await this.commit(aggregate, stream, folded, batch, cached !== undefined)));
+        const cached = active.loaded;
+        const loaded = (active.loaded ??= emptyStream(aggregate));
+        if (!cached || loaded.seen > loaded.revision) await this.load(aggregate, stream, loaded);
+        queue.unshift(...(await this.commit(aggregate, stream, loaded, batch, cached !== undefined)));
         conflictsSince = undefined;
       } catch (error) {
         // The state may hold events that were never committed.
-        turn.folded = undefined;
+        active.loaded = undefined;
         const waited = Date.now() - (conflictsSince ??= Date.now());
-        if (error instanceof WrongRevision && waited < CONFLICT_PATIENCE_MS) {
+        if (error instanceof WrongRevision && waited < CONFLICT_TIMEOUT_MS) {
           queue.unshift(...batch);
           await sleep(Math.random() * Math.min(waited, 100));
         } else {
@@ -137,41 +137,41 @@ export class Aggregates {
         }
       }
     }
-    this.busy.delete(stream);
-    if (!turn.folded || this.erasing.has(stream)) return;
-    this.cache.set(stream, turn.folded, { size: 1024 + Math.ceil(aggregate.sizeOf?.(turn.folded.state) ?? 0) });
+    this.activeStreams.delete(stream);
+    if (!active.loaded || this.erasing.has(stream)) return;
+    this.cache.set(stream, active.loaded, { size: 1024 + Math.ceil(aggregate.sizeOf?.(active.loaded.state) ?? 0) });
   }
 
-  /** Settles the requests that fit in one append, and gives back the others. */
+  /** Decides and commits the requests that fit in one append, and returns the others. */
   private async commit<State, E extends Event>(
     aggregate: Aggregate<State, E>,
     stream: string,
-    folded: Folded<State>,
+    loaded: LoadedStream<State>,
     batch: Request<State, E>[],
     fromCache: boolean,
   ): Promise<Request<State, E>[]> {
-    const expected = folded.revision;
+    const expected = loaded.revision;
     const records: NewRecord[][] = [];
-    const answers: (() => void)[] = [];
+    const settlers: (() => void)[] = [];
     let bytes = 0;
     for (const request of batch) {
       let prepared, decided: Decided<E, unknown>;
       try {
-        const outcome = request.decision(folded.state);
+        const outcome = request.decision(loaded.state);
         decided = Array.isArray(outcome) ? { events: outcome, result: undefined } : outcome;
-        prepared = this.store.prepare(stream, folded.revision, request.cause, decided.events);
+        prepared = this.store.prepare(stream, loaded.revision, request.cause, decided.events);
       } catch (error) {
-        answers.push(() => request.reject(error));
+        settlers.push(() => request.reject(error));
         continue;
       }
-      // Only a decision that is alone may span appends, or a conflict halfway would run a committed one again.
-      if (answers.length > 0 && bytes + prepared.bytes > MAX_APPEND_BYTES) break;
+      // A batch stays within one append: a conflict between two appends would run committed decisions again.
+      if (settlers.length > 0 && bytes + prepared.bytes > MAX_APPEND_BYTES) break;
       const { events } = prepared;
-      for (const event of events) folded.state = aggregate.evolve(folded.state, event);
-      folded.revision += prepared.records.length;
+      for (const event of events) loaded.state = aggregate.evolve(loaded.state, event);
+      loaded.revision += prepared.records.length;
       bytes += prepared.bytes;
       records.push(prepared.records);
-      answers.push(() => request.resolve({ events, result: decided.result }));
+      settlers.push(() => request.resolve({ events, result: decided.result }));
     }
 
     if (bytes > 0) {
@@ -179,60 +179,61 @@ export class Aggregates {
       // The caches follow the tail, so until it has the events the caller would not see its own write.
       if (!(await this.tail.reached(position)))
         throw new TailBehind('The write may be saved: check before repeating it.');
-      this.keepSnapshot(aggregate, stream, folded, weight(folded.revision - expected, bytes));
+      this.snapshotIfDue(aggregate, stream, loaded, replayCost(loaded.revision - expected, bytes));
     } else if (fromCache) {
-      // With no append to be refused, only the tail can tell whether the cached state was current.
+      // No append checks the revision here, so ask the tail whether another process has changed the stream.
       await this.tail.catchUp();
-      if (folded.seen > folded.revision) return batch;
+      if (loaded.seen > loaded.revision) return batch;
     }
-    for (const answer of answers) answer();
-    return batch.slice(answers.length);
+    for (const settle of settlers) settle();
+    return batch.slice(settlers.length);
   }
 
   private async load<State, E extends Event>(
     aggregate: Aggregate<State, E>,
     stream: string,
-    folded: Folded<State>,
+    loaded: LoadedStream<State>,
   ): Promise<void> {
     const { snapshotVersion } = aggregate;
     const fold = async (limit?: number): Promise<boolean> => {
-      const { events, last, more } = await this.store.readPage<E>(stream, folded.revision, limit);
+      const { events, last, more } = await this.store.readPage<E>(stream, loaded.revision, limit);
       for (const event of events) {
         assertReadable(event);
-        folded.state = aggregate.evolve(folded.state, event);
-        folded.unsaved += weight(1, event.size);
+        loaded.state = aggregate.evolve(loaded.state, event);
+        loaded.unsaved += replayCost(1, event.size);
       }
-      folded.revision = last;
+      loaded.revision = last;
       return more;
     };
-    if (snapshotVersion && folded.revision === NO_STREAM) {
+    if (snapshotVersion && loaded.revision === NO_STREAM) {
       if (!(await fold(SHORT_STREAM))) return;
       const snapshot = await this.snapshots.load(stream, snapshotVersion);
-      if (snapshot) Object.assign(folded, snapshot, { unsaved: 0 });
+      if (snapshot) Object.assign(loaded, snapshot, { unsaved: 0 });
     }
     while (await fold());
-    this.keepSnapshot(aggregate, stream, folded, 0);
+    this.snapshotIfDue(aggregate, stream, loaded, 0);
   }
 
-  private keepSnapshot<State>(
+  private snapshotIfDue<State>(
     { snapshotVersion }: { snapshotVersion?: number },
     stream: string,
-    folded: Folded<State>,
+    loaded: LoadedStream<State>,
     added: number,
   ): void {
-    folded.unsaved += added;
-    if (!snapshotVersion || folded.unsaved < SNAPSHOT_EVERY) return;
-    if (this.erasing.has(stream) || this.busy.get(stream)?.folded !== folded) return;
+    loaded.unsaved += added;
+    if (!snapshotVersion || loaded.unsaved < SNAPSHOT_EVERY) return;
+    if (this.erasing.has(stream) || this.activeStreams.get(stream)?.loaded !== loaded) return;
     // A big state is saved less often, so that its cost for each event stays the same.
-    folded.unsaved = -this.snapshots.save(stream, snapshotVersion, folded.revision, folded.state) / SNAPSHOT_BYTES_EACH;
+    loaded.unsaved =
+      -this.snapshots.save(stream, snapshotVersion, loaded.revision, loaded.state) / SNAPSHOT_BYTES_PER_COST;
   }
 }
 
-function unborn<State>(aggregate: { initial(): State }): Folded<State> {
+function emptyStream<State>(aggregate: { initial(): State }): LoadedStream<State> {
   return { state: aggregate.initial(), revision: NO_STREAM, seen: NO_STREAM, unsaved: 0 };
 }
 
-/** What events cost to read again: one for each, and one for each kilobyte. */
-function weight(events: number, bytes: number): number {
+/** The cost of reading events again: one for each event, and one for each kilobyte. */
+function replayCost(events: number, bytes: number): number {
   return events + bytes / 1024;
 }

@@ -113,7 +113,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
       else Object.assign(progress, { checkpoint: row, readAt: Date.now() });
       // On the leader the runners report progress instead, since a local copy may hold less than its checkpoint says.
       if (row && !leads) progress.advance(row.live);
-      if (row) this.tail.heardOf(row.live.position);
+      if (row) this.tail.noteCommitted(row.live.position);
       changed ||= !row || outdated;
     }
     if (changed) {

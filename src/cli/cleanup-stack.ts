@@ -1,5 +1,5 @@
 /** Holds what was opened, to close it last first. */
-export class Lifetime {
+export class CleanupStack {
   private readonly closers: (() => unknown)[] = [];
 
   defer(close: () => unknown): void {
