@@ -1,5 +1,6 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef } from '../../../platform/event-log/event.js';
+import type { FormerNames } from '../../../platform/primitives/former-names.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 
 export { type EntryBody, type EntryProcessing, UNPROCESSED } from './entry-body.js';
@@ -52,6 +53,8 @@ export interface FeedView {
   owner: string | null;
   title: string | null;
   siteUrl: string | null;
+  /** Earlier values of `title ?? url`. */
+  formerNames: FormerNames;
   failure: { reason: string; since: string } | null;
   /** `sortKeys[seq - 1]` is an entry's place in time. They rise, and their number is the last sequence. */
   sortKeys: number[];

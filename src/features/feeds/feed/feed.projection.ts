@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
+import { noteRename } from '../../../platform/primitives/former-names.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { FeedView } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
@@ -11,6 +12,7 @@ type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'EntryProcessed' | 'F
 @Injectable()
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
+  override readonly version = 2;
   readonly types = [
     'FeedRegistered',
     'FeedFetched',
@@ -30,6 +32,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     owner: String,
     title: String,
     siteUrl: String,
+    formerNames: Object,
     failure: { reason: String, since: String },
     sortKeys: [Number],
     arrivals: { seqs: [Number], positions: [Number], times: [Number] },
@@ -56,6 +59,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         owner: data.owner,
         title: null,
         siteUrl: null,
+        formerNames: [],
         failure: null,
         sortKeys: [],
         arrivals,
@@ -68,6 +72,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     const set = (fields: Partial<FeedView>): FeedView => ({
       ...feed,
       ...fields,
+      formerNames: noteRename(feed.formerNames, nameOf(feed), nameOf({ ...feed, ...fields }), position),
       milestones: [...feed.milestones, revision],
       changedAt: position,
       latest,
@@ -113,4 +118,8 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   protected sizeOf({ sortKeys, arrivals }: FeedView): number {
     return 750 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
   }
+}
+
+function nameOf({ title, url }: FeedView): string {
+  return title ?? url;
 }

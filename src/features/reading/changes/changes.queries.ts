@@ -109,7 +109,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 
   private async syncedFeeds(user: string): Promise<SyncedFeed[]> {
-    const subscribedFeeds = await this.subscribedFeeds.of(user, { withLeft: true });
+    const subscribedFeeds = await this.subscribedFeeds.of(user, { withUnsubscribed: true });
     const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
     return subscribedFeeds.map(({ subscription, feed }, index) => {
       const edits = allEdits[index];

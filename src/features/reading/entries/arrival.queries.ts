@@ -31,7 +31,7 @@ function arrivalTimes({ subscription, feed: { arrivals } }: SubscribedFeed): num
   return times;
 }
 
-/** No entry of the shelf arrived after this. */
+/** No entry of the feed arrived after this. */
 function arrivedBy({ subscription, feed }: SubscribedFeed): number {
   return Math.max(feed.arrivals.times.at(-1) ?? 0, subscription.addedTime) * 1000 + feed.sortKeys.length;
 }
@@ -71,7 +71,7 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source: source ?? undefined,
       category,
-      withLeft: source === null || flags.is_starred,
+      withUnsubscribed: source === null || flags.is_starred,
     });
     const recent = subscribedFeeds.filter(
       (subscribed) => (source !== null || subscribed.subscription.source === null) && arrivedBy(subscribed) >= from,
@@ -140,7 +140,7 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
     const feeds = new Set(places.map(({ feed }) => feed));
     const names = await this.categories.namesOf(user);
     const subscribedFeeds = new Map(
-      (await this.subscribedFeeds.of(user, { withLeft: true }))
+      (await this.subscribedFeeds.of(user, { withUnsubscribed: true }))
         .filter(({ feed }) => feeds.has(feed._id))
         .map((subscribed) => [subscribed.feed._id, { ...subscribed, times: arrivalTimes(subscribed) }]),
     );

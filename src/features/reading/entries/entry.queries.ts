@@ -46,7 +46,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source,
       category,
-      withLeft: Boolean(q) || KEEPING_FLAGS.some((flag) => query[flag]),
+      withUnsubscribed: Boolean(q) || KEEPING_FLAGS.some((flag) => query[flag]),
     });
     const found = q
       ? await this.queries.execute(

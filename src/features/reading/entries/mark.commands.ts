@@ -72,7 +72,7 @@ export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
     for (const subscribed of await this.subscribedFeeds.of(caller.actor, {
       source,
       category,
-      withLeft: ids !== undefined,
+      withUnsubscribed: ids !== undefined,
     })) {
       const arrived = upTo(headAt(subscribed, position));
       const seqs = listed?.get(subscribed.feed._id);

@@ -6,7 +6,7 @@ import { entryId } from '../../feeds/feed/feed.contract.js';
 import { intersect, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
 import { entryOf } from '../entries/entry-view.js';
-import { shownOfReader } from '../history/shown.js';
+import { publicReaderData } from '../history/shown.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
@@ -51,7 +51,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   }
 
   private async *flags(user: string): AsyncGenerator<object> {
-    for (const { subscription, feed } of await this.subscribedFeeds.of(user, { withLeft: true })) {
+    for (const { subscription, feed } of await this.subscribedFeeds.of(user, { withUnsubscribed: true })) {
       const ids = (flags: FlagChanges): string[] =>
         Array.from(valuesOf(intersect(upTo(feed.sortKeys.length), withFlags(subscription, flags))), (seq) =>
           String(entryId(feed._id, seq)),
@@ -66,7 +66,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
 
   /** Includes saved pages that lost their bookmark: they stay stored while the user keeps any other. */
   private async *keptEntries(user: string): AsyncGenerator<object> {
-    const wanted = (await this.subscribedFeeds.of(user, { withLeft: true })).flatMap((subscribed) => {
+    const wanted = (await this.subscribedFeeds.of(user, { withUnsubscribed: true })).flatMap((subscribed) => {
       const { subscription, feed } = subscribed;
       const seqs = subscription.saved ? upTo(feed.sortKeys.length) : keptEntries(subscription);
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
@@ -80,7 +80,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   private async *history(user: string): AsyncGenerator<object> {
     for await (const event of this.store.read<ReaderEvent>(readerStream(user))) {
       assertReadable(event);
-      yield { type: event.type, at: event.at, data: shownOfReader(event) };
+      yield { type: event.type, at: event.at, data: publicReaderData(event) };
     }
   }
 }

@@ -8,8 +8,8 @@ import type { Page } from '../../../platform/http/fields.js';
 import type { HistoryItem } from '../../../platform/history/history.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { WorkerPool } from '../../../platform/workers/worker-pool.js';
-import type { Lifetime } from './reader-past.js';
-import { shownOfFeed, shownOfVersion, type Version } from './shown.js';
+import type { SourcePeriod } from './reader-past.js';
+import { publicFeedData, publicVersionData, type Version } from './shown.js';
 import type { diffTexts } from './text-diff.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 
@@ -25,16 +25,16 @@ export class FeedPast {
     private readonly workers: WorkerPool,
   ) {}
 
-  async *during({ start, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
+  async *during({ start, removed }: SourcePeriod, from: number): AsyncGenerator<Recorded> {
     if (!start) return;
     const { feed, hidden } = start;
     for await (const event of this.store.read<FeedEvent>(feedStream(feed), from)) {
       if (removed && event.position > removed.position) return;
       assertReadable(event);
       if (event.type === 'EntryDiscovered' || event.type === 'EntryRevised') {
-        if (!includes(hidden, event.data.seq)) yield await this.shown(event);
+        if (!includes(hidden, event.data.seq)) yield await this.publicVersion(event);
       } else {
-        const data = shownOfFeed(event);
+        const data = publicFeedData(event);
         if (data) yield { ...event, data };
       }
     }
@@ -47,9 +47,10 @@ export class FeedPast {
     const [discovery = 0, ...edits] = versions;
     if (discovery >= from) {
       const first = await read(edits.findLast((revision) => revision < since) ?? discovery);
-      yield { ...(await read(discovery)), data: shownOfVersion(first), size: first.size };
+      yield { ...(await read(discovery)), data: publicVersionData(first), size: first.size };
     }
-    for (const revision of edits) if (revision >= Math.max(since, from)) yield await this.shown(await read(revision));
+    for (const revision of edits)
+      if (revision >= Math.max(since, from)) yield await this.publicVersion(await read(revision));
   }
 
   /** Gives each revision on a page a `diff` of its title and content, in place of their previous values. */
@@ -73,11 +74,11 @@ export class FeedPast {
     return page;
   }
 
-  private async shown(event: Recorded<Version>): Promise<Recorded> {
-    if (event.type === 'EntryDiscovered') return { ...event, data: shownOfVersion(event) };
+  private async publicVersion(event: Recorded<Version>): Promise<Recorded> {
+    if (event.type === 'EntryDiscovered') return { ...event, data: publicVersionData(event) };
     const [body] = await this.queries.execute(new GetEntryBodies([entryId(event.data.feed, event.data.seq)]));
     const earlier = body?.versions.findLast((revision) => revision < event.revision);
     const before = await this.store.at<Version>(event.stream, earlier ?? event.revision);
-    return { ...event, data: shownOfVersion(event, before), size: 2 * event.size + before.size };
+    return { ...event, data: publicVersionData(event, before), size: 2 * event.size + before.size };
   }
 }

@@ -8,8 +8,8 @@ import { History, type HistoryItem } from '../../../platform/history/history.js'
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { GetEntry } from '../entries/entry.queries.js';
 import { FeedPast } from './feed-past.js';
-import { type Lifetime, ReaderPast } from './reader-past.js';
-import { shownOfReader } from './shown.js';
+import { type SourcePeriod, ReaderPast } from './reader-past.js';
+import { publicReaderData } from './shown.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
 import { withFeed } from '../subscriptions/subscribed-feeds.js';
@@ -35,21 +35,21 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
   ) {}
 
   async execute({ user, source, page }: GetSourceHistory): Promise<Page<HistoryItem>> {
-    const lifetime = await this.reader.lifetime(user, source);
-    const { stream, revision, data } = lifetime.added;
-    const own = { stream, from: revision, read: (from: number) => this.own(lifetime, from) };
+    const period = await this.reader.period(user, source);
+    const { stream, revision, data } = period.added;
+    const own = { stream, from: revision, read: (from: number) => this.own(period, from) };
     const feeds = {
       stream: feedStream(data.feed),
-      from: (lifetime.start ?? data).fetchRevision,
-      read: (from: number) => this.feed.during(lifetime, from),
+      from: (period.start ?? data).fetchRevision,
+      read: (from: number) => this.feed.during(period, from),
     };
     return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
   }
 
-  private async *own({ added: { data }, removed }: Lifetime, from: number): AsyncGenerator<Recorded> {
+  private async *own({ added: { data }, removed }: SourcePeriod, from: number): AsyncGenerator<Recorded> {
     for await (const event of this.reader.events(data.user, data.feed, from)) {
       if (removed && event.revision > removed.revision) return;
-      yield { ...event, data: shownOfReader(event, data.feed) };
+      yield { ...event, data: publicReaderData(event, data.feed) };
     }
   }
 }
@@ -110,7 +110,7 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
   ) {}
 
   async execute({ user, source, at }: GetSourceAt): Promise<Source> {
-    const { added } = await this.reader.lifetime(user, source);
+    const { added } = await this.reader.period(user, source);
     const [subscription, feed] = await Promise.all([
       this.reader.subscriptionAt(user, added.data.feed, at),
       this.queries.execute(new GetFeedAt(added.data.feed, at)),
@@ -119,7 +119,14 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
     // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
     const arrival = feed.arrivals.times.at(-1);
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
-    const doc = { ...subscription, _id: source, user, addedAt: added.position, addedTime: Date.parse(added.at) };
+    const doc = {
+      ...subscription,
+      _id: source,
+      user,
+      formerNames: [],
+      addedAt: added.position,
+      addedTime: Date.parse(added.at),
+    };
     return sourceOf(withFeed(doc, feed), { lastFetchedAt, nextFetchAt: null, error: null });
   }
 }

@@ -18,7 +18,7 @@ import { NetMarks } from './net-marks.js';
 import { type Pointer, ReaderIndexModel } from './reader-index.projection.js';
 
 /** One source, from when it was added until it was deleted, if it was. */
-export interface Lifetime {
+export interface SourcePeriod {
   added: Recorded<SourceAdded>;
   /** What the source began with. Undefined if no fetch has succeeded for it. */
   start?: SourceStart['data'];
@@ -35,7 +35,7 @@ export class ReaderPast {
   ) {}
 
   /** Throws `NotFound` unless the source is or was the user's. */
-  async lifetime(user: string, source: string): Promise<Lifetime> {
+  async period(user: string, source: string): Promise<SourcePeriod> {
     const found = await this.index.added(user, source);
     if (!found) throw noSuchSource();
     const added = await this.store.at<SourceAdded>(readerStream(user), found.revision);

@@ -10,7 +10,7 @@ export type Version = EntryDiscovered | EntryRevised;
 const ENTRY_FIELDS = ['title', 'url', 'author', 'publishedAt', 'enclosures', 'content'] as const;
 
 /** With `feed`, a mark is cut down to that feed's entries. */
-export function shownOfReader({ type, data }: ReaderEvent, feed?: number): object {
+export function publicReaderData({ type, data }: ReaderEvent, feed?: number): object {
   switch (type) {
     case 'SourceAdded':
       return { source: data.source, url: data.url, ...shownOptions(data) };
@@ -40,7 +40,7 @@ function shownOptions({ name, category, processing }: SourceOptions): object {
 }
 
 /** Undefined for a feed's registration and the processing of its entries, which may have been another user's doing. */
-export function shownOfFeed({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
+export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
   switch (type) {
     case 'FeedRegistered':
     case 'FeedClockCorrected':
@@ -60,7 +60,7 @@ export function shownOfFeed({ type, data }: Exclude<FeedEvent, Version>): object
 }
 
 /** `previous` has the old value of each field that changed. */
-export function shownOfVersion({ data }: Version, before?: Version): object {
+export function publicVersionData({ data }: Version, before?: Version): object {
   const fields = ENTRY_FIELDS.map((field) => [field, data[field]] as const);
   const shown = { entry: String(entryId(data.feed, data.seq)), ...Object.fromEntries(fields) };
   if (!before) return shown;

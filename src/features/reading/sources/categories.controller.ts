@@ -2,11 +2,12 @@ import { Body, Controller, Param, Query } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { By, type Caller } from '../../../platform/http/access.js';
-import { type Page, pageOf, type PageQuery, pageQuery, paginate, positiveInt } from '../../../platform/http/fields.js';
+import { type Page, pageOf, type PageQuery, pageQuery, positiveInt } from '../../../platform/http/fields.js';
 import { Route } from '../../../platform/http/route.js';
 import { CreateCategory, DeleteCategory, RenameCategory } from './category.commands.js';
 import { type Category, categoryBody, categorySchema } from '../subscriptions/subscription.contract.js';
-import { byName } from './source.queries.js';
+import { STALE_CURSOR } from './name-paging.js';
+import { ListCategoriesByName } from './source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
 
 const MISSING = { 404: 'No such category.' };
@@ -25,13 +26,13 @@ export class CategoriesController {
     return { id: await this.commands.execute(new CreateCategory(caller, name)), name, unread: 0 };
   }
 
-  @Route('GET /categories', { summary: 'List categories, by name', returns: pageOf(categorySchema) })
-  async list(@By() caller: Caller, @Query({ schema: pageQuery }) page: PageQuery): Promise<Page<Category>> {
-    return paginate(
-      await this.queries.execute(new ListCategories(caller.actor)),
-      ({ name, id }) => byName(name, id),
-      page,
-    );
+  @Route('GET /categories', {
+    summary: 'List categories, by name',
+    returns: pageOf(categorySchema),
+    refusals: STALE_CURSOR,
+  })
+  list(@By() caller: Caller, @Query({ schema: pageQuery }) page: PageQuery): Promise<Page<Category>> {
+    return this.queries.execute(new ListCategoriesByName(caller.actor, page));
   }
 
   @Route('PUT /category/:id', {

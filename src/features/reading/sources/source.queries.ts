@@ -1,8 +1,12 @@
 import { sourceOf } from '../subscriptions/source-view.js';
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { type Page, type PageQuery, paginate } from '../../../platform/http/fields.js';
+import { LogTail } from '../../../platform/event-log/log-tail.js';
+import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
-import type { Source } from '../subscriptions/subscription.contract.js';
+import { CountUnread } from '../entries/unread.queries.js';
+import { ownName } from '../subscriptions/subscription.projection.js';
+import { pageByName } from './name-paging.js';
+import type { Category, Source } from '../subscriptions/subscription.contract.js';
 import { nameOf, type Scope, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { writeOpml } from '../../feeds/opml/opml.contract.js';
 import { GetPollTimes } from '../../feeds/polling/poll.queries.js';
@@ -25,22 +29,54 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
   constructor(
     private readonly subscribedFeeds: SubscribedFeeds,
     private readonly queries: QueryBus,
+    private readonly tail: LogTail,
   ) {}
 
   async execute({ user, scope, page, withPolls }: ListSources): Promise<Page<Source>> {
-    const { items, next } = paginate(
-      await this.subscribedFeeds.of(user, scope),
-      (subscribed) => byName(nameOf(subscribed), subscribed.feed._id),
+    const { items, next } = await pageByName(
+      this.tail,
       page,
+      () => this.subscribedFeeds.of(user, scope),
+      ({ subscription, feed }) => ({
+        id: feed._id,
+        names: [
+          [ownName(subscription), subscription.formerNames],
+          [feed.title ?? feed.url, feed.formerNames],
+        ],
+      }),
     );
     const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
     return { items: items.map((subscribed) => sourceOf(subscribed, times?.get(subscribed.feed._id))), next };
   }
 }
 
-/** A sort key that is short enough to be a cursor. */
-export function byName(name: string, id: number): string {
-  return `${name.slice(0, 80).toLowerCase()}\0${id}`;
+export class ListCategoriesByName extends Query<Page<Category>> {
+  constructor(
+    readonly user: string,
+    readonly page: PageQuery,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListCategoriesByName)
+export class ListCategoriesByNameHandler implements IQueryHandler<ListCategoriesByName> {
+  constructor(
+    private readonly categories: CategoriesModel,
+    private readonly queries: QueryBus,
+    private readonly tail: LogTail,
+  ) {}
+
+  async execute({ user, page }: ListCategoriesByName): Promise<Page<Category>> {
+    const { items, next } = await pageByName(
+      this.tail,
+      page,
+      () => this.categories.allOf(user),
+      ({ category, name, formerNames }) => ({ id: category, names: [[name, formerNames]] }),
+    );
+    const { categories: unread } = await this.queries.execute(new CountUnread(user));
+    return { items: items.map(({ category: id, name }) => ({ id, name, unread: unread[id] ?? 0 })), next };
+  }
 }
 
 export class ExportOpml extends Query<string> {

@@ -10,6 +10,7 @@ import { type AtQuery, atQuery } from '../../../platform/history/history.js';
 import { Route } from '../../../platform/http/route.js';
 import { noSuchSource } from '../reader/subscription.decisions.js';
 import { GetSourceAt } from '../history/history.queries.js';
+import { STALE_CURSOR } from './name-paging.js';
 import { ImportOpml } from './opml.commands.js';
 import {
   type ImportResult,
@@ -48,7 +49,7 @@ export class SourcesController {
     return this.one(caller, await this.commands.execute(new AddSource(caller, body)));
   }
 
-  @Route('GET /source', { summary: 'List sources, by name', returns: pageOf(sourceSchema) })
+  @Route('GET /source', { summary: 'List sources, by name', returns: pageOf(sourceSchema), refusals: STALE_CURSOR })
   list(@By() caller: Caller, @Query({ schema: pageQuery }) page: PageQuery): Promise<Page<Source>> {
     return this.queries.execute(new ListSources(caller.actor, {}, page));
   }
@@ -56,7 +57,7 @@ export class SourcesController {
   @Route('GET /sources/:categoryId', {
     summary: "List a category's sources",
     returns: pageOf(sourceSchema),
-    refusals: MISSING,
+    refusals: { ...MISSING, ...STALE_CURSOR },
   })
   listInCategory(
     @By() caller: Caller,

@@ -1,16 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { type FormerNames, noteRename } from '../../../platform/primitives/former-names.js';
 import type { CategoryEvent } from '../reader/reader.events.js';
 import { type UserDoc, UserReadModel } from './user-read-model.js';
 
 export interface CategoryDoc extends UserDoc {
   category: number;
   name: string;
+  formerNames: FormerNames;
 }
 
 @Injectable()
 export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   readonly name = 'categories';
+  override readonly version = 2;
   readonly types = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
   protected readonly schema = new Schema<CategoryDoc>({
@@ -18,6 +22,7 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
     user: { type: String, index: true },
     category: Number,
     name: String,
+    formerNames: Object,
   });
 
   /** By id. A source's `category` may be looked up as it is, null included. */
@@ -30,10 +35,12 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   }
 
   protected evolveOwn(
-    _: CategoryDoc | undefined,
-    { type, data }: CategoryEvent,
+    doc: CategoryDoc | undefined,
+    { type, data, position }: Recorded<CategoryEvent>,
   ): Omit<CategoryDoc, keyof UserDoc> | undefined {
-    return type === 'CategoryDeleted' ? undefined : { category: data.category, name: data.name };
+    if (type === 'CategoryDeleted') return undefined;
+    const formerNames = doc ? noteRename(doc.formerNames, doc.name, data.name, position) : [];
+    return { category: data.category, name: data.name, formerNames };
   }
 
   protected sizeOf({ name }: CategoryDoc): number {

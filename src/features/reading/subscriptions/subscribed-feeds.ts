@@ -19,25 +19,25 @@ export interface SubscribedFeed {
 export interface Scope {
   source?: string;
   category?: number;
-  /** Also the feeds that the user has left, of which starred or bookmarked entries remain. */
-  withLeft?: boolean;
+  /** Also the feeds with no source: saved pages, and former sources of which a flag keeps entries. */
+  withUnsubscribed?: boolean;
 }
 
 const CACHED_FEEDS = 100_000;
-const KEPT_SOURCES = 20_000;
-/** A rebuild or a skip mends documents with no event about them, so nothing is kept for long. */
-const KEPT_MS = 1000;
+const CACHED_SOURCES = 20_000;
+/** A rebuild or a skip changes documents without an event, so the cache expires quickly. */
+const CACHE_MS = 1000;
 
 /** Joins the two read models that every count and list starts from. */
 @Injectable()
 export class SubscribedFeeds {
   /** By the user's stream, until an event changes that user or any feed. */
-  private readonly kept = new LRUCache<string, Promise<readonly SubscribedFeed[]>>({
+  private readonly cache = new LRUCache<string, Promise<readonly SubscribedFeed[]>>({
     maxSize: CACHED_FEEDS,
-    ttl: KEPT_MS,
+    ttl: CACHE_MS,
   });
   /** Spares a search through all of a user's subscriptions. */
-  private readonly feedsOfSources = new LRUCache<string, number>({ max: KEPT_SOURCES });
+  private readonly feedsOfSources = new LRUCache<string, number>({ max: CACHED_SOURCES });
 
   constructor(
     private readonly subscriptions: SubscriptionsModel,
@@ -46,39 +46,39 @@ export class SubscribedFeeds {
     tail: LogTail,
   ) {
     tail.listen(({ type, stream }) => {
-      // It changes nothing on a shelf, and comes several times for each scraped entry.
+      // `EntryProcessed` changes no `SubscribedFeed`, and comes several times for each scraped entry.
       if (type === 'EntryProcessed') return;
-      if (!(type in feedEvents || type === 'AccountErased')) this.kept.delete(stream);
-      else if (this.kept.size > 0) this.kept.clear();
+      if (!(type in feedEvents || type === 'AccountErased')) this.cache.delete(stream);
+      else if (this.cache.size > 0) this.cache.clear();
     });
   }
 
-  /** All of a user's, with those that were left. It is the same array for as long as nothing in it changes. */
+  /** All of a user's, also those with no source. */
   async all(user: string): Promise<readonly SubscribedFeed[]> {
     const stream = readerStream(user);
-    const kept = this.kept.get(stream);
-    if (kept) return kept;
-    // Put in before it is made, so that an event which comes meanwhile takes it out.
-    const making = this.subscriptions.allOf(user).then((subscriptions) => this.join(subscriptions));
-    this.kept.set(stream, making, { size: 1 });
-    const subscribedFeeds = await making.catch((error: unknown) => {
-      this.kept.delete(stream);
+    const cached = this.cache.get(stream);
+    if (cached) return cached;
+    // The promise is cached at once, so that an event which comes during the load evicts it.
+    const loading = this.subscriptions.allOf(user).then((subscriptions) => this.join(subscriptions));
+    this.cache.set(stream, loading, { size: 1 });
+    const subscribedFeeds = await loading.catch((error: unknown) => {
+      this.cache.delete(stream);
       throw error;
     });
-    if (this.kept.peek(stream) === making)
-      this.kept.set(stream, Promise.resolve(subscribedFeeds), { size: subscribedFeeds.length + 1 });
+    if (this.cache.peek(stream) === loading)
+      this.cache.set(stream, Promise.resolve(subscribedFeeds), { size: subscribedFeeds.length + 1 });
     return subscribedFeeds;
   }
 
   /** Throws `NotFound` for a source or a category that is not the user's. */
-  async of(user: string, { source, category, withLeft }: Scope = {}): Promise<SubscribedFeed[]> {
+  async of(user: string, { source, category, withUnsubscribed }: Scope = {}): Promise<SubscribedFeed[]> {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
     const subscribedFeeds = await (source === undefined
       ? this.all(user)
       : this.join([await this.subscriptionOf(user, source)]));
     return subscribedFeeds.filter(
       ({ subscription: each }) =>
-        (withLeft || each.source !== null) && (category === undefined || each.category === category),
+        (withUnsubscribed || each.source !== null) && (category === undefined || each.category === category),
     );
   }
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
+import { type FormerNames, noteRename } from '../../../platform/primitives/former-names.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, sizeOfSubscription, type Subscription } from '../reader/subscription.js';
 import { UserReadModel, type UserDoc } from './user-read-model.js';
@@ -11,13 +12,20 @@ export interface SubscriptionDoc extends Subscription, UserDoc {
   addedAt: Position;
   /** When, in milliseconds. */
   addedTime: number;
+  /** Earlier values of `ownName`. */
+  formerNames: FormerNames;
+}
+
+/** The name that a source has whatever its feed is called, if any. */
+export function ownName({ name, pendingUrl }: Subscription): string | null {
+  return name ?? pendingUrl ?? null;
 }
 
 /** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
 @Injectable()
 export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SubscriptionEvent> {
   readonly name = 'subscriptions';
-  override readonly version = 2;
+  override readonly version = 3;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema<SubscriptionDoc>({
@@ -34,6 +42,7 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
     addedTime: Number,
     saved: Boolean,
     visible: [[Number]],
+    formerNames: Object,
     sets: Object,
   });
 
@@ -49,7 +58,9 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
     const subscription = evolveSubscription(doc, event, feed);
     const { addedAt, addedTime } =
       doc && !isSourceStart(event) ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
-    return subscription && Object.assign(subscription, { addedAt, addedTime });
+    if (!subscription) return undefined;
+    const formerNames = doc ? noteRename(doc.formerNames, ownName(doc), ownName(subscription), event.position) : [];
+    return Object.assign(subscription, { addedAt, addedTime, formerNames });
   }
 
   protected sizeOf(doc: SubscriptionDoc): number {
