@@ -60,6 +60,8 @@ export interface FeedView {
   sortKeys: number[];
   /** For each fetch that brought entries: the last of them, its position in the log, and the time. */
   arrivals: { seqs: number[]; positions: Position[]; times: number[] };
+  /** The entries that retention has removed. No list, count or search may show them. */
+  pruned: Ranges;
   /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
   milestones: number[];
   /** The position of the last milestone. */

@@ -24,6 +24,9 @@ export type FeedFetched = Event<
 /** Holds only the fields that changed, so that each result is in the stream once. */
 export type EntryProcessed = Event<'EntryProcessed', { feed: number; seq: number; changes: Partial<EntryProcessing> }>;
 
+/** Retention has removed `entries` for good. No sequence is in two of these events. */
+export type EntriesPruned = Event<'EntriesPruned', { feed: number; entries: Ranges }>;
+
 /** In `feed-NUMBER`. */
 export type FeedEvent =
   | Event<'FeedRegistered', { feed: number; url: string; owner: string | null; credentials: Credentials | null }>
@@ -32,6 +35,7 @@ export type FeedEvent =
   | EntryDiscovered
   | EntryRevised
   | EntryProcessed
+  | EntriesPruned
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
   | Event<'FeedRecovered', { feed: number }>
@@ -54,6 +58,7 @@ export const feedEvents: EventKinds<FeedEvent | FeedNumberTaken | FeedAddressCla
   EntryDiscovered: {},
   EntryRevised: {},
   EntryProcessed: {},
+  EntriesPruned: {},
   FeedFailed: {},
   FeedGone: {},
   FeedRecovered: {},

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { noteRename } from '../../../platform/primitives/former-names.js';
+import { union } from '../../../platform/primitives/ranges.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { FeedView } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
@@ -17,6 +18,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     'FeedRegistered',
     'FeedFetched',
     'EntryDiscovered',
+    'EntriesPruned',
     'FeedFailed',
     'FeedGone',
     'FeedRecovered',
@@ -36,6 +38,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     failure: { reason: String, since: String },
     sortKeys: [Number],
     arrivals: { seqs: [Number], positions: [Number], times: [Number] },
+    pruned: [[Number]],
     milestones: [Number],
     changedAt: Number,
     latest: { id: String, revision: Number, position: Number },
@@ -63,6 +66,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         failure: null,
         sortKeys: [],
         arrivals,
+        pruned: [],
         milestones: [revision],
         changedAt: position,
         latest,
@@ -94,6 +98,8 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         feed.latest = latest;
         return feed;
       }
+      case 'EntriesPruned':
+        return { ...feed, pruned: union(feed.pruned, data.entries), latest };
       case 'FeedFailed':
       case 'FeedGone':
         return set({ failure: { reason: data.reason, since: feed.failure?.since ?? at } });

@@ -91,6 +91,7 @@ function evolve(feed: Feed, { type, data, revision, at }: Stamped<FeedEvent>): F
     case 'EntryRevised':
       return remember(feed, data, revision);
     case 'EntryProcessed':
+    case 'EntriesPruned':
       return feed;
     case 'FeedFailed':
       return { ...feed, health: 'failing' };

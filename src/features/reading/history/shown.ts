@@ -51,6 +51,8 @@ export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): obj
     case 'FeedFailed':
     case 'FeedGone':
       return { reason: data.reason };
+    case 'EntriesPruned':
+      return { count: size(data.entries) };
     case 'FeedMoved':
       return { url: data.url };
     case 'FeedCredentialsChanged':
