@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
-import { textOfSanitised } from '../../platform/html/plain-text.js';
+import { textOfSanitised } from '../../platform/html/sanitising/plain-text.js';
 import { foldWords } from './words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 

@@ -1,4 +1,4 @@
-import { sanitiseHtml } from '../../../platform/html/sanitise.js';
+import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
 import type { EntryVersion } from './feed-diff.js';
 import type { Item } from '../parsing/feed-document.js';
 import { encodeIdentity, type Identity } from './identity.js';

@@ -1,7 +1,7 @@
 import { decodeHTMLStrict } from 'entities';
 import { linkAddress } from '../../../platform/html/addresses.js';
 import { escapeText, singleSpaced, withoutControls } from '../../../platform/html/characters.js';
-import { htmlToText } from '../../../platform/html/plain-text.js';
+import { htmlToText } from '../../../platform/html/sanitising/plain-text.js';
 import { checkTagCount, MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
 import type { Enclosure } from './feed-document.js';
 

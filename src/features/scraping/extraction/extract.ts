@@ -1,5 +1,5 @@
 import { webAddress } from '../../../platform/html/addresses.js';
-import { sanitiseHtml } from '../../../platform/html/sanitise.js';
+import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
 import { findAuthor, findPublishedAt } from './metadata/byline.js';
 import { isEmptyShell } from './empty-shell.js';
 import { identifyLanguage } from './metadata/language.js';

@@ -1,5 +1,5 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { htmlToText } from '../../../../platform/html/plain-text.js';
+import { htmlToText } from '../../../../platform/html/sanitising/plain-text.js';
 import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
 import { ARTICLE_TYPE, type StructuredData, typesOf } from './structured-data.js';
 

@@ -1,8 +1,8 @@
 import sanitize, { type Attributes, type IOptions, type Tag } from 'sanitize-html';
-import { LINK_SCHEMES, webAddress } from './addresses.js';
+import { LINK_SCHEMES, webAddress } from '../addresses.js';
 import { ALLOWED } from './allowed.js';
-import { withoutControls } from './characters.js';
-import { HIDDEN_ELEMENTS, TABLE_PARTS, VOID_ELEMENTS } from './elements.js';
+import { withoutControls } from '../characters.js';
+import { HIDDEN_ELEMENTS, TABLE_PARTS, VOID_ELEMENTS } from '../elements.js';
 
 const MAX_LENGTH = 64_000_000;
 /** As in browsers. The parser's time grows with the square of the depth. */

@@ -1,5 +1,5 @@
-import { absoluteSrcset, imageAddress, linkAddress, webAddress } from './addresses.js';
-import { setOf } from './elements.js';
+import { absoluteSrcset, imageAddress, linkAddress, webAddress } from '../addresses.js';
+import { setOf } from '../elements.js';
 
 /** Gives the value to keep for an attribute, or null to drop it. */
 type AttributeFilter = (value: string, base: string) => string | null;

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { decodeText } from './decode.js';
+import { decodeText } from '../decode.js';
 import { htmlToText } from './plain-text.js';
 import { sanitiseHtml } from './sanitise.js';
 

@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities';
-import { singleSpaced } from './characters.js';
-import { BLOCK_ELEMENTS, TABLE_PARTS } from './elements.js';
+import { singleSpaced } from '../characters.js';
+import { BLOCK_ELEMENTS, TABLE_PARTS } from '../elements.js';
 import { sanitiseHtml } from './sanitise.js';
 
 const SEPARATORS = [...BLOCK_ELEMENTS, ...TABLE_PARTS, 'audio', 'br', 'img', 'rt', 'video'];
