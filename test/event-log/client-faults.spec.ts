@@ -74,6 +74,13 @@ describeWithEventStore("EventStoreDB's client", () => {
     expect(log.reachable).toBe(false);
   });
 
+  it('fails only that append when its data is nested too deeply to print', async () => {
+    const log = await open(emptyLog(EVENTSTORE_URL));
+    const data = '['.repeat(100_000) + ']'.repeat(100_000);
+    await expect(log.append('a', -1, [{ ...record(), data }])).rejects.toThrow('call stack');
+    expect(log.reachable).toBe(true);
+  });
+
   it("appends when this machine's clock is behind the server's", async () => {
     const log = await open(emptyLog(EVENTSTORE_URL));
     const now = Date.now;

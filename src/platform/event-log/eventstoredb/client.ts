@@ -6,8 +6,13 @@ import type { NewRecord, Position } from '../event-log.js';
 let clientsMade = 0;
 
 export function newClient(url: string): EventStoreDBClient {
-  // Clients with equal settings share one socket, even a frozen one. A timeout that differs by a millisecond avoids that.
-  const settings = `throwOnAppendFailure=true&keepAliveTimeout=${10_000 + (clientsMade++ % 10_000)}`;
+  const settings = [
+    'throwOnAppendFailure=true',
+    // In seconds. Discovery must get past a frozen node of a cluster before the session gives up on all of them.
+    'gossipTimeout=1',
+    // Clients with equal settings share one socket, even a frozen one. A timeout that differs by a millisecond avoids that.
+    `keepAliveTimeout=${10_000 + (clientsMade++ % 10_000)}`,
+  ].join('&');
   try {
     return EventStoreDBClient.connectionString(`${url}${url.includes('?') ? '&' : '?'}${settings}`);
   } catch (error) {

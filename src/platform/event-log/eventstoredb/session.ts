@@ -86,11 +86,13 @@ export class Session {
 
   /** Gives the last record's position, or 0 if the server reports none, as for an append that it already had. */
   async append(stream: string, revision: number, records: NewRecord[]): Promise<Position> {
+    // Outside `call`, which would take a record that cannot be converted for an outage.
+    const events = records.map(toEventData);
     const expectedRevision = revision === NO_STREAM ? NO_STREAM_YET : BigInt(revision);
     // The client sends a deadline as a time of day, so a slow clock here would expire every append.
     const options = { ...ON_LEADER, expectedRevision, deadline: Infinity } as const;
     const { position } = await this.appendLimit(() =>
-      this.call(() => this.client.appendToStream(stream, records.map(toEventData), options)),
+      this.call(() => this.client.appendToStream(stream, events, options)),
     );
     return Number(position?.commit ?? 0);
   }
