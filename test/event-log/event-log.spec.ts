@@ -151,6 +151,69 @@ function contract(url: string) {
     expect(new Set([...seen.records, ...(await everything(log))].map(({ type }) => type))).toEqual(new Set(['Noted']));
   });
 
+  it('reads a truncated stream from the cut on, and keeps its revisions', async () => {
+    const log = await newLog();
+    const records = many(1500);
+    await log.append('a', NO_STREAM, records);
+    await log.append('other', NO_STREAM, many(2));
+    await log.truncate('a', 1400);
+    expect(await log.readStream('a', 0, 2)).toMatchObject([
+      { ...records[1400], revision: 1400 },
+      { ...records[1401], revision: 1401 },
+    ]);
+    expect(ids(await log.readStream('a', 1390, 200))).toEqual(ids(records.slice(1400)));
+    expect(ids(await log.readStream('a', 1498, 200))).toEqual(ids(records.slice(1498)));
+    expect(await log.readStream('other', 0, 5)).toHaveLength(2);
+
+    await expect(log.append('a', NO_STREAM, many(1))).rejects.toThrow(WrongRevision);
+    await log.append('a', 1499, many(1));
+    expect((await everything(log)).at(-1)).toMatchObject({ stream: 'a', revision: 1500 });
+  });
+
+  it('never brings truncated records back, even when truncations race', async () => {
+    const log = await newLog();
+    await log.append('a', NO_STREAM, many(10));
+    await Promise.all([2, 7, 5, 7, 3].map((revision) => log.truncate('a', revision)));
+    for (const revision of [7, 1, 0]) await log.truncate('a', revision);
+    expect((await log.readStream('a', 0, 10)).map(({ revision }) => revision)).toEqual([7, 8, 9]);
+  });
+
+  it('refuses to truncate the last record of a stream, and leaves an erased stream erased', async () => {
+    const log = await newLog();
+    await log.append('a', NO_STREAM, many(3));
+    await expect(log.truncate('a', 3)).rejects.toThrow('has not reached revision 3');
+    await expect(log.truncate('missing', 1)).rejects.toThrow('has not reached revision 1');
+    expect(await log.readStream('a', 0, 10)).toHaveLength(3);
+    await log.truncate('a', 1);
+    await log.erase('a');
+    await log.truncate('a', 2);
+    await expect(log.readStream('a', 0, 1)).rejects.toThrow(StreamErased);
+  });
+
+  it('keeps a large event whole when truncating at it, and has no event at a truncated revision', async () => {
+    const log = await newLog();
+    const { EventStore } = await built('platform/event-log/event-store.js');
+    const { EventCodec } = await built('platform/event-log/event-codec.js');
+    const store = new EventStore(log, new EventCodec({ Noted: {} }));
+    const texts = ['a'.repeat(400_000), 'b', 'c'.repeat(400_000), 'd'];
+    const cause = { actor: null, correlationId: 'x', causationId: 'x' };
+    const { events, records } = store.prepare(
+      'a',
+      NO_STREAM,
+      cause,
+      texts.map((data) => ({ type: 'Noted', data })),
+    );
+    await store.append('a', NO_STREAM, records);
+    await store.truncate('a', events[2].revision);
+
+    const page = await store.readPage('a', NO_STREAM);
+    expect(page).toMatchObject({ truncated: true, events: [{ data: texts[2] }, { data: 'd' }] });
+    await expect(store.at('a', events[1].revision)).rejects.toThrow(StreamErased);
+    await log.truncate('a', events[2].revision - 1);
+    expect((await store.readPage('a', NO_STREAM)).events).toMatchObject([{ data: 'd' }]);
+    for (const event of (await store.readAll(0)).events) expect(event.unreadable).toBeUndefined();
+  });
+
   it('shows a second reader what it holds, and another log none of it', async () => {
     const settings = emptyLog(url);
     const [log, other] = [await open(settings), await newLog()];

@@ -62,12 +62,15 @@ export abstract class EventLog {
   /** Durably appends all the records or none, and gives the last one's position. Throws `WrongRevision` or `StreamErased`. */
   abstract append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position>;
 
-  /** Up to `limit` records from revision `from` on; none if the stream is missing. Throws `StreamErased`. */
+  /**
+   * Up to `limit` records from revision `from` on, or from the first that is not truncated; none if the stream is missing.
+   * Throws `StreamErased`.
+   */
   abstract readStream(stream: string, from: number, limit: number): Promise<LogRecord[]>;
 
   /**
    * The next page of all streams, without the record types in `skip`. A page may be empty before the log's end: the end
-   * is reached when the page's position equals `after`. An erased stream's records may or may not be included.
+   * is reached when the page's position equals `after`. Erased and truncated records may or may not be included.
    */
   abstract readAll(after: Position, skip?: ReadonlySet<string>): Promise<LogPage>;
 
@@ -83,7 +86,20 @@ export abstract class EventLog {
   /** Removes a stream's data and refuses any later read of it or append to it. Erasing twice is harmless. */
   abstract erase(stream: string): Promise<void>;
 
+  /**
+   * Removes a stream's records before a revision, which the stream must have reached. The others keep their revisions.
+   * Truncating again, at a lower revision, or an erased stream does nothing. `EventStore.truncate` keeps events whole.
+   */
+  abstract truncate(stream: string, beforeRevision: number): Promise<void>;
+
   abstract close(): Promise<void>;
+}
+
+/** Whether `truncate` has anything to remove. A stream keeps its last record, from which its next revision follows. */
+export async function needsTruncating(log: EventLog, stream: string, beforeRevision: number): Promise<boolean> {
+  const kept = await log.readStream(stream, beforeRevision, 1).catch(unlessErased);
+  if (kept?.length === 0) throw new RangeError(`The stream ${stream} has not reached revision ${beforeRevision}.`);
+  return beforeRevision > 0 && kept?.[0]?.revision === beforeRevision;
 }
 
 /** What a record counts towards `MAX_APPEND_BYTES`. */

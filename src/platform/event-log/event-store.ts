@@ -12,6 +12,7 @@ import {
   type Position,
   recordBytes,
   StreamErased,
+  unlessErased,
   WrongRevision,
 } from './event-log.js';
 import { assertReadable, type Cause, type Event, ownCause, type Recorded, type Stamped } from './event.js';
@@ -81,15 +82,35 @@ export class EventStore {
     }
   }
 
-  /** One page of a stream. `last` is the revision to go on after, and `more` is false at the stream's end. */
+  /**
+   * Removes the events before the one at `revision`, which stays whole even if it is stored in parts. An aggregate must be
+   * able to fold its state from that event on.
+   */
+  async truncate(stream: string, revision: number): Promise<void> {
+    const [record] = (await this.log.readStream(stream, revision, 1).catch(unlessErased)) ?? [];
+    const parts = record?.revision === revision ? this.codec.metadataOf(record)?.parts : 0;
+    await this.log.truncate(stream, revision - (parts ?? 0));
+  }
+
+  /** The revision at which a stream begins: above 0 once it is truncated. */
+  async firstRevision(stream: string): Promise<number> {
+    const [first] = await this.log.readStream(stream, 0, 1);
+    return first?.revision ?? 0;
+  }
+
+  /**
+   * One page of a stream. `last` is the revision to go on after, and `more` is false at the stream's end. `truncated` says
+   * that events between `after` and this page are gone.
+   */
   async readPage<E extends Event>(
     stream: string,
     after: number,
     limit = STREAM_PAGE,
-  ): Promise<{ events: Recorded<E>[]; last: number; more: boolean }> {
+  ): Promise<{ events: Recorded<E>[]; last: number; more: boolean; truncated: boolean }> {
     const records = await this.log.readStream(stream, after + 1, limit);
     const events = (await this.decode(records)) as Recorded<E>[];
-    return { events, last: records.at(-1)?.revision ?? after, more: records.length === limit };
+    const truncated = (records[0]?.revision ?? 0) > after + 1;
+    return { events, last: records.at(-1)?.revision ?? after, more: records.length === limit, truncated };
   }
 
   async *read<E extends Event>(stream: string, from = 0): AsyncGenerator<Recorded<E>> {
@@ -100,10 +121,10 @@ export class EventStore {
     }
   }
 
-  /** The event at a revision that is known to hold one. */
+  /** The event at a revision that is known to have held one. Throws `StreamErased` if it is erased or truncated. */
   async at<E extends Event>(stream: string, revision: number): Promise<Recorded<E>> {
     const [event] = (await this.readPage<E>(stream, revision - 1, 1)).events;
-    if (!event) throw new StreamErased();
+    if (event?.revision !== revision) throw new StreamErased();
     assertReadable(event);
     return event;
   }
@@ -147,6 +168,8 @@ export class EventStore {
       try {
         const { parts: count } = metadata;
         const parts = count ? await this.log.readStream(record.stream, record.revision - count, count) : [];
+        // Truncation has taken the event's first parts, and so the event.
+        if (count && parts[0]?.revision !== record.revision - count) continue;
         events.push(this.codec.decode(record, metadata, parts));
       } catch (error) {
         if (!(error instanceof StreamErased)) throw error;

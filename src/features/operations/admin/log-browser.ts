@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ERASURES_STREAM } from '../../../platform/event-log/aggregates/erasures.js';
 import { EventCodec } from '../../../platform/event-log/event-codec.js';
-import { EventLog, NO_STREAM, StreamErased } from '../../../platform/event-log/event-log.js';
+import { EventLog, NO_STREAM, StreamErased, unlessErased } from '../../../platform/event-log/event-log.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Erasure, Recorded } from '../../../platform/event-log/event.js';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
@@ -15,7 +15,7 @@ import { logWalk, streamWalk, type Walk } from './log-walks.js';
 /** Only streams are indexed. A search by anything else answers after this long with what it has, and a cursor. */
 const SEARCH_MS = 3000;
 
-/** Shows the operator the log, without erased streams and without secrets. */
+/** Shows the operator the log, without erased or truncated events and without secrets. */
 @Injectable()
 export class LogBrowser {
   private readonly erased = new Set<string>();
@@ -52,10 +52,12 @@ export class LogBrowser {
     });
 
     const deadline = performance.now() + SEARCH_MS;
+    const firstRevisions = new Map<string, number>();
     let [characters, shown] = [0, 0];
     for await (const { events, place } of steps) {
       for (const event of events) {
         if (walk.placeOf(event) > walk.end || this.erased.has(event.stream) || !matches(event, query)) continue;
+        if (await this.isTruncated(event, firstRevisions)) continue;
         if (items.length === limit || characters > PAGE_CHARACTERS) return pageTo(shown);
         items.push(this.show(event));
         characters += event.size;
@@ -64,6 +66,14 @@ export class LogBrowser {
       if (performance.now() > deadline && place < walk.end) return pageTo(place);
     }
     return pageTo(null);
+  }
+
+  /** EventStoreDB lists truncated events among those of all streams until its next scavenge. */
+  private async isTruncated({ stream, revision }: Recorded, firstRevisions: Map<string, number>): Promise<boolean> {
+    const first =
+      firstRevisions.get(stream) ?? (await this.store.firstRevision(stream).catch(unlessErased)) ?? Infinity;
+    firstRevisions.set(stream, first);
+    return revision < first;
   }
 
   private show(event: Recorded): LoggedEvent {

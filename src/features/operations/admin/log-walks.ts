@@ -41,7 +41,7 @@ export function logWalk(store: EventStore, end: Position, types?: ReadonlySet<st
 }
 
 export async function streamWalk(store: EventStore, stream: string): Promise<Walk> {
-  const end = await lastRevision(store, stream);
+  const [first, end] = [await store.firstRevision(stream), await lastRevision(store, stream)];
   return {
     start: NO_STREAM,
     end,
@@ -53,10 +53,11 @@ export async function streamWalk(store: EventStore, stream: string): Promise<Wal
       }
     },
     async *backwards(before) {
-      for (let place = Math.min(before, end + 1); place > 0; await nextTurn()) {
-        const count = Math.min(place, STREAM_STEP);
+      for (let place = Math.min(before, end + 1); place > first; await nextTurn()) {
+        const count = Math.min(place - first, STREAM_STEP);
         const { events } = await store.readPage(stream, place - count - 1, count);
-        yield { events: events.reverse(), place: (place -= count) };
+        // After a truncation meanwhile, the page begins later than asked.
+        yield { events: events.filter(({ revision }) => revision < place).reverse(), place: (place -= count) };
       }
     },
   };

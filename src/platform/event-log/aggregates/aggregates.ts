@@ -196,7 +196,9 @@ export class Aggregates {
   ): Promise<void> {
     const { snapshotVersion } = aggregate;
     const fold = async (limit?: number): Promise<boolean> => {
-      const { events, last, more } = await this.store.readPage<E>(stream, loaded.revision, limit);
+      const { events, last, more, truncated } = await this.store.readPage<E>(stream, loaded.revision, limit);
+      // A truncated stream holds all that its state needs, and what was folded before the gap is out of date.
+      if (truncated) loaded.state = aggregate.initial();
       for (const event of events) {
         assertReadable(event);
         loaded.state = aggregate.evolve(loaded.state, event);

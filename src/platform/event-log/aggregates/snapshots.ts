@@ -83,9 +83,12 @@ export class Snapshots implements OnApplicationBootstrap {
     await this.rows.updateOne({ _id: stream }, row, { upsert: true });
   }
 
-  /** A hash of the stream's first event, with its random id and its secrets. Erasing the stream destroys the key. */
+  /** A hash of the stream's first event, with its random id and its secrets. Erasing or truncating destroys the key. */
   private async keyOf(stream: string): Promise<Buffer> {
-    const [first] = (await this.store.readPage(stream, NO_STREAM, 1)).events;
+    let page = await this.store.readPage(stream, NO_STREAM, 1);
+    // A large event's parts come before it.
+    while (page.more && page.events.length === 0) page = await this.store.readPage(stream, page.last, 1);
+    const [first] = page.events;
     if (!first) throw new Error('The stream has no events.');
     return createHash('sha256')
       .update(JSON.stringify([first.id, first.correlationId, first.data]))

@@ -7,6 +7,7 @@ import {
   EventLog,
   type LogPage,
   type LogRecord,
+  needsTruncating,
   type NewRecord,
   PAGE_BYTES,
   type Position,
@@ -15,6 +16,7 @@ import {
 import { Connection } from './connection.js';
 import { CAUGHT_UP, type Message } from './exact-events.js';
 import { LogUnavailable, type Session } from './session.js';
+import { raiseTruncation } from './truncation.js';
 
 const PAGE_EVENTS = 500;
 /** How many events the server examines at a time for a filtered subscription. */
@@ -119,6 +121,11 @@ export class EventStoreDbLog extends EventLog {
   async erase(stream: string): Promise<void> {
     const session = await this.connection.session();
     await session.tombstone(this.prefix + stream).catch(unlessErased);
+  }
+
+  async truncate(stream: string, beforeRevision: number): Promise<void> {
+    if (!(await needsTruncating(this, stream, beforeRevision))) return;
+    await raiseTruncation(await this.connection.session(), this.prefix + stream, beforeRevision).catch(unlessErased);
   }
 
   close(): Promise<void> {

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import {
   AccessDeniedError,
   BACKWARDS,
+  END,
   type EventStoreDBClient,
   type Filter,
   MaxAppendSizeExceededError,
@@ -104,6 +105,12 @@ export class Session {
   readStream(stream: string, from: number, maxCount: number): Promise<LogRecord[]> {
     const options = { ...ON_LEADER, fromRevision: BigInt(from), maxCount };
     return this.readLimit(() => this.readWhole(() => this.client.readStream(stream, options, exactEvents)));
+  }
+
+  async lastRecord(stream: string): Promise<LogRecord | undefined> {
+    const options = { ...ON_LEADER, direction: BACKWARDS, fromRevision: END, maxCount: 1 } as const;
+    const [last] = await this.readWhole(() => this.client.readStream(stream, options, exactEvents));
+    return last;
   }
 
   /** The position of the previous event of any stream, the server's own included, or 0. Infinity gives the log's head. */

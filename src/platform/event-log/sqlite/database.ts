@@ -28,6 +28,11 @@ export function openDatabase(file: string): Database.Database {
       UNIQUE (stream, revision)
     ) STRICT;
     CREATE TABLE IF NOT EXISTS erased (stream TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS truncated (
+      stream TEXT PRIMARY KEY,
+      before_revision INTEGER NOT NULL,
+      head INTEGER NOT NULL -- The log's last position at the time.
+    ) STRICT, WITHOUT ROWID;
   `);
   return database;
 }

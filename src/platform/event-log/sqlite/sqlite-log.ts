@@ -9,6 +9,7 @@ import {
   EventLog,
   type LogPage,
   type LogRecord,
+  needsTruncating,
   type NewRecord,
   PAGE_BYTES,
   type Position,
@@ -119,15 +120,23 @@ export class SqliteLog extends EventLog {
   }
 
   async erase(stream: string): Promise<void> {
-    await this.commit({ erase: stream });
-    if (!(await this.truncateWal()))
-      throw new Unavailable('Another program is reading the event log, which delays erasing.');
+    await this.remove({ erase: stream });
+  }
+
+  async truncate(stream: string, beforeRevision: number): Promise<void> {
+    if (await needsTruncating(this, stream, beforeRevision)) await this.remove({ truncate: stream, beforeRevision });
   }
 
   async close(): Promise<void> {
     await this.writer.run(null, { name: 'close' });
     await this.writer.destroy();
     this.database.close();
+  }
+
+  private async remove(removal: Write): Promise<void> {
+    await this.commit(removal);
+    if (!(await this.truncateWal()))
+      throw new Unavailable('Another program is reading the event log, which delays erasing.');
   }
 
   private lastPosition(): Position {

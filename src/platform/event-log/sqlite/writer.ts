@@ -4,8 +4,11 @@ import { type NewRecord, NO_STREAM, type Position } from '../event-log.js';
 import { openDatabase } from './database.js';
 import { withPlainErrors } from '../../primitives/sqlite-errors.js';
 
-export type Write = { stream: string; expectedRevision: number; records: NewRecord[] } | { erase: string };
-/** An append gives its last record's position or the reason for its refusal. An erasure always gives `erased`. */
+export type Write =
+  | { stream: string; expectedRevision: number; records: NewRecord[] }
+  | { erase: string }
+  | { truncate: string; beforeRevision: number };
+/** An append gives its last record's position or the reason for its refusal. A removal always gives `erased`. */
 export type Outcome = Position | 'wrong revision' | 'erased';
 
 const database = openDatabase(workerData as string);
@@ -19,14 +22,23 @@ const insert = database.prepare(
 // Erasing empties rows instead of deleting them. A delete makes SQLite move other rows between pages, which leaves copies
 // that `secure_delete` misses when those rows are erased later. A row that shrinks stays put, and its old bytes are zeroed.
 const emptyRows = database.prepare(
-  "UPDATE events SET stream = '', revision = position, type = '', id = '', metadata = '', data = '' WHERE stream = ?",
+  "UPDATE events SET stream = '', revision = position, type = '', id = '', metadata = '', data = '' WHERE stream = ? AND revision < ?",
 );
+const markTruncated = database.prepare(`
+  INSERT INTO truncated VALUES (?, ?, (SELECT seq FROM sqlite_sequence))
+  ON CONFLICT DO UPDATE SET before_revision = excluded.before_revision, head = excluded.head
+  WHERE excluded.before_revision > before_revision`);
 const markErased = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
 
 function perform(write: Write): Outcome {
   if ('erase' in write) {
-    emptyRows.run(write.erase);
+    emptyRows.run(write.erase, Infinity);
     markErased.run(write.erase);
+    return 'erased';
+  }
+  if ('truncate' in write) {
+    emptyRows.run(write.truncate, write.beforeRevision);
+    markTruncated.run(write.truncate, write.beforeRevision);
     return 'erased';
   }
   let revision = lastRevision.get(write.stream) ?? NO_STREAM;
