@@ -167,6 +167,7 @@ describe('a rebuild that is under way', () => {
     expect(rebuild.progress).toBeLessThan(1);
     faults.set('newer', true);
     await feedlog.restart('SIGKILL');
+    await until(async () => (await status('categories')).generation > categories.generation);
     expect(await status('categories')).toMatchObject({
       version: categories.version + 1,
       generation: categories.generation + 1,

@@ -6,9 +6,10 @@ import { join } from 'node:path';
  * - `poison`: the categories projection fails on a category named Poison.
  * - `slow`: a rebuild of the entries halts before the batch that holds the entry titled Held.
  * - `newer`: the categories projection has a higher version, from the next start.
+ * - `reshaped`: the same, and it cannot read its older documents.
  * - `job`: the job `fragile:1`, which each start queues, fails. It has one attempt.
  */
-type Fault = 'poison' | 'slow' | 'newer' | 'job';
+type Fault = 'poison' | 'slow' | 'newer' | 'reshaped' | 'job';
 
 const DIST = new URL('../../dist/', import.meta.url).href;
 
@@ -44,7 +45,8 @@ export class Faults {
           return real();
         });
         wrap(CategoriesModel, 'onModuleInit', function (real) {
-          if (on('newer')) this.version++;
+          if (on('newer') || on('reshaped')) this.version++;
+          if (on('reshaped')) this.oldestReadableVersion = this.version;
           return real();
         });
 

@@ -17,6 +17,7 @@ export interface AccountDoc extends Account {
 export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
   readonly name = 'accounts';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = [
     'UserRegistered',
     'UsernameClaimed',

@@ -13,6 +13,7 @@ type Handled = EntryDiscovered | EntryRevised | EntryProcessed | FeedErased;
 export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly name = 'entries';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;

@@ -14,6 +14,7 @@ type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'EntryProcessed' | 'F
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = [
     'FeedRegistered',
     'FeedFetched',

@@ -44,7 +44,7 @@ export class HealthController {
       ({ consumer, applied, checkpoint }) =>
         consumer.role === 'projection' && applied.value < this.startedAt && !checkpoint?.live.stuck,
     );
-    const names = behind.map(({ consumer }) => consumer.name).join(', ');
+    const names = behind.map((each) => `${each.consumer.name} (${each.percentOf(this.startedAt)})`).join(', ');
     if (names) throw new Unavailable(`Read models are catching up, which takes a running worker: ${names}.`);
     return { status: 'ok' };
   }

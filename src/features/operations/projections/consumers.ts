@@ -59,6 +59,8 @@ export class Consumers {
   async cancelRebuild(cause: Cause, { consumer }: ConsumerProgress): Promise<void> {
     const rows = await this.rowsOf(consumer);
     if (!rows.some(({ next }) => next)) throw new Conflict(`${consumer.name} is not being rebuilt.`);
+    if (rows.some(({ live }) => live.version !== consumer.version))
+      throw new Conflict(`${consumer.name} is being upgraded, which cannot be cancelled.`);
     await this.actions.record(cause, 'cancel-rebuild', [consumer.name]);
     await this.checkpoints.cancelRebuild(consumer);
     await this.projector.refresh();

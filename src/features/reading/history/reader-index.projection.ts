@@ -36,6 +36,7 @@ interface Block {
 export class ReaderIndexModel extends ReadModel<Block, Handled> {
   readonly name = 'reader-index';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly schema = new Schema({
     _id: String,

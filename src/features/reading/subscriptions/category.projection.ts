@@ -15,6 +15,7 @@ export interface CategoryDoc extends UserDoc {
 export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   readonly name = 'categories';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
   protected readonly schema = new Schema<CategoryDoc>({

@@ -26,6 +26,7 @@ export function ownName({ name, pendingUrl }: Subscription): string | null {
 export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SubscriptionEvent> {
   readonly name = 'subscriptions';
   override readonly version = 3;
+  override readonly oldestReadableVersion = 3;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema<SubscriptionDoc>({

@@ -25,6 +25,7 @@ export interface TaskDoc {
 export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
   readonly name = 'tasks';
   override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = [
     'ScrapeRequested',
     'ScrapeStarted',

@@ -148,10 +148,12 @@ export class Checkpoints {
     ]);
   }
 
-  /** Puts an empty generation in place of one whose documents this version cannot read. */
-  async upgrade(consumer: Consumer): Promise<void> {
+  /** Starts a generation of the current version: beside the live one if that can still serve, or else in its place. */
+  async upgrade(consumer: Consumer, { live }: Checkpoint): Promise<void> {
+    const empty = fromScratch(consumer.version);
+    const slots = consumer.canRead(live.version) ? { next: empty } : { live: empty, next: null };
     await this.rows.updateOne({ _id: checkpointId(consumer), leader: this.self }, [
-      { $set: { live: fromScratch(consumer.version), next: null, latest: NEXT_GENERATION } },
+      { $set: { ...slots, latest: NEXT_GENERATION } },
     ]);
   }
 

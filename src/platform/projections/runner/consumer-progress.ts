@@ -34,11 +34,16 @@ export class ConsumerProgress {
     return isRecent(this.queryWaitedAt, RECENT_WAIT_MS);
   }
 
+  /** How much of the log the live generation has applied, as a percentage for people. */
+  percentOf(head: Position): string {
+    return `${Math.floor((100 * this.applied.value) / Math.max(head, 1))}%`;
+  }
+
   advance({ generation, version, position }: Generation): void {
     if (generation < this.generation) return;
     const floor = generation === this.generation ? this.applied.value : 0;
     this.generation = generation;
-    this.applied.set(version === this.consumer.version ? Math.max(floor, position) : 0);
+    this.applied.set(this.consumer.canRead(version) ? Math.max(floor, position) : 0);
   }
 
   /** For when MongoDB was wiped, and with it the checkpoint and the read model. */

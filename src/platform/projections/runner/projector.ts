@@ -10,7 +10,7 @@ import { WakeSignal } from '../../concurrency/wake-signal.js';
 import { Unavailable } from '../../primitives/problems.js';
 import { providersOf } from '../../primitives/providers.js';
 import { isRecent } from '../../primitives/recent.js';
-import { checkpointId, Checkpoints, LEASE_MS } from './checkpoints.js';
+import { type Checkpoint, checkpointId, Checkpoints, LEASE_MS } from './checkpoints.js';
 import { Consumer } from './consumer.js';
 import { LeaderElection } from './leader-election.js';
 import { ConsumerProgress } from './consumer-progress.js';
@@ -83,7 +83,7 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     if (await this.reached(progress, position, MAX_WAIT_MS)) return progress.generation;
     const state = progress.checkpoint?.live.stuck
       ? 'stuck on an event, and needs the operator'
-      : 'catching up with the log';
+      : `catching up with the log, and is at ${progress.percentOf(this.tail.position)}`;
     throw new Unavailable(`The ${consumer.name} read model is ${state}.`);
   }
 
@@ -105,11 +105,11 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
     for (const [consumer, { progress, election }] of this.members) {
       const row = rows.get(checkpointId(consumer));
       const leads = row?.leader === this.checkpoints.self && this.checkpoints.leased && !this.stopping.signal.aborted;
-      const outdated = leads && row.live.version !== consumer.version;
+      const outdated = leads && needsUpgrade(consumer, row);
       election.update(leads && !outdated ? row : undefined);
       if (!row || (progress.checkpoint && row.born !== progress.checkpoint.born)) progress.reset();
       if (!row) await this.checkpoints.create(consumer);
-      else if (outdated) await this.checkpoints.upgrade(consumer);
+      else if (outdated) await this.checkpoints.upgrade(consumer, row);
       else Object.assign(progress, { checkpoint: row, readAt: Date.now() });
       // On the leader the runners report progress instead, since a local copy may hold less than its checkpoint says.
       if (row && !leads) progress.advance(row.live);
@@ -139,4 +139,8 @@ export class Projector implements OnApplicationBootstrap, BeforeApplicationShutd
       await this.refresh().catch((err: unknown) => logger.debug({ err }, 'The checkpoints could not be read'));
     }
   }
+}
+
+function needsUpgrade(consumer: Consumer, { live, next }: Checkpoint): boolean {
+  return !consumer.canRead(live.version) || (next ?? live).version !== consumer.version;
 }
