@@ -58,7 +58,8 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
   const stream = (name: string): Attempt[] => [
     ...each(404, name, [...streams, label]),
     ...each(200, name, [ALL, STARRED, READ, `user/${user.id}/state/com.google/reading-list`]),
-    [200, { s: ALL, [name]: ALL, c: continuation, xt: label, r: 'o' }],
+    [200, { s: ALL, [name]: ALL, c: continuation, xt: STARRED, r: 'o' }],
+    [400, { [name]: ALL, xt: label }],
     [404, { [name]: ALL, it: label }],
   ];
   const items = each(200, 'i', [entries, entries.map(longId)], {}, none);

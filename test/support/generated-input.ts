@@ -82,7 +82,11 @@ export function tampered(token: string): Arbitrary<string> {
     if (typeof value === 'number') return fc.oneof(fc.constantFrom(value, value, value + 1, value - 1), oddNumber);
     return fc.oneof({ weight: 4, arbitrary: fc.constant(value) }, oddText);
   };
-  return like(JSON.parse(Buffer.from(token, 'base64url').toString())).map((value) =>
-    Buffer.from(JSON.stringify(value)).toString('base64url'),
-  );
+  // A list by name adds a log position after a dot.
+  const [encoded, ...positions] = token.split('.');
+  return fc
+    .tuple(like(JSON.parse(Buffer.from(encoded!, 'base64url').toString())), like(positions.map(Number)))
+    .map(([value, numbers]) =>
+      [Buffer.from(JSON.stringify(value)).toString('base64url'), ...(numbers as number[])].join('.'),
+    );
 }

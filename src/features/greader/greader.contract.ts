@@ -6,7 +6,8 @@ import { categoryBody } from '../reading/subscriptions/subscription.contract.js'
 import { labelIn, parseItemId } from './names.js';
 
 export const MAX_IDS = 200_000;
-export const MAX_STREAM_ITEMS = 1000;
+/** Readrops asks for this many, and follows no continuation. */
+export const MAX_STREAM_ITEMS = 2500;
 const MAX_ITEMS_BY_ID = 10_000;
 
 /** Apps send a field that they have no value for as an empty one. */
