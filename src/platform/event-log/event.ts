@@ -38,6 +38,8 @@ export interface EventKind {
   secrets?: string[];
   /** The event is an `Erasure`. */
   erases?: boolean;
+  /** Earlier events of its stream are truncated after it. */
+  truncates?: boolean;
 }
 
 /** Every type of a feature's events. */

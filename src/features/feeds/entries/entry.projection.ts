@@ -2,19 +2,27 @@ import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
-import { toContentJson, UNPROCESSED } from '../feed/entry-body.js';
-import { type EntryBody, entryId } from '../feed/feed.contract.js';
-import type { EntryDiscovered, EntryProcessed, EntryRevised, FeedErased } from '../feed/feed.events.js';
+import { entriesFilter, type EntryBody, entryId } from '../feed/feed.contract.js';
+import { type EntryEvent, type EntrySpared, type FeedErased, originalOf } from '../feed/feed.events.js';
+import { type EntriesRemoved, isRemoval, REMOVAL_TYPES, removedBy } from '../feed/pruning.events.js';
+import { evolveEntry } from './entry.js';
 
-type Handled = EntryDiscovered | EntryRevised | EntryProcessed | FeedErased;
+type Handled = EntryEvent | EntrySpared | EntriesRemoved | FeedErased;
 
 /** Each entry once, whoever reads it. */
 @Injectable()
 export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly name = 'entries';
-  override readonly version = 2;
-  override readonly oldestReadableVersion = 2;
-  readonly types = ['EntryDiscovered', 'EntryRevised', 'EntryProcessed', 'FeedErased'] as const;
+  override readonly version = 3;
+  override readonly oldestReadableVersion = 3;
+  readonly types = [
+    'EntryDiscovered',
+    'EntryRevised',
+    'EntryProcessed',
+    'EntrySpared',
+    ...REMOVAL_TYPES,
+    'FeedErased',
+  ] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
   protected override readonly admissionRate = 1 / 16;
@@ -31,44 +39,22 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     processing: Object,
     edits: Number,
     versions: [Number],
+    progress: Array,
     bytes: Number,
   });
 
-  protected idsOf({ type, data }: Handled): number[] {
-    return type === 'FeedErased' ? [] : [entryId(data.feed, data.seq)];
+  protected idsOf(event: Handled): number[] {
+    return event.type === 'FeedErased' || isRemoval(event) ? [] : [entryId(event.data.feed, event.data.seq)];
   }
 
-  protected override removes({ type, data }: Handled): mongo.Document | undefined {
-    return type === 'FeedErased' ? { _id: { $gt: entryId(data.feed, 0), $lt: entryId(data.feed + 1, 0) } } : undefined;
+  protected override removes(event: Handled): mongo.Document | undefined {
+    if (event.type === 'FeedErased') return entriesFilter(event.data.feed);
+    return isRemoval(event) ? entriesFilter(event.data.feed, removedBy(event)) : undefined;
   }
 
-  protected evolve(
-    entry: EntryBody | undefined,
-    { type, data, at, revision }: Recorded<Handled>,
-    _id: number,
-  ): EntryBody | undefined {
-    if (type === 'FeedErased' || (type !== 'EntryDiscovered' && !entry)) return undefined;
-    const edits = entry ? entry.edits + 1 : 0;
-    if (type === 'EntryProcessed')
-      return (
-        entry && withSize({ ...entry, edits, processing: { ...UNPROCESSED, ...entry.processing, ...data.changes } })
-      );
-    const { title, url, author, publishedAt, enclosures, content } = data;
-    const { discoveredAt = at, processing = null } = entry ?? {};
-    const versions = [...(entry?.versions ?? []), revision];
-    return withSize({
-      _id,
-      title,
-      url,
-      author,
-      publishedAt,
-      discoveredAt,
-      enclosures,
-      contentJson: toContentJson(content),
-      processing,
-      edits,
-      versions,
-    });
+  protected evolve(entry: EntryBody | undefined, event: Recorded<Handled>, _id: number): EntryBody | undefined {
+    if (event.type === 'FeedErased' || isRemoval(event)) return undefined;
+    return evolveEntry(entry, event.type === 'EntrySpared' ? originalOf(event) : event, _id);
   }
 
   protected override detach(entry: EntryBody): void {
@@ -78,10 +64,4 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   protected sizeOf({ bytes }: EntryBody): number {
     return 400 + bytes;
   }
-}
-
-function withSize(entry: Omit<EntryBody, 'bytes'>): EntryBody {
-  const { contentJson, title, url, author, enclosures, processing } = entry;
-  const bytes = contentJson.length + Buffer.byteLength(JSON.stringify([title, url, author, enclosures, processing]));
-  return Object.assign(entry, { bytes });
 }

@@ -5,6 +5,7 @@ import { splitEntryId } from '../feed/feed.contract.js';
 import type { FeedEvent } from '../feed/feed.events.js';
 import type { Feed } from '../feed/feed.js';
 import { fillPage, SAVED_PAGES } from './saved-pages.js';
+import { includes } from '../../../platform/primitives/ranges.js';
 
 /** The limit on the full text, and on the translation, as JSON. With the largest entry they fit in one MongoDB document. */
 const MAX_TEXT_BYTES = 2_000_000;
@@ -16,8 +17,13 @@ export interface Progress {
 }
 
 /** Records the results that `entry` does not have yet. */
-export function recordProgress({ url: address }: Feed, entry: EntryBody, { processing, page }: Progress): FeedEvent[] {
+export function recordProgress(
+  { url: address, pruned }: Feed,
+  entry: EntryBody,
+  { processing, page }: Progress,
+): FeedEvent[] {
   const { feed, seq } = splitEntryId(entry._id);
+  if (includes(pruned, seq)) return [];
   const events: FeedEvent[] = [];
   const after = withoutOversizeTexts(processing);
   if (address === SAVED_PAGES && page && after.fullText !== null) {

@@ -3,11 +3,12 @@ import { EventStore } from '../../../platform/event-log/event-store.js';
 import { countWhile } from '../../../platform/primitives/ranges.js';
 import type { FeedView } from './feed.contract.js';
 import { feedStream } from './feed.events.js';
-import { FeedsModel } from './feed.projection.js';
+import { emptyView, FeedsModel } from './feed.projection.js';
+import type { FeedCompacted } from './pruning.events.js';
 
 type Milestone = Parameters<FeedsModel['evolve']>[1];
 
-/** A feed as it was at a time. Undefined if it did not exist yet, or is erased. */
+/** A feed as it was at a time, less the entries that have since been pruned. Undefined if it did not exist yet, or is erased. */
 export class GetFeedAt extends Query<FeedView | undefined> {
   constructor(
     readonly feed: number,
@@ -31,12 +32,20 @@ export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
     for (const revision of now.milestones) milestones.push(await this.store.at<Milestone>(feedStream(feed), revision));
     // An event that a wrong clock dated in the future still took place before those that follow it.
     const last = milestones.findLastIndex((event) => Date.parse(event.at) <= at.getTime());
-    let then: FeedView | undefined;
+    let then = await this.atTruncation(now);
     for (const event of milestones.slice(0, last + 1))
       then = this.model.evolve(then && { ...then, milestones: [] }, event, feed);
     const { seqs, positions, times } = now.arrivals;
     const count = countWhile(times.length, (index) => (times[index] as number) <= at.getTime());
     const arrivals = { seqs: seqs.slice(0, count), positions: positions.slice(0, count), times: times.slice(0, count) };
-    return then && { ...then, arrivals, sortKeys: now.sortKeys.slice(0, arrivals.seqs.at(-1) ?? 0) };
+    const sortKeys = now.sortKeys.slice(0, arrivals.seqs.at(-1) ?? 0);
+    return then && { ...then, arrivals, sortKeys, pruned: now.pruned };
+  }
+
+  /** The oldest header that the log still has of a compacted feed. It also stands for any earlier time. */
+  private async atTruncation({ _id, owner, compaction, latest }: FeedView): Promise<FeedView | undefined> {
+    if (compaction === null) return undefined;
+    const { data } = await this.store.at<FeedCompacted>(feedStream(_id), compaction);
+    return { ...emptyView(_id, latest), owner, ...data.truncation.header };
   }
 }

@@ -17,6 +17,17 @@ export function splitEntryId(id: number): { feed: number; seq: number } {
   return { feed: Math.floor(id / SEQUENCES), seq: id % SEQUENCES };
 }
 
+/** For a collection whose ids are those of entries: matches some of a feed's, by default all, but no tombstone. */
+export function entriesFilter(feed: number, seqs: Ranges = [[1, SEQUENCES - 1]]): Record<string, unknown> {
+  const between = (from = 0, to = 0): object => ({ $gte: entryId(feed, from), $lte: entryId(feed, to) });
+  return {
+    // The bounds spare a cache from trying each range on the entries of other feeds.
+    _id: between(seqs[0]?.[0], seqs.at(-1)?.[1]),
+    gone: { $exists: false },
+    ...(seqs.length > 1 && { $or: seqs.map(([from, to]) => ({ _id: between(from, to) })) }),
+  };
+}
+
 export interface Credentials {
   username: string;
   password: string;
@@ -46,16 +57,20 @@ export interface PendingSource {
   source: string;
 }
 
-export interface FeedView {
-  _id: number;
+/** What a source shows of its feed. */
+export interface FeedHeader {
   url: string;
-  /** Set for a private feed. */
-  owner: string | null;
   title: string | null;
   siteUrl: string | null;
+  failure: { reason: string; since: string } | null;
+}
+
+export interface FeedView extends FeedHeader {
+  _id: number;
+  /** Set for a private feed. */
+  owner: string | null;
   /** Earlier values of `title ?? url`. */
   formerNames: FormerNames;
-  failure: { reason: string; since: string } | null;
   /** `sortKeys[seq - 1]` is an entry's place in time. They rise, and their number is the last sequence. */
   sortKeys: number[];
   /** For each fetch that brought entries: the last of them, its position in the log, and the time. */
@@ -64,9 +79,11 @@ export interface FeedView {
   pruned: Ranges;
   /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
   milestones: number[];
-  /** The position of the last milestone. */
+  /** The revision of the latest `FeedCompacted`, which has the header that the milestones begin from. */
+  compaction: number | null;
+  /** The position of the last milestone or compaction. */
   changedAt: Position;
-  /** The last milestone or discovery. */
+  /** The last milestone, discovery, prune or compaction. */
   latest: EventRef;
 }
 

@@ -1,8 +1,9 @@
-import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
+import type { Erasure, Event, EventKinds, Recorded } from '../../../platform/event-log/event.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
-import type { Credentials, EntryProcessing } from './feed.contract.js';
+import { type Credentials, entryId, type EntryProcessing } from './feed.contract.js';
 import type { EntryVersion } from '../identity/feed-diff.js';
+import type { EventStamp, PruningEvent, SparedEntriesErased } from './pruning.events.js';
 
 export type EntryDiscovered = Event<'EntryDiscovered', EntryVersion & { feed: number; seq: number; sortKey: number }>;
 export type EntryRevised = Event<'EntryRevised', EntryVersion & { feed: number; seq: number }>;
@@ -24,8 +25,13 @@ export type FeedFetched = Event<
 /** Holds only the fields that changed, so that each result is in the stream once. */
 export type EntryProcessed = Event<'EntryProcessed', { feed: number; seq: number; changes: Partial<EntryProcessing> }>;
 
-/** Retention has removed `entries` for good. No sequence is in two of these events. */
-export type EntriesPruned = Event<'EntriesPruned', { feed: number; entries: Ranges }>;
+export type EntryEvent = EntryDiscovered | EntryRevised | EntryProcessed;
+
+/**
+ * In `entry-ID`: a copy of an event that its feed's stream is about to lose. A replay may meet it after the original, and
+ * after later events of the entry. An upcast of an `EntryEvent` needs one of this event too.
+ */
+export type EntrySpared = Event<'EntrySpared', { feed: number; seq: number; original: EntryEvent & EventStamp }>;
 
 /** In `feed-NUMBER`. */
 export type FeedEvent =
@@ -35,7 +41,7 @@ export type FeedEvent =
   | EntryDiscovered
   | EntryRevised
   | EntryProcessed
-  | EntriesPruned
+  | PruningEvent
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
   | Event<'FeedRecovered', { feed: number }>
@@ -51,14 +57,21 @@ export type FeedAddressClaimed = Event<'FeedAddressClaimed', { feed: number }>;
 /** Only a private feed is ever erased. */
 export type FeedErased = Erasure<'FeedErased', { feed: number }>;
 
-export const feedEvents: EventKinds<FeedEvent | FeedNumberTaken | FeedAddressClaimed | FeedErased> = {
+export const feedEvents: EventKinds<
+  FeedEvent | FeedNumberTaken | FeedAddressClaimed | FeedErased | EntrySpared | SparedEntriesErased
+> = {
   FeedRegistered: { secrets: ['credentials'] },
   FeedCredentialsChanged: { secrets: ['credentials'] },
   FeedFetched: {},
   EntryDiscovered: {},
   EntryRevised: {},
   EntryProcessed: {},
+  PruneProposed: {},
+  PruneVetoed: {},
   EntriesPruned: {},
+  FeedCompacted: { secrets: ['credentials'], truncates: true },
+  EntrySpared: {},
+  SparedEntriesErased: { erases: true },
   FeedFailed: {},
   FeedGone: {},
   FeedRecovered: {},
@@ -73,6 +86,19 @@ export const NUMBERS_STREAM = 'feed-numbers';
 
 export function feedStream(feed: number): string {
   return `feed-${feed}`;
+}
+
+export function sparedStream(feed: number, seq: number): string {
+  return `entry-${entryId(feed, seq)}`;
+}
+
+/** The event that was copied. Its position is 0, since an import gives a log new positions. */
+export function originalOf({ data: { feed, original }, size }: Recorded<EntrySpared>): Recorded<EntryEvent> {
+  return { ...original, stream: feedStream(feed), actor: null, position: 0, size };
+}
+
+export function isEntryEvent(event: Event): event is EntryEvent {
+  return event.type === 'EntryDiscovered' || event.type === 'EntryRevised' || event.type === 'EntryProcessed';
 }
 
 export function addressStream(url: string): string {

@@ -6,20 +6,28 @@ import { union } from '../../../platform/primitives/ranges.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { FeedView } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
+import { placesAfter } from './compacted-view.js';
+import { failureAfter, failureNoLaterThan } from './failure.js';
 
-type Handled = Exclude<FeedEvent, { type: 'EntryRevised' | 'EntryProcessed' | 'FeedCredentialsChanged' }> | FeedErased;
+type Handled =
+  | Exclude<
+      FeedEvent,
+      { type: 'EntryRevised' | 'EntryProcessed' | 'FeedCredentialsChanged' | 'PruneProposed' | 'PruneVetoed' }
+    >
+  | FeedErased;
 
 /** All that lists and counts need of a feed, without its entries' bodies. */
 @Injectable()
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
-  override readonly version = 2;
-  override readonly oldestReadableVersion = 2;
+  override readonly version = 3;
+  override readonly oldestReadableVersion = 3;
   readonly types = [
     'FeedRegistered',
     'FeedFetched',
     'EntryDiscovered',
     'EntriesPruned',
+    'FeedCompacted',
     'FeedFailed',
     'FeedGone',
     'FeedRecovered',
@@ -41,6 +49,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     arrivals: { seqs: [Number], positions: [Number], times: [Number] },
     pruned: [[Number]],
     milestones: [Number],
+    compaction: Number,
     changedAt: Number,
     latest: { id: String, revision: Number, position: Number },
   }).index({ owner: 1 }, { partialFilterExpression: { owner: { $type: 'string' } } });
@@ -50,30 +59,15 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   }
 
   evolve(
-    feed: FeedView | undefined,
+    before: FeedView | undefined,
     { type, data, at, position, revision, id }: Recorded<Handled>,
     _id: number,
   ): FeedView | undefined {
     const latest = { id, revision, position };
-    if (type === 'FeedRegistered') {
-      const arrivals = { seqs: [], positions: [], times: [] };
-      return {
-        _id,
-        url: data.url,
-        owner: data.owner,
-        title: null,
-        siteUrl: null,
-        formerNames: [],
-        failure: null,
-        sortKeys: [],
-        arrivals,
-        pruned: [],
-        milestones: [revision],
-        changedAt: position,
-        latest,
-      };
-    }
-    if (!feed) return undefined;
+    // In a truncated stream, the `FeedCompacted` that stands in for the registration comes after other events.
+    const feed = before ?? emptyView(_id, latest);
+    if (type === 'FeedRegistered')
+      return { ...emptyView(_id, latest), url: data.url, owner: data.owner, milestones: [revision] };
     const set = (fields: Partial<FeedView>): FeedView => ({
       ...feed,
       ...fields,
@@ -101,9 +95,17 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       }
       case 'EntriesPruned':
         return { ...feed, pruned: union(feed.pruned, data.entries), latest };
+      case 'FeedCompacted': {
+        const { url, owner, title, siteUrl, failure, pruned } = data.summary;
+        const retained = feed.milestones.filter((each) => each >= data.truncation.firstRevision);
+        const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))].sort((a, b) => a - b);
+        const header = { url, owner, title, siteUrl, failure };
+        const places = placesAfter(feed, data);
+        return { ...emptyView(_id, latest), ...header, ...places, pruned, milestones, compaction: revision };
+      }
       case 'FeedFailed':
       case 'FeedGone':
-        return set({ failure: { reason: data.reason, since: feed.failure?.since ?? at } });
+        return set({ failure: failureAfter(feed.failure, data.reason, at) });
       case 'FeedRecovered':
         return set({ failure: null });
       case 'FeedMoved':
@@ -114,7 +116,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         return set({
           sortKeys: sortKeys.map((key, index) => Math.min(key, time - sortKeys.length + index + 1)),
           arrivals: { ...arrivals, times: arrivals.times.map((each) => Math.min(each, time - 1)) },
-          failure: failure && { ...failure, since: failure.since < at ? failure.since : at },
+          failure: failureNoLaterThan(failure, at),
         });
       }
       case 'FeedErased':
@@ -125,6 +127,25 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   protected sizeOf({ sortKeys, arrivals }: FeedView): number {
     return 750 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
   }
+}
+
+export function emptyView(_id: number, latest: FeedView['latest']): FeedView {
+  return {
+    _id,
+    url: '',
+    owner: null,
+    title: null,
+    siteUrl: null,
+    formerNames: [],
+    failure: null,
+    sortKeys: [],
+    arrivals: { seqs: [], positions: [], times: [] },
+    pruned: [],
+    milestones: [],
+    compaction: null,
+    changedAt: latest.position,
+    latest,
+  };
 }
 
 function nameOf({ title, url }: FeedView): string {

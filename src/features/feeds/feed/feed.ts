@@ -2,41 +2,33 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
-import { between, type Ranges, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
+import { between, includes, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { type Credentials, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
-import { type FetchSummary, type Move, moveAfter, RECENT_FETCHES } from './moves.js';
+import { moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
 import type { DiffOutcome, EntryVersion } from '../identity/feed-diff.js';
 import { IDENTITY_BYTES } from '../identity/identity.js';
+import { failureAfter, failureNoLaterThan } from './failure.js';
+import type { FeedCompacted, FeedSummary, Truncation } from './pruning.events.js';
+import { evolvePruning } from './pruning.js';
 
 /** Keeps a feed's sort keys and arrivals inside one MongoDB document. */
 export const MAX_ENTRIES = 250_000;
 
 export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
 
-export interface Feed {
+/** A field that must outlive a truncation of the stream belongs in `FeedSummary`. */
+export interface Feed extends FeedSummary {
   feed: number;
-  url: string;
   credentials: Credentials | null;
-  title: string | null;
-  siteUrl: string | null;
-  health: 'healthy' | 'failing' | 'gone';
-  head: number;
   lastSortKey: number;
   /** Each entry's identity row, by sequence, with room to grow after the first `head`. */
   identities: Uint8Array;
-  offered: Ranges;
-  /** `head` as the latest recorded fetch left it, or would have but for a crash. */
-  offeredHead: number;
-  fetchRevision: number;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
-  /** Null while the feed is at its registered address, and for a private feed, which nobody finds by address. */
-  move: Move | null;
-  recentFetches: FetchSummary[];
-  /** The latest time of its events, apart from the processing of entries. */
-  latestTime: number;
+  /** The latest `FeedCompacted`. */
+  compaction: (Truncation & { revision: number }) | null;
 }
 
 export const feedAggregate: Aggregate<Feed, FeedEvent> = {
@@ -44,6 +36,8 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     feed: 0,
     url: '',
     credentials: null,
+    owner: null,
+    failure: null,
     title: null,
     siteUrl: null,
     health: 'healthy',
@@ -57,24 +51,39 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     move: null,
     recentFetches: [],
     latestTime: 0,
+    clockCorrection: null,
+    proposal: null,
+    pruned: [],
+    compaction: null,
   }),
   evolve,
-  snapshotVersion: 3,
+  snapshotVersion: 4,
+  snapshotKeyRevision: ({ compaction }) => compaction?.revision ?? 0,
   sizeOf: ({ identities }) => identities.length,
 };
 
-function evolve(feed: Feed, { type, data, revision, at }: Stamped<FeedEvent>): Feed {
+function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
+  if (event.type === 'FeedCompacted') return compacted(feed, event);
+  if (event.type === 'PruneProposed' || event.type === 'PruneVetoed' || event.type === 'EntriesPruned')
+    return { ...feed, ...evolvePruning(feed, event) };
+  const { type, data, revision, at } = event;
   const time = Date.parse(at);
   if (type !== 'EntryProcessed' && time > feed.latestTime) feed.latestTime = time;
   switch (type) {
     case 'FeedRegistered':
-      return { ...feed, feed: data.feed, url: data.url, credentials: data.credentials };
+      return { ...feed, feed: data.feed, url: data.url, owner: data.owner, credentials: data.credentials };
     case 'FeedCredentialsChanged':
       return { ...feed, credentials: data.credentials };
     case 'FeedMoved':
       return { ...feed, url: data.url, move: feed.credentials ? null : moveAfter(feed, data.url) };
     case 'FeedClockCorrected':
-      return { ...feed, latestTime: time, lastSortKey: Math.min(feed.lastSortKey, time) };
+      return {
+        ...feed,
+        latestTime: time,
+        lastSortKey: Math.min(feed.lastSortKey, time),
+        clockCorrection: { revision, time },
+        failure: failureNoLaterThan(feed.failure, at),
+      };
     case 'FeedFetched':
       return {
         ...feed,
@@ -91,15 +100,36 @@ function evolve(feed: Feed, { type, data, revision, at }: Stamped<FeedEvent>): F
     case 'EntryRevised':
       return remember(feed, data, revision);
     case 'EntryProcessed':
-    case 'EntriesPruned':
       return feed;
     case 'FeedFailed':
-      return { ...feed, health: 'failing' };
+      return { ...feed, health: 'failing', failure: failureAfter(feed.failure, data.reason, at) };
     case 'FeedGone':
-      return { ...feed, health: 'gone' };
+      return { ...feed, health: 'gone', failure: failureAfter(feed.failure, data.reason, at) };
     case 'FeedRecovered':
-      return { ...feed, health: 'healthy' };
+      return { ...feed, health: 'healthy', failure: null };
   }
+}
+
+function compacted(before: Feed, { data, revision }: Stamped<FeedCompacted>): Feed {
+  const { feed: number, credentials, summary, truncation, identities } = data;
+  const feed: Feed = {
+    ...before,
+    ...summary,
+    feed: number,
+    credentials,
+    lastSortKey: summary.lastSortKey ?? -Infinity,
+    identitiesRevision: revision,
+    compaction: { ...truncation, revision },
+  };
+  for (const [seq, identity] of identities) remember(feed, { seq, identity }, revision);
+  for (const [from, to] of truncation.forgotten)
+    feed.identities.fill(0, (from - 1) * IDENTITY_BYTES, to * IDENTITY_BYTES);
+  return feed;
+}
+
+/** An entry's identity row, in base64. */
+export function identityOf({ identities }: Feed, seq: number): string {
+  return Buffer.from(identities.subarray((seq - 1) * IDENTITY_BYTES, seq * IDENTITY_BYTES)).toString('base64');
 }
 
 function remember(feed: Feed, { seq, identity }: { seq: number; identity: string }, revision: number): Feed {
@@ -144,7 +174,8 @@ export function recordFetch(
   const { discovered } = diff;
   const head = state.head + discovered.length;
   if (head > MAX_ENTRIES) throw new Unprocessable(`The feed would pass the limit of ${MAX_ENTRIES} stored entries.`);
-  const { revised, offered: listed } = coverage === 'stale' ? { revised: [], offered: [] } : diff;
+  const { revised: edited, offered: listed } = coverage === 'stale' ? { revised: [], offered: [] } : diff;
+  const revised = edited.filter(({ seq }) => !includes(state.pruned, seq));
   const { title, siteUrl } = coverage === 'whole' ? diff : state;
   // A document with no entries is more often a publisher's mistake than the withdrawal of them all.
   const withdraws = coverage === 'whole' && listed.length + discovered.length > 0;

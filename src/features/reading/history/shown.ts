@@ -45,6 +45,9 @@ export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): obj
     case 'FeedRegistered':
     case 'FeedClockCorrected':
     case 'EntryProcessed':
+    case 'PruneProposed':
+    case 'PruneVetoed':
+    case 'FeedCompacted':
       return undefined;
     case 'FeedFetched':
       return { title: data.title, siteUrl: data.siteUrl, discovered: data.discovered, revised: data.revised };

@@ -7,6 +7,8 @@ export interface Aggregate<State, E extends Event> {
   evolve(state: State, event: Stamped<E>): State;
   /** Set for streams that grow long, to keep snapshots of them. Raise it when the state's shape changes. */
   snapshotVersion?: number;
+  /** For a stream that gets truncated: a recent event that holds its secrets, to take the snapshot's key from. */
+  snapshotKeyRevision?(state: State): number;
   /** Roughly the bytes that a state holds, where that can be many. */
   sizeOf?(state: State): number;
 }

@@ -216,18 +216,20 @@ export class Aggregates {
     this.snapshotIfDue(aggregate, stream, loaded, 0);
   }
 
-  private snapshotIfDue<State>(
-    { snapshotVersion }: { snapshotVersion?: number },
+  private snapshotIfDue<State, E extends Event>(
+    aggregate: Aggregate<State, E>,
     stream: string,
     loaded: LoadedStream<State>,
     added: number,
   ): void {
+    const { snapshotVersion } = aggregate;
     loaded.unsaved += added;
     if (!snapshotVersion || loaded.unsaved < SNAPSHOT_EVERY) return;
     if (this.erasing.has(stream) || this.activeStreams.get(stream)?.loaded !== loaded) return;
     // A big state is saved less often, so that its cost for each event stays the same.
-    loaded.unsaved =
-      -this.snapshots.save(stream, snapshotVersion, loaded.revision, loaded.state) / SNAPSHOT_BYTES_PER_COST;
+    const keyRevision = aggregate.snapshotKeyRevision?.(loaded.state) ?? 0;
+    const saved = { version: snapshotVersion, revision: loaded.revision, keyRevision };
+    loaded.unsaved = -this.snapshots.save(stream, saved, loaded.state) / SNAPSHOT_BYTES_PER_COST;
   }
 }
 

@@ -4,17 +4,21 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import { logger } from '../../telemetry/logger.js';
 import { Mongo } from '../../mongo/mongo.js';
-import { NO_STREAM } from '../event-log.js';
 import { EventStore } from '../event-store.js';
 
 /** Under MongoDB's limit for a document. A bigger state is folded from the last snapshot that fitted. */
 const MAX_BYTES = 16_000_000;
 const CIPHER = 'aes-256-gcm';
 
-interface Row {
-  _id: string;
+interface Revisions {
   version: number;
   revision: number;
+  /** The event that the key is taken from. By default the stream's first. */
+  keyRevision?: number;
+}
+
+interface Row extends Revisions {
+  _id: string;
   state: Buffer;
   iv: Buffer;
   tag: Buffer;
@@ -24,6 +28,7 @@ const schema = new Schema<Row>({
   _id: String,
   version: Number,
   revision: Number,
+  keyRevision: Number,
   state: Buffer,
   iv: Buffer,
   tag: Buffer,
@@ -52,7 +57,7 @@ export class Snapshots implements OnApplicationBootstrap {
     try {
       const row = await this.rows.findOne({ _id: stream, version }).lean();
       if (!row) return undefined;
-      const decipher = createDecipheriv(CIPHER, await this.keyOf(stream), row.iv).setAuthTag(row.tag);
+      const decipher = createDecipheriv(CIPHER, await this.keyOf(stream, row), row.iv).setAuthTag(row.tag);
       const state = Buffer.concat([decipher.update(row.state), decipher.final()]);
       return { state: deserialize(state), revision: row.revision };
     } catch (err) {
@@ -62,10 +67,10 @@ export class Snapshots implements OnApplicationBootstrap {
   }
 
   /** Gives the snapshot's size in bytes. */
-  save(stream: string, version: number, revision: number, folded: unknown): number {
+  save(stream: string, revisions: Revisions, folded: unknown): number {
     const state = serialize(folded);
     if (state.length > MAX_BYTES) return state.length;
-    this.write(stream, version, revision, state).catch((err: unknown) => {
+    this.write(stream, revisions, state).catch((err: unknown) => {
       logger.debug({ err, stream }, 'A snapshot could not be saved');
     });
     return state.length;
@@ -75,17 +80,17 @@ export class Snapshots implements OnApplicationBootstrap {
     await this.rows.deleteOne({ _id: stream });
   }
 
-  private async write(stream: string, version: number, revision: number, plain: Buffer): Promise<void> {
+  private async write(stream: string, revisions: Revisions, plain: Buffer): Promise<void> {
     const iv = randomBytes(12);
-    const cipher = createCipheriv(CIPHER, await this.keyOf(stream), iv);
+    const cipher = createCipheriv(CIPHER, await this.keyOf(stream, revisions), iv);
     const state = Buffer.concat([cipher.update(plain), cipher.final()]);
-    const row = { version, revision, state, iv, tag: cipher.getAuthTag() };
+    const row = { ...revisions, state, iv, tag: cipher.getAuthTag() };
     await this.rows.updateOne({ _id: stream }, row, { upsert: true });
   }
 
-  /** A hash of the stream's first event, with its random id and its secrets. Erasing or truncating destroys the key. */
-  private async keyOf(stream: string): Promise<Buffer> {
-    let page = await this.store.readPage(stream, NO_STREAM, 1);
+  /** A hash of one event, with its random id and its secrets. Erasing or truncating that event destroys the key. */
+  private async keyOf(stream: string, { keyRevision = 0 }: Revisions): Promise<Buffer> {
+    let page = await this.store.readPage(stream, keyRevision - 1, 1);
     // A large event's parts come before it.
     while (page.more && page.events.length === 0) page = await this.store.readPage(stream, page.last, 1);
     const [first] = page.events;

@@ -38,7 +38,8 @@ export class Replay {
     readonly generation: number,
   ) {
     this.close = context.tail.listen(({ type, position }) => {
-      if (context.kinds[type]?.erases && context.types.has(type)) this.lastErasure = position;
+      const { erases, truncates } = context.kinds[type] ?? {};
+      if ((erases || truncates) && context.types.has(type)) this.lastErasure = position;
     });
   }
 
@@ -71,7 +72,7 @@ export class Replay {
     }
   }
 
-  /** Whether an erasure followed `position`. If so, the replay may lack events that the live projection showed then. */
+  /** Whether an erasure or a truncation followed `position`. If so, the replay may lack events that the live projection showed then. */
   async erasedAfter(position: Position): Promise<boolean> {
     await this.head();
     return this.lastErasure > position;
