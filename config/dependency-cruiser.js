@@ -9,6 +9,7 @@ const FEATURES = [
   'feed-route',
   'full-text',
   'greader',
+  'quotas',
   'privacy',
   'operations',
 ];

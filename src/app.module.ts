@@ -8,6 +8,7 @@ import { FullTextModule } from './features/full-text/full-text.module.js';
 import { GreaderModule } from './features/greader/greader.module.js';
 import { OperationsModule } from './features/operations/operations.module.js';
 import { PrivacyModule } from './features/privacy/privacy.module.js';
+import { QuotasModule } from './features/quotas/quotas.module.js';
 import { ReadingModule } from './features/reading/reading.module.js';
 import { ScrapingModule } from './features/scraping/scraping.module.js';
 import { SearchModule } from './features/search/search.module.js';
@@ -23,6 +24,7 @@ import { SearchModule } from './features/search/search.module.js';
     FeedRouteModule,
     FullTextModule,
     GreaderModule,
+    QuotasModule,
     PrivacyModule,
     OperationsModule,
   ],

@@ -5,6 +5,7 @@ import { commentEvents } from './features/comments/comment.events.js';
 import type { EventKinds } from './platform/event-log/event.js';
 import { identityEvents } from './platform/event-log/log-identity.js';
 import { feedEvents } from './features/feeds/feed/feed.events.js';
+import { closingEvents } from './features/feeds/registry/closing.events.js';
 import { projectionEvents } from './platform/projections/runner/projection.events.js';
 import { readerEvents } from './features/reading/reader/reader.events.js';
 import { taskEvents } from './features/scraping/tasks/task.events.js';
@@ -17,6 +18,7 @@ export const EVENT_KINDS: EventKinds = {
   ...invitationEvents,
   ...operatorEvents,
   ...feedEvents,
+  ...closingEvents,
   ...readerEvents,
   ...commentEvents,
   ...taskEvents,

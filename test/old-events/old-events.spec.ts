@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import { type ExportedRecord, readExport } from '../../src/cli/log/log-file.js';
 import { EVENT_KINDS } from '../../src/event-kinds.js';
 import { answersOf, consumersOf, FOLDER, logIn, recordings, settled } from './recordings.js';
+import { Clock } from '../support/clock.js';
 import { Feedlog } from '../support/feedlog.js';
 import { afterTest, everything, open, openLog, record } from '../support/logs.js';
 import { until } from '../support/until.js';
+
+const clock = new Clock();
 
 async function recordsOf(name: string) {
   const records: ExportedRecord[] = [];
@@ -15,7 +18,9 @@ async function recordsOf(name: string) {
 
 /** As after an upgrade in place. The log names loopback ports that are long closed, so all of those are barred. */
 async function serverOn(records: ExportedRecord[]) {
-  const feedlog = new Feedlog({ FETCH_NETWORKS: '127.255.255.254/32' });
+  // A month after its recording, the log's unused feeds would be erased.
+  clock.advance(Date.parse(JSON.parse(records.at(-1)!.metadata).at) - clock.now());
+  const feedlog = new Feedlog({ ...clock.settings, FETCH_NETWORKS: '127.255.255.254/32' });
   afterTest(() => feedlog.destroy());
   const log = await openLog(feedlog.environment);
   for (const { stream, revision, ...rest } of records) await log.append(stream, revision - 1, [rest]);

@@ -11,7 +11,7 @@ export const READER = { username: 'reader', password: `new ${PASSWORD}` };
 export async function story(feedlog: Feedlog, publisher: Publisher) {
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
-  await (await feedlog.user('leaver')).ok('DELETE', '/user', { password: PASSWORD });
+  await erasure(feedlog, publisher);
   await invitation(feedlog);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
   return ['/user/export', ...paths];
@@ -24,6 +24,12 @@ async function account(feedlog: Feedlog) {
   await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
   return user;
+}
+
+async function erasure(feedlog: Feedlog, publisher: Publisher) {
+  const user = await feedlog.user('leaver');
+  await user.ok('POST', '/source', { url: publisher.feed(posts(1, 1)).url });
+  await user.ok('DELETE', '/user', { password: PASSWORD });
 }
 
 /** Of several sign-ups that race for one invitation, a later one cancels an earlier one that has not finished. */

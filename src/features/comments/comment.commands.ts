@@ -1,8 +1,11 @@
-import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { GetUsers } from '../accounts/account/account.queries.js';
 import { journal } from '../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
+import { StreamErased, unlessErased } from '../../platform/event-log/event-log.js';
+import { entryId, splitEntryId } from '../feeds/feed/feed.contract.js';
+import { ConfirmFeedUse } from '../feeds/registry/closing.commands.js';
 import type { Cause, Stamped } from '../../platform/event-log/event.js';
 import type { Caller } from '../../platform/http/access.js';
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
@@ -32,6 +35,8 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
     private readonly queries: QueryBus,
     private readonly limits: RateLimits,
     private readonly comments: CommentsModel,
+    private readonly commands: CommandBus,
+    private readonly erasures: Erasures,
   ) {}
 
   async execute({ caller, comment: { feed: entry, message, parent = null } }: PostComment): Promise<Comment> {
@@ -47,6 +52,11 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
       data: { text: post.text, entry, author: caller.actor, message },
     };
     await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
+    // The author may have left the feed since the check above, and the text is what keeps the feed from being erased.
+    if ((await this.commands.execute(new ConfirmFeedUse(caller, [splitEntryId(entry).feed]))).length > 0) {
+      await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(post.text)]));
+      throw new StreamErased();
+    }
     // The thread outlives its authors, so only the text names one.
     const { events } = await this.aggregates.decide(
       threadAggregate,
@@ -111,9 +121,34 @@ export class EraseUnpostedTextHandler implements ICommandHandler<EraseUnpostedTe
   ) {}
 
   async execute({ cause, entry, stream }: EraseUnpostedText): Promise<void> {
-    const posted = await this.aggregates.read(threadAggregate, threadStream(entry), (thread) =>
-      thread.some((text) => textStream(text) === stream),
-    );
+    const posted = await this.aggregates
+      .read(threadAggregate, threadStream(entry), (thread) => thread.some((text) => textStream(text) === stream))
+      .catch(unlessErased);
     if (!posted) await this.erasures.begin(cause, commentsErased([stream]));
+  }
+}
+
+/** Erases the threads of closed feeds, which hold only the places of erased comments. */
+export class EraseThreads extends Command<void> {
+  constructor(
+    readonly cause: Cause,
+    readonly feeds: number[],
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(EraseThreads)
+export class EraseThreadsHandler implements ICommandHandler<EraseThreads> {
+  constructor(
+    private readonly comments: CommentsModel,
+    private readonly erasures: Erasures,
+  ) {}
+
+  async execute({ cause, feeds }: EraseThreads): Promise<void> {
+    const $or = feeds.map((feed) => ({ 'posted.entry': { $gt: entryId(feed, 0), $lt: entryId(feed + 1, 0) } }));
+    const entries: number[] = await (await this.comments.model()).distinct('posted.entry', { $or });
+    if (entries.length > 0)
+      await this.erasures.begin({ ...cause, actor: null }, commentsErased(entries.map(threadStream)));
   }
 }

@@ -9,7 +9,7 @@ export type CommentPosted = Event<
   { entry: number; id: number; text: string; parent: { id: number; text: string } | null }
 >;
 
-/** It has no actor, which would tie a user to the thread for ever. */
+/** Names texts, or the whole threads of an erased feed. It has no actor, which would tie a user to a thread for ever. */
 export type CommentErased = Erasure<'CommentErased'>;
 
 export const commentEvents: EventKinds<CommentWritten | CommentPosted | CommentErased> = {
@@ -19,6 +19,7 @@ export const commentEvents: EventKinds<CommentWritten | CommentPosted | CommentE
 };
 
 const TEXT_PREFIX = 'comment-';
+const THREAD_PREFIX = 'thread-';
 
 export function textStream(text: string): string {
   return TEXT_PREFIX + text;
@@ -33,5 +34,12 @@ export function textsAmong(streams: string[]): string[] {
 }
 
 export function threadStream(entry: number): string {
-  return `thread-${entry}`;
+  return THREAD_PREFIX + entry;
+}
+
+/** The entries whose threads are among `streams`. */
+export function threadsAmong(streams: string[]): number[] {
+  return streams.flatMap((stream) =>
+    stream.startsWith(THREAD_PREFIX) ? Number(stream.slice(THREAD_PREFIX.length)) : [],
+  );
 }

@@ -1,8 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Schema } from 'mongoose';
+import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
-import { type CommentErased, type CommentPosted, type CommentWritten, textsAmong } from './comment.events.js';
+import {
+  type CommentErased,
+  type CommentPosted,
+  type CommentWritten,
+  textsAmong,
+  threadsAmong,
+} from './comment.events.js';
 
 type Handled = CommentWritten | CommentPosted | CommentErased;
 
@@ -35,6 +41,11 @@ export class CommentsModel extends ReadModel<CommentDoc, Handled> {
     if (type === 'CommentWritten') return [data.text];
     if (type === 'CommentPosted') return data.parent ? [data.text, data.parent.text] : [data.text];
     return textsAmong(data.streams);
+  }
+
+  protected override removes({ type, data }: Handled): mongo.Document | undefined {
+    const entries = type === 'CommentErased' ? threadsAmong(data.streams) : [];
+    return entries.length > 0 ? { 'posted.entry': { $in: entries } } : undefined;
   }
 
   /** A replay after an erasure never meets the text, and must end where the live run did. */

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { handlersIn } from '../../platform/primitives/providers.js';
 import { EditsModel } from './entries/edit.projection.js';
 import { EntriesModel } from './entries/entry.projection.js';
+import * as closingCommands from './registry/closing.commands.js';
 import { FeedFinder } from './registry/feed-finder.js';
 import * as pastQueries from './feed/feed-past.queries.js';
 import { FeedRegistry } from './registry/feed-registry.js';
@@ -31,7 +32,7 @@ import * as pollQueries from './polling/poll.queries.js';
     Poller,
     Scheduler,
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
-    ...handlersIn(ingestCommands, queries, pastQueries),
+    ...handlersIn(closingCommands, ingestCommands, queries, pastQueries),
   ],
 })
 export class FeedsModule {}

@@ -3,19 +3,9 @@ import { Schema } from 'mongoose';
 import { entryId } from '../feeds/feed/feed.contract.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
 import type { TaskErased, TaskEvent } from '../scraping/tasks/task.events.js';
+import { entryOfTask } from './full-text.contract.js';
 
 type Handled = Extract<TaskEvent, { type: 'ScrapeRequested' }> | TaskErased;
-
-const PREFIX = 'entry-';
-
-/** An entry has one task, named after it, so asking again or replaying the log fetches nothing twice. */
-export function taskOf(entry: number): string {
-  return PREFIX + entry;
-}
-
-export function entryOf(task: string): number | undefined {
-  return task.startsWith(PREFIX) ? Number(task.slice(PREFIX.length)) : undefined;
-}
 
 /** The entries that have a task. An erased feed can no longer tell, and its tasks must go with it. */
 @Injectable()
@@ -31,7 +21,7 @@ export class EntryTasksModel extends ReadModel<{ _id: number }, Handled> {
   }
 
   protected idsOf({ data }: Handled): number[] {
-    const entry = entryOf(data.task);
+    const entry = entryOfTask(data.task);
     return entry === undefined ? [] : [entry];
   }
 

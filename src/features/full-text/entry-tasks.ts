@@ -13,7 +13,7 @@ import { type Requesters, ScrapeEntry } from '../scraping/requests/entry-task.co
 import { GetTaskWithResults } from '../scraping/requests/task-data.queries.js';
 import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/tasks/task.contract.js';
 import { taskErased } from '../scraping/tasks/task.events.js';
-import { taskOf } from './entry-task.projection.js';
+import { taskOf } from './full-text.contract.js';
 import { GetEntryBodies } from '../feeds/entries/entry.queries.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for users' writes. */

@@ -17,3 +17,14 @@ export const saveBody = z.object({
   stages: stagesField.nullish().describe('None by default.'),
 });
 export type SaveBody = z.output<typeof saveBody>;
+
+const TASK_PREFIX = 'entry-';
+
+/** An entry has one task, named after it, so asking again or replaying the log fetches nothing twice. */
+export function taskOf(entry: number): string {
+  return TASK_PREFIX + entry;
+}
+
+export function entryOfTask(task: string): number | undefined {
+  return task.startsWith(TASK_PREFIX) ? Number(task.slice(TASK_PREFIX.length)) : undefined;
+}

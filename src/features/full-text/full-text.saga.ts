@@ -7,7 +7,7 @@ import { valuesOf } from '../../platform/primitives/ranges.js';
 import { LogSaga } from '../../platform/sagas/log-saga.js';
 import { type FlagEvent, isSourceStart, type SourceStart } from '../reading/reader/reader.events.js';
 import { TASK_PROGRESS, type TaskEvent } from '../scraping/tasks/task.events.js';
-import { entryOf } from './entry-task.projection.js';
+import { entryOfTask } from './full-text.contract.js';
 import { EraseFeedTasks, ReportEntry, ScrapeFirstEntries, ScrapeNewEntries, ScrapeSavedPage } from './saga.commands.js';
 
 type Handled = EntryDiscovered | SourceStart | Extract<FlagEvent, { type: 'EntriesBookmarked' }> | FeedErased;
@@ -46,7 +46,7 @@ export class EntryResultsSaga extends LogSaga<TaskEvent> {
 
   protected commandsFor(events: Recorded<TaskEvent>[]): ICommand[] {
     const last = events.at(-1);
-    const entry = last && entryOf(last.data.task);
+    const entry = last && entryOfTask(last.data.task);
     return last && entry !== undefined ? [new ReportEntry(causedBy(last), entry)] : [];
   }
 }

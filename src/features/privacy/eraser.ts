@@ -5,7 +5,9 @@ import { type AccountErased, accountStream } from '../accounts/account/account.e
 import { commentsErased } from '../comments/comment.events.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Cause, Erasure } from '../../platform/event-log/event.js';
-import { feedErased, feedStream } from '../feeds/feed/feed.events.js';
+import { EraseFeeds } from '../feeds/registry/closing.commands.js';
+import { CloseOrphanedFeeds } from '../quotas/unused-feeds/unused-feed.commands.js';
+import { logger } from '../../platform/telemetry/logger.js';
 import { EraseStreams } from '../../platform/sagas/erasure.saga.js';
 import { readerStream } from '../reading/reader/reader.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
@@ -19,7 +21,7 @@ export function ownStreams(user: string): string[] {
 }
 
 /**
- * Erases accounts and private feeds. Their streams are closed to writes before the event that tells projections to drop
+ * Erases accounts. Their streams are closed to writes before the event that tells projections to drop
  * them, since a write in progress could otherwise bring back part of what was dropped. Every step is idempotent.
  */
 @Injectable()
@@ -40,21 +42,17 @@ export class Eraser {
         await this.commands.execute(new ReleaseUsername(cause, user, ownership.claim));
     }
     await this.commands.execute(new EraseStreams(ownStreams(user)));
+    // A stuck read model must not hold up the rest. Feeds that only this account ever used still go, as unclaimed ones.
+    await this.commands
+      .execute(new CloseOrphanedFeeds(cause, user))
+      .catch((err: unknown) => logger.warn({ err, user }, 'The shared feeds of an erased account will go later'));
     // A comment's place in its thread stays, so the event that erases it must not say whose it was.
     await this.erasures.begin({ ...cause, actor: null }, ...splitIntoEvents(streams('comment'), commentsErased));
-    await this.feeds(
-      cause,
-      owned.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : [])),
-    );
+    const privateFeeds = owned.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : []));
+    await this.commands.execute(new EraseFeeds(cause, privateFeeds));
     // The account's own stream comes last, since the event that names it marks the work as done.
     const erased = (some: string[]): AccountErased => ({ type: 'AccountErased', data: { user, streams: some } });
     await this.erasures.begin(cause, ...splitIntoEvents(streams('scraping'), erased), erased(ownStreams(user)));
-  }
-
-  async feeds(cause: Cause, feeds: number[]): Promise<void> {
-    if (feeds.length === 0) return;
-    await this.commands.execute(new EraseStreams(feeds.map(feedStream)));
-    await this.erasures.begin(cause, ...feeds.map(feedErased));
   }
 }
 

@@ -13,7 +13,8 @@ import { WakeSignal, pause } from '../../platform/concurrency/wake-signal.js';
 import { isOutage } from '../../platform/mongo/mongo.js';
 import { Projector } from '../../platform/projections/runner/projector.js';
 import { RELEASING_TYPES } from '../reading/reader/reader.events.js';
-import { ListUnusedFeeds } from '../reading/export/reader-data.queries.js';
+import { EraseFeeds } from '../feeds/registry/closing.commands.js';
+import { SelectUsedFeeds } from '../reading/export/reader-data.queries.js';
 import { Eraser } from './eraser.js';
 import { StreamOwnershipModel } from './stream-ownership.projection.js';
 import { ErasureCleanup } from './erasure-cleanup.js';
@@ -121,7 +122,13 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
       if (ownership.kind === 'account' && ownership.claim)
         await this.commands.execute(new EraseUnclaimedAccount(cause, user, ownership.claim));
     }
-    if (feeds.length > 0) await this.eraser.feeds(cause, await this.queries.execute(new ListUnusedFeeds(feeds)));
+    const used = new Set((await this.queries.execute(new SelectUsedFeeds(feeds))).map(({ feed }) => feed));
+    await this.commands.execute(
+      new EraseFeeds(
+        cause,
+        feeds.flatMap(({ feed }) => (used.has(feed) ? [] : feed)),
+      ),
+    );
   }
 }
 

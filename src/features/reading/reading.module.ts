@@ -25,6 +25,7 @@ import { Readers } from './reader/readers.js';
 import * as savedPageCommands from './entries/saved-page.commands.js';
 import { SubscribedFeeds } from './subscriptions/subscribed-feeds.js';
 import * as sourceCommands from './sources/source.commands.js';
+import * as confirmationCommands from './sources/source-confirmation.commands.js';
 import * as sourceQueries from './sources/source.queries.js';
 import { SourcesController } from './sources/sources.controller.js';
 import * as unreadQueries from './entries/unread.queries.js';
@@ -46,7 +47,7 @@ import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
     ReaderPast,
     FeedPast,
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
-    ...handlersIn(sourceQueries, unreadQueries, entryQueries, arrivalQueries),
+    ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries),
     ...handlersIn(changesQueries, historyQueries, dataQueries),
   ],
 })

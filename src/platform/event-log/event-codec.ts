@@ -77,7 +77,7 @@ export class EventCodec {
       const json = metadata.parts
         ? parts.map((part) => (JSON.parse(part.data) as { text: string }).text).join('')
         : record.data;
-      event.size = json.length;
+      event.size = Buffer.byteLength(json);
       event.data = JSON.parse(json);
       for (const upcast of kind.upcasts?.slice(version - 1) ?? []) event.data = upcast(event.data as never);
       return event;

@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { StreamErased } from '../../../platform/event-log/event-log.js';
+import { includes } from '../../../platform/primitives/ranges.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import {
@@ -11,6 +13,10 @@ import {
   NUMBERS_STREAM,
 } from '../feed/feed.events.js';
 import { type Feed, feedAggregate } from '../feed/feed.js';
+import { CLOSINGS_STREAM } from './closing.events.js';
+import { closingsAggregate } from './closing.js';
+
+const MAX_ATTEMPTS = 10;
 
 /** In both, the state is the latest event's number, or 0. */
 const numbers: Aggregate<number, FeedNumberTaken> = {
@@ -27,7 +33,19 @@ export class FeedRegistry {
 
   async find({ url, credentials }: FeedAddress): Promise<number | undefined> {
     if (credentials) return undefined;
-    return this.aggregates.read(addresses, addressStream(url), (feed) => feed || undefined);
+    const holder = await this.holderOf(url);
+    return holder === 0 || (await this.isClosed(holder)) ? undefined : holder;
+  }
+
+  /** Runs `open` again if a shared feed is erased under it. The address then gets a new feed. */
+  async despiteErasure<Result>({ credentials }: FeedAddress, open: () => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await open();
+      } catch (error) {
+        if (!(error instanceof StreamErased) || credentials || attempt === MAX_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** Gives the address a new feed, in place of `replaced`. When two do so at once, both get the winner's number. */
@@ -35,8 +53,10 @@ export class FeedRegistry {
     const feed = await this.create(cause, address.credentials ? user : null, address);
     if (address.credentials) return feed;
 
+    const current = await this.holderOf(address.url);
+    const givesWay = [0, replaced, ...(current > 0 && (await this.isClosed(current)) ? [current] : [])];
     const { result: winner } = await this.aggregates.decide(addresses, addressStream(address.url), cause, (holder) =>
-      holder === replaced
+      givesWay.includes(holder)
         ? { events: [{ type: 'FeedAddressClaimed', data: { feed } }], result: feed }
         : { events: [], result: holder },
     );
@@ -56,5 +76,13 @@ export class FeedRegistry {
 
   read<View>(feed: number, look: (feed: Feed) => View): Promise<View> {
     return this.aggregates.read(feedAggregate, feedStream(feed), look);
+  }
+
+  private holderOf(url: string): Promise<number> {
+    return this.aggregates.read(addresses, addressStream(url), (feed) => feed);
+  }
+
+  private isClosed(feed: number): Promise<boolean> {
+    return this.aggregates.read(closingsAggregate, CLOSINGS_STREAM, ({ closed }) => includes(closed, feed));
   }
 }

@@ -30,9 +30,11 @@ export class OpenFeedHandler implements ICommandHandler<OpenFeed> {
     private readonly registry: FeedRegistry,
   ) {}
 
-  async execute({ caller, address, schemeGuessed }: OpenFeed): Promise<SubscriptionStart> {
-    const feed = await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed);
-    return this.registry.read(feed, subscriptionStartOf);
+  execute({ caller, address, schemeGuessed }: OpenFeed): Promise<SubscriptionStart> {
+    return this.registry.despiteErasure(address, async () => {
+      const feed = await this.finder.find({ ...caller, actor: null }, caller.actor, address, schemeGuessed);
+      return this.registry.read(feed, subscriptionStartOf);
+    });
   }
 }
 
@@ -52,10 +54,13 @@ export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
 
   execute({ caller, addresses }: RegisterFeeds): Promise<SubscriptionStart[]> {
     const cause = { ...caller, actor: null };
-    return pLimit(REGISTERING_AT_ONCE).map(addresses, async (address) => {
-      const feed = (await this.registry.find(address)) ?? (await this.registry.register(cause, caller.actor, address));
-      return this.registry.read(feed, startBeforeFetch);
-    });
+    return pLimit(REGISTERING_AT_ONCE).map(addresses, (address) =>
+      this.registry.despiteErasure(address, async () => {
+        const feed =
+          (await this.registry.find(address)) ?? (await this.registry.register(cause, caller.actor, address));
+        return this.registry.read(feed, startBeforeFetch);
+      }),
+    );
   }
 }
 
@@ -75,8 +80,10 @@ export class ReplaceFeedHandler implements ICommandHandler<ReplaceFeed> {
 
   async execute({ cause, feed }: ReplaceFeed): Promise<SubscriptionStart> {
     const { url } = await this.registry.read(feed, startBeforeFetch);
-    const replacement = await this.registry.register(cause, null, { url, credentials: null }, feed);
-    return this.registry.read(replacement, startBeforeFetch);
+    const address = { url, credentials: null };
+    return this.registry.despiteErasure(address, async () =>
+      this.registry.read(await this.registry.register(cause, null, address, feed), startBeforeFetch),
+    );
   }
 }
 

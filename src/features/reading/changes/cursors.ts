@@ -14,7 +14,7 @@ import type { SyncedFeed } from './changes-in.js';
 
 /** No feed has this number, so an anchor with it is in the user's own stream. */
 const OWN_STREAM = 0;
-/** A cursor has several, because a private feed can be erased and its anchor with it. */
+/** A cursor has several, because a feed can be erased and its anchor with it. */
 const FEED_ANCHORS = 8;
 const ID_LENGTH = 13;
 
@@ -37,15 +37,10 @@ export type SyncPoint = z.infer<typeof point>;
 export type CursorAnchor = z.infer<typeof anchor>;
 export type Cursor = Omit<z.infer<typeof cursorSchema>, 'log' | 'witnesses'> & { anchors: CursorAnchor[] };
 
-/** The user's latest event, and those of the feeds that changed last, as far back as one that cannot be erased. */
+/** The user's latest event, and those of the feeds that changed last, newest first. */
 export function anchorsOf(own: Omit<EventRef, 'position'> | undefined, syncedFeeds: SyncedFeed[]): CursorAnchor[] {
-  const latestPublic = syncedFeeds.reduce(
-    (last, { feed, latest }) => Math.max(last, feed.owner ? 0 : latest.position),
-    0,
-  );
   const feeds = syncedFeeds
-    .filter(({ latest }) => latest.position >= latestPublic)
-    .sort((a, b) => b.latest.position - a.latest.position)
+    .toSorted((a, b) => b.latest.position - a.latest.position)
     .slice(0, FEED_ANCHORS)
     .map(({ feed, latest }) => anchorOf(feed._id, latest));
   return own ? [anchorOf(OWN_STREAM, own), ...feeds] : feeds;
@@ -57,7 +52,7 @@ function anchorOf(stream: number, { revision, id }: Omit<EventRef, 'position'>):
 
 function staleCursor(): Gone {
   return new Gone(
-    "cursor: is from before the server's data was restored, or is another account's. Drop your copy, and ask with no cursor",
+    "cursor: is from before the server's data was restored or its feeds were erased, or is another account's. Drop your copy, and ask with no cursor",
   );
 }
 
@@ -87,7 +82,12 @@ export class Cursors {
    * anchor, so the cursor is moved back to it. Nothing between the two concerned the user.
    */
   async verify(user: string, { since, paging, anchors }: Cursor): Promise<Pick<Cursor, 'since' | 'paging'>> {
-    const found = await Promise.all(anchors.map((each) => this.positionOf(user, each)));
+    const found: (Position | undefined)[] = [];
+    for (const each of anchors) {
+      found.push(await this.positionOf(user, each));
+      // A log that has one feed's anchor has the older ones too.
+      if (each[0] !== OWN_STREAM && found.at(-1) !== undefined) break;
+    }
     const erased = found.filter((position) => position === undefined).length;
     if (erased >= FEED_ANCHORS) throw staleCursor();
     const lastAnchored = Math.max(0, ...found.map((position) => position ?? 0));

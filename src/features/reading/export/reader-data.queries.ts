@@ -85,34 +85,34 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   }
 }
 
-export interface OwnedFeed {
+export interface UserFeed {
   user: string;
   feed: number;
 }
 
-/** Those of some feeds that their owner neither subscribes to nor keeps an entry of. */
-export class ListUnusedFeeds extends Query<number[]> {
-  constructor(readonly feeds: OwnedFeed[]) {
+/** Those of `pairs` whose user subscribes to the feed or keeps an entry of it. */
+export class SelectUsedFeeds extends Query<UserFeed[]> {
+  constructor(readonly pairs: UserFeed[]) {
     super();
   }
 }
 
-@QueryHandler(ListUnusedFeeds)
-export class ListUnusedFeedsHandler implements IQueryHandler<ListUnusedFeeds> {
+@QueryHandler(SelectUsedFeeds)
+export class SelectUsedFeedsHandler implements IQueryHandler<SelectUsedFeeds> {
   constructor(
     private readonly subscriptions: SubscriptionsModel,
     private readonly readers: Readers,
   ) {}
 
-  async execute({ feeds }: ListUnusedFeeds): Promise<number[]> {
-    const ids = feeds.map(({ user, feed }) => `${user}:${feed}`);
-    const used = new Set(await (await this.subscriptions.model()).distinct('feed', { _id: { $in: ids } }));
-    const unused: number[] = [];
-    // The caller will erase these feeds, so check the log, which may be ahead of the read model.
-    for (const { user, feed } of feeds.filter((each) => !used.has(each.feed))) {
-      const isUnused = this.readers.read(user, ({ subscriptions }) => !subscriptions.has(feed));
-      if (await isUnused.catch(unlessErased)) unused.push(feed);
-    }
-    return unused;
+  async execute({ pairs }: SelectUsedFeeds): Promise<UserFeed[]> {
+    const feedsByUser = new Map<string, Set<number>>();
+    for (const user of new Set(pairs.map(({ user }) => user))) feedsByUser.set(user, await this.feedsOf(user));
+    return pairs.filter(({ user, feed }) => feedsByUser.get(user)?.has(feed));
+  }
+
+  /** Erasures depend on the answer, so it comes from the log. Only the read model knows an account that is being erased. */
+  private async feedsOf(user: string): Promise<Set<number>> {
+    const logged = await this.readers.read(user, ({ subscriptions }) => [...subscriptions.keys()]).catch(unlessErased);
+    return new Set(logged ?? (await this.subscriptions.allOf(user)).map(({ feed }) => feed));
   }
 }

@@ -1,4 +1,5 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { GetFeedAt } from '../../feeds/feed/feed-past.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
@@ -41,7 +42,7 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
     const feeds = {
       stream: feedStream(data.feed),
       from: (period.start ?? data).fetchRevision,
-      read: (from: number) => this.feed.during(period, from),
+      read: (from: number) => untilErased(this.feed.during(period, from)),
     };
     return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
   }
@@ -51,6 +52,15 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
       if (removed && event.revision > removed.revision) return;
       yield { ...event, data: publicReaderData(event, data.feed) };
     }
+  }
+}
+
+/** Once a former source's feed is erased, its history has only what the user did. */
+async function* untilErased(events: AsyncIterable<Recorded>): AsyncGenerator<Recorded> {
+  try {
+    yield* events;
+  } catch (error) {
+    unlessErased(error);
   }
 }
 
@@ -115,7 +125,8 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
       this.reader.subscriptionAt(user, added.data.feed, at),
       this.queries.execute(new GetFeedAt(added.data.feed, at)),
     ]);
-    if (subscription?.source !== source || !feed) throw new NotFound('at: you did not have this source at that time');
+    if (subscription?.source !== source) throw new NotFound('at: you did not have this source at that time');
+    if (!feed) throw new NotFound('source: you have deleted it, and its feed has since been erased');
     // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
     const arrival = feed.arrivals.times.at(-1);
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();

@@ -157,14 +157,17 @@ export function removeSource(reader: Reader, user: string, source: string): Read
   ];
 }
 
+type SourceMove = PendingSource & { feed: number; start: SubscriptionStart; newSource: string };
+
 /** Starts a pending source. If `start` is in another feed, `newSource` takes the source's place there. */
-export function startSource(
-  reader: Reader,
-  change: PendingSource & { feed: number; start: SubscriptionStart; newSource: string },
-): ReaderEvent[] {
-  const { user, source, feed, start, newSource } = change;
+export function startSource(reader: Reader, move: SourceMove): ReaderEvent[] {
+  return reader.subscriptions.get(move.feed)?.pendingUrl ? moveSource(reader, move) : [];
+}
+
+/** Begins a source again at `start`, with the options that it has. */
+export function moveSource(reader: Reader, { user, source, feed, start, newSource }: SourceMove): ReaderEvent[] {
   const subscription = reader.subscriptions.get(feed);
-  if (subscription?.source !== source || !subscription.pendingUrl) return [];
+  if (subscription?.source !== source) return [];
   const { name, category, processing } = subscription;
   const options = { start, name, category, processing };
   if (start.feed === feed) return [{ ...added(user, { ...options, source }), type: 'SourceStarted' }];

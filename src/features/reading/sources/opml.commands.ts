@@ -10,6 +10,7 @@ import { randomCategoryId } from './category.commands.js';
 import { Readers } from '../reader/readers.js';
 import type { ImportResult } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { ConfirmSources } from './source-confirmation.commands.js';
 import { decideWithAddresses } from './subscribing.js';
 import { type Opml, ReadOpml } from '../../feeds/opml/opml.queries.js';
 
@@ -76,7 +77,9 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
       },
     );
 
-    const added = new Set(events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data.feed] : [])));
+    const addedSources = events.flatMap(({ type, data }) => (type === 'SourceAdded' ? [data] : []));
+    await this.commands.execute(new ConfirmSources(caller, addedSources));
+    const added = new Set(addedSources.map(({ feed }) => feed));
     const late = starts.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
     return { added: added.size, skipped: [...skipped, ...late] };
   }

@@ -2,6 +2,7 @@ import { setImmediate as tick } from 'node:timers/promises';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { ForgetPolls, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { PollingSaga } from './polling.saga.js';
+import { ConfirmSources } from './source-confirmation.commands.js';
 
 it('forgets an erased user only after the subscriptions in the same batch are written', async () => {
   const done: unknown[] = [];
@@ -15,5 +16,9 @@ it('forgets an erased user only after the subscriptions in the same batch are wr
     { stream: 'reader-u1', position: 1, type: 'SourceAdded', data: source },
     { stream: 'erasures', position: 2, type: 'AccountErased', data: { user: 'u1' } },
   ] as Recorded[]);
-  expect(done).toEqual([new UpdateSubscribers([{ ...source, subscribed: true }]), new ForgetPolls(['u1'], [])]);
+  expect(done).toEqual([
+    expect.any(ConfirmSources),
+    new UpdateSubscribers([{ ...source, subscribed: true }]),
+    new ForgetPolls(['u1'], []),
+  ]);
 });

@@ -3,12 +3,14 @@ import type { ICommand } from '@nestjs/cqrs';
 import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { FeedErased } from '../../feeds/feed/feed.events.js';
 import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
+import { causedBy, type Recorded } from '../../../platform/event-log/event.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
 import type { SourceRemoved, SourceStart } from '../reader/reader.events.js';
+import { ConfirmSources } from './source-confirmation.commands.js';
 
 type Handled = SourceStart | SourceRemoved | AccountErased | FeedErased;
 
-/** Has a feed polled for as long as it has a subscriber. */
+/** Has a feed polled for as long as it has a subscriber, and confirms new sources in case their request was cut short. */
 @Injectable()
 export class PollingSaga extends LogSaga<Handled> {
   readonly name = 'polling';
@@ -20,7 +22,7 @@ export class PollingSaga extends LogSaga<Handled> {
   }
 
   /** Erasures can go last, since what is erased never subscribes again. */
-  protected commandsFor(events: Handled[]): ICommand[] {
+  protected commandsFor(events: Recorded<Handled>[]): ICommand[] {
     const changes: SubscriberChange[] = [];
     const erased = { users: [] as string[], feeds: [] as number[] };
     for (const { type, data } of events) {
@@ -31,7 +33,16 @@ export class PollingSaga extends LogSaga<Handled> {
       else if (type === 'AccountErased') erased.users.push(data.user);
       else erased.feeds.push(data.feed);
     }
+    const added = events.filter((event) => event.type === 'SourceAdded');
     return [
+      ...(added[0]
+        ? [
+            new ConfirmSources(
+              causedBy(added[0]),
+              added.map(({ data }) => data),
+            ),
+          ]
+        : []),
       ...(changes.length > 0 ? [new UpdateSubscribers(changes)] : []),
       ...(changes.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
     ];

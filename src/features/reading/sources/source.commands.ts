@@ -1,5 +1,6 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
+import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
 import { ChangeFeedCredentials, OpenFeed } from '../../feeds/registry/feed.commands.js';
 import { type Credentials, parseFeedAddress, type PollResult } from '../../feeds/feed/feed.contract.js';
 import { feedErased } from '../../feeds/feed/feed.events.js';
@@ -21,6 +22,7 @@ import {
 import { Readers } from '../reader/readers.js';
 import type { NewSourceBody, SourceChanges } from '../subscriptions/subscription.contract.js';
 import { nameOf, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { ConfirmSources } from './source-confirmation.commands.js';
 import { decideWithAddresses } from './subscribing.js';
 
 const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
@@ -77,9 +79,13 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     } catch (error) {
       const refused = error instanceof Conflict || error instanceof NotFound;
       if (refused && start.private) await this.erasures.begin(caller, feedErased(start.feed));
+      else if (refused) await this.commands.execute(new DiscardNewFeeds(caller, [start.feed]));
       throw error;
     }
-    return source;
+    const added = { user: caller.actor, source, feed: start.feed, url: start.url };
+    const [confirmed = source] = await this.commands.execute(new ConfirmSources(caller, [added]));
+    if (confirmed !== source) await this.commands.execute(new RefreshSource(caller, confirmed));
+    return confirmed;
   }
 
   /** Two feeds can have one address: a private one and a public one, or one that moved to where another is. */
