@@ -17,7 +17,8 @@ export class StoredFeed {
   constructor(private readonly url = FEED_URL) {}
 
   async poll(body: string | Uint8Array, contentType?: string): Promise<DiffOutcome> {
-    const known = Buffer.concat(this.entries.map(({ identity }) => Buffer.from(identity, 'base64')));
+    const rows = Buffer.concat(this.entries.map(({ identity }) => Buffer.from(identity, 'base64')));
+    const known = { seqs: this.entries.map((_, index) => index + 1), rows };
     const diff = await diffFeed({ bytes: Buffer.from(body), url: this.url, contentType, known });
     if (diff.kind !== 'feed') return diff;
     for (const { seq, ...entry } of diff.revised) this.entries[seq - 1] = entry;

@@ -19,10 +19,13 @@ import * as processingCommands from './entries/processing.commands.js';
 import * as entryQueries from './entries/entry.queries.js';
 import * as opmlQueries from './opml/opml.queries.js';
 import * as pollQueries from './polling/poll.queries.js';
+import { TimelinesModel } from './timeline/timeline.projection.js';
+import * as timelineQueries from './timeline/timeline.queries.js';
 
 @Module({
   providers: [
     FeedsModel,
+    TimelinesModel,
     EntriesModel,
     EditsModel,
     FeedRegistry,
@@ -32,7 +35,7 @@ import * as pollQueries from './polling/poll.queries.js';
     Poller,
     Scheduler,
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
-    ...handlersIn(closingCommands, ingestCommands, queries, pastQueries),
+    ...handlersIn(closingCommands, ingestCommands, queries, pastQueries, timelineQueries),
   ],
 })
 export class FeedsModule {}

@@ -1,3 +1,4 @@
+import { Timeline } from '../feeds/timeline/timeline.js';
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
 
 it('joins the stages of all who asked at a position, whatever they asked before or since', () => {
@@ -9,15 +10,17 @@ it('joins the stages of all who asked at a position, whatever they asked before 
   expect(at).toEqual([null, [], ['a'], ['a', 'b'], ['a', 'b'], null]);
 });
 
-const arrivals = { seqs: [3, 1503, 1504], positions: [10, 20, 30], times: [1, 2, 3] };
+const seqs = Array.from({ length: 1504 }, (_, index) => index + 1);
+const times = seqs.map((seq) => [3, 1503, 1504].findIndex((last) => seq <= last) + 1);
+const timeline = new Timeline([{ seqs, times, sortKeys: times, positions: times.map((time) => 10 * time) }]);
 
 it('takes the newest thousand entries of each fetch', () => {
-  const within = [1, 3, 4, 503, 504, 1503, 1504].filter((seq) => isWithinFetchLimit(arrivals, seq));
+  const within = [1, 3, 4, 503, 504, 1503, 1504].filter((seq) => isWithinFetchLimit(timeline, seq));
   expect(within).toEqual([1, 3, 504, 1503, 1504]);
 });
 
 it('starts a source with the newest hundred entries that it had when it was added', () => {
-  expect(startingEntries(arrivals, 5, [])).toEqual([]);
-  expect(startingEntries(arrivals, 15, [[2, 2]])).toEqual([1, 3]);
-  expect(startingEntries(arrivals, 25, [])).toEqual(Array.from({ length: 100 }, (_, index) => 1404 + index));
+  expect(startingEntries(timeline, 5, [])).toEqual([]);
+  expect(startingEntries(timeline, 15, [[2, 2]])).toEqual([1, 3]);
+  expect(startingEntries(timeline, 25, [])).toEqual(Array.from({ length: 100 }, (_, index) => 1404 + index));
 });

@@ -2,7 +2,7 @@ import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs
 import { type Cause, causedBy, type Recorded } from '../../platform/event-log/event.js';
 import { entryId } from '../feeds/feed/feed.contract.js';
 import type { EntryDiscovered } from '../feeds/feed/feed.events.js';
-import { GetFeeds } from '../feeds/feed/feed.queries.js';
+import { GetTimelines } from '../feeds/timeline/timeline.queries.js';
 import type { SourceStart } from '../reading/reader/reader.events.js';
 import { PreferencesModel } from './preference.projection.js';
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
@@ -30,10 +30,10 @@ export class ScrapeNewEntriesHandler implements ICommandHandler<ScrapeNewEntries
   async execute({ feed, events }: ScrapeNewEntries): Promise<void> {
     const preferences = [...(await this.preferences.group(feed)).values()];
     if (preferences.length === 0) return;
-    const [view] = await this.queries.execute(new GetFeeds([feed]));
+    const [timeline] = await this.queries.execute(new GetTimelines([feed]));
     const started = events.toReversed().flatMap((event) => {
       const [stages, { seq }] = [stagesAt(preferences, event.position), event.data];
-      if (!stages || !view || !isWithinFetchLimit(view.arrivals, seq)) return [];
+      if (!stages || !timeline || !isWithinFetchLimit(timeline, seq)) return [];
       const users = preferences.filter((each) => stagesAt([each], event.position)).map(({ user }) => user);
       return [this.tasks.start(causedBy(event), entryId(feed, seq), stages, users)];
     });
@@ -60,8 +60,8 @@ export class ScrapeFirstEntriesHandler implements ICommandHandler<ScrapeFirstEnt
 
   async execute({ event, stages }: ScrapeFirstEntries): Promise<void> {
     const { user, feed, hidden } = event.data;
-    const [view] = await this.queries.execute(new GetFeeds([feed]));
-    const seqs = view ? startingEntries(view.arrivals, event.position, hidden) : [];
+    const [timeline] = await this.queries.execute(new GetTimelines([feed]));
+    const seqs = timeline ? startingEntries(timeline, event.position, hidden) : [];
     await Promise.all(
       seqs.toReversed().map((seq) => this.tasks.start(causedBy(event), entryId(feed, seq), stages, [user])),
     );

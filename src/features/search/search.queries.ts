@@ -23,7 +23,7 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     const terms = parseSearch(q);
     if (!terms || feeds.length === 0) return new Map();
     // Taken first, since an entry that arrives during the search may hold an excluded word.
-    const everything = terms.inverted && feeds.map(({ _id, sortKeys }) => [_id, upTo(sortKeys.length)] as const);
+    const everything = terms.inverted && feeds.map(({ _id, head }) => [_id, upTo(head)] as const);
     const numbers: Record<Table, number[]> = { shared: [], private: [] };
     for (const { _id, owner } of feeds) numbers[owner === null ? 'shared' : 'private'].push(_id);
     const among = { shared: idsIn(numbers.shared), private: idsIn(numbers.private) };

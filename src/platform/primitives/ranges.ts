@@ -59,6 +59,29 @@ function changeNear(a: Ranges, b: Ranges, change: (near: Ranges) => Ranges): Ran
   return a.slice(0, start).concat(change(a.slice(start, end)), a.slice(end));
 }
 
+/** The union of sets, each of which lies wholly after the one before it. */
+export function joined(parts: readonly Ranges[]): Ranges {
+  const all: (readonly [number, number])[] = [];
+  for (const part of parts) {
+    for (const range of part) {
+      const last = all[all.length - 1];
+      if (last && range[0] === last[1] + 1) all[all.length - 1] = [last[0], range[1]];
+      else all.push(range);
+    }
+  }
+  return all;
+}
+
+/** The blocks that have a member of the set, where block `n` is the `span` integers from `n * span`. */
+export function blocksOf(ranges: Ranges, span: number): number[] {
+  const blocks: number[] = [];
+  for (const [from, to] of ranges) {
+    const first = Math.max(Math.floor(from / span), (blocks.at(-1) ?? -Infinity) + 1);
+    for (let block = first; block * span <= to; block++) blocks.push(block);
+  }
+  return blocks;
+}
+
 export function includes(ranges: Ranges, value: number): boolean {
   return atOrAfter(ranges, value) === value;
 }

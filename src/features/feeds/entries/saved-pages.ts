@@ -3,8 +3,10 @@ import { createHash } from 'node:crypto';
 import { Conflict } from '../../../platform/primitives/problems.js';
 import type { EntryFields } from '../feed/entry-body.js';
 import type { FeedEvent } from '../feed/feed.events.js';
-import { type Feed, MAX_ENTRIES } from '../feed/feed.js';
-import { IDENTITY_BYTES } from '../identity/identity.js';
+import { SEQUENCES } from '../feed/feed.contract.js';
+import { type Feed, recordClockCorrection } from '../feed/feed.js';
+import { findIdentities } from '../identity/identity-store.js';
+import { HASH_BYTES, IDENTITY_BYTES } from '../identity/identity.js';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 
 /** Stands in for the feed's address. No subscription can name it, since those are all http or https. */
@@ -17,19 +19,21 @@ export interface SavedPage {
 
 /** The sequence that an address has, or else the next one. */
 function seqOfPage({ identities, head }: Feed, url: string): number {
-  const at = Buffer.from(identities.buffer, identities.byteOffset, identities.length).indexOf(identityOf(url));
-  return at < 0 ? head + 1 : at / IDENTITY_BYTES + 1;
+  const hashes = [identityOf(url).toString('hex', 0, HASH_BYTES)];
+  return findIdentities(identities, { field: 'raw', hashes })[0]?.seq ?? head + 1;
 }
 
 /** The result is the page's sequence. */
 export function savePage(state: Feed, { url, title }: SavedPage, now: number): Decided<FeedEvent, number> {
-  const { feed, head, lastSortKey } = state;
+  const { feed, head } = state;
   const seq = seqOfPage(state, url);
   if (seq <= head) return { events: [], result: seq };
-  if (seq > MAX_ENTRIES) throw new Conflict(`An account can save at most ${MAX_ENTRIES} pages.`);
-  const place = { feed, seq, sortKey: Math.max(now, lastSortKey + 1), identity: identityOf(url).toString('base64') };
+  if (seq >= SEQUENCES) throw new Conflict(`An account can save at most ${SEQUENCES - 1} pages.`);
+  const place = { feed, seq, identity: identityOf(url).toString('base64') };
   const fields = { title, url, author: null, content: '', publishedAt: null, enclosures: [] };
-  return { events: [{ type: 'EntryDiscovered', data: { ...place, ...fields } }], result: seq };
+  // This feed is never polled, so only a save can bring back the pages that a wrong clock dated in the future.
+  const corrected = recordClockCorrection(state, now, now);
+  return { events: [...corrected, { type: 'EntryDiscovered', data: { ...place, ...fields } }], result: seq };
 }
 
 /** What was scraped becomes the entry itself. */

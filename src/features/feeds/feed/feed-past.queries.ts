@@ -1,6 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { EventStore } from '../../../platform/event-log/event-store.js';
-import { countWhile } from '../../../platform/primitives/ranges.js';
 import type { FeedView } from './feed.contract.js';
 import { feedStream } from './feed.events.js';
 import { emptyView, FeedsModel } from './feed.projection.js';
@@ -8,7 +7,7 @@ import type { FeedCompacted } from './pruning.events.js';
 
 type Milestone = Parameters<FeedsModel['evolve']>[1];
 
-/** A feed as it was at a time, less the entries that have since been pruned. Undefined if it did not exist yet, or is erased. */
+/** A feed's address, names and health at a time, without its entries. Undefined if it did not exist yet, or is erased. */
 export class GetFeedAt extends Query<FeedView | undefined> {
   constructor(
     readonly feed: number,
@@ -35,11 +34,7 @@ export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
     let then = await this.atTruncation(now);
     for (const event of milestones.slice(0, last + 1))
       then = this.model.evolve(then && { ...then, milestones: [] }, event, feed);
-    const { seqs, positions, times } = now.arrivals;
-    const count = countWhile(times.length, (index) => (times[index] as number) <= at.getTime());
-    const arrivals = { seqs: seqs.slice(0, count), positions: positions.slice(0, count), times: times.slice(0, count) };
-    const sortKeys = now.sortKeys.slice(0, arrivals.seqs.at(-1) ?? 0);
-    return then && { ...then, arrivals, sortKeys, pruned: now.pruned };
+    return then && { ...then, pruned: now.pruned };
   }
 
   /** The oldest header that the log still has of a compacted feed. It also stands for any earlier time. */

@@ -71,10 +71,8 @@ export interface FeedView extends FeedHeader {
   owner: string | null;
   /** Earlier values of `title ?? url`. */
   formerNames: FormerNames;
-  /** `sortKeys[seq - 1]` is an entry's place in time. They rise, and their number is the last sequence. */
-  sortKeys: number[];
-  /** For each fetch that brought entries: the last of them, its position in the log, and the time. */
-  arrivals: { seqs: number[]; positions: Position[]; times: number[] };
+  /** The last sequence. The feed's `Timeline` knows each entry's date and arrival. */
+  head: number;
   /** The entries that retention has removed. No list, count or search may show them. */
   pruned: Ranges;
   /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */

@@ -2,10 +2,11 @@ import type { Erasure, Event, EventKinds, Recorded } from '../../../platform/eve
 import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import { type Credentials, entryId, type EntryProcessing } from './feed.contract.js';
-import type { EntryVersion } from '../identity/feed-diff.js';
+import type { EntryVersion, NewEntry } from '../identity/feed-diff.js';
 import type { EventStamp, PruningEvent, SparedEntriesErased } from './pruning.events.js';
 
-export type EntryDiscovered = Event<'EntryDiscovered', EntryVersion & { feed: number; seq: number; sortKey: number }>;
+/** Only older events have `sortKey`: the entry's date, raised to above that of every entry discovered before it. */
+export type EntryDiscovered = Event<'EntryDiscovered', NewEntry & { feed: number; seq: number; sortKey?: number }>;
 export type EntryRevised = Event<'EntryRevised', EntryVersion & { feed: number; seq: number }>;
 
 /** Comes before the entries that it counts. `offered` is what the document lists, of the sequences up to `head`. */
@@ -33,9 +34,17 @@ export type EntryEvent = EntryDiscovered | EntryRevised | EntryProcessed;
  */
 export type EntrySpared = Event<'EntrySpared', { feed: number; seq: number; original: EntryEvent & EventStamp }>;
 
+export type FeedRegistered = Event<
+  'FeedRegistered',
+  { feed: number; url: string; owner: string | null; credentials: Credentials | null }
+>;
+
+/** The clock ran ahead. Times of the feed that lie after this event's count as just before it. */
+export type FeedClockCorrected = Event<'FeedClockCorrected', { feed: number }>;
+
 /** In `feed-NUMBER`. */
 export type FeedEvent =
-  | Event<'FeedRegistered', { feed: number; url: string; owner: string | null; credentials: Credentials | null }>
+  | FeedRegistered
   | Event<'FeedCredentialsChanged', { feed: number; credentials: Credentials }>
   | FeedFetched
   | EntryDiscovered
@@ -45,7 +54,7 @@ export type FeedEvent =
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
   | Event<'FeedRecovered', { feed: number }>
-  | Event<'FeedClockCorrected', { feed: number }>
+  | FeedClockCorrected
   | Event<'FeedMoved', { feed: number; url: string }>;
 
 /** In `feed-numbers`. */

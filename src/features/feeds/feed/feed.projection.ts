@@ -6,7 +6,6 @@ import { union } from '../../../platform/primitives/ranges.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { FeedView } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
-import { placesAfter } from './compacted-view.js';
 import { failureAfter, failureNoLaterThan } from './failure.js';
 
 type Handled =
@@ -20,8 +19,8 @@ type Handled =
 @Injectable()
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
-  override readonly version = 3;
-  override readonly oldestReadableVersion = 3;
+  override readonly version = 4;
+  override readonly oldestReadableVersion = 4;
   readonly types = [
     'FeedRegistered',
     'FeedFetched',
@@ -45,8 +44,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     siteUrl: String,
     formerNames: Object,
     failure: { reason: String, since: String },
-    sortKeys: [Number],
-    arrivals: { seqs: [Number], positions: [Number], times: [Number] },
+    head: Number,
     pruned: [[Number]],
     milestones: [Number],
     compaction: Number,
@@ -81,27 +79,16 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         return data.title === feed.title && data.siteUrl === feed.siteUrl
           ? feed
           : set({ title: data.title, siteUrl: data.siteUrl });
-      case 'EntryDiscovered': {
-        const { seqs, positions, times } = feed.arrivals;
-        const time = Date.parse(at);
-        // A salvaged log may lack the entries just before this one.
-        while (feed.sortKeys.length < data.seq - 1)
-          feed.sortKeys.push(data.sortKey - data.seq + feed.sortKeys.length + 1);
-        // One fetch's entries share their time. A clock that was set back must not make the times fall.
-        const index = time > (times.at(-1) ?? 0) ? times.push(time) - 1 : times.length - 1;
-        [seqs[index], positions[index], feed.sortKeys[data.seq - 1]] = [data.seq, position, data.sortKey];
-        feed.latest = latest;
-        return feed;
-      }
+      case 'EntryDiscovered':
+        return Object.assign(feed, { head: data.seq, latest });
       case 'EntriesPruned':
         return { ...feed, pruned: union(feed.pruned, data.entries), latest };
       case 'FeedCompacted': {
-        const { url, owner, title, siteUrl, failure, pruned } = data.summary;
+        const { url, owner, title, siteUrl, failure, head, pruned } = data.summary;
         const retained = feed.milestones.filter((each) => each >= data.truncation.firstRevision);
         const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))].sort((a, b) => a - b);
         const header = { url, owner, title, siteUrl, failure };
-        const places = placesAfter(feed, data);
-        return { ...emptyView(_id, latest), ...header, ...places, pruned, milestones, compaction: revision };
+        return { ...emptyView(_id, latest), ...header, head, pruned, milestones, compaction: revision };
       }
       case 'FeedFailed':
       case 'FeedGone':
@@ -110,22 +97,15 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         return set({ failure: null });
       case 'FeedMoved':
         return set({ url: data.url });
-      case 'FeedClockCorrected': {
-        const { sortKeys, arrivals, failure } = feed;
-        const time = Date.parse(at);
-        return set({
-          sortKeys: sortKeys.map((key, index) => Math.min(key, time - sortKeys.length + index + 1)),
-          arrivals: { ...arrivals, times: arrivals.times.map((each) => Math.min(each, time - 1)) },
-          failure: failureNoLaterThan(failure, at),
-        });
-      }
+      case 'FeedClockCorrected':
+        return set({ failure: failureNoLaterThan(feed.failure, at) });
       case 'FeedErased':
         return undefined;
     }
   }
 
-  protected sizeOf({ sortKeys, arrivals }: FeedView): number {
-    return 750 + 8 * sortKeys.length + 24 * arrivals.seqs.length;
+  protected sizeOf({ pruned, milestones }: FeedView): number {
+    return 750 + 64 * pruned.length + 8 * milestones.length;
   }
 }
 
@@ -138,8 +118,7 @@ export function emptyView(_id: number, latest: FeedView['latest']): FeedView {
     siteUrl: null,
     formerNames: [],
     failure: null,
-    sortKeys: [],
-    arrivals: { seqs: [], positions: [], times: [] },
+    head: 0,
     pruned: [],
     milestones: [],
     compaction: null,

@@ -32,16 +32,10 @@ const entry = (published: number | null) => ({
 function fetched(history: FeedEvent[], fields: Partial<FeedDiff>, coverage: Coverage = 'whole') {
   const empty = { kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
   const diff = { ...empty, offered: [], discovered: [], revised: [], ...fields };
-  return recordFetch(given(feedAggregate, ...history), { diff, now: NOW, coverage });
+  return recordFetch(given(feedAggregate, ...history), { diff, coverage });
 }
 
 const threeEntries = [registered(), ...fetched([registered()], { discovered: [entry(1), entry(2), entry(3)] })];
-
-it('gives rising sort keys that never pass the fetch, with an undated entry beside its neighbour', () => {
-  const discovered = [entry(null), entry(5000), entry(1000), entry(null), entry(NOW + 86_400_000)];
-  const keys = fetched([registered()], { discovered }).flatMap(({ data }) => ('sortKey' in data ? data.sortKey : []));
-  expect(keys).toEqual([5000, 5001, 5002, 5003, NOW - 4]);
-});
 
 it('records nothing for a fetch that changed only the title', () => {
   expect(fetched(threeEntries, { title: 'T at 12:05', offered: [1, 2, 3] })).toEqual([]);
@@ -75,13 +69,15 @@ it('moves a feed with a password only within its host', () => {
   expect(recordMove(feed, 'https://one.test/new')).toMatchObject([{ type: 'FeedMoved' }]);
 });
 
-it('stores 250,000 entries, and no more', () => {
-  const state = { ...given(feedAggregate, registered()), head: 249_999 };
+it('stores entries until their ids run out', () => {
+  const state = { ...given(feedAggregate, registered()), head: 9_999_998 };
   const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
   const record = (...discovered: FeedDiff['discovered']) =>
-    recordFetch(state, { diff: { ...empty, discovered }, now: NOW, coverage: 'whole' });
-  expect(record(entry(1))).toContainEqual(expect.objectContaining({ data: expect.objectContaining({ seq: 250_000 }) }));
-  expect(() => record(entry(1), entry(2))).toThrow(/limit of 250000/);
+    recordFetch(state, { diff: { ...empty, discovered }, coverage: 'whole' });
+  expect(record(entry(1))).toContainEqual(
+    expect.objectContaining({ data: expect.objectContaining({ seq: 9_999_999 }) }),
+  );
+  expect(() => record(entry(1), entry(2))).toThrow(/used up its 9999999 entry ids/);
 });
 
 it('corrects times that lie in the future, unless the publisher shows that our clock is behind', () => {

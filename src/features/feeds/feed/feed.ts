@@ -7,14 +7,17 @@ import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { type Credentials, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
 import { moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
-import type { DiffOutcome, EntryVersion } from '../identity/feed-diff.js';
-import { IDENTITY_BYTES } from '../identity/identity.js';
+import type { DiffOutcome } from '../identity/feed-diff.js';
+import {
+  copyRows,
+  forgetIdentities,
+  type IdentityStore,
+  rememberIdentity,
+  sizeOfIdentities,
+} from '../identity/identity-store.js';
 import { failureAfter, failureNoLaterThan } from './failure.js';
 import type { FeedCompacted, FeedSummary, Truncation } from './pruning.events.js';
 import { evolvePruning } from './pruning.js';
-
-/** Keeps a feed's sort keys and arrivals inside one MongoDB document. */
-export const MAX_ENTRIES = 250_000;
 
 export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
 
@@ -22,9 +25,7 @@ export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
 export interface Feed extends FeedSummary {
   feed: number;
   credentials: Credentials | null;
-  lastSortKey: number;
-  /** Each entry's identity row, by sequence, with room to grow after the first `head`. */
-  identities: Uint8Array;
+  identities: IdentityStore;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
   /** The latest `FeedCompacted`. */
@@ -42,8 +43,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     siteUrl: null,
     health: 'healthy',
     head: 0,
-    lastSortKey: -Infinity,
-    identities: new Uint8Array(),
+    identities: [],
     offered: [],
     offeredHead: 0,
     fetchRevision: 0,
@@ -57,9 +57,9 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     compaction: null,
   }),
   evolve,
-  snapshotVersion: 4,
+  snapshotVersion: 5,
   snapshotKeyRevision: ({ compaction }) => compaction?.revision ?? 0,
-  sizeOf: ({ identities }) => identities.length,
+  sizeOf: ({ identities }) => sizeOfIdentities(identities),
 };
 
 function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
@@ -80,7 +80,6 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
       return {
         ...feed,
         latestTime: time,
-        lastSortKey: Math.min(feed.lastSortKey, time),
         clockCorrection: { revision, time },
         failure: failureNoLaterThan(feed.failure, at),
       };
@@ -95,7 +94,7 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
         recentFetches: [...feed.recentFetches, { title: data.title, offered: data.offered }].slice(-RECENT_FETCHES),
       };
     case 'EntryDiscovered':
-      [feed.head, feed.lastSortKey] = [data.seq, data.sortKey];
+      feed.head = data.seq;
       return remember(feed, data, revision);
     case 'EntryRevised':
       return remember(feed, data, revision);
@@ -117,34 +116,23 @@ function compacted(before: Feed, { data, revision }: Stamped<FeedCompacted>): Fe
     ...summary,
     feed: number,
     credentials,
-    lastSortKey: summary.lastSortKey ?? -Infinity,
     identitiesRevision: revision,
     compaction: { ...truncation, revision },
   };
   for (const [seq, identity] of identities) remember(feed, { seq, identity }, revision);
-  for (const [from, to] of truncation.forgotten)
-    feed.identities.fill(0, (from - 1) * IDENTITY_BYTES, to * IDENTITY_BYTES);
+  forgetIdentities(feed.identities, truncation.forgotten);
   return feed;
 }
 
-/** An entry's identity row, in base64. */
+/** An entry's identity row, in base64. Empty if it is forgotten. */
 export function identityOf({ identities }: Feed, seq: number): string {
-  return Buffer.from(identities.subarray((seq - 1) * IDENTITY_BYTES, seq * IDENTITY_BYTES)).toString('base64');
+  return Buffer.from(copyRows(identities, between(seq, seq)).rows).toString('base64');
 }
 
 function remember(feed: Feed, { seq, identity }: { seq: number; identity: string }, revision: number): Feed {
-  if (feed.identities.length < seq * IDENTITY_BYTES) {
-    const grown = new Uint8Array((Math.ceil(seq * 1.25) + 64) * IDENTITY_BYTES);
-    grown.set(feed.identities);
-    feed.identities = grown;
-  }
-  feed.identities.set(Buffer.from(identity, 'base64'), (seq - 1) * IDENTITY_BYTES);
+  rememberIdentity(feed.identities, seq, identity);
   feed.identitiesRevision = revision;
   return feed;
-}
-
-export function knownIdentities({ identities, head }: Feed): Uint8Array {
-  return identities.slice(0, head * IDENTITY_BYTES);
 }
 
 /** For a subscriber for whom a fetch has just succeeded. */
@@ -166,14 +154,11 @@ export function startBeforeFetch(state: Feed): SubscriptionStart {
  */
 export type Coverage = 'whole' | 'partial' | 'stale';
 
-export function recordFetch(
-  state: Feed,
-  { diff, coverage, now }: { diff: FeedDiff; coverage: Coverage; now: number },
-): FeedEvent[] {
+export function recordFetch(state: Feed, { diff, coverage }: { diff: FeedDiff; coverage: Coverage }): FeedEvent[] {
   const { feed } = state;
   const { discovered } = diff;
   const head = state.head + discovered.length;
-  if (head > MAX_ENTRIES) throw new Unprocessable(`The feed would pass the limit of ${MAX_ENTRIES} stored entries.`);
+  if (head >= SEQUENCES) throw new Unprocessable(`The feed has used up its ${SEQUENCES - 1} entry ids.`);
   const { revised: edited, offered: listed } = coverage === 'stale' ? { revised: [], offered: [] } : diff;
   const revised = edited.filter(({ seq }) => !includes(state.pruned, seq));
   const { title, siteUrl } = coverage === 'whole' ? diff : state;
@@ -187,30 +172,17 @@ export function recordFetch(
     (state.title === null && title !== null);
   if (!changed) return [];
 
-  const sortKeys = sortKeysOf(discovered, state.lastSortKey, now);
   return [
     {
       type: 'FeedFetched',
       data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length },
     },
     ...discovered.map((entry, index): FeedEvent => {
-      const data = { feed, seq: state.head + index + 1, sortKey: sortKeys[index] ?? now, ...entry };
+      const data = { feed, seq: state.head + index + 1, ...entry };
       return { type: 'EntryDiscovered', data };
     }),
     ...revised.map((entry): FeedEvent => ({ type: 'EntryRevised', data: { feed, ...entry } })),
   ];
-}
-
-/**
- * The published time, capped at discovery and raised to just above the entry before. An undated entry takes its
- * neighbour's place, so that it never lifts an archive to today.
- */
-function sortKeysOf(entries: EntryVersion[], last: number, now: number): number[] {
-  const times = entries.map(({ publishedAt }) => (publishedAt === null ? undefined : Date.parse(publishedAt)));
-  let time = times.find((each) => each !== undefined) ?? now;
-  // The cap leaves room to raise them all, so that none passes what another feed brings just after.
-  const latest = now - entries.length + 1;
-  return times.map((own) => (last = Math.max(last + 1, Math.min(latest, (time = own ?? time)))));
 }
 
 export function recordSuccess({ feed, health }: Feed): FeedEvent[] {

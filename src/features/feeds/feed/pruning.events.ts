@@ -43,8 +43,6 @@ export interface FeedSummary extends FeedHeader {
   owner: string | null;
   health: 'healthy' | 'failing' | 'gone';
   head: number;
-  /** Null before the first entry. */
-  lastSortKey: number | null;
   offered: Ranges;
   /** `head` as the latest recorded fetch left it, or would have but for a crash. */
   offeredHead: number;

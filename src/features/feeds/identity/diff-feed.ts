@@ -1,5 +1,5 @@
 import { decodeText } from '../../../platform/html/decode.js';
-import type { DiffOutcome, EntryVersion, DiffRequest, FeedDiff } from './feed-diff.js';
+import type { DiffOutcome, EntryVersion, DiffRequest, FeedDiff, Known } from './feed-diff.js';
 import { toEntry } from './entry.js';
 import type { FeedDocument, Item } from '../parsing/feed-document.js';
 import { identify, linkHash } from './fingerprint.js';
@@ -7,7 +7,7 @@ import { hashOf, type Identity, KnownIdentities } from './identity.js';
 import { findJson, openJsonFeed, startsAsJson } from '../parsing/json-feed.js';
 import { checkBodies, MAX_DIFF_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
 import { listingKey, matchItems } from './matching.js';
-import { oldestFirst } from './oldest-first.js';
+import { neighbourDates, oldestFirst } from './oldest-first.js';
 import { revisionsOf } from './revisions.js';
 import { feedsOfPage, isWebPage } from '../parsing/web-page.js';
 import { openXmlFeed } from '../parsing/xml/xml-feed.js';
@@ -21,9 +21,9 @@ export async function diffFeed({ bytes, url, contentType, known }: DiffRequest):
   const text = decodeText(bytes, contentType);
   try {
     const root = startsAsJson(text) ? null : findRoot(text);
-    if (root) return await compare(openXmlFeed(text, root, url), new KnownIdentities(known));
+    if (root) return await compare(openXmlFeed(text, root, url), known);
     const json = findJson(text);
-    if (json !== null) return await compare(openJsonFeed(json, url), new KnownIdentities(known));
+    if (json !== null) return await compare(openJsonFeed(json, url), known);
     if (/<opml[\s>]/i.test(text)) throw new Unreadable('The document is an OPML list of feeds, not a feed: import it.');
     if (isWebPage(text)) return { kind: 'page', feedUrls: feedsOfPage(text, url) };
     throw new Unreadable(text.trim() ? 'The document is not an RSS, Atom or JSON feed.' : 'The document is empty.');
@@ -33,7 +33,8 @@ export async function diffFeed({ bytes, url, contentType, known }: DiffRequest):
   }
 }
 
-async function compare(document: FeedDocument, known: KnownIdentities): Promise<FeedDiff> {
+async function compare(document: FeedDocument, rows: Known): Promise<FeedDiff> {
+  const known = new KnownIdentities([rows]);
   const rawItems = new Map(document.rawItems.map((raw) => [hashOf(raw), raw]));
   const unchangedByHash = new Map(known.having('raw', [...rawItems.keys()]).map((entry) => [entry.raw, entry]));
   const unchanged = [...unchangedByHash.values()];
@@ -58,12 +59,20 @@ async function compare(document: FeedDocument, known: KnownIdentities): Promise<
   const offered = [...unchanged, ...pairs.values()].map(({ seq }) => seq).sort((a, b) => a - b);
   const diff: FeedDiff = { kind: 'feed', title, siteUrl, ttlMinutes, offered, discovered: [], revised: [] };
   const toBoundedEntry = boundedEntries();
-  for (const identity of inOrder) {
+  const neighbours = neighbourDates(
+    inOrder.map((identity) => ({ date: identity.date, isNew: items.has(identity) && !pairs.has(identity) })),
+  );
+  for (const [index, identity] of inOrder.entries()) {
     const [item, entry, revision] = [items.get(identity), pairs.get(identity), revisions.get(identity)];
-    if (item && !entry) diff.discovered.push(toBoundedEntry(item, identity));
+    const neighbourDate = neighbours[index];
+    if (item && !entry)
+      diff.discovered.push({
+        ...toBoundedEntry(item, identity),
+        ...(neighbourDate !== undefined && { neighbourDate }),
+      });
     if (item && entry && revision) diff.revised.push({ ...toBoundedEntry(item, revision), seq: entry.seq });
   }
-  return diff;
+  return rows.isPartial ? { ...diff, lookups: known.lookups } : diff;
 }
 
 /** Gives the items by identity, leaving out those that are empty or that the document lists twice. */

@@ -16,7 +16,7 @@ export interface Identity extends Record<HashField, string> {
 const HASH_FIELDS = ['raw', 'guid', 'link', 'title', 'text', 'wording', 'addresses'] as const;
 export type HashField = (typeof HASH_FIELDS)[number];
 
-const HASH_BYTES = 8;
+export const HASH_BYTES = 8;
 const DATE_AT = HASH_FIELDS.length * HASH_BYTES;
 const DATE_BYTES = 6;
 const MINOR_REVISIONS_AT = DATE_AT + DATE_BYTES;
@@ -45,60 +45,83 @@ export interface KnownEntry extends Identity {
 /** How many more rows with one hash are returned than were asked for. A few show that the hash is not unique. */
 const EXTRA_ROWS = 8;
 
-/** A feed's stored identities. They are scanned as bytes, since building an index would cost more than a poll. */
-export class KnownIdentities {
-  private readonly rows: Buffer;
+/** Some entries' identities: row `i` of `rows` is that of `seqs[i]`, and `seqs` is ascending. */
+export interface IdentityRows {
+  seqs: number[];
+  rows: Uint8Array;
+}
 
-  constructor(bytes: Uint8Array) {
-    if (bytes.length % IDENTITY_BYTES !== 0) throw new RangeError(`${bytes.length} bytes are not whole identity rows.`);
-    this.rows = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  }
+export interface Lookup {
+  field: HashField;
+  hashes: string[];
+}
+
+/** Where in a row a field's hash is. */
+export function hashOffset(field: HashField): number {
+  return HASH_FIELDS.indexOf(field) * HASH_BYTES;
+}
+
+/** Finds stored identities by scanning their bytes. */
+export class KnownIdentities {
+  /** What `having` has been asked. */
+  readonly lookups: Lookup[] = [];
+
+  /** `blocks` are in ascending order. `mayHave` can rule one out, given the first four bytes of each wanted hash. */
+  constructor(
+    private readonly blocks: readonly IdentityRows[],
+    private readonly mayHave: (block: IdentityRows, starts: number[]) => boolean = () => true,
+  ) {}
 
   /** The entries that have one of these hashes in a field, newest first. */
   having(field: HashField, hashes: string[]): KnownEntry[] {
-    const { rows } = this;
-    if (rows.length === 0 || hashes.length === 0) return [];
+    this.lookups.push({ field, hashes });
     // Looking up by the first four bytes, as a number, spares making a string for each row.
     const wanted = new Map<number, number>();
     const firstBytes = new Uint8Array(256);
-    for (const hex of hashes) {
+    for (const hex of this.blocks.some(({ seqs }) => seqs.length > 0) ? hashes : []) {
       if (hex === ABSENT) continue;
       const start = parseInt(hex.slice(0, 8), 16) | 0;
       wanted.set(start, (wanted.get(start) ?? EXTRA_ROWS) + 1);
       firstBytes[start >>> 24] = 1;
     }
 
-    const offset = HASH_FIELDS.indexOf(field) * HASH_BYTES;
-    const view = new DataView(rows.buffer, rows.byteOffset, rows.length);
+    const offset = hashOffset(field);
     const exact = new Set(hashes);
     const found: KnownEntry[] = [];
-    for (let at = rows.length - IDENTITY_BYTES; at >= 0; at -= IDENTITY_BYTES) {
-      const start = view.getInt32(at + offset);
-      const left = firstBytes[start >>> 24] && wanted.get(start);
-      if (!left) continue;
-      const entry = this.entryAt(at);
-      if (!exact.has(entry[field])) continue;
-      wanted.set(start, left - 1);
-      found.push(entry);
+    for (const block of this.blocks.toReversed()) {
+      if (wanted.size === 0) break;
+      if (!this.mayHave(block, [...wanted.keys()])) continue;
+      const rows = Buffer.from(block.rows.buffer, block.rows.byteOffset, block.rows.length);
+      const view = new DataView(rows.buffer, rows.byteOffset, rows.length);
+      for (let row = block.seqs.length - 1; row >= 0; row--) {
+        const start = view.getInt32(row * IDENTITY_BYTES + offset);
+        const left = firstBytes[start >>> 24] && wanted.get(start);
+        if (!left) continue;
+        const entry = entryAt(rows, row * IDENTITY_BYTES, block.seqs[row] as number);
+        if (!exact.has(entry[field])) continue;
+        if (left > 1) wanted.set(start, left - 1);
+        else wanted.delete(start);
+        found.push(entry);
+      }
     }
     return found;
   }
+}
 
-  private entryAt(at: number): KnownEntry {
-    const hex = this.rows.toString('hex', at, at + DATE_AT);
-    const field = (index: number): string => hex.slice(index * HASH_BYTES * 2, (index + 1) * HASH_BYTES * 2);
-    return {
-      seq: at / IDENTITY_BYTES + 1,
-      raw: field(0),
-      guid: field(1),
-      link: field(2),
-      title: field(3),
-      text: field(4),
-      wording: field(5),
-      addresses: field(6),
-      date: this.rows.readIntBE(at + DATE_AT, DATE_BYTES) || null,
-      minorRevisions: this.rows.readUInt8(at + MINOR_REVISIONS_AT),
-      isDateCorrected: this.rows.readUInt8(at + MINOR_REVISIONS_AT + 1) === 1,
-    };
-  }
+function entryAt(rows: Buffer, at: number, seq: number): KnownEntry {
+  const hex = rows.toString('hex', at, at + DATE_AT);
+  const field = (index: number): string => hex.slice(index * HASH_BYTES * 2, (index + 1) * HASH_BYTES * 2);
+  return {
+    seq,
+    raw: field(0),
+    guid: field(1),
+    link: field(2),
+    title: field(3),
+    text: field(4),
+    wording: field(5),
+    addresses: field(6),
+    date: rows.readIntBE(at + DATE_AT, DATE_BYTES) || null,
+    minorRevisions: rows.readUInt8(at + MINOR_REVISIONS_AT),
+    isDateCorrected: rows.readUInt8(at + MINOR_REVISIONS_AT + 1) === 1,
+  };
 }

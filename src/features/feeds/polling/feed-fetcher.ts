@@ -7,7 +7,7 @@ import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../identity/diff-feed.js';
-import type { DiffOutcome } from '../identity/feed-diff.js';
+import type { DiffOutcome, Known } from '../identity/feed-diff.js';
 import { hostOf } from './poll-state.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
@@ -88,7 +88,7 @@ export class FeedFetcher {
 
   async diff(
     { body: bytes, url, headers }: RawDocument,
-    known: Uint8Array,
+    known: Known,
     { users, signal }: Requesters,
   ): Promise<DiffOutcome> {
     const { host } = new URL(url);

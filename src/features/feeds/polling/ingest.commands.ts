@@ -3,7 +3,8 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
-import { type Coverage, feedAggregate, type FeedDiff, knownIdentities, recordFetch } from '../feed/feed.js';
+import { type Coverage, feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
+import { diffDocument } from './diff-document.js';
 import { FeedFetcher, type RawDocument, type Requesters } from './feed-fetcher.js';
 
 export const WEB_PAGE = 'The address gives a web page, not a feed.';
@@ -38,11 +39,13 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
   async execute(command: IngestDocument): Promise<Ingested> {
     const { cause, document, coverage, requesters, firstDiff } = command;
     const stream = feedStream(command.feed);
-    const { known, revision } = await this.aggregates.read(feedAggregate, stream, (feed) => ({
-      known: knownIdentities(feed),
-      revision: feed.identitiesRevision,
-    }));
-    const diff = firstDiff && known.length === 0 ? firstDiff : await this.fetcher.diff(document, known, requesters);
+    const { outcome: diff, revision } = await diffDocument(
+      (select) => this.aggregates.read(feedAggregate, stream, select),
+      async (known) =>
+        firstDiff && known.seqs.length === 0 && !known.isPartial
+          ? firstDiff
+          : this.fetcher.diff(document, known, requesters),
+    );
     if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
     // A diff is valid only for the entries that it was made against, and another document may have changed them.
     const { events, result: outdated } = await this.aggregates.decide(
@@ -51,7 +54,7 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
       { ...cause, actor: null },
       (feed) =>
         feed.identitiesRevision === revision
-          ? { events: recordFetch(feed, { diff, coverage, now: Date.now() }), result: false }
+          ? { events: recordFetch(feed, { diff, coverage }), result: false }
           : { events: [], result: true },
     );
     return outdated ? this.execute(command) : { events, ttlMinutes: diff.ttlMinutes };

@@ -17,7 +17,6 @@ import {
   type Feed,
   feedAggregate,
   type FeedDiff,
-  knownIdentities,
   recordClockCorrection,
   recordFailure,
   recordMove,
@@ -25,6 +24,7 @@ import {
 } from '../feed/feed.js';
 import { retryAfterMs } from '../../../platform/outbound/retry-after.js';
 import { hasReturned, type Move } from '../feed/moves.js';
+import { diffDocument } from './diff-document.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { IngestDocument } from './ingest.commands.js';
 import { PollRows } from './poll-rows.js';
@@ -138,7 +138,10 @@ export class Poller {
         if (!(error instanceof FeedFailure)) throw error;
       });
     if (!response || response.url === feed.url) return response ?? undefined;
-    const diff = await this.fetcher.diff(response, knownIdentities(feed), poll);
+    const { outcome: diff } = await diffDocument(
+      (select) => this.aggregates.read(feedAggregate, feedStream(poll.feed), select),
+      (known) => this.fetcher.diff(response, known, poll),
+    );
     if (diff.kind !== 'feed' || !hasReturned(move, feed, diff)) return undefined;
     await this.decide(poll, (current) => recordMove(current, move.from));
     return response;

@@ -1,3 +1,4 @@
+import { NONE_KNOWN } from '../identity/feed-diff.js';
 import { Injectable } from '@nestjs/common';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
@@ -79,7 +80,7 @@ export class FeedFinder {
     if (feedHere && error && error !== WEB_PAGE) throw new FeedFailure(error);
 
     const response = await this.fetcher.downloadUnlessPaused(address);
-    const diff = await this.fetcher.diff(response, new Uint8Array(), { users: [user] });
+    const diff = await this.fetcher.diff(response, NONE_KNOWN, { users: [user] });
     if (diff.kind === 'page') return diff.feedUrls;
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 

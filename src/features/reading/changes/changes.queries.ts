@@ -111,10 +111,10 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   private async syncedFeeds(user: string): Promise<SyncedFeed[]> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, { withUnsubscribed: true });
     const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
-    return subscribedFeeds.map(({ subscription, feed }, index) => {
+    return subscribedFeeds.map(({ subscription, feed, timeline }, index) => {
       const edits = allEdits[index];
       const { latest } = edits && edits.latest.position > feed.latest.position ? edits : feed;
-      return { subscription, feed, edits, latest };
+      return { subscription, feed, timeline, edits, latest };
     });
   }
 

@@ -1,6 +1,7 @@
 // Entries in the order in which they reached the user, which is what an app that syncs by time needs.
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
+import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { between, countWhile, includes, intersect } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
@@ -12,28 +13,24 @@ import type { Flags } from '../reader/flags.js';
 import { withFlags } from '../reader/subscription.js';
 
 /**
- * Microseconds, by sequence: when the entry was discovered or, if later, when the user subscribed. Entries that came
- * together are a microsecond apart, so that the times rise.
+ * Gives an entry's arrival in microseconds: when it was discovered or, if later, when the user subscribed. Entries that
+ * came together are a microsecond apart, so that the times rise with the sequences.
  */
-function arrivalTimes({ subscription, feed: { arrivals } }: SubscribedFeed): number[] {
+function arrivalTimes({ subscription, timeline }: SubscribedFeed): (seq: number) => number {
   // A clock that ran ahead may have dated the subscription after entries that followed it, or in the future.
-  const next = countWhile(
-    arrivals.positions.length,
-    (index) => (arrivals.positions[index] as number) < subscription.addedAt,
-  );
-  const addedTime = Math.min(subscription.addedTime, arrivals.times[next] ?? Infinity);
-  const since = addedTime > Date.now() + CLOCK_SKEW_MS ? 0 : addedTime;
-  const times: number[] = [];
-  for (const [index, last] of arrivals.seqs.entries()) {
-    const together = Math.max(arrivals.times[index] as number, since) * 1000;
-    for (let time = Math.max(together, (times.at(-1) ?? 0) + 1); times.length < last; time++) times.push(time);
-  }
-  return times;
+  const next = timeline.arrivalOf(timeline.lastAtPosition(subscription.addedAt) + 1) ?? Infinity;
+  const added = Math.min(subscription.addedTime * 1000, next);
+  const since = added > (Date.now() + CLOCK_SKEW_MS) * 1000 ? 0 : added;
+  return (seq) => Math.max(timeline.arrivalOf(seq) ?? Infinity, since + seq - 1);
 }
 
 /** No entry of the feed arrived after this. */
-function arrivedBy({ subscription, feed }: SubscribedFeed): number {
-  return Math.max(feed.arrivals.times.at(-1) ?? 0, subscription.addedTime) * 1000 + feed.sortKeys.length;
+function arrivedBy({ subscription, feed, timeline }: SubscribedFeed): number {
+  return Math.max(timeline.arrivalOf(lastEntry(timeline)) ?? 0, subscription.addedTime * 1000 + feed.head);
+}
+
+function lastEntry(timeline: Timeline): number {
+  return timeline.lastAtPosition(Infinity);
 }
 
 export interface Arrival {
@@ -77,13 +74,17 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
       (subscribed) => (source !== null || subscribed.subscription.source === null) && arrivedBy(subscribed) >= from,
     );
     const selections = recent.map((subscribed) => {
-      const flagged = withFlags(subscribed.subscription, flags);
-      const sortKeys = flagged.length > 0 ? arrivalTimes(subscribed) : [];
-      const upTo = (time: number): number =>
-        countWhile(sortKeys.length, (index) => (sortKeys[index] as number) <= time);
-      return { feed: subscribed.feed._id, sortKeys, ranges: intersect(between(upTo(from - 1) + 1, upTo(to)), flagged) };
+      const { subscription, feed, timeline } = subscribed;
+      const [keyOf, last] = [arrivalTimes(subscribed), lastEntry(timeline)];
+      const upTo = (time: number): number => countWhile(last, (index) => keyOf(index + 1) <= time);
+      const inTime = between(from > 0 ? upTo(from - 1) + 1 : 1, to < Infinity ? upTo(to) : last);
+      const ranges = withFlags(subscription, flags, intersect(timeline.entries, inTime));
+      // In order of arrival, a whole feed is one run.
+      const all = { from: 1, to: last };
+      const groups = [{ ...all, lowest: -Infinity, highest: Infinity, runs: [{ ...all, keyOf }] }];
+      return { feed: feed._id, ranges, groups };
     });
-    const cursor = after && { sortKey: after.arrivedAt, feed: splitEntryId(after.id).feed };
+    const cursor = after && { sortKey: after.arrivedAt, ...splitEntryId(after.id) };
     return firstInOrder(selections, order, cursor, limit).map(({ feed, seq, sortKey }) => ({
       id: entryId(feed, seq),
       arrivedAt: sortKey,
@@ -105,7 +106,10 @@ export class GetLatestArrivalsHandler implements IQueryHandler<GetLatestArrivals
   async execute({ user }: GetLatestArrivals): Promise<Map<string | null, number | undefined>> {
     const subscribedFeeds = await this.subscribedFeeds.of(user);
     return new Map(
-      subscribedFeeds.map((subscribed) => [subscribed.subscription.source, arrivalTimes(subscribed).at(-1)]),
+      subscribedFeeds.map((subscribed) => {
+        const last = lastEntry(subscribed.timeline);
+        return [subscribed.subscription.source, last > 0 ? arrivalTimes(subscribed)(last) : undefined];
+      }),
     );
   }
 }
@@ -142,12 +146,12 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
     const subscribedFeeds = new Map(
       (await this.subscribedFeeds.of(user, { withUnsubscribed: true }))
         .filter(({ feed }) => feeds.has(feed._id))
-        .map((subscribed) => [subscribed.feed._id, { ...subscribed, times: arrivalTimes(subscribed) }]),
+        .map((subscribed) => [subscribed.feed._id, { ...subscribed, arrivalOf: arrivalTimes(subscribed) }]),
     );
     const wanted = places.flatMap(({ feed, seq }) => {
       const subscribed = subscribedFeeds.get(feed);
-      const arrivedAt = subscribed?.times[seq - 1];
-      return arrivedAt && includes(subscribed.subscription.visible, seq) ? [{ subscribed, seq, arrivedAt }] : [];
+      if (!subscribed?.timeline.entry(seq) || !includes(subscribed.subscription.visible, seq)) return [];
+      return [{ subscribed, seq, arrivedAt: subscribed.arrivalOf(seq) }];
     });
     const { loaded, taken } = await loadEntries(this.queries, wanted, maxBytes);
     const entries = loaded.map(([{ subscribed, arrivedAt }, entry]) => {

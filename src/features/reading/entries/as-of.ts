@@ -4,7 +4,6 @@ import type { Position } from '../../../platform/event-log/event-log.js';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
-import { countWhile } from '../../../platform/primitives/ranges.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
 /** Tokens for "what had arrived when this list was made". They hold a log position, so they depend on no clock. */
@@ -31,8 +30,6 @@ export class AsOf {
 }
 
 /** The last sequence that the user could have seen at a position of the log. */
-export function headAt({ subscription, feed: { arrivals } }: SubscribedFeed, position: Position): number {
-  if (subscription.addedAt > position) return 0;
-  const { positions, seqs } = arrivals;
-  return seqs[countWhile(positions.length, (index) => (positions[index] as number) <= position) - 1] ?? 0;
+export function headAt({ subscription, timeline }: SubscribedFeed, position: Position): number {
+  return subscription.addedAt > position ? 0 : timeline.lastAtPosition(position);
 }

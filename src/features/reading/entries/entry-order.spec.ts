@@ -1,12 +1,11 @@
 import fc from 'fast-check';
 import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
+import { runGroupOf } from '../../feeds/timeline/sorted-runs.js';
 import { firstInOrder, type SortPosition } from './entry-order.js';
 
 // Few distinct keys, so that feeds often tie. Ranges may run past a feed's last entry.
 const selection = fc.record({
-  sortKeys: fc
-    .uniqueArray(fc.integer({ min: -3, max: 12 }), { maxLength: 10 })
-    .map((keys) => keys.sort((a, b) => a - b)),
+  sortKeys: fc.array(fc.integer({ min: -3, max: 12 }), { minLength: 1, maxLength: 10 }),
   ranges: fc.array(fc.integer({ min: 1, max: 12 }), { maxLength: 14 }).map(rangesOf),
 });
 
@@ -17,14 +16,23 @@ it('pages exactly as sorting everything would', () => {
       fc.constantFrom('newest', 'oldest'),
       fc.integer({ min: 1, max: 7 }),
       (given, order, limit) => {
-        const selections = given.map((each, index) => ({ ...each, feed: index + 1 }));
+        const selections = given.map((each, index) => ({
+          ...each,
+          feed: index + 1,
+          groups: [
+            runGroupOf(
+              each.sortKeys.map((_, row) => row + 1),
+              each.sortKeys,
+            ),
+          ],
+        }));
         const all = selections
           .flatMap(({ feed, sortKeys, ranges }) =>
             sortKeys
               .map((sortKey, index) => ({ sortKey, feed, seq: index + 1 }))
               .filter(({ seq }) => includes(ranges, seq)),
           )
-          .sort((a, b) => a.sortKey - b.sortKey || a.feed - b.feed);
+          .sort((a, b) => a.sortKey - b.sortKey || a.feed - b.feed || a.seq - b.seq);
         if (order === 'newest') all.reverse();
 
         let cursor: SortPosition | undefined;

@@ -5,7 +5,7 @@ import { decodeToken, encodeToken, type Page } from '../../../platform/http/fiel
 import { SearchFeeds } from '../../search/search.queries.js';
 import { AsOf } from './as-of.js';
 import { type Entry, entryOf, type UserEntry } from './entry-view.js';
-import { firstInOrder, type SortPosition } from './entry-order.js';
+import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
 import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
 import { loadEntries } from './load-entries.js';
@@ -15,7 +15,13 @@ import { SubscriptionsModel } from '../subscriptions/subscription.projection.js'
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { EntryQuery } from './entry.contract.js';
 
-const cursorSchema = z.tuple([z.number(), z.int()]).transform(([sortKey, feed]): SortPosition => ({ sortKey, feed }));
+/** A cursor from an earlier version has no sequence, since a feed's sort keys were unique then. */
+const cursorSchema = z.tuple([z.number(), z.int(), z.int().optional()]);
+
+function positionOf(token: string, order: Order): SortPosition {
+  const [sortKey, feed, seq = order === 'newest' ? 0 : Infinity] = decodeToken('cursor', cursorSchema, token);
+  return { sortKey, feed, seq };
+}
 
 export interface EntryPage extends Page<Entry> {
   asOf: string;
@@ -40,7 +46,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
 
   async execute({ user, query }: ListEntries): Promise<EntryPage> {
     const { source, category, order, limit } = query;
-    const cursor = query.cursor ? decodeToken('cursor', cursorSchema, query.cursor) : undefined;
+    const cursor = query.cursor ? positionOf(query.cursor, order) : undefined;
     const q = query.q?.trim();
     const asOf = this.asOf.now();
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
@@ -57,11 +63,14 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
         )
       : undefined;
     const selections = [];
-    for (const { subscription, feed } of subscribedFeeds) {
+    for (const { subscription, feed, timeline } of subscribedFeeds) {
       const matches = found?.get(feed._id);
       if (found && !matches) continue;
       const ranges = withFlags(subscription, query, matches);
-      if (ranges.length > 0) selections.push({ subscription, feed: feed._id, ranges, sortKeys: feed.sortKeys });
+      if (ranges.length === 0) continue;
+      // A saved page stays where it was saved, whatever date its scrape finds.
+      const groups = subscription.saved ? timeline.byDiscovery : timeline.byDate;
+      selections.push({ subscription, feed: feed._id, ranges, groups });
     }
     const picked = firstInOrder(selections, order, cursor, limit + 1);
 
@@ -69,7 +78,11 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const { loaded, taken } = await loadEntries(this.queries, wanted);
     const items = loaded.map(([, entry]) => entryOf(entry, query.content));
     const last = picked[taken - 1];
-    return { items, next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed]) : null, asOf };
+    return {
+      items,
+      next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed, last.seq]) : null,
+      asOf,
+    };
   }
 }
 

@@ -53,7 +53,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   private async *flags(user: string): AsyncGenerator<object> {
     for (const { subscription, feed } of await this.subscribedFeeds.of(user, { withUnsubscribed: true })) {
       const ids = (flags: FlagChanges): string[] =>
-        Array.from(valuesOf(intersect(upTo(feed.sortKeys.length), withFlags(subscription, flags))), (seq) =>
+        Array.from(valuesOf(intersect(upTo(feed.head), withFlags(subscription, flags))), (seq) =>
           String(entryId(feed._id, seq)),
         );
       yield {
@@ -68,7 +68,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   private async *keptEntries(user: string): AsyncGenerator<object> {
     const wanted = (await this.subscribedFeeds.of(user, { withUnsubscribed: true })).flatMap((subscribed) => {
       const { subscription, feed } = subscribed;
-      const seqs = subscription.saved ? upTo(feed.sortKeys.length) : keptEntries(subscription);
+      const seqs = subscription.saved ? upTo(feed.head) : keptEntries(subscription);
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {

@@ -4,6 +4,7 @@ import type { Recorded } from '../../../platform/event-log/event.js';
 import { GetFeedAt } from '../../feeds/feed/feed-past.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { feedStream } from '../../feeds/feed/feed.events.js';
+import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { History, type HistoryItem } from '../../../platform/history/history.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
@@ -121,14 +122,16 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
 
   async execute({ user, source, at }: GetSourceAt): Promise<Source> {
     const { added } = await this.reader.period(user, source);
-    const [subscription, feed] = await Promise.all([
+    const [subscription, feed, [timeline]] = await Promise.all([
       this.reader.subscriptionAt(user, added.data.feed, at),
       this.queries.execute(new GetFeedAt(added.data.feed, at)),
+      this.queries.execute(new GetTimelines([added.data.feed])),
     ]);
     if (subscription?.source !== source) throw new NotFound('at: you did not have this source at that time');
-    if (!feed) throw new NotFound('source: you have deleted it, and its feed has since been erased');
+    if (!feed || !timeline) throw new NotFound('source: you have deleted it, and its feed has since been erased');
+    const head = timeline.lastAtTime(at.getTime());
     // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
-    const arrival = feed.arrivals.times.at(-1);
+    const arrival = timeline.entry(head)?.time;
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
     const doc = {
       ...subscription,
@@ -138,6 +141,6 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
       addedAt: added.position,
       addedTime: Date.parse(added.at),
     };
-    return sourceOf(withFeed(doc, feed), { lastFetchedAt, nextFetchAt: null, error: null });
+    return sourceOf(withFeed(doc, { ...feed, head }, timeline), { lastFetchedAt, nextFetchAt: null, error: null });
   }
 }

@@ -5,6 +5,8 @@ import { LogTail } from '../../../platform/event-log/log-tail.js';
 import type { FeedView } from '../../feeds/feed/feed.contract.js';
 import { feedEvents } from '../../feeds/feed/feed.events.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
+import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
+import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import { noSuchCategory, noSuchSource, sourceIn } from '../reader/subscription.decisions.js';
 import { CategoriesModel } from './category.projection.js';
 import { readerStream } from '../reader/reader.events.js';
@@ -14,6 +16,7 @@ import { type SubscriptionDoc, SubscriptionsModel } from './subscription.project
 export interface SubscribedFeed {
   subscription: SubscriptionDoc;
   feed: FeedView;
+  timeline: Timeline;
 }
 
 export interface Scope {
@@ -28,7 +31,7 @@ const CACHED_SOURCES = 20_000;
 /** A rebuild or a skip changes documents without an event, so the cache expires quickly. */
 const CACHE_MS = 1000;
 
-/** Joins the two read models that every count and list starts from. */
+/** Joins the read models that every count and list starts from. */
 @Injectable()
 export class SubscribedFeeds {
   /** By the user's stream, until an event changes that user or any feed. */
@@ -98,24 +101,28 @@ export class SubscribedFeeds {
   }
 
   private async join(subscriptions: SubscriptionDoc[]): Promise<SubscribedFeed[]> {
-    const feeds = await this.queries.execute(new GetFeeds(subscriptions.map(({ feed }) => feed)));
+    const numbers = subscriptions.map(({ feed }) => feed);
+    const [feeds, timelines] = await Promise.all([
+      this.queries.execute(new GetFeeds(numbers)),
+      this.queries.execute(new GetTimelines(numbers)),
+    ]);
     const subscribedFeeds: SubscribedFeed[] = [];
     subscriptions.forEach((subscription, index) => {
       const feed = feeds[index];
-      if (feed) subscribedFeeds.push(withFeed(subscription, feed));
+      if (feed) subscribedFeeds.push(withFeed(subscription, feed, timelines[index] as Timeline));
     });
     return subscribedFeeds;
   }
 }
 
 /** A pending source shows nothing that was fetched for other users. */
-export function withFeed(subscription: SubscriptionDoc, feed: FeedView): SubscribedFeed {
+export function withFeed(subscription: SubscriptionDoc, feed: FeedView, timeline: Timeline): SubscribedFeed {
   const url = subscription.pendingUrl;
-  return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed };
+  return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed, timeline };
 }
 
 export function unreadIn({ subscription, feed }: SubscribedFeed): number {
-  const head = feed.sortKeys.length;
+  const { head } = feed;
   let count = 0;
   for (const range of subscription.sets.unread) if (range[0] <= head) count += Math.min(range[1], head) - range[0] + 1;
   return count;

@@ -48,7 +48,13 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   /** Copies a loaded document's binary fields, which are views that would keep MongoDB's whole reply in memory. */
   protected detach?(doc: D): void;
 
-  /** The key of a document's group. By default each document is a group of its own. */
+  /** Called when an event has changed or removed a document of a group in memory. */
+  protected changed?(group: Group<D>, id: D['_id']): void;
+
+  /** For an event before which a group has no documents: its key. The group is then cached without a load. */
+  protected beginsGroup?(event: Recorded<E>): Key | undefined;
+
+  /** The key of a document's group, or of the documents that `prefixOf` names. By default each is a group of its own. */
   protected keyOf(id: D['_id']): Key {
     return id;
   }
@@ -134,13 +140,24 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   }
 
   private applyMissed(groups: Map<Key, MutableGroup<D>>, event: Recorded<E>): void {
-    for (const id of this.idsOf(event)) {
-      const group = groups.get(this.keyOf(id));
-      if (group && !this.applyToGroup(group, event, id))
+    for (const [key, listed] of this.idsByGroup(event)) {
+      const group = groups.get(key);
+      if (group && !this.applyToGroup(group, event, listed))
         throw new Unavailable(`The ${this.name} read model is stuck on an event, and needs the operator.`);
     }
     const filter = this.removes?.(event);
-    if (filter) removeMatching(groups.values(), filter, event);
+    if (filter) this.removeMatching(groups.values(), filter, event);
+  }
+
+  /** The groups that an event changes, each with the ids that the event lists. */
+  private idsByGroup(event: Recorded<E>): Map<Key, D['_id'][]> {
+    const prefix = this.prefixOf?.(event);
+    const byGroup = new Map<Key, D['_id'][]>(prefix === undefined ? [] : [[this.keyOf(prefix), []]]);
+    for (const id of this.idsOf(event)) {
+      const key = this.keyOf(id);
+      if (!byGroup.get(key)?.push(id)) byGroup.set(key, [id]);
+    }
+    return byGroup;
   }
 
   private admit(groups: Map<Key, MutableGroup<D>>): void {
@@ -154,35 +171,39 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
 
   private applyToCache(event: Recorded<E>): void {
     assertReadable(event);
-    for (const id of this.idsOf(event)) {
-      const key = this.keyOf(id);
+    const begun = this.beginsGroup?.(event);
+    if (begun !== undefined) this.cache.set(begun, new Map());
+    for (const [key, listed] of this.idsByGroup(event)) {
       this.changes.note(key, event.position);
       for (const { groups, missed } of this.loads) if (groups.has(key)) missed.add(event);
       // A new document is likely to be read next, and that read would otherwise wait for MongoDB.
-      if (key === id && this.begins.includes(event.type)) this.cache.set(key, new Map());
+      if (key === listed[0] && this.begins.includes(event.type)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
       if (!group) continue;
       // If the event fails, the group's next load waits for the projection, which stops on it too.
-      if (!this.applyToGroup(group, event, id)) this.cache.delete(key);
+      if (!this.applyToGroup(group, event, listed)) this.cache.delete(key);
       // Groups grow in place. Measuring one about every `size` events keeps the cost of an event constant.
-      else if (Math.random() * group.size < 1) {
+      else if (Math.random() * group.size < Math.max(1, listed.length)) {
         this.cache.delete(key);
         this.cache.set(key, group);
       }
     }
     const filter = this.removes?.(event);
     if (!filter) return;
-    removeMatching(this.cache.values(), filter, event);
+    this.removeMatching(this.cache.values(), filter, event);
     this.changes.noteRemoval(event);
     for (const { missed } of this.loads) missed.add(event);
   }
 
   /** False if the event cannot be applied, which may leave the group half changed. */
-  private applyToGroup(group: MutableGroup<D>, event: Recorded<E>, id: D['_id']): boolean {
+  private applyToGroup(group: MutableGroup<D>, event: Recorded<E>, listed: D['_id'][]): boolean {
     try {
-      const doc = this.step(group.get(id), event, id);
-      if (doc && !doc.gone) group.set(id, doc);
-      else group.delete(id);
+      for (const id of this.changedBy(event, group.keys(), listed)) {
+        const doc = this.step(group.get(id), event, id);
+        if (doc && !doc.gone) group.set(id, doc);
+        else group.delete(id);
+        this.changed?.(group, id);
+      }
       return true;
     } catch {
       return false;
@@ -207,17 +228,18 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   private sizeOfGroup(group: Group<D>): number {
     let bytes = 256;
     for (const doc of group.values()) bytes += this.sizeOf(doc);
-    return Math.ceil(bytes);
+    // A group that is larger than the cache would otherwise be loaded for every query.
+    return Math.ceil(Math.min(bytes, this.cacheBytes / 2));
   }
-}
 
-function removeMatching<D extends Doc>(
-  groups: Iterable<MutableGroup<D>>,
-  filter: mongo.Document,
-  { position }: Recorded,
-): void {
-  const matches = sift.default(filter);
-  for (const group of groups) {
-    for (const doc of group.values()) if (doc.position < position && matches(doc)) group.delete(doc._id);
+  private removeMatching(groups: Iterable<MutableGroup<D>>, filter: mongo.Document, { position }: Recorded): void {
+    const matches = sift.default(filter);
+    for (const group of groups) {
+      for (const doc of group.values()) {
+        if (doc.position >= position || !matches(doc)) continue;
+        group.delete(doc._id);
+        this.changed?.(group, doc._id);
+      }
+    }
   }
 }

@@ -31,6 +31,9 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
   /** The documents that an event changes. */
   protected abstract idsOf(event: Recorded<E>): D['_id'][];
 
+  /** For an event that also changes existing documents whose ids it cannot list: what those ids begin with. */
+  protected prefixOf?(event: Recorded<E>): string | undefined;
+
   /** Pure, but may change `doc` in place. Returns undefined to remove the document, or to leave a missing one missing. */
   protected abstract evolve(doc: D | undefined, event: Recorded<E>, id: D['_id']): D | undefined;
 
@@ -86,6 +89,15 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
     return before && !before.gone ? ({ _id: id, position: event.position, gone: true } as Stored<D>) : before;
   }
 
+  /** The documents that an event changes, given the ids that exist. */
+  protected changedBy(event: Recorded<E>, existing: Iterable<D['_id']>, listed = this.idsOf(event)): D['_id'][] {
+    const prefix = this.prefixOf?.(event);
+    if (prefix === undefined) return listed;
+    const ids = new Set(listed);
+    for (const id of existing) if (String(id).startsWith(prefix)) ids.add(id);
+    return [...ids];
+  }
+
   private modelOf(collection: string): StoredModel {
     this.storedSchema ??= (this.schema as Schema).clone().add({ position: Number, gone: Boolean });
     return this.mongo.model(collection, this.storedSchema as Schema<Stored<Doc>>);
@@ -108,11 +120,14 @@ export abstract class ReadModel<D extends Doc, E extends Event> extends Consumer
   private async fold(model: StoredModel, events: Recorded<E>[]): Promise<void> {
     const touched = events.map((event) => ({ event, ids: this.idsOf(event) }));
     const known = new Set(touched.flatMap(({ event, ids }) => (this.begins.includes(event.type) ? [] : ids)));
-    const found = known.size > 0 ? await model.find({ _id: { $in: [...known] } }).lean<Stored<D>[]>() : [];
+    const prefixes = new Set(events.flatMap((event) => this.prefixOf?.(event) ?? []));
+    const filters = [...prefixes].map((prefix): mongo.Document => ({ _id: { $gte: prefix, $lt: `${prefix}\uffff` } }));
+    if (known.size > 0) filters.push({ _id: { $in: [...known] } });
+    const found = filters.length > 0 ? await model.find({ $or: filters }).lean<Stored<D>[]>() : [];
     const docs = new Map(found.map((doc) => [doc._id, doc]));
     const storedAt = new Map(found.map(({ _id, position }) => [_id, position]));
     for (const { event, ids } of touched) {
-      for (const id of ids) {
+      for (const id of this.changedBy(event, docs.keys(), ids)) {
         const doc = this.step(docs.get(id), event, id);
         if (doc) docs.set(id, doc);
       }

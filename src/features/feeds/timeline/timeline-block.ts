@@ -1,0 +1,92 @@
+// The stored form of a feed's timeline: a row for each entry that is not pruned, in blocks of a fixed span of sequences.
+import type { Position } from '../../../platform/event-log/event-log.js';
+import type { Recorded } from '../../../platform/event-log/event.js';
+import { countWhile, includes } from '../../../platform/primitives/ranges.js';
+import type { EntryDiscovered, EntryRevised, FeedClockCorrected } from '../feed/feed.events.js';
+import type { EntriesPruned, FeedCompacted } from '../feed/pruning.events.js';
+import { blockOf } from './feed-blocks.js';
+
+/** The columns of a block. They have the same length, and are never changed in place. */
+export interface TimelineRows {
+  /** Ascending. */
+  seqs: number[];
+  /** The entry's place in a list, in milliseconds: its published time, but no later than its discovery. */
+  sortKeys: number[];
+  /** When it was discovered, in milliseconds. The entries of one fetch have the same time. */
+  times: number[];
+  /** Where in the log it was discovered, or 0 if that part of the feed's stream is truncated. */
+  positions: Position[];
+}
+
+export type TimelineEvent = EntryDiscovered | EntryRevised | EntriesPruned | FeedCompacted | FeedClockCorrected;
+
+export const NO_ROWS: TimelineRows = { seqs: [], sortKeys: [], times: [], positions: [] };
+
+export function evolveRows(rows: TimelineRows, event: Recorded<TimelineEvent>, block: number): TimelineRows {
+  const { seqs, sortKeys, times, positions } = rows;
+  const time = Date.parse(event.at);
+  switch (event.type) {
+    case 'EntryDiscovered':
+      return {
+        seqs: [...seqs, event.data.seq],
+        sortKeys: withSortKey(rows, event.data, time),
+        times: [...times, time],
+        positions: [...positions, event.position],
+      };
+    case 'EntryRevised': {
+      const { seq, publishedAt } = event.data;
+      const row = rowsBefore(rows, seq);
+      if (seqs[row] !== seq || publishedAt === null) return rows;
+      const sortKey = Math.min(Date.parse(publishedAt), times[row] as number);
+      return { seqs, sortKeys: sortKeys.with(row, sortKey), times, positions };
+    }
+    case 'EntriesPruned': {
+      const kept = (column: number[]): number[] =>
+        column.filter((_, row) => !includes(event.data.entries, seqs[row] as number));
+      return { seqs: kept(seqs), sortKeys: kept(sortKeys), times: kept(times), positions: kept(positions) };
+    }
+    case 'FeedCompacted':
+      return compacted(rows, event.data, block);
+    case 'FeedClockCorrected': {
+      const capped = (column: number[]): number[] => column.map((each) => Math.min(each, time - 1));
+      return { seqs, sortKeys: capped(sortKeys), times: capped(times), positions };
+    }
+  }
+}
+
+export function rowsBefore({ seqs }: TimelineRows, seq: number): number {
+  return countWhile(seqs.length, (row) => (seqs[row] as number) < seq);
+}
+
+/** The same rows, whichever of the truncated discoveries were folded. */
+function compacted(
+  rows: TimelineRows,
+  { summary, truncation, placements }: FeedCompacted['data'],
+  block: number,
+): TimelineRows {
+  const bySeq = new Map(
+    rows.seqs.map((seq, row) => {
+      const position = seq <= truncation.head ? 0 : (rows.positions[row] as number);
+      return [seq, { seq, sortKey: rows.sortKeys[row] as number, time: rows.times[row] as number, position }];
+    }),
+  );
+  for (const placement of placements)
+    if (blockOf(placement.seq) === block) bySeq.set(placement.seq, { ...placement, position: 0 });
+  const kept = [...bySeq.values()].filter(({ seq }) => !includes(summary.pruned, seq)).sort((a, b) => a.seq - b.seq);
+  return {
+    seqs: kept.map(({ seq }) => seq),
+    sortKeys: kept.map(({ sortKey }) => sortKey),
+    times: kept.map(({ time }) => time),
+    positions: kept.map(({ position }) => position),
+  };
+}
+
+function withSortKey({ sortKeys, times }: TimelineRows, entry: EntryDiscovered['data'], time: number): number[] {
+  const { publishedAt, neighbourDate, sortKey: raised } = entry;
+  const own = Math.min(publishedAt === null ? (neighbourDate ?? raised ?? time) : Date.parse(publishedAt), time);
+  if (raised === undefined) return [...sortKeys, own];
+  // An older event has no `neighbourDate`, but its fetch is in date order. So an undated entry goes down to the one before
+  // it in the fetch, and a dated entry takes the undated ones before it down with it.
+  if (publishedAt === null) return [...sortKeys, times.at(-1) === time ? Math.min(own, sortKeys.at(-1) ?? own) : own];
+  return [...sortKeys.map((key, row) => (times[row] === time ? Math.min(key, own) : key)), own];
+}
