@@ -1,3 +1,5 @@
+import { withoutTracking } from './tracking.js';
+
 const WEB = /^https?:/;
 export const LINK_SCHEMES = 'http https ftp mailto tel sms geo magnet xmpp irc ircs gemini gopher'.split(' ');
 const LINKABLE = new RegExp(`^(?:${LINK_SCHEMES.join('|')}):`);
@@ -18,6 +20,30 @@ export function linkAddress(address: string, base: string): string | null {
   return resolve(address, base, LINKABLE);
 }
 
+/** As `linkAddress`, without tracking parameters: the address of a link that a reader may follow. */
+export function cleanLink(address: string, base: string): string | null {
+  const url = linkAddress(address, base);
+  return url && withoutTracking(url);
+}
+
+/** Where some HTML was published. */
+export interface Origin {
+  /** What its relative addresses are resolved against. */
+  baseUrl: string;
+  /** The address of its own page. */
+  pageUrl: string;
+}
+
+/** The fragment of a link that leads to a place in its own page, however it spells that page's address. */
+export function ownFragment(href: string | undefined, { baseUrl, pageUrl }: Origin): string | undefined {
+  const at = href?.indexOf('#') ?? -1;
+  if (href === undefined || at < 0) return undefined;
+  const pageOf = (address: string): string | undefined =>
+    cleanLink(address, baseUrl)?.replace(/^https?:\/\/(?:www\.)?|\/?(?:#.*)?$/g, '');
+  const page = href.slice(0, at).trim();
+  return page === '' || pageOf(page) === (pageOf(pageUrl) ?? '') ? href.slice(at + 1).trim() || undefined : undefined;
+}
+
 export function imageAddress(address: string, base: string): string | null {
   return INLINE_IMAGE.test(address) ? address : webAddress(address, base);
 }
@@ -30,6 +56,17 @@ export function absoluteSrcset(srcset: string, base: string): string | null {
     if (candidates.length === MAX_CANDIDATES) break;
   }
   return candidates.join(', ') || null;
+}
+
+/** The address of the largest image that a `srcset` offers, as it was written. */
+export function largestOf(srcset: string): string | undefined {
+  let [largest, largestSize]: [string | undefined, number] = [undefined, 0];
+  for (const [, address = '', written = ''] of srcset.matchAll(SRCSET_CANDIDATE)) {
+    const size = SRCSET_SIZE.test(written.trim()) ? Number.parseFloat(written) || 1 : 0;
+    if (size <= largestSize || /^(?!https?:)[a-z]+:/i.test(address)) continue;
+    [largest, largestSize] = [address.replace(/,$/, ''), size];
+  }
+  return largest;
 }
 
 function resolve(address: string, base: string, schemes: RegExp): string | null {

@@ -14,3 +14,21 @@ export const TABLE_PARTS = setOf('caption col colgroup tbody td tfoot th thead t
 export const HIDDEN_ELEMENTS = setOf(
   'annotation annotation-xml iframe noembed noframes script select style svg template textarea title',
 );
+
+/** The MathML elements that hold text, and nothing else. */
+export const MATHML_TOKENS = setOf('mi mn mo ms mtext');
+
+/** Presentation MathML, without the elements in which a browser would parse HTML again. */
+export const MATHML_ELEMENTS: ReadonlySet<string> = new Set([
+  ...MATHML_TOKENS,
+  ...setOf(
+    'math menclose merror mfrac mmultiscripts mover mpadded mphantom mprescripts mroot mrow mspace msqrt mstyle ' +
+      'msub msubsup msup mtable mtd mtr munder munderover none',
+  ),
+]);
+
+/** A test for any of these whole class names, each of which may be a pattern. */
+export function classTest(names: string): (attributes: { class?: string }) => boolean {
+  const pattern = new RegExp(`(?:^|\\s)(?:${names.trim().replace(/\s+/g, '|')})(?:\\s|$)`, 'i');
+  return (attributes) => attributes.class !== undefined && pattern.test(attributes.class);
+}

@@ -1,4 +1,5 @@
 import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
+import { withoutTracking } from '../../../platform/html/tracking.js';
 import type { EntryVersion } from './feed-diff.js';
 import type { Item } from '../parsing/feed-document.js';
 import { encodeIdentity, type Identity } from './identity.js';
@@ -10,12 +11,14 @@ const LENGTH_THAT_ALWAYS_FITS = MAX_ENTRY_BYTES / 4;
 
 /** The entry to store for an item: sanitised, and shortened if its JSON would pass the limit. */
 export function toEntry(item: Item, identity: Identity): EntryVersion {
+  const contentUpTo = (maxLength: number): string =>
+    sanitiseHtml(item.html, item.base, { maxLength, pageUrl: item.url, idScope: item.guid ?? identity.raw });
   const entry = {
     identity: encodeIdentity(identity),
     title: item.title,
-    url: item.url,
+    url: item.url && withoutTracking(item.url),
     author: item.author,
-    content: sanitiseHtml(item.html, item.base, 2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED_NOTICE : ''),
+    content: contentUpTo(2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED_NOTICE : ''),
     publishedAt: item.date === null ? null : new Date(item.date).toISOString(),
     enclosures: item.enclosures,
   };
@@ -23,7 +26,7 @@ export function toEntry(item: Item, identity: Identity): EntryVersion {
     const bytes = Buffer.byteLength(JSON.stringify(entry));
     if (bytes < MAX_ENTRY_BYTES) break;
     length = Math.floor(Math.min(length, entry.content.length) * (MAX_ENTRY_BYTES / bytes) * 0.95);
-    entry.content = sanitiseHtml(item.html, item.base, length) + SHORTENED_NOTICE;
+    entry.content = contentUpTo(length) + SHORTENED_NOTICE;
   }
   return entry;
 }

@@ -1,11 +1,12 @@
 import { webAddress } from '../../../platform/html/addresses.js';
-import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
+import { sanitiseTree } from '../../../platform/html/sanitising/sanitise.js';
 import { findAuthor, findPublishedAt } from './metadata/byline.js';
 import { isEmptyShell } from './empty-shell.js';
 import { identifyLanguage } from './metadata/language.js';
 import { findMainContent } from './article/main-content.js';
-import { findAll, type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './dom/page-tree.js';
-import { renderHtml } from './rendering/render-html.js';
+import { type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './dom/page-tree.js';
+import { cutPreserving } from './dom/preserve.js';
+import { withPlainNotes } from './rendering/notes.js';
 import { renderMarkdown } from './rendering/render-markdown.js';
 import { renderText } from './rendering/render-text.js';
 import { readStructuredData } from './metadata/structured-data.js';
@@ -35,12 +36,13 @@ export async function extractContent({ html, url }: { html: string; url: string 
   // Bylines are read first, since finding the content cuts them out of the tree.
   const author = findAuthor(page, data);
   const publishedAt = findPublishedAt(page, data, url);
-  const content = findMainContent(page.root, heading, data.types);
-  revealLazyImages(content);
-  prune(content, isPermalinkMark);
-  const text = renderText(content);
   const baseUrl = webAddress(firstAttribute(page, 'base', 'href') ?? '', url) ?? url;
   limitAddresses(page, baseUrl);
+  const origin = { baseUrl, pageUrl: url };
+  const content = cutPreserving(page.root, origin, () => findMainContent(page.root, heading, data.types));
+  prune(content, isPermalinkMark);
+  const plain = withPlainNotes(content, origin);
+  const text = renderText(plain);
   const declared =
     firstAttribute(page, 'html', 'lang') || (data.meta.get('content-language') ?? data.meta.get('og:locale'));
   return {
@@ -49,9 +51,10 @@ export async function extractContent({ html, url }: { html: string; url: string 
     publishedAt,
     language: await identifyLanguage(text || title, declared),
     text,
-    markdown: renderMarkdown(content, baseUrl),
-    html: sanitiseHtml(renderHtml(content), baseUrl),
+    markdown: renderMarkdown(plain, baseUrl),
     needsScripts: isEmptyShell(page, content, text),
+    // This comes last, since it changes the ids in the tree.
+    html: sanitiseTree(content, baseUrl, { pageUrl: url }),
   };
 }
 
@@ -60,7 +63,7 @@ const firstAttribute = ({ elements }: Page, tag: string, name: string): string |
 
 /** The base is copied into every relative address, so a small page could otherwise give a huge result. */
 function limitAddresses({ elements }: Page, baseUrl: string): void {
-  const addresses = elements.filter(({ tag }) => tag === 'a' || tag === 'img').length;
+  const addresses = elements.filter(({ tag }) => /^(?:a|img|video|audio|iframe)$/.test(tag)).length;
   if (addresses * baseUrl.length > MAX_ADDRESS_CHARACTERS) {
     throw new PageTooComplex(`The page's links and images could take more than ${MAX_ADDRESS_CHARACTERS} characters.`);
   }
@@ -68,11 +71,3 @@ function limitAddresses({ elements }: Page, baseUrl: string): void {
 
 const isPermalinkMark = (element: PageElement): boolean =>
   element.tag === 'a' && !!element.attributes.href?.startsWith('#') && /^[#¶§]$/.test(rawText(element).trim());
-
-/** Pages that load images by script keep the real address aside, and a placeholder in `src`. */
-function revealLazyImages(content: PageElement): void {
-  for (const { attributes } of findAll(content, ({ tag }) => tag === 'img')) {
-    const lazy = attributes['data-src'] || attributes['data-lazy-src'] || attributes['data-original'];
-    if (lazy) attributes.src = lazy;
-  }
-}

@@ -1,5 +1,5 @@
-import { absoluteSrcset, imageAddress, linkAddress, webAddress } from '../addresses.js';
-import { setOf } from '../elements.js';
+import { absoluteSrcset, cleanLink, imageAddress, webAddress } from '../addresses.js';
+import { MATHML_ELEMENTS, setOf } from '../elements.js';
 
 /** Gives the value to keep for an attribute, or null to drop it. */
 type AttributeFilter = (value: string, base: string) => string | null;
@@ -14,8 +14,20 @@ const image = { srcset: absoluteSrcset, sizes: asIs, width: size, height: size }
 const edit = { cite: webAddress, datetime: asIs };
 const player = { src: webAddress, loop: asIs, muted: asIs };
 
+const keyword: AttributeFilter = (value) => (/^[\w .%-]{1,40}$/.test(value) ? value : null);
+const mathml = Object.fromEntries(
+  (
+    'accent accentunder columnalign columnspan displaystyle fence form largeop linethickness mathvariant ' +
+    'movablelimits notation rowspan separator stretchy symmetric'
+  )
+    .split(' ')
+    .map((name) => [name, keyword]),
+);
+// A larger or a negative space could move a formula over the host page.
+const smallSpace: AttributeFilter = (value) => (/^[0-4]?(?:\.\d{1,6})?e[mx]$/.test(value) ? value : null);
+
 const WITH_ATTRIBUTES: Record<string, Record<string, AttributeFilter>> = {
-  a: { href: linkAddress },
+  a: { href: cleanLink },
   audio: player,
   blockquote: { cite: webAddress },
   code: { class: codeLanguage },
@@ -26,6 +38,8 @@ const WITH_ATTRIBUTES: Record<string, Record<string, AttributeFilter>> = {
   img: { ...image, src: imageAddress, alt: asIs },
   ins: edit,
   li: { value: size },
+  math: { display: keyword, alttext: asIs },
+  mspace: { width: smallSpace },
   ol: { start: size, reversed: asIs, type: asIs },
   pre: { class: codeLanguage },
   q: { cite: webAddress },
@@ -45,8 +59,15 @@ const PLAIN = setOf(
 
 /** Each element that may stay, with the attributes that it may keep. */
 export const ALLOWED: ReadonlyMap<string, ReadonlyMap<string, AttributeFilter>> = new Map(
-  [...PLAIN, ...Object.keys(WITH_ATTRIBUTES)].map((name) => [
+  [...Object.keys(WITH_ATTRIBUTES), ...PLAIN, ...MATHML_ELEMENTS].map((name) => [
     name,
-    new Map(Object.entries({ title: asIs, lang: asIs, dir: asIs, ...WITH_ATTRIBUTES[name] })),
+    new Map(
+      Object.entries({
+        title: asIs,
+        lang: asIs,
+        dir: asIs,
+        ...(WITH_ATTRIBUTES[name] ?? (MATHML_ELEMENTS.has(name) && mathml)),
+      }),
+    ),
   ]),
 );

@@ -41,7 +41,7 @@ describe('sanitiseHtml', () => {
     ['<a href="../two?a=1&copy=2">a</a>', '<a href="https://site.test/two?a=1&amp;copy=2">a</a>'],
     [
       '<img srcset="/w_1,h_2.png 1x,//cdn.test/b 2x">',
-      '<img srcset="https://site.test/w_1,h_2.png 1x, https://cdn.test/b 2x">',
+      '<img srcset="https://site.test/w_1,h_2.png 1x, https://cdn.test/b 2x" src="https://cdn.test/b">',
     ],
     ['<img src="blank.gif" data-src="/a"><noscript><img src="/a"></noscript>', '<img src="https://site.test/a">'],
     ['<iframe src="//video.test/1">no</iframe>', '<a href="https://video.test/1">https://video.test/1</a>'],
@@ -66,7 +66,7 @@ describe('sanitiseHtml', () => {
   });
 
   it('stops at a given length, still balanced', () => {
-    expect(sanitiseHtml('<p>abcdefgh</p><p>more</p>', 'https://site.test/', 7)).toBe('<p>abcd</p>');
+    expect(sanitiseHtml('<p>abcdefgh</p><p>more</p>', 'https://site.test/', { maxLength: 7 })).toBe('<p>abcd</p>');
   });
 
   it('writes only plain tags, whose text a second pass leaves alone, for any soup of markup', () => {
@@ -88,7 +88,7 @@ describe('sanitiseHtml', () => {
     fc.assert(
       fc.property(fc.array(piece, { maxLength: 30, size: 'max' }), (pieces) => {
         const html = clean(pieces.join(''));
-        const tags = /<\/?(?:a|img|p|li|table|td)(?: (?:href|src)="https:[^"<>]*")*>/g;
+        const tags = /<\/?(?:a|img|p|li|table|td|math|mrow|mtext)(?: (?:href|src)="https:[^"<>]*")*>/g;
         expect(html.replace(tags, '')).not.toMatch(/[<>]/);
         expect(clean(html).replace(tags, '').trim()).toBe(html.replace(tags, '').trim());
       }),

@@ -1,132 +1,123 @@
-import sanitize, { type Attributes, type IOptions, type Tag } from 'sanitize-html';
-import { LINK_SCHEMES, webAddress } from '../addresses.js';
-import { ALLOWED } from './allowed.js';
+import sanitize, { type IOptions } from 'sanitize-html';
+import { LINK_SCHEMES, type Origin, ownFragment } from '../addresses.js';
 import { withoutControls } from '../characters.js';
-import { HIDDEN_ELEMENTS, TABLE_PARTS, VOID_ELEMENTS } from '../elements.js';
+import { HIDDEN_ELEMENTS, VOID_ELEMENTS } from '../elements.js';
+import { needsNormalising, normalise } from '../normalising/normalise.js';
+import { type PageElement, PageTooComplex, parseTree, prune, serialise } from '../tree.js';
+import { ALLOWED } from './allowed.js';
+import { assignAnchors } from './anchors.js';
+import { ElementRewriter, UNWRAPPED } from './element-rewriter.js';
 
 const MAX_LENGTH = 64_000_000;
 /** As in browsers. The parser's time grows with the square of the depth. */
 const MAX_DEPTH = 512;
-const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original'];
-/** Its tags are removed afterwards. After a rename to a tag that it disallows, the library writes a wrong end tag. */
-const UNWRAPPED: Tag = { tagName: 'unwrapped', attribs: {} };
+/** A body with more elements is sanitised as it stands, which needs no tree in memory. */
+const TREE_LIMITS = { maxDepth: MAX_DEPTH, maxElements: 200_000 };
+/** Feeds hold XHTML, and HTML that was escaped twice and so still has CDATA markers around its text. */
+const PARSER = { recognizeSelfClosing: true, recognizeCDATA: true };
 /** In HTML, `<a href="…"/>` stays open, and its text follows. */
 const SELF_CLOSED_LINK = /(<a\s+href=(?:"[^"<>]*"|'[^'<>]*')\s*)\/>/gi;
 
 // The library's typings lack this documented option.
 const OPTIONS: IOptions & { allowedEmptyAttributes: string[] } = {
-  allowedTags: [...ALLOWED.keys(), UNWRAPPED.tagName],
-  allowedAttributes: { '*': [...new Set([...ALLOWED.values()].flatMap((filters) => [...filters.keys()])), 'controls'] },
+  // The library searches this list for every tag and text, so the commonest tags come first.
+  allowedTags: [
+    ...new Set(['p', 'a', 'br', 'li', 'div', 'span', 'img', 'strong', ...ALLOWED.keys(), UNWRAPPED.tagName]),
+  ],
+  // `ElementRewriter` has already applied the allow-list, which is per element.
+  allowedAttributes: false,
   allowedEmptyAttributes: ['alt', 'controls', 'loop', 'muted', 'open', 'reversed'],
   allowedSchemes: [...LINK_SCHEMES, 'data'],
   nonTextTags: [...HIDDEN_ELEMENTS],
   selfClosing: [...VOID_ELEMENTS],
-  // Feeds hold XHTML, and HTML that was escaped twice and so still has CDATA markers around its text.
-  parser: { recognizeSelfClosing: true, recognizeCDATA: true },
+  parser: PARSER,
 };
 
-class TooDeep extends Error {}
-
-/**
- * Keeps only allowed elements and attributes, with absolute addresses and balanced tags. The result is cut at about
- * `maxLength` characters, since absolute links can make a small input very large.
- */
-export function sanitiseHtml(html: string, baseUrl: string, maxLength = MAX_LENGTH): string {
-  const safe = sanitiseWhole(html, baseUrl, maxLength);
-  return safe.length > maxLength ? sanitiseWhole(safe.slice(0, maxLength), baseUrl, Infinity) : safe;
+export interface SanitiseOptions {
+  /** The result is cut at about this many characters, since absolute links can make a small input very large. */
+  maxLength?: number;
+  /** The address of the content's own page, if that is not the base. */
+  pageUrl?: string | null;
+  /** Sets this content's ids apart from those of other content with the same address. */
+  idScope?: string;
 }
 
-function sanitiseWhole(html: string, baseUrl: string, maxLength: number): string {
-  const elements = new ElementRewriter(baseUrl, maxLength);
+interface Pass extends Origin {
+  maxLength: number;
+  /** The ids that may stay. */
+  anchors?: ReadonlySet<string>;
+  /** Whether to throw `NeedsTree` at the first sign of markup that must be normalised. */
+  stopsAtSigns?: boolean;
+}
+
+class TooDeep extends Error {}
+class NeedsTree extends Error {}
+// Made once, since capturing a stack would cost as much as sanitising a short entry.
+const NEEDS_TREE = new NeedsTree();
+
+/** Normalises a publisher's HTML, and keeps only allowed elements and attributes, with absolute addresses and balanced tags. */
+export function sanitiseHtml(written: string, baseUrl: string, options: SanitiseOptions = {}): string {
+  const pass = { baseUrl, pageUrl: options.pageUrl ?? baseUrl, maxLength: options.maxLength ?? MAX_LENGTH };
+  const html = written.replace(SELF_CLOSED_LINK, '$1>');
   try {
-    const safe = sanitize(html.replace(SELF_CLOSED_LINK, '$1>'), {
+    // Most entries need no normalising, and are done in this one pass.
+    return filterAndCut(html, { ...pass, stopsAtSigns: true });
+  } catch (error) {
+    if (error !== NEEDS_TREE) throw error;
+  }
+  try {
+    const page = parseTree(html, TREE_LIMITS, PARSER);
+    normalise(page);
+    return sanitiseTree(page.root, baseUrl, options);
+  } catch (error) {
+    if (!(error instanceof PageTooComplex)) throw error;
+    return filterAndCut(html, pass);
+  }
+}
+
+/** As `sanitiseHtml`, for what lies under an element that is already normalised. It changes the tree. */
+export function sanitiseTree(root: PageElement, baseUrl: string, options: SanitiseOptions = {}): string {
+  const origin = { baseUrl, pageUrl: options.pageUrl ?? baseUrl };
+  prune(root, ({ tag }) => HIDDEN_ELEMENTS.has(tag));
+  const anchors = assignAnchors(root, origin, options.idScope ?? '');
+  return filterAndCut(serialise(root.children), { ...origin, anchors, maxLength: options.maxLength ?? MAX_LENGTH });
+}
+
+/** Applies the allow-list alone, and normalises nothing. */
+export function filterHtml(html: string, baseUrl: string): string {
+  return filterAndCut(html.replace(SELF_CLOSED_LINK, '$1>'), { baseUrl, pageUrl: baseUrl, maxLength: MAX_LENGTH });
+}
+
+function filterAndCut(html: string, pass: Pass): string {
+  const safe = filter(html, pass);
+  if (safe.length <= pass.maxLength) return safe;
+  return filter(safe.slice(0, pass.maxLength), { ...pass, maxLength: Infinity, stopsAtSigns: false });
+}
+
+/** Drops the tags of unwrapped elements, and the slashes of void ones. */
+function withoutMarkers(html: string): string {
+  return (html.includes('unwrapped>') ? html.replace(/<\/?unwrapped>/g, '') : html).replaceAll(' />', '>');
+}
+
+function filter(html: string, pass: Pass): string {
+  const elements = new ElementRewriter(pass.baseUrl, pass.maxLength, pass.anchors);
+  try {
+    const safe = sanitize(html, {
       ...OPTIONS,
-      onOpenTag: (name) => elements.enter(name),
-      onCloseTag: () => elements.leave(),
-      transformTags: {
-        '*': (name, attributes) => elements.rewrite(name, attributes),
-        iframe: embedAsLink(baseUrl),
-        embed: embedAsLink(baseUrl),
+      onOpenTag(name, attributes) {
+        const isSign =
+          pass.stopsAtSigns &&
+          (needsNormalising(name, attributes, elements.current) ||
+            (name === 'a' && ownFragment(attributes.href, pass)));
+        if (isSign) throw NEEDS_TREE;
+        if (elements.enter(name) > MAX_DEPTH) throw new TooDeep();
       },
+      onCloseTag: () => elements.leave(),
+      transformTags: { '*': (name, attributes) => elements.rewrite(name, attributes) },
     });
-    return withoutControls(safe.replace(/<\/?unwrapped>| \/(?=>)/g, '')).trim();
+    return withoutControls(withoutMarkers(safe)).trim();
   } catch (error) {
     if (!(error instanceof TooDeep)) throw error;
-    return sanitiseWhole(html.replace(/<[^<>]*>/g, ' '), baseUrl, maxLength);
-  }
-}
-
-/** An embedded player runs another site's scripts, so it becomes a link. */
-function embedAsLink(baseUrl: string): (name: string, attributes: Attributes) => Tag {
-  return (tagName, { src = '' }): Tag => {
-    const href = webAddress(src, baseUrl);
-    return href === null ? { tagName, attribs: {} } : { tagName: 'a', attribs: { href }, text: href };
-  };
-}
-
-/** Applies the allow-list's filters to the elements of one document, in order. */
-class ElementRewriter {
-  /** The names of the open elements, the current one last. */
-  private readonly open: string[] = [];
-  private lastImage: string | undefined;
-
-  constructor(
-    private readonly baseUrl: string,
-    /** The characters that attributes may still add. All after that point is cut anyway. */
-    private room: number,
-  ) {}
-
-  enter(name: string): void {
-    if (this.open.push(name) > MAX_DEPTH) throw new TooDeep();
-  }
-
-  leave(): void {
-    this.open.pop();
-  }
-
-  rewrite(tagName: string, written: Attributes): Tag {
-    const filters = ALLOWED.get(tagName);
-    if (!filters) return { tagName, attribs: {} };
-    const attributes = tagName === 'img' ? this.image(written) : written;
-    if (!attributes || this.room < 0 || this.wouldAffectHostPage(tagName)) {
-      this.open[this.open.length - 1] = UNWRAPPED.tagName;
-      return UNWRAPPED;
-    }
-    const attribs: Attributes = {};
-    for (const [name, value] of Object.entries(attributes)) {
-      const kept = filters.get(name)?.(value, this.baseUrl) ?? null;
-      if (kept !== null) this.room -= (attribs[name] = kept).length;
-    }
-    // The publisher's own player was a script, so the browser's must show.
-    if (tagName === 'audio' || tagName === 'video') attribs.controls = '';
-    return { tagName, attribs };
-  }
-
-  /** A lazily loaded image keeps its address where only a script would look, and often has a copy in `noscript`. */
-  private image(attributes: Attributes): Attributes | undefined {
-    const lazy = LAZY_SOURCES.map((name) => attributes[name]).find(Boolean);
-    const source = lazy ?? attributes.src;
-    if (source === this.lastImage && this.open.includes('noscript')) return undefined;
-    this.lastImage = source;
-    if (lazy === undefined) return attributes;
-    return {
-      ...attributes,
-      src: lazy,
-      srcset: attributes['data-srcset'] ?? attributes['data-lazy-srcset'] ?? attributes.srcset ?? '',
-    };
-  }
-
-  /**
-   * Whether a browser would let this element act on the page that shows the HTML: by joining that page's table, or by
-   * ending an open `div` early, whose own end tag would then close one of the page's.
-   */
-  private wouldAffectHostPage(name: string): boolean {
-    const innermost = (names: RegExp): number =>
-      this.open.findLastIndex((open, depth) => depth < this.open.length - 1 && names.test(open));
-    if (TABLE_PARTS.has(name)) return !this.open.includes('table');
-    if (name === 'table') return innermost(/^table$/) > innermost(/^(?:td|th|caption)$/);
-    if (name !== 'li' && name !== 'dd' && name !== 'dt') return false;
-    const item = innermost(name === 'li' ? /^li$/ : /^d[dt]$/);
-    return item > innermost(/^(?:ul|ol|dl|table)$/) && innermost(/^(?:div|address)$/) > item;
+    return filter(html.replace(/<[^<>]*>/g, ' '), pass);
   }
 }

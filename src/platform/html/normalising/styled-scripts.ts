@@ -1,0 +1,37 @@
+import { classTest } from '../elements.js';
+import type { Rule } from '../rule.js';
+import { type Attributes, createElement, findWithin, type PageElement, type PageNode, replaceAll } from '../tree.js';
+
+const isFraction = classTest('s?frac fraction');
+const isNumerator = classTest('num numerator top');
+const isDenominator = classTest('den denominator bottom');
+const isSuperscript = classTest('sup super superscript');
+const isSubscript = classTest('subscript');
+const mayBeSign = classTest('s?frac fraction sup super superscript subscript');
+
+/** Superscripts, subscripts and fractions that only a style sheet makes so become `sup` and `sub`. */
+export const styledScripts: Rule = {
+  isSign: (tag, attributes) => tag === 'span' && (mayBeSign(attributes) || alignmentOf(attributes) !== undefined),
+  rewrite: (root) =>
+    replaceAll(root, (element) => {
+      if (element.tag !== 'span') return element.tag === 'pre' ? [element] : undefined;
+      if (isFraction(element.attributes)) return fractionOf(element);
+      const { attributes, parent } = element;
+      const tag = isSuperscript(attributes) ? 'sup' : isSubscript(attributes) ? 'sub' : alignmentOf(attributes);
+      if (tag && parent?.tag !== tag) element.tag = tag;
+      return undefined;
+    }),
+};
+
+const alignmentOf = ({ style }: Attributes): string | undefined =>
+  style === undefined ? undefined : /vertical-align\s*:\s*(su[pb])/.exec(style)?.[1];
+
+function fractionOf(fraction: PageElement): PageNode[] | undefined {
+  const numerator = findWithin(fraction, 2, ({ tag, attributes }) => tag === 'sup' || isNumerator(attributes));
+  const denominator = findWithin(fraction, 2, ({ tag, attributes }) => tag === 'sub' || isDenominator(attributes));
+  if (!numerator || !denominator || numerator === denominator) return undefined;
+  const [first] = fraction.children;
+  // In a mixed number, the whole part comes first.
+  const whole = typeof first === 'string' ? first : '';
+  return [whole, createElement('sup', numerator.children), '⁄', createElement('sub', denominator.children)];
+}
