@@ -2,10 +2,11 @@ import { decodeHTMLStrict } from 'entities';
 import { withoutControls } from '../../../platform/html/characters.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { Unreadable } from '../parsing/limits.js';
+import { categoryInAttribute, chooseCategories, isCatchAll, type Listing } from './categories.js';
 import { NAMESPACE } from './namespace.js';
 
 export interface OpmlList {
-  /** Each `url` is as the file has it, credentials included, and `parseFeedAddress` accepts it. */
+  /** Each `url` is as the file has it, credentials included, and `parseFeedAddress` accepts it. A feed's rows all have one category. */
   feeds: {
     url: string;
     name: string | null;
@@ -27,6 +28,8 @@ interface Folder {
   holdsFolders: boolean;
 }
 
+type Row = Listing & Omit<OpmlList['feeds'][number], 'category'>;
+
 const MAX_OUTLINES = 100_000;
 const MAX_REPORTED_URL_LENGTH = 500;
 /** The same limit as for a name given through the API. */
@@ -35,7 +38,7 @@ const FEED_TYPES = new Set(['rss', 'atom', 'rdf', 'feed', 'json']);
 
 /** Sorts outlines, as they open and close, into feeds, categories and bad rows. */
 export class ListBuilder {
-  private readonly feeds: OpmlList['feeds'] = [];
+  private readonly rows: Row[] = [];
   private readonly skipped: OpmlList['skipped'] = [];
   private readonly folders: Folder[] = [];
   /** For each open outline, the folder that its children are in. */
@@ -67,8 +70,9 @@ export class ListBuilder {
       const ownAttribute = (key: string): string | null => value(`${this.prefix}:${key}`);
       const stages =
         ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
+      const attribute = shortened(categoryInAttribute(value('category') ?? ''));
       // A name that was edited in the file is the user's choice.
-      this.addFeed(url, name === ownAttribute('feedtitle') ? null : name, folder, stages);
+      this.addFeed({ url, name: name === ownAttribute('feedtitle') ? null : name, attribute, stages }, folder);
     } else if (name !== null || looksLikeRow) {
       folder = {
         name: shortened(name),
@@ -90,27 +94,37 @@ export class ListBuilder {
     for (const { parent, brokenRow, holdsFeeds, holdsFolders } of this.folders.toReversed()) {
       if (parent && (brokenRow === null || holdsFeeds || holdsFolders)) parent.holdsFolders = true;
     }
+    const chosen = chooseCategories(this.rows);
+    const used = new Set(chosen.values());
     const categories = new Set<string>();
     for (const { name, brokenRow, holdsFeeds, holdsFolders } of this.folders) {
       // A folder that only groups other folders is no category.
       if (holdsFolders && !holdsFeeds) continue;
       if (brokenRow !== null && !holdsFeeds) this.skip(brokenRow, 'The row has no feed address (xmlUrl).');
-      else if (name !== null) categories.add(name);
+      else if (name !== null && (used.has(name) || !holdsFeeds || !isCatchAll(name))) categories.add(name);
     }
-    return { feeds: this.feeds, categories: [...categories], skipped: this.skipped };
+    for (const name of used) if (name !== null) categories.add(name);
+    const feeds = this.rows.map(({ address, url, name, stages }) => ({
+      url,
+      name,
+      category: chosen.get(address) ?? null,
+      stages,
+    }));
+    return { feeds, categories: [...categories], skipped: this.skipped };
   }
 
-  private addFeed(url: string, name: string | null, folder: Folder | undefined, stages?: string[]): void {
+  private addFeed(row: Omit<Row, 'address' | 'folder'>, folder: Folder | undefined): void {
+    const { url, name } = row;
     if (folder) folder.holdsFeeds = true;
     const address = parseFeedAddress(url);
     if ('invalid' in address) this.skip(url, address.invalid);
     // A reader that had no title for a feed writes its address, which may hold a password.
     else
-      this.feeds.push({
-        url,
+      this.rows.push({
+        ...row,
+        address: address.url,
         name: address.credentials && name === url ? null : shortened(name),
-        category: folder?.name ?? null,
-        stages,
+        folder: folder?.name ?? null,
       });
   }
 

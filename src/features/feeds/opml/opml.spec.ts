@@ -93,3 +93,43 @@ it('reads its own attributes under any prefix, and keeps a name that was edited 
   });
   expect(read(written.replace('text="Figs"', 'text="Mine"'))).toMatchObject({ feeds: [{ name: 'Mine' }] });
 });
+
+describe('categories', () => {
+  const row = (host: string, category = '') => `<outline xmlUrl="https://${host}.test/" category="${category}"/>`;
+  const folder = (name: string, ...rows: string[]) => `<outline text="${name}">${rows.join('')}</outline>`;
+  const filed = (...outlines: string[]) => {
+    const list = read(opml(outlines.join('')));
+    if ('unreadable' in list) throw new Error(list.unreadable);
+    const firstRows = list.feeds.toReversed().map(({ url, category }) => [/(\w+)\.test/.exec(url)![1], category]);
+    return [Object.fromEntries(firstRows), list.categories];
+  };
+
+  it.each([
+    ['Herbs', 'Herbs'],
+    ['/Herbs', 'Herbs'],
+    ['/Plants/Herbs/', 'Herbs'],
+    ['daily, /Plants/Herbs,/Food', 'Herbs'],
+    [',Herbs &amp; spices,daily', 'Herbs & spices'],
+    ['/', null],
+  ])('come from the attribute category="%s"', (written, category) => {
+    expect(filed(row('a', written))).toEqual([{ a: category }, category ? [category] : []]);
+  });
+
+  it('come from a folder before the attribute, unless the folder is a catch-all', () => {
+    expect(filed(folder('Trees', row('a', 'daily')))).toEqual([{ a: 'Trees' }, ['Trees']]);
+    expect(filed(folder('All', row('a', 'Trees')))).toEqual([{ a: 'Trees' }, ['Trees']]);
+  });
+
+  it('survive a second row for the feed, loose or in a catch-all, before or after', () => {
+    const folders = [folder('Trees', row('a')), folder('Herbs', '<outline xmlUrl="feed://B.test"/>')];
+    for (const other of [row('a') + row('b'), folder('All feeds', row('a'), row('b'))]) {
+      expect(filed(other, ...folders)).toEqual([{ a: 'Trees', B: 'Herbs', b: 'Herbs' }, ['Trees', 'Herbs']]);
+      expect(filed(...folders, other)).toEqual([{ a: 'Trees', B: 'Herbs', b: 'Herbs' }, ['Trees', 'Herbs']]);
+    }
+    expect(filed(folder('Alle', row('a'), row('c')), folders[0]!)[0]).toEqual({ a: 'Trees', c: 'Alle' });
+  });
+
+  it('are all made when a feed is in two, and the feed goes to the first', () => {
+    expect(filed(folder('Trees', row('a')), folder('Fruit', row('a')))).toEqual([{ a: 'Trees' }, ['Trees', 'Fruit']]);
+  });
+});

@@ -6,7 +6,7 @@ import { ListBuilder, type OpmlList } from './list-builder.js';
 
 export type { OpmlList };
 
-/** Reads a subscription list. A feed's category is the innermost folder that holds it. */
+/** Reads a subscription list. */
 export function readOpml(bytes: Uint8Array): OpmlList | { unreadable: string } {
   const text = decodeText(bytes, undefined);
   const start = text.search(/<opml[\s/>]/i);
