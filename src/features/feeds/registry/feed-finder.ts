@@ -9,12 +9,16 @@ import type { FeedAddress } from '../feed/feed.contract.js';
 import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
 import { Scheduler } from '../polling/scheduler.js';
+import { usualAddresses } from './usual-addresses.js';
 
 /** How many of a page's feeds are tried, best first. */
 const MAX_CANDIDATES = 3;
 
-/** A feed's number, or the feeds that a web page links to. */
-type Found = number | string[];
+/** No further usual address is tried after this long. */
+const GUESSING_MS = 10_000;
+
+/** A feed's number, or a web page's address after redirects and the feeds that it links to. */
+type Found = number | { pageUrl: string; feedUrls: string[] };
 
 /** Turns what a user typed into a feed that has been fetched. An address with no feed leaves nothing in the log. */
 @Injectable()
@@ -45,20 +49,38 @@ export class FeedFinder {
   private async feedAtOrLinkedFrom(cause: Cause, user: string, address: FeedAddress): Promise<number> {
     const found = await this.open(cause, user, address);
     if (typeof found === 'number') return found;
-    let failure = new FeedFailure('It is a web page that links to no feed.');
-    for (const link of found.slice(0, MAX_CANDIDATES)) {
-      const linked = parseFeedAddress(link);
-      if ('invalid' in linked) continue;
-      const credentials = new URL(linked.url).origin === new URL(address.url).origin ? address.credentials : null;
-      try {
-        const feed = await this.open(cause, user, { url: linked.url, credentials: linked.credentials ?? credentials });
-        if (typeof feed === 'number') return feed;
-      } catch (error) {
-        if (!(error instanceof FeedFailure)) throw error;
-        failure = new FeedFailure(`It is a web page, and the feed that it links to failed. ${error.message}`);
-      }
+    let failure = new FeedFailure('It is a web page that links to no feed, and the usual addresses have none.');
+    for (const link of found.feedUrls.slice(0, MAX_CANDIDATES)) {
+      const feed = await this.tryCandidate(cause, user, address, link);
+      if (typeof feed === 'number') return feed;
+      if (feed) failure = new FeedFailure(`It is a web page, and the feed that it links to failed. ${feed.message}`);
+    }
+    const deadline = performance.now() + GUESSING_MS;
+    for (const guess of found.feedUrls.length > 0 ? [] : usualAddresses(found.pageUrl)) {
+      const feed = await this.tryCandidate(cause, user, address, guess);
+      if (typeof feed === 'number') return feed;
+      if ((feed && isOverloaded(feed)) || performance.now() > deadline) break;
     }
     throw failure;
+  }
+
+  /** Undefined for another web page or an invalid address. The typed credentials go only to the typed origin. */
+  private async tryCandidate(
+    cause: Cause,
+    user: string,
+    typed: FeedAddress,
+    candidate: string,
+  ): Promise<number | FeedFailure | undefined> {
+    const address = parseFeedAddress(candidate);
+    if ('invalid' in address) return undefined;
+    const credentials = new URL(address.url).origin === new URL(typed.url).origin ? typed.credentials : null;
+    try {
+      const found = await this.open(cause, user, { url: address.url, credentials: address.credentials ?? credentials });
+      return typeof found === 'number' ? found : undefined;
+    } catch (error) {
+      if (error instanceof FeedFailure) return error;
+      throw error;
+    }
   }
 
   private open(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
@@ -81,7 +103,7 @@ export class FeedFinder {
 
     const response = await this.fetcher.downloadUnlessPaused(address);
     const diff = await this.fetcher.diff(response, NONE_KNOWN, { users: [user] });
-    if (diff.kind === 'page') return diff.feedUrls;
+    if (diff.kind === 'page') return { pageUrl: response.url, feedUrls: diff.feedUrls };
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
     const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
@@ -91,4 +113,8 @@ export class FeedFinder {
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }
+}
+
+function isOverloaded({ status }: FeedFailure): boolean {
+  return status === 429 || status === 503;
 }
