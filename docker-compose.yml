@@ -59,6 +59,8 @@ services:
       KURRENTDB_CLUSTER_SIZE: 1
       KURRENTDB_INSECURE: 'true'
       KURRENTDB_RUN_PROJECTIONS: None
+      # This index would keep each event's stream, type and time after its erasure, and Feedlog does not use it.
+      KURRENTDB_SECONDARY_INDEXING__ENABLED: 'false'
       KURRENTDB_TELEMETRY_OPTOUT: 'true'
     volumes:
       - eventstore:/var/lib/kurrentdb

@@ -21,6 +21,7 @@ import { Checkpoints } from './platform/projections/runner/checkpoints.js';
 import { EraseStreamsHandler, ErasureSaga } from './platform/sagas/erasure.saga.js';
 import { IngestThrottle } from './platform/projections/ingest-throttle.js';
 import { Projector } from './platform/projections/runner/projector.js';
+import { SpaceReclaimer } from './platform/space/space-reclaimer.js';
 import { WorkerPool } from './platform/workers/worker-pool.js';
 
 /** What is opened before the application starts, and closed after it. */
@@ -72,7 +73,7 @@ export class PlatformModule implements OnApplicationShutdown {
       module: PlatformModule,
       global: true,
       imports: [CqrsModule.forRoot(), DiscoveryModule],
-      providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler],
+      providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler, SpaceReclaimer],
       exports: [...services, DiscoveryModule],
     };
   }

@@ -13,7 +13,7 @@ async function stoppedServer() {
   const feedlog = new Feedlog({ EVENTSTORE_URL: '' });
   afterTest(() => feedlog.destroy());
   const user = await (await feedlog.start()).user();
-  const words = (post: number) => Array.from({ length: 300 }, (_, word) => `w${post}x${word}`).join(' ');
+  const words = (post: number) => Array.from({ length: 900 }, (_, word) => `w${post}x${word}`).join(' ');
   const feed = publisher.feed(posts(1, ENTRIES).map((post, index) => ({ ...post, content: `tide ${words(index)}` })));
   const source = await user.ok('POST', '/source', { url: feed.url });
   const entries = await user.list('/userfeeds?q=tide');

@@ -1,6 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
+import { embeddedLogText } from '../support/log-files.js';
 import { emptyLog, everything, open, record } from '../support/logs.js';
 
 const STREAMS = 40;
@@ -17,8 +17,7 @@ it('leaves no byte of an erased stream in the files of the embedded log, however
   await Promise.all(writes.map(([stream, repeats]) => append(stream, repeats)));
 
   const folder = join(settings.DATA_DIR!, 'log');
-  const found = (stream: number) =>
-    readdirSync(folder).some((file) => readFileSync(join(folder, file)).includes(`secret-${stream}-`));
+  const found = (stream: number) => embeddedLogText(folder).includes(`secret-${stream}-`);
   const last = STREAMS - 1;
   for (let stream = 0; stream < last; stream++) {
     await append(stream + 1, 10);

@@ -1,12 +1,13 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Client } from './client.js';
 import { newLogSettings } from './event-store.js';
+import { embeddedLogText } from './log-files.js';
 import { everything, openLog } from './logs.js';
 import { until } from './until.js';
 
@@ -105,21 +106,17 @@ export class Feedlog {
     if (running && code !== 0) throw new Error(`Feedlog did not stop cleanly:\n${this.output}`);
   }
 
-  /** All that the log holds: the embedded one's files, or what EventStoreDB has in streams that are not erased. */
+  /** All that the log holds: the embedded one's files, or what EventStoreDB has not erased or truncated. */
   async logText() {
-    if (!this.environment.EVENTSTORE_URL) {
-      const folder = join(this.dataDir, 'log');
-      return readdirSync(folder)
-        .map((file) => readFileSync(join(folder, file), 'latin1'))
-        .join();
-    }
+    if (!this.environment.EVENTSTORE_URL) return embeddedLogText(join(this.dataDir, 'log'));
     const log = await openLog(this.environment);
     try {
       const records = await everything(log);
-      const erased = new Set<string>();
+      const firstRevisions = new Map<string, number>();
       for (const stream of new Set(records.map(({ stream }) => stream)))
-        await log.readStream(stream, 0, 1).catch(() => erased.add(stream));
-      return records.map(({ stream, data, metadata }) => (erased.has(stream) ? '' : stream + data + metadata)).join();
+        firstRevisions.set(stream, (await log.readStream(stream, 0, 1).catch(() => []))[0]?.revision ?? Infinity);
+      const kept = records.filter(({ stream, revision }) => revision >= firstRevisions.get(stream)!);
+      return kept.map(({ stream, data, metadata }) => stream + data + metadata).join();
     } finally {
       await log.close();
     }

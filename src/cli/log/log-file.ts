@@ -8,15 +8,22 @@ import { z } from 'zod';
 import type { LogRecord } from '../../platform/event-log/event-log.js';
 import { tryParseJson } from '../../platform/primitives/json.js';
 import { messageOf } from '../../platform/primitives/problems.js';
+import { Removed } from './removed.js';
 
 const FORMAT = 'feedlog-log';
-const VERSION = 1;
+/** Version 2 added truncated streams, which begin at a revision above 0. */
+const VERSION = 2;
 
 export type ExportedRecord = Omit<LogRecord, 'position'>;
 
 const headerLine = z.object({ format: z.literal(FORMAT), version: z.int() });
 const endLine = z.object({
-  end: z.object({ records: z.int(), erasedMeanwhile: z.array(z.string()), sha256: z.string() }),
+  end: z.object({
+    records: z.int(),
+    erasedMeanwhile: z.array(z.string()),
+    truncated: z.array(z.tuple([z.string(), z.int().min(1)])).default([]),
+    sha256: z.string(),
+  }),
 });
 const recordLine = z.object({
   stream: z.string().min(1),
@@ -28,13 +35,16 @@ const recordLine = z.object({
   verbatim: z.boolean().optional(),
 });
 
-/** The export may have the start of a stream that was erased while it ran, and an import leaves that out. */
-export type ExportEnd = z.infer<typeof endLine>['end'];
+export interface ExportEnd {
+  records: number;
+  removed: Removed;
+  sha256: string;
+}
 
-/** An export is NDJSON: a header, a line for each record, and a last line with their count and checksum. `pages` fills `erasedMeanwhile`. */
+/** An export is NDJSON: a header, a line for each record, and a last line with their count and checksum. `pages` fills `removed`. */
 export async function* exportText(
   pages: AsyncIterable<ExportedRecord[]> | Iterable<ExportedRecord[]>,
-  erasedMeanwhile: string[],
+  removed: Removed,
 ): AsyncGenerator<string> {
   yield `${JSON.stringify({ format: FORMAT, version: VERSION, exportedAt: new Date().toISOString() })}\n`;
   const hash = createHash('sha256');
@@ -50,8 +60,9 @@ export async function* exportText(
     records += page.length;
     yield text;
   }
-  const sha256 = hash.update(erasedMeanwhile.join()).digest('hex');
-  yield `${JSON.stringify({ end: { records, erasedMeanwhile, sha256 } })}\n`;
+  const [erasedMeanwhile, truncated] = [[...removed.erasedMeanwhile], [...removed.truncated].sort()];
+  const sha256 = hash.update(erasedMeanwhile.join() + truncated.join()).digest('hex');
+  yield `${JSON.stringify({ end: { records, erasedMeanwhile, truncated, sha256 } })}\n`;
 }
 
 /** Hands each record of an export to `take`, and gives its last line. Throws at the first sign of damage. */
@@ -59,7 +70,7 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
   const input = await openText(path);
   const hash = createHash('sha256');
   let [number, records, begun] = [0, 0, false];
-  let end: ExportEnd | undefined;
+  let end: z.infer<typeof endLine>['end'] | undefined;
   try {
     for await (const text of createInterface({ input, crlfDelay: Infinity })) {
       number++;
@@ -87,9 +98,9 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
   if (!begun) throw new Error('The export is empty.');
   if (!end) throw new Error(`The export is cut short: it stops at line ${number}, before the line that ends it.`);
   if (end.records !== records) throw new Error(`The export has ${records} records, and should have ${end.records}.`);
-  if (end.sha256 !== hash.update(end.erasedMeanwhile.join()).digest('hex'))
+  if (end.sha256 !== hash.update(end.erasedMeanwhile.join() + end.truncated.join()).digest('hex'))
     throw new Error('The export was changed or damaged: its checksum is wrong.');
-  return end;
+  return { records, sha256: end.sha256, removed: new Removed(new Set(end.erasedMeanwhile), new Map(end.truncated)) };
 }
 
 /** An export may come through a pipe, so its first bytes tell its form, and not its name. */
@@ -110,7 +121,7 @@ function lineOf({ stream, revision, type, id, metadata, data }: ExportedRecord):
 
 function checkHeader(value: unknown, line: string): true {
   const version = headerLine.safeParse(value).data?.version;
-  if (version === VERSION) return true;
+  if (version === 1 || version === VERSION) return true;
   if (version !== undefined) throw new Error(`The export has format ${version}, which takes a newer Feedlog.`);
   const hint = line.startsWith('>')
     ? 'It begins with the lines that npm prints: remove them, and export with `npm run --silent`.'

@@ -54,8 +54,7 @@ async function check(path: string): Promise<CheckedExport> {
 }
 
 async function fill(log: EventLog, store: EventStore, checked: CheckedExport): Promise<void> {
-  const { path, sha256: checksum, records } = checked;
-  const erased = new Set(checked.erasedMeanwhile);
+  const { path, sha256: checksum, records, removed } = checked;
   const history = await identityHistory(store);
   const began = history.find((event) => event.type === 'LogImportBegan');
   if (began ? began.data.checksum !== checksum : !(await contentOf(log).next()).done) throw new Error(OTHER_DATA);
@@ -68,11 +67,11 @@ async function fill(log: EventLog, store: EventStore, checked: CheckedExport): P
 
   if (began) console.error('Resuming an import that was interrupted.');
   const progress = new ProgressCounter('Imported', records);
-  const writer = new OrderedWriter(log);
+  const writer = new OrderedWriter(log, removed.truncated);
   const present = contentOf(log);
   const read = await readExport(path, async (record) => {
     progress.count(1);
-    if (erased.has(record.stream)) return;
+    if (removed.has(record)) return;
     const { done, value } = await present.next();
     if (done) await writer.add(record);
     else if (value.id !== record.id) throw new Error(OTHER_DATA);

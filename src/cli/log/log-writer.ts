@@ -15,9 +15,13 @@ export class OrderedWriter {
   private runs: Run[] = [];
   private bytes = 0;
 
-  constructor(private readonly log: EventLog) {}
+  constructor(
+    private readonly log: EventLog,
+    private readonly firstRevisions: ReadonlyMap<string, number>,
+  ) {}
 
   async add({ stream, revision, ...record }: ExportedRecord): Promise<void> {
+    if (revision === this.firstRevisions.get(stream)) await this.log.startAt(stream, revision);
     const bytes = recordBytes(record);
     const run = this.runs.at(-1);
     if (run?.stream === stream && run.bytes + bytes <= MAX_APPEND_BYTES) {

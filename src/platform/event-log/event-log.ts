@@ -92,6 +92,18 @@ export abstract class EventLog {
    */
   abstract truncate(stream: string, beforeRevision: number): Promise<void>;
 
+  /** At least the streams truncated since the log's head was at `position`, each with the revision that it now begins at. */
+  abstract truncatedSince(position: Position): Promise<Map<string, number>>;
+
+  /**
+   * For an import of a truncated stream: its first append expects the revision before this one. Throws `WrongRevision` if the
+   * stream has records. No other process may be using the log.
+   */
+  abstract startAt(stream: string, revision: number): Promise<void>;
+
+  /** Does whatever is due to give the space of erased and truncated records back. Call it often, and one call at a time. */
+  abstract reclaimSpace(signal: AbortSignal): Promise<void>;
+
   abstract close(): Promise<void>;
 }
 

@@ -9,18 +9,22 @@ import {
   type LogRecord,
   needsTruncating,
   type NewRecord,
-  PAGE_BYTES,
+  NO_STREAM,
   type Position,
   unlessErased,
+  WrongRevision,
 } from '../event-log.js';
+import { IDENTITY_STREAM } from '../log-identity.js';
+import { AdminApi } from './admin-api.js';
 import { Connection } from './connection.js';
-import { CAUGHT_UP, type Message } from './exact-events.js';
+import { CAUGHT_UP } from './exact-events.js';
+import { PAGE_EVENTS, SEARCH_WINDOW, takePage } from './pages.js';
+import { Removals } from './removals.js';
+import { OFFSETS_STREAM, RevisionOffsets } from './revision-offsets.js';
+import { Scavenger, SCAVENGES_STREAM } from './scavenger.js';
 import { LogUnavailable, type Session } from './session.js';
 import { raiseTruncation } from './truncation.js';
 
-const PAGE_EVENTS = 500;
-/** How many events the server examines at a time for a filtered subscription. */
-const SEARCH_WINDOW = 4096;
 /** Long enough for a cluster to elect a new leader. */
 const RESEND_FOR_MS = 12_000;
 const RESUBSCRIBE_DELAY_MS = 250;
@@ -29,18 +33,28 @@ const RESUBSCRIBE_DELAY_MS = 250;
 export class EventStoreDbLog extends EventLog {
   readonly shared = true;
   private readonly ownStreams: Filter;
+  private readonly offsets: RevisionOffsets;
+  private readonly removals: Removals;
+  private readonly scavenger: Scavenger;
   private knownStart?: Position;
 
   private constructor(
     private readonly connection: Connection,
     private readonly prefix: string,
+    url: string,
   ) {
     super();
     this.ownStreams = streamNameFilter({ prefixes: [prefix], maxSearchWindow: SEARCH_WINDOW });
+    this.offsets = new RevisionOffsets(connection, prefix);
+    this.removals = new Removals(connection, prefix);
+    this.scavenger = new Scavenger(connection, new AdminApi(url), prefix, (after) => this.removals.anyAfter(after));
   }
 
   static async open(url: string, namespace: string): Promise<EventStoreDbLog> {
-    return new EventStoreDbLog(await Connection.open(url), `${namespace}.`);
+    const log = new EventStoreDbLog(await Connection.open(url), `${namespace}.`, url);
+    // This fails only with the session, which leaves nothing to close.
+    await log.offsets.refresh();
+    return log;
   }
 
   get reachable(): boolean {
@@ -49,9 +63,14 @@ export class EventStoreDbLog extends EventLog {
 
   async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
     assertFitsOneAppend(records);
+    const onServer = expectedRevision - this.offsets.of(stream);
+    if (onServer < NO_STREAM) {
+      // An erased stream throws here.
+      await this.readStream(stream, 0, 1);
+      throw new WrongRevision();
+    }
     const giveUpAt = Date.now() + RESEND_FOR_MS;
-    const send = (session: Session): Promise<Position> =>
-      session.append(this.prefix + stream, expectedRevision, records);
+    const send = (session: Session): Promise<Position> => session.append(this.prefix + stream, onServer, records);
 
     const position = await send(await this.connection.session()).catch(unlessUnavailable);
     if (position) return this.connection.notePosition(position);
@@ -72,7 +91,15 @@ export class EventStoreDbLog extends EventLog {
 
   async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
     const session = await this.connection.session();
-    return this.ownRecords(await session.readStream(this.prefix + stream, from, limit));
+    const records = await session.readStream(this.prefix + stream, Math.max(0, from - this.offsets.of(stream)), limit);
+    // A process learns from this stream that an import has ended, and that may be since the log was opened.
+    if (stream === IDENTITY_STREAM) await this.offsets.refresh();
+    return this.ownRecords(records);
+  }
+
+  async startAt(stream: string, revision: number): Promise<void> {
+    if ((await this.readStream(stream, 0, 1)).length > 0) throw new WrongRevision();
+    await this.offsets.add({ stream, offset: revision });
   }
 
   /** The client's `readAll` cannot filter, so this subscribes with a filter, and stops at a full page or the log's end. */
@@ -125,7 +152,19 @@ export class EventStoreDbLog extends EventLog {
 
   async truncate(stream: string, beforeRevision: number): Promise<void> {
     if (!(await needsTruncating(this, stream, beforeRevision))) return;
-    await raiseTruncation(await this.connection.session(), this.prefix + stream, beforeRevision).catch(unlessErased);
+    const session = await this.connection.session();
+    await raiseTruncation(session, this.prefix + stream, beforeRevision - this.offsets.of(stream)).catch(unlessErased);
+  }
+
+  async truncatedSince(position: Position): Promise<Map<string, number>> {
+    const truncated = new Map(position === 0 ? this.offsets.byStream : []);
+    for (const [stream, first] of await this.removals.truncatedAfter(position || (await this.start())))
+      truncated.set(stream, first + this.offsets.of(stream));
+    return truncated;
+  }
+
+  reclaimSpace(signal: AbortSignal): Promise<void> {
+    return this.scavenger.step(signal);
   }
 
   close(): Promise<void> {
@@ -147,30 +186,15 @@ export class EventStoreDbLog extends EventLog {
     return eventTypeFilter({ regex: `^(?!(?:${[...skip].join('|')})$)`, maxSearchWindow: SEARCH_WINDOW });
   }
 
-  /** This namespace's events without its prefix, leaving out tombstones and the types in `skip`. */
+  /** This namespace's events without its prefix, leaving out tombstones, the adapter's own streams and the types in `skip`. */
   private ownRecords(events: LogRecord[], skip?: ReadonlySet<string>): LogRecord[] {
-    return events
-      .filter(({ stream, type }) => stream.startsWith(this.prefix) && !type.startsWith('$') && !skip?.has(type))
-      .map((event) => ({ ...event, stream: event.stream.slice(this.prefix.length) }));
+    return events.flatMap((event) => {
+      const stream = event.stream.slice(this.prefix.length);
+      if (!event.stream.startsWith(this.prefix) || event.type.startsWith('$') || skip?.has(event.type)) return [];
+      if (stream === OFFSETS_STREAM || stream === SCAVENGES_STREAM) return [];
+      return { ...event, stream, revision: event.revision + this.offsets.of(stream) };
+    });
   }
-}
-
-/** Reads until a page is full, or there is nothing more for now. */
-async function takePage(
-  batches: AsyncIterable<Message[]>,
-  limit = PAGE_EVENTS,
-): Promise<{ events: LogRecord[]; full: boolean }> {
-  const events: LogRecord[] = [];
-  let bytes = 0;
-  for await (const batch of batches) {
-    for (const message of batch) {
-      if (message === CAUGHT_UP) return { events, full: false };
-      events.push(message);
-      bytes += message.data.length;
-      if (events.length >= limit || bytes >= PAGE_BYTES) return { events, full: true };
-    }
-  }
-  return { events, full: false };
 }
 
 function unlessUnavailable(error: unknown): undefined {

@@ -4,19 +4,26 @@ import { tryParseJson } from '../../primitives/json.js';
 import { isCorruption } from '../../primitives/sqlite-errors.js';
 import type { Metadata } from '../event-codec.js';
 import { type LogRecord, NO_STREAM, type Position } from '../event-log.js';
-import { logFile } from './database.js';
+import { formatOf, hasTable, logFile } from './database.js';
+import { recordOf, type Row } from './rows.js';
 
 /** The type of a placeholder for a record that cannot be read. It has no metadata, so every reader passes over it. */
 export const LOST = 'RecordLost';
 
 /**
  * The records of a damaged embedded log, in order. Placeholders fill the gaps in a stream, so that later records keep
- * their revisions. `onUnreadable` is called for each position at which nothing can be read.
+ * their revisions. `onUnreadable` is called for each position at which nothing can be read, and `truncated` is filled with
+ * the revision at which each truncated stream begins.
  */
-export function* salvage(folder: string, onUnreadable: () => void): Generator<LogRecord> {
+export function* salvage(
+  folder: string,
+  truncated: Map<string, number>,
+  onUnreadable: () => void,
+): Generator<LogRecord> {
   const streams = new Map<string, { last: number; lastLost: number }>();
-  for (const record of readableRecords(folder, onUnreadable)) {
-    const stream = streams.get(record.stream) ?? { last: NO_STREAM, lastLost: NO_STREAM };
+  for (const record of readableRecords(folder, truncated, onUnreadable)) {
+    const last = NO_STREAM + (truncated.get(record.stream) ?? 0);
+    const stream = streams.get(record.stream) ?? { last, lastLost: last };
     streams.set(record.stream, stream);
     const placeholder = (revision: number): LogRecord => {
       stream.lastLost = revision;
@@ -30,21 +37,35 @@ export function* salvage(folder: string, onUnreadable: () => void): Generator<Lo
 }
 
 /** Each position is looked up alone, since a scan ends at the first damaged page. */
-function* readableRecords(folder: string, onUnreadable: () => void): Generator<LogRecord> {
+function* readableRecords(
+  folder: string,
+  truncated: Map<string, number>,
+  onUnreadable: () => void,
+): Generator<LogRecord> {
   const database = new Database(logFile(folder), { readonly: true });
   try {
-    const select = database.prepare<[Position], LogRecord>('SELECT * FROM events WHERE position = ?');
+    formatOf(database);
+    for (const [stream, revision] of firstRevisions(database, 'truncated')) truncated.set(stream, revision);
+    const removing = new Map(firstRevisions(database, 'removing'));
+    const select = database.prepare<[Position], Row>('SELECT * FROM events WHERE position = ?');
     const head = database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck().get() ?? 0;
     for (let position = 1; position <= head; position++) {
-      const record = unlessCorrupt(() => select.get(position));
-      // An erased record has the empty stream name.
-      if (record?.stream === '') continue;
+      const row = unlessCorrupt(() => select.get(position) ?? null);
+      // A removed record's row is gone, blanked, or waiting to be blanked.
+      if (row === null || (row && (row.stream === '' || row.revision < (removing.get(row.stream) ?? 0)))) continue;
+      const record = row && recordOf(row);
       if (record && [record.data, record.metadata].every((json) => tryParseJson(json) !== undefined)) yield record;
       else onUnreadable();
     }
   } finally {
     database.close();
   }
+}
+
+function firstRevisions(database: Database.Database, table: 'truncated' | 'removing'): [string, number][] {
+  if (!hasTable(database, table)) return [];
+  const select = database.prepare<[], [string, number]>(`SELECT stream, before_revision FROM ${table}`).raw();
+  return unlessCorrupt(() => select.all()) ?? [];
 }
 
 function unlessCorrupt<Result>(read: () => Result): Result | undefined {

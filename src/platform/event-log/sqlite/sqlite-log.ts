@@ -1,8 +1,9 @@
-import { mkdirSync } from 'node:fs';
 import { EventEmitter, once } from 'node:events';
-import type { Database, Statement } from 'better-sqlite3';
+import { mkdirSync } from 'node:fs';
 import { batched, coalesced } from '../../concurrency/batched.js';
 import { messageOf, Unavailable } from '../../primitives/problems.js';
+import { isCorruption } from '../../primitives/sqlite-errors.js';
+import { logger } from '../../telemetry/logger.js';
 import { Threads } from '../../workers/threads.js';
 import {
   assertFitsOneAppend,
@@ -11,136 +12,155 @@ import {
   type LogRecord,
   needsTruncating,
   type NewRecord,
-  PAGE_BYTES,
   type Position,
   StreamErased,
   WrongRevision,
 } from '../event-log.js';
-import { logFile, openDatabase } from './database.js';
-import type { Outcome, Write } from './writer.js';
-import { isCorruption } from '../../primitives/sqlite-errors.js';
-import { logger } from '../../telemetry/logger.js';
-
-/** How many positions one page scans, so that a read which skips most records still returns quickly. */
-const PAGE_POSITIONS = 2000;
-
-/* eslint-disable @typescript-eslint/require-await -- Reads are synchronous, but their errors must be rejections. */
+import { logFile } from './database.js';
+import { Reader } from './reader.js';
+import type * as writer from './writer.js';
+import type { Outcome, Write } from './writes.js';
 
 /** The embedded log: one SQLite file, for one process. It reads on the main thread and writes in a worker thread. */
 export class SqliteLog extends EventLog {
   readonly shared = false;
   readonly reachable = true;
-  private readonly database: Database;
+  private readonly file: string;
   private readonly writer: Threads;
   private readonly commits = new EventEmitter();
-  private readonly selectStream: Statement<[string, number, number], LogRecord>;
-  private readonly selectAll: Statement<[Position, Position, string], LogRecord>;
-  private readonly selectBack: Statement<[Position, Position, string], LogRecord>;
-  private readonly selectHead: Statement<[], Position>;
-  private readonly selectErased: Statement<[string]>;
+  private reader?: Reader;
+  /** Set for the moment in which a compacted copy takes the file's place. It never rejects. */
+  private replacing?: Promise<unknown>;
 
   constructor(folder: string) {
     super();
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const file = logFile(folder);
-    this.database = this.reportingDamage(() => openDatabase(file));
-    this.selectStream = this.database.prepare(
-      'SELECT * FROM events WHERE stream = ? AND revision >= ? ORDER BY revision LIMIT ?',
-    );
-    const range = `SELECT * FROM events WHERE position > ? AND position <= ? AND stream != ''
-       AND type NOT IN (SELECT value FROM json_each(?)) ORDER BY position`;
-    this.selectAll = this.database.prepare(range);
-    this.selectBack = this.database.prepare(`${range} DESC`);
-    this.selectHead = this.database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck();
-    this.selectErased = this.database.prepare('SELECT 1 FROM erased WHERE stream = ?');
+    this.file = logFile(folder);
+    this.reader = this.reportingDamage(() => new Reader(this.file));
+    // An export runs beside the server and must not have a writer, so the thread starts with the first write.
     this.writer = new Threads({
       filename: new URL('./writer.js', import.meta.url).href,
-      workerData: file,
-      minThreads: 1,
+      workerData: this.file,
+      minThreads: 0,
       maxThreads: 1,
+      idleTimeout: Infinity,
       resourceLimits: { maxYoungGenerationSizeMb: 8 },
     });
+  }
+
+  async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
+    assertFitsOneAppend(records);
+    return unlessRefused(await this.commit({ kind: 'append', stream, expectedRevision, records })) as Position;
+  }
+
+  async startAt(stream: string, revision: number): Promise<void> {
+    unlessRefused(await this.commit({ kind: 'start', stream, revision }));
+  }
+
+  readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
+    return this.read((reader) => reader.readStream(stream, from, limit));
+  }
+
+  readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
+    return this.read((reader) => reader.readAll(after, skip));
+  }
+
+  readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
+    return this.read((reader) => reader.readBack(before, skip));
+  }
+
+  async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
+    for (let position = after; !signal.aborted;) {
+      // The wait for a commit begins in the same turn as the look at the head, so that no commit falls between them.
+      const page = await this.read<LogPage | undefined>((reader) =>
+        reader.head() > position ? reader.readAll(position, new Set()) : this.nextCommit(signal),
+      );
+      if (!page) continue;
+      position = page.position;
+      yield page;
+    }
+  }
+
+  head(): Promise<Position> {
+    return this.read((reader) => reader.head());
+  }
+
+  async erase(stream: string): Promise<void> {
+    await this.commit({ kind: 'erase', stream });
+    await this.blankRemoved();
+  }
+
+  async truncate(stream: string, beforeRevision: number): Promise<void> {
+    if (!(await needsTruncating(this, stream, beforeRevision))) return;
+    await this.commit({ kind: 'truncate', stream, revision: beforeRevision });
+    await this.blankRemoved();
+  }
+
+  truncatedSince(position: Position): Promise<Map<string, number>> {
+    return this.read((reader) => reader.truncatedSince(position));
+  }
+
+  /** Compacts the file if that is due. Appends go on between the steps. */
+  async reclaimSpace(signal: AbortSignal): Promise<void> {
+    if (await this.read((reader) => reader.hasRowsToBlank())) await this.blankRemoved();
+    if (this.damage || !(await this.read((reader) => reader.needsCompacting()))) return;
+    while (!(await this.inWriter('copyStep'))) if (signal.aborted) return;
+
+    const megabytes = (): Promise<number> => this.read((reader) => Math.ceil(reader.fileBytes() / 1e6));
+    const before = await megabytes();
+    this.closeReader();
+    const replaced = this.inWriter('replaceFile');
+    this.replacing = Promise.allSettled([replaced]).then(() => (this.replacing = undefined));
+    if (await replaced) logger.info(`Compacted the event log from ${before} MB to ${await megabytes()} MB`);
+  }
+
+  async close(): Promise<void> {
+    if (this.writer.threads.length > 0) await this.inWriter('close');
+    await this.writer.destroy();
+    this.reader?.close();
   }
 
   /** Writes that arrive during one commit share the next, and so one sync of the disk. */
   private readonly commit = batched(async (writes: readonly Write[]) => {
     try {
-      return (await this.writer.run(writes, { name: 'write' })) as Outcome[];
-    } catch (cause) {
-      if (isCorruption(cause)) throw this.damaged(cause);
-      throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
+      return (await this.writing(this.writer.run(writes, { name: 'write' }))) as Outcome[];
     } finally {
       this.commits.emit('commit');
     }
   });
 
-  private readonly truncateWal = coalesced(() => this.writer.run(null, { name: 'truncateWal' }));
+  /** Takes erased and truncated records out of the files, in steps between which appends go on. */
+  private readonly blankRemoved = coalesced(async () => {
+    while (!(await this.writing(this.inWriter('blankStep'))));
+    if (!(await this.inWriter('truncateWal')))
+      throw new Unavailable('Another program is reading the event log, which delays erasing.');
+  });
 
-  async append(stream: string, expectedRevision: number, records: NewRecord[]): Promise<Position> {
-    assertFitsOneAppend(records);
-    const outcome = await this.commit({ stream, expectedRevision, records });
-    if (typeof outcome === 'number') return outcome;
-    throw outcome === 'erased' ? new StreamErased() : new WrongRevision();
+  private async nextCommit(signal: AbortSignal): Promise<undefined> {
+    await once(this.commits, 'commit', { signal }).catch(() => undefined);
   }
 
-  async readStream(stream: string, from: number, limit: number): Promise<LogRecord[]> {
-    // Erased rows are kept with an empty stream name, and must not be read as a stream.
-    const records = stream === '' ? [] : this.reportingDamage(() => this.selectStream.all(stream, from, limit));
-    if (records.length === 0 && this.selectErased.get(stream)) throw new StreamErased();
-    return records;
+  private inWriter<Name extends keyof typeof writer>(name: Name): Promise<ReturnType<(typeof writer)[Name]>> {
+    return this.writer.run(null, { name }) as Promise<ReturnType<(typeof writer)[Name]>>;
   }
 
-  async readAll(after: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
-    const end = Math.max(after, Math.min(this.lastPosition(), after + PAGE_POSITIONS));
-    return this.reportingDamage(() => pageOf(this.selectAll.iterate(after, end, JSON.stringify([...skip])), end));
-  }
-
-  async readBack(before: Position, skip: ReadonlySet<string> = new Set()): Promise<LogPage> {
-    const last = Math.min(this.lastPosition(), before - 1);
-    const after = Math.max(0, last - PAGE_POSITIONS);
-    return this.reportingDamage(() =>
-      pageOf(this.selectBack.iterate(after, last, JSON.stringify([...skip])), after === 0 ? 0 : after + 1),
-    );
-  }
-
-  async *follow(after: Position, signal: AbortSignal): AsyncIterable<LogPage> {
-    for (let position = after; !signal.aborted;) {
-      if (this.lastPosition() > position) {
-        const page = await this.readAll(position);
-        position = page.position;
-        yield page;
-      } else {
-        await once(this.commits, 'commit', { signal }).catch(() => undefined);
-      }
+  private async writing<Result>(write: Promise<Result>): Promise<Result> {
+    try {
+      return await write;
+    } catch (cause) {
+      if (isCorruption(cause)) throw this.damaged(cause);
+      throw new Unavailable(`The event log cannot be written: ${messageOf(cause)}`, { cause });
     }
   }
 
-  async head(): Promise<Position> {
-    return this.lastPosition();
+  private async read<Result>(use: (reader: Reader) => Result | Promise<Result>): Promise<Result> {
+    while (this.replacing) await this.replacing;
+    return this.reportingDamage(() => use((this.reader ??= new Reader(this.file))));
   }
 
-  async erase(stream: string): Promise<void> {
-    await this.remove({ erase: stream });
-  }
-
-  async truncate(stream: string, beforeRevision: number): Promise<void> {
-    if (await needsTruncating(this, stream, beforeRevision)) await this.remove({ truncate: stream, beforeRevision });
-  }
-
-  async close(): Promise<void> {
-    await this.writer.run(null, { name: 'close' });
-    await this.writer.destroy();
-    this.database.close();
-  }
-
-  private async remove(removal: Write): Promise<void> {
-    await this.commit(removal);
-    if (!(await this.truncateWal()))
-      throw new Unavailable('Another program is reading the event log, which delays erasing.');
-  }
-
-  private lastPosition(): Position {
-    return this.selectHead.get() ?? 0;
+  private closeReader(): void {
+    this.reader?.close();
+    this.reader = undefined;
   }
 
   private reportingDamage<Result>(read: () => Result): Result {
@@ -162,14 +182,8 @@ export class SqliteLog extends EventLog {
   }
 }
 
-/** Takes rows until the page is full. A page that takes them all reaches `end`. */
-function pageOf(rows: Iterable<LogRecord>, end: Position): LogPage {
-  const records: LogRecord[] = [];
-  let bytes = 0;
-  for (const record of rows) {
-    records.push(record);
-    bytes += record.data.length;
-    if (bytes >= PAGE_BYTES) return { records, position: record.position };
-  }
-  return { records, position: end };
+function unlessRefused(outcome: Outcome): Position | 'done' {
+  if (outcome === 'erased') throw new StreamErased();
+  if (outcome === 'wrong revision') throw new WrongRevision();
+  return outcome;
 }

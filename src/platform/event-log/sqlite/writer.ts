@@ -1,68 +1,86 @@
 // The embedded log's only writer. It runs in a thread of its own, so that the event loop never waits for the disk.
+import { existsSync, realpathSync } from 'node:fs';
 import { workerData } from 'node:worker_threads';
-import { type NewRecord, NO_STREAM, type Position } from '../event-log.js';
-import { openDatabase } from './database.js';
 import { withPlainErrors } from '../../primitives/sqlite-errors.js';
+import { blankNext } from './blanking.js';
+import { CompactedCopy, deleteCopyOf } from './compacted-copy.js';
+import { openDatabase } from './database.js';
+import { committerOf, type Outcome, type Write } from './writes.js';
 
-export type Write =
-  | { stream: string; expectedRevision: number; records: NewRecord[] }
-  | { erase: string }
-  | { truncate: string; beforeRevision: number };
-/** An append gives its last record's position or the reason for its refusal. A removal always gives `erased`. */
-export type Outcome = Position | 'wrong revision' | 'erased';
+const file = realpathSync(workerData as string);
+let database = openDatabase(file);
+let commit = committerOf(database);
+let copy: CompactedCopy | undefined;
+deleteCopyOf(file);
 
-const database = openDatabase(workerData as string);
-const lastRevision = database
-  .prepare<[string], number | null>('SELECT max(revision) FROM events WHERE stream = ?')
-  .pluck();
-const isErased = database.prepare('SELECT 1 FROM erased WHERE stream = ?').pluck();
-const insert = database.prepare(
-  'INSERT INTO events (stream, revision, type, id, metadata, data) VALUES (?, ?, ?, ?, ?, ?)',
-);
-// Erasing empties rows instead of deleting them. A delete makes SQLite move other rows between pages, which leaves copies
-// that `secure_delete` misses when those rows are erased later. A row that shrinks stays put, and its old bytes are zeroed.
-const emptyRows = database.prepare(
-  "UPDATE events SET stream = '', revision = position, type = '', id = '', metadata = '', data = '' WHERE stream = ? AND revision < ?",
-);
-const markTruncated = database.prepare(`
-  INSERT INTO truncated VALUES (?, ?, (SELECT seq FROM sqlite_sequence))
-  ON CONFLICT DO UPDATE SET before_revision = excluded.before_revision, head = excluded.head
-  WHERE excluded.before_revision > before_revision`);
-const markErased = database.prepare('INSERT OR IGNORE INTO erased VALUES (?)');
-
-function perform(write: Write): Outcome {
-  if ('erase' in write) {
-    emptyRows.run(write.erase, Infinity);
-    markErased.run(write.erase);
-    return 'erased';
-  }
-  if ('truncate' in write) {
-    emptyRows.run(write.truncate, write.beforeRevision);
-    markTruncated.run(write.truncate, write.beforeRevision);
-    return 'erased';
-  }
-  let revision = lastRevision.get(write.stream) ?? NO_STREAM;
-  if (revision === NO_STREAM && isErased.get(write.stream)) return 'erased';
-  if (revision !== write.expectedRevision) return 'wrong revision';
-  let position = 0;
-  for (const { type, id, metadata, data } of write.records) {
-    position = Number(insert.run(write.stream, ++revision, type, id, metadata, data).lastInsertRowid);
-  }
-  return position;
-}
-
-const commit = database.transaction((writes: Write[]) => writes.map(perform));
-
-/** Commits a group of writes with one sync. */
 export function write(writes: Write[]): Outcome[] {
-  return withPlainErrors(() => commit.immediate(writes));
+  const outcomes = withPlainErrors(() => commit(writes));
+  const erased = writes.filter(({ kind }) => kind === 'erase').map(({ stream }) => stream);
+  if (erased.length > 0) repeatInCopy(() => copy?.markErased(erased));
+  return outcomes;
 }
 
-/** Empties the write-ahead log, which still holds erased records. False if an open read prevented that. */
+/** Blanks some erased and truncated records. True if there were none left. */
+export function blankStep(): boolean {
+  const rows = withPlainErrors(() => database.transaction(blankNext).immediate(database));
+  repeatInCopy(() => copy?.blank(rows));
+  return rows.length === 0;
+}
+
+/** Empties the write-ahead log, which still holds blanked records. False if an open read prevented that. */
 export function truncateWal(): boolean {
   return database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) === 0;
 }
 
+/** True once the compacted copy has caught up with the log. */
+export function copyStep(): boolean {
+  return discardingCopyOnError(() => (copy ??= new CompactedCopy(file)).advance(database));
+}
+
+/** Puts the compacted copy in the log's place. False if another connection has the log open, such as an export's. */
+export function replaceFile(): boolean {
+  return discardingCopyOnError(() => {
+    if (!copy) return false;
+    copy.complete(database);
+    database.close();
+    try {
+      // The last connection to close deletes the write-ahead log.
+      if (existsSync(`${file}-wal`)) return false;
+      copy.replaceLog();
+      copy = undefined;
+      return true;
+    } finally {
+      database = openDatabase(file);
+      commit = committerOf(database);
+    }
+  });
+}
+
 export function close(): void {
+  discardCopy();
   database.close();
+}
+
+/** The log itself has been written, so a failure only makes the compaction begin again. */
+function repeatInCopy(change: () => void): void {
+  try {
+    change();
+  } catch {
+    discardCopy();
+  }
+}
+
+function discardingCopyOnError<Result>(work: () => Result): Result {
+  try {
+    return withPlainErrors(work);
+  } catch (error) {
+    discardCopy();
+    throw error;
+  }
+}
+
+function discardCopy(): void {
+  const discarded = copy;
+  copy = undefined;
+  discarded?.discard();
 }
