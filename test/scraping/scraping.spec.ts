@@ -162,6 +162,7 @@ describe('a failure', () => {
   it.each([
     ['http_status', '', { status: 404 }],
     ['not_a_page', '%PDF-1.7', {}],
+    ['consent_required', '<p>We use cookies to personalise this site and its adverts.</p><button>Accept</button>', {}],
     ['too_complex', '<div>'.repeat(2000), {}],
     ['blocked_address', '', { status: 302, headers: { location: 'http://127.0.0.2:1/' } }],
     ['http_status', '', { status: 503, headers: { 'retry-after': '3600' } }],

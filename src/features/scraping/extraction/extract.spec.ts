@@ -98,6 +98,10 @@ describe('other pages', () => {
     );
   });
 
+  it('reads markup that follows a stray CDATA marker', async () => {
+    expect(await textOf('<![CDATA[ <p>Back at two.</p><!-- ]]> -->')).toBe('Back at two.');
+  });
+
   it('gives a page that is nothing but links', async () => {
     expect(await textOf('<ul><li><a href="/a">Tides</a><li><a href="/b">Fares</a></ul>')).toBe('Tides\nFares');
   });

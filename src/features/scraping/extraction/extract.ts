@@ -3,6 +3,8 @@ import { sanitiseTree } from '../../../platform/html/sanitising/sanitise.js';
 import { findAuthor, findPublishedAt } from './metadata/byline.js';
 import { isEmptyShell } from './empty-shell.js';
 import { identifyLanguage } from './metadata/language.js';
+import { isConsentWall, removeConsentNotices } from './article/consent-notice.js';
+import { revealNoscriptContent } from './article/noscript-content.js';
 import { findMainContent } from './article/main-content.js';
 import { type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './dom/page-tree.js';
 import { cutPreserving } from './dom/preserve.js';
@@ -24,6 +26,8 @@ export interface Extracted {
   html: string;
   /** The page is an empty shell that only a browser can fill. */
   needsScripts: boolean;
+  /** The page asks for consent to cookies and shows nothing else. */
+  isConsentWall: boolean;
 }
 
 const MAX_ADDRESS_CHARACTERS = 50_000_000;
@@ -31,6 +35,8 @@ const MAX_ADDRESS_CHARACTERS = 50_000_000;
 /** Throws `PageTooComplex` past the limits on nesting, elements and addresses. */
 export async function extractContent({ html, url }: { html: string; url: string }): Promise<Extracted> {
   const page = parsePage(html);
+  const hadConsentNotice = removeConsentNotices(page);
+  revealNoscriptContent(page);
   const data = readStructuredData(page);
   const { title, heading } = findTitle(page, data, url);
   // Bylines are read first, since finding the content cuts them out of the tree.
@@ -53,6 +59,7 @@ export async function extractContent({ html, url }: { html: string; url: string 
     text,
     markdown: renderMarkdown(plain, baseUrl),
     needsScripts: isEmptyShell(page, content, text),
+    isConsentWall: hadConsentNotice && isConsentWall(content, text, title),
     // This comes last, since it changes the ids in the tree.
     html: sanitiseTree(content, baseUrl, { pageUrl: url }),
   };

@@ -35,5 +35,15 @@ async function readText(source: string, url: string): Promise<Extracted> {
   const text = renderText(root);
   const language = await identifyLanguage(text, undefined);
   const markdown = renderMarkdown(root, url);
-  return { title: null, author: null, publishedAt: null, language, text, markdown, html, needsScripts: false };
+  return {
+    title: null,
+    author: null,
+    publishedAt: null,
+    language,
+    text,
+    markdown,
+    html,
+    needsScripts: false,
+    isConsentWall: false,
+  };
 }

@@ -16,6 +16,8 @@ export const PAGE_ERROR_CODES = [
   'host_busy',
   /** A PDF, an image or another file that is no web page or text. Final. */
   'not_a_page',
+  /** The page asks for consent to cookies and shows nothing else. Final. */
+  'consent_required',
   /** Chromium is not installed, or cannot have its sandbox. The message says what to do. Final. */
   'browser_missing',
   /** Chromium crashed, was killed or did not start. Retryable. */

@@ -4,6 +4,7 @@ import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import type { Content } from '../common/content.js';
 import type { RawPage, readPage } from '../extraction/read-page.js';
 import { PAGES_AT_ONCE } from '../fetching/browser.js';
+import { PageError } from '../fetching/page-error.js';
 import { type StageName, STAGES } from '../stages/stages.js';
 import type { Outcome } from '../tasks/task.decisions.js';
 import type { ScrapeRequest, StepName } from '../tasks/task.events.js';
@@ -37,12 +38,17 @@ export class Steps {
     const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {
       const extracted = await this.tools.workersOf(owner, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
       if ('tooComplex' in extracted) throw new TooComplex(extracted.tooComplex);
-      const { needsScripts, ...content } = extracted;
-      return [{ url: page.url, ...content, renderedBy }, needsScripts];
+      const { needsScripts, isConsentWall, ...content } = extracted;
+      // Scripts may yet bring the content that lies behind a notice.
+      const willRender = needsScripts && renderedBy === 'http' && render !== 'never';
+      if (isConsentWall && !willRender) {
+        throw new PageError('consent_required', 'The page asks for consent to cookies and shows nothing else.');
+      }
+      return [{ url: page.url, ...content, renderedBy }, willRender];
     };
     if (render !== 'always') {
-      const [content, needsScripts] = await read(await fetcher.fetch(wanted), 'http');
-      if (render === 'never' || !needsScripts) return content;
+      const [content, willRender] = await read(await fetcher.fetch(wanted), 'http');
+      if (!willRender) return content;
     }
     const [content] = await read(await this.renders.run(owner, () => fetcher.render(wanted), signal), 'browser');
     return content;

@@ -1,3 +1,4 @@
+import { markupOf } from './boilerplate.js';
 import { isBoilerplate, isTextBlock, type Measures } from './measure.js';
 import { findAll, isElement, lineage, type PageElement, walk } from '../dom/page-tree.js';
 
@@ -36,12 +37,9 @@ export function findDensest(root: PageElement, headline: PageElement | undefined
   return best;
 }
 
-const signature = (element: PageElement | null): string =>
-  `${element?.tag} ${element?.attributes.class?.trim().split(/\s/, 1)[0] ?? ''}`;
-
 /**
- * The densest element and what continues it: containers with the same tag and class (adverts split an article, or
- * a thread has many posts), and its sibling paragraphs.
+ * The densest element and what continues it: containers with the same tag and class, as when adverts split an
+ * article, and its sibling paragraphs.
  */
 export function findParts(densest: PageElement, measure: Measures, declaresArticle: boolean): PageElement[] {
   const ancestors = lineage(densest).slice(1);
@@ -49,9 +47,9 @@ export function findParts(densest: PageElement, measure: Measures, declaresArtic
   const scope = ownArticle ?? ancestors.slice(0, declaresArticle ? 4 : 7).at(-1);
   if (!scope || scope === densest) return [densest];
   const around = new Set(ancestors);
-  const [kind, parentKind] = [signature(densest), signature(densest.parent)];
+  const [kind, parentKind] = [markupOf(densest), markupOf(densest.parent)];
   const hasSameMarkup = (element: PageElement): boolean =>
-    !!element.attributes.class && signature(element) === kind && signature(element.parent) === parentKind;
+    !!element.attributes.class && markupOf(element) === kind && markupOf(element.parent) === parentKind;
   const isSiblingParagraph = (element: PageElement): boolean =>
     element.parent === densest.parent && element.tag === 'p' && measure(element).prose > 50;
   const parts: PageElement[] = [];

@@ -27,7 +27,7 @@ const SHOWN_WHEN_WIDE = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
 const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 
 /** Names that describe a state or a topic (`has-sidebar`, `tag-social`) and not the element's job. */
-const MODIFIER = /(?:^|\s)(?:has|is|no|with|without|tag|category|topic|format)[-_]\S*/g;
+const MODIFIER = /(?:^|\s)(?:has|is|no|hide|show|with|without|tag|category|topic|format)[-_]\S*/g;
 
 function isHidden({ attributes }: PageElement): boolean {
   const { hidden, style = '', class: classes = '' } = attributes;
@@ -42,7 +42,7 @@ export function isTitledSection(element: PageElement): boolean {
   return first !== undefined && isHeading(first) && element.attributes.id !== undefined;
 }
 
-/** An element's class and id as lower-case words, with a space on both sides of each. */
+/** The class and id as lower-case words, with a space on both sides of each. `ad300` gives `ad`; `k9ad` does not. */
 function nameWords(element: PageElement): string {
   const { tag, attributes } = element;
   // A heading's or a chapter's id repeats its title, which may be about anything.
@@ -52,8 +52,16 @@ function nameWords(element: PageElement): string {
     .replace(MODIFIER, ' ')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
-    .replace(/[^a-z]+/g, ' ');
+    .replace(/\d*[^a-z\d]+\d*/g, ' ');
 }
+
+/** An element's tag and first class, which the items of one template share even when their other classes differ. */
+export const markupOf = (element: PageElement | null): string =>
+  `${element?.tag} ${element?.attributes.class?.trim().split(/\s/, 1)[0] ?? ''}`;
+
+/** A tag or an ARIA role is surer evidence than a class name. */
+export const isPeripheralByTag = ({ tag, attributes }: PageElement): boolean =>
+  PERIPHERAL_TAGS.has(tag) || PERIPHERAL_ROLES.has(attributes.role ?? '');
 
 export function roleOf(element: PageElement): Role {
   const { tag, attributes } = element;
@@ -63,7 +71,7 @@ export function roleOf(element: PageElement): Role {
   if (tag === 'aside' && NOTE.test(nameWords(element))) return null;
   // A <footer> in a quotation gives its source, and the class of a table cell (`date`, `author`) names its column.
   if (element.parent?.tag === 'blockquote' || (/^t[dh]$/.test(tag) && !element.holdsBlocks)) return null;
-  if (PERIPHERAL_TAGS.has(tag) || PERIPHERAL_ROLES.has(attributes.role ?? '')) return 'peripheral';
+  if (isPeripheralByTag(element)) return 'peripheral';
   if (tag === 'figcaption') return 'metadata';
   if (attributes.class === undefined && attributes.id === undefined) return null;
   const name = nameWords(element);

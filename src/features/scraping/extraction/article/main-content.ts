@@ -1,77 +1,104 @@
 import { findDensest, findOtherArticles, findParts } from './article-body.js';
 import { countLinkedHeadings, trimArticle } from './article-trimming.js';
-import { type Measures, measurePage } from './measure.js';
-import { findAll, lineage, type PageElement, prune } from '../dom/page-tree.js';
+import { isBoilerplate, type Measures, measurePage, sumOf } from './measure.js';
+import { findPreceding } from './preceding.js';
+import { findRegion, trimRegion } from './region.js';
+import { findPosts, trimPosts } from './thread.js';
+import { lineage, type PageElement } from '../dom/page-tree.js';
 import { ARTICLE_TYPE } from '../metadata/structured-data.js';
 
-const OTHER_TYPE = /^(?:og:)?product|^(?:discussionforumposting|qapage|faqpage|collectionpage|searchresultspage)$/;
-
-/** In characters of prose. Below the first a page is no article; above the second it need not declare itself one. */
+/** In characters of prose. The less a page's markup says that it is an article, the more prose it needs to be one. */
 const SHORTEST_ARTICLE = 100;
+const SHORT_ARTICLE = 400;
 const EVIDENT_ARTICLE = 1000;
 
+interface MeasuredPage {
+  root: PageElement;
+  headline: PageElement | undefined;
+  measure: Measures;
+  /** The page's `<main>`, or else the whole page. */
+  region: PageElement;
+  /** The element with the densest prose, which is the body of the article if there is one. */
+  densest: PageElement;
+  /** Whether `densest` is in an `<article>`, or has a class such as `entry-content`. */
+  isMarkedUp: boolean;
+  /** Whether Open Graph, JSON-LD or microdata call the page an article. Many sites say so of every page. */
+  declaresArticle: boolean;
+}
+
 /**
- * Cuts the tree down to the page's own content: an article's body, or for any other page its main region less the
- * navigation. `types` are those that the page declares.
+ * Cuts the tree down to the page's own content: the posts of a thread, the body of an article, or for any other page
+ * its main region less the boilerplate. `types` are those that the page declares.
  */
 export function findMainContent(root: PageElement, headline: PageElement | undefined, types: string[]): PageElement {
   const declaresArticle = types.some((type) => ARTICLE_TYPE.test(type));
-  const declaresOtherType = types.some((type) => OTHER_TYPE.test(type)) && !declaresArticle;
   const measure = measurePage(root, declaresArticle ? findOtherArticles(root, headline) : new Set());
-  const densest = findDensest(root, headline, measure);
-  const parts = findParts(densest, measure, declaresArticle);
-  const total = (key: 'prose' | 'plain'): number => parts.reduce((sum, part) => sum + measure(part)[key], 0);
-  const body = parts.length === 1 ? densest : { ...densest, tag: 'div', children: parts };
   const region = findRegion(root, measure);
+  const densest = findDensest(root, headline, measure);
+  const isMarkedUp = measure(densest).role === 'content' || lineage(densest).some(({ tag }) => tag === 'article');
+  const page = { root, headline, measure, region, densest, isMarkedUp, declaresArticle };
+  const content = asThread(page) ?? asArticle(page);
+  if (content) return content;
+  trimRegion(region, headline, measure);
+  return region;
+}
 
-  const isComments = lineage(densest).some((element) => measure(element).role === 'comments') && !declaresArticle;
-  const linkedHeadings = countLinkedHeadings(body, measure);
-  const isListing = linkedHeadings >= 3 && total('prose') / linkedHeadings < 400;
-  const isMarked = measure(densest).role === 'content' || lineage(densest).some(({ tag }) => tag === 'article');
-  const dominatesPage =
-    total('prose') > EVIDENT_ARTICLE || total('plain') > measure(region).plain * (isMarked ? 0.5 : 0.7);
-  if (
-    total('prose') < SHORTEST_ARTICLE ||
-    declaresOtherType ||
-    isComments ||
-    (!declaresArticle && (isListing || !dominatesPage))
-  ) {
-    trimRegion(region, headline, measure);
-    return region;
-  }
-  // A thread keeps what lies between its posts, which says who wrote each.
-  const posts = parts.filter(({ tag }) => tag !== 'p');
-  const thread = declaresArticle || posts.length < 3 ? undefined : commonAncestor(posts);
-  if (thread) {
-    trimRegion(thread, headline, measure);
-    return thread;
-  }
-  trimArticle(body, headline, measure, total('prose'));
+const isInComments = (element: PageElement, measure: Measures): boolean =>
+  lineage(element).some((each) => measure(each).role === 'comments');
+
+/** Posts are the content unless they are comments or reviews: a small part of the page, or after a longer text. */
+function asThread(page: MeasuredPage): PageElement | undefined {
+  const { root, headline, measure, region, densest } = page;
+  const posts = findPosts(root, measure);
+  const first = posts[0]?.element;
+  const postsSize = posts.reduce((sum, { body }) => sum + measure(body).plain, 0);
+  if (!first || postsSize <= measure(region).plain * 0.25) return undefined;
+
+  // An article's body may share its markup with the comments under it.
+  const last = posts.at(-1)?.element ?? first;
+  if (page.declaresArticle && !isInComments(first, measure) && isInComments(last, measure)) return undefined;
+
+  // Some forums give the opening post markup of its own.
+  const opening = findPreceding(root, first, headline).filter(
+    (element) => measure(element).prose > 0 && !isBoilerplate(measure(element)),
+  );
+  if (sumOf('prose', opening, measure) >= (page.declaresArticle ? 300 : 600)) return undefined;
+  const aroundDensest = new Set(lineage(densest));
+  const isInThread = posts.some(({ element }) => aroundDensest.has(element)) || lineage(first).includes(densest);
+  if (!isInThread && page.isMarkedUp && measure(densest).prose > SHORT_ARTICLE) return undefined;
+
+  const children = [...opening, ...trimPosts(posts, measure)];
+  return { tag: 'div', attributes: {}, parent: null, children, holdsBlocks: true };
+}
+
+function asArticle(page: MeasuredPage): PageElement | undefined {
+  const { headline, measure, densest } = page;
+  const parts = findParts(densest, measure, page.declaresArticle);
+  const body = parts.length === 1 ? densest : { ...densest, tag: 'div', children: parts };
+  const prose = parts.reduce((sum, part) => sum + measure(part).prose, 0);
+  if (prose < SHORTEST_ARTICLE || isListing(page, body, prose) || !isArticle(page, prose)) return undefined;
+  trimArticle(body, headline, measure, prose);
   return body;
 }
 
-/** `elements` are in document order, so what holds the first and the last holds them all. */
-function commonAncestor(elements: PageElement[]): PageElement | undefined {
-  const aroundLast = new Set(lineage(elements.at(-1)));
-  return lineage(elements[0]).find((element) => aroundLast.has(element));
+/** A listing has many linked headings, with little prose for each. */
+function isListing({ region, measure, declaresArticle }: MeasuredPage, body: PageElement, prose: number): boolean {
+  const inBody = countLinkedHeadings(body, measure);
+  if (inBody >= 3 && prose < inBody * 300) return true;
+  const mayBeIntroduction = prose < (declaresArticle ? SHORT_ARTICLE : EVIDENT_ARTICLE);
+  return mayBeIntroduction && prose < countLinkedHeadings(region, measure) * 120;
 }
 
-function findRegion(root: PageElement, measure: Measures): PageElement {
-  const mains = findAll(root, ({ tag, attributes }) => tag === 'main' || attributes.role === 'main');
-  return mains.find((main) => measure(main).size > 0 && measure(main).role !== 'hidden') ?? root;
-}
-
-function trimRegion(region: PageElement, headline: PageElement | undefined, measure: Measures): void {
-  const aroundHeadline = new Set(lineage(headline));
-  const { size, linkSize } = measure(region);
-  prune(region, (element) => {
-    const own = measure(element);
-    // Whatever holds all that there is to read stays, as does a wrapper that is only named like a sidebar.
-    if (own.size === size && own.role !== 'hidden' && element.tag !== 'nav') return false;
-    if (aroundHeadline.has(element) && element.tag !== 'nav') return false;
-    if (own.role === 'hidden') return own.size < size || own.prose === 0;
-    if (element.tag === 'header') return element.parent?.tag === 'body' && own.linkSize > own.size / 2;
-    if (own.role !== 'peripheral') return false;
-    return element.tag !== 'div' || own.size - own.linkSize < (size - linkSize) * 0.7;
-  });
+/** An article has its text in one place. Other pages spread theirs over sections. */
+function isArticle(page: MeasuredPage, prose: number): boolean {
+  const { measure, region, densest, isMarkedUp, declaresArticle } = page;
+  if (declaresArticle && isMarkedUp) return true;
+  if (!declaresArticle && isInComments(densest, measure)) return false;
+  const { density } = measure(densest);
+  const { plain, size, linkSize } = measure(region);
+  // A few paragraphs may be one section of a page, so they must outweigh even what looks like boilerplate.
+  if (prose <= SHORT_ARTICLE) return (declaresArticle || isMarkedUp) && density > (size - linkSize) * 0.5;
+  if (declaresArticle) return density > plain * 0.2;
+  if (isMarkedUp) return density > plain * 0.4;
+  return lineage(densest).includes(region) && density > plain * (prose > EVIDENT_ARTICLE ? 0.55 : 0.69);
 }

@@ -42,7 +42,7 @@ const isLink = ({ tag, attributes: { href } }: PageElement): boolean =>
   tag === 'a' && href !== undefined && !/^#./.test(href);
 
 /** A Chinese, Japanese or Korean character says about as much as two or three letters. */
-function sizeOf(text: string): number {
+export function sizeOf(text: string): number {
   let size = 0;
   for (let i = 0; i < text.length; i++) {
     const code = text.charCodeAt(i);
@@ -115,3 +115,7 @@ function addText(size: number, inLink: boolean, measure: Measure, line: Line): v
 
 const isInSentence = ({ children, parent }: PageElement): boolean =>
   children.length === 1 && parent?.holdsBlocks === false;
+
+/** The sum of one measure over the elements that are not boilerplate. */
+export const sumOf = (key: 'size' | 'plain' | 'prose', elements: PageElement[], measure: Measures): number =>
+  elements.map(measure).reduce((sum, own) => sum + (isBoilerplate(own) ? 0 : own[key]), 0);

@@ -23,9 +23,12 @@ const NEVER_SHOWN = new Set([
   ...setOf('meta link base noscript object embed canvas datalist input button rt rp'),
 ]);
 
+/** HTML has no CDATA sections, so a browser shows the markup after this. htmlparser2 would skip all of it. */
+const CDATA_AROUND_MARKUP = /<!\[CDATA\[(?=\s*<[a-z])/g;
+
 /** A page's normalised tree, without what a reader never sees. Throws `PageTooComplex` past the limits. */
 export function parsePage(html: string): Page {
-  const page = parseTree(html, { maxDepth: MAX_DEPTH, maxElements: MAX_ELEMENTS });
+  const page = parseTree(html.replace(CDATA_AROUND_MARKUP, ''), { maxDepth: MAX_DEPTH, maxElements: MAX_ELEMENTS });
   normalise(page);
   keepShown(page.root);
   page.root.holdsBlocks = true;
