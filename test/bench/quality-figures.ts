@@ -3,6 +3,7 @@ import { findKeywords } from '../../src/features/scraping/stages/keywords/keywor
 import { scoreSentiment } from '../../src/features/scraping/stages/sentiment/sentiment.js';
 import { readArticles, readPages, readSentences } from './quality-corpus.js';
 import { keywordF1, mean, pearson, textF1, textOverlap } from './quality-metrics.js';
+import { scorePageTypes } from './quality-page-types.js';
 
 async function extraction() {
   const overlaps = [];
@@ -36,6 +37,13 @@ export const figures = [
     digits: 3,
     floor: 0.97,
     baselines: 'Zyte 0.970, trafilatura 0.958, Readability 0.952',
+  },
+  {
+    name: 'seven types, F1',
+    measure: async () => mean((await scorePageTypes()).map(({ f1 }) => f1)),
+    digits: 3,
+    floor: 0.8,
+    baselines: 'by type, below',
   },
   {
     name: 'keywords, F1@10',

@@ -4,8 +4,30 @@ export const mean = (values: number[]) => values.reduce((sum, value) => sum + va
 
 const harmonicMean = (a: number, b: number) => (a + b === 0 ? 0 : (2 * a * b) / (a + b));
 
+const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+
+/** The items that both lists have, counting repeats. */
+function countMatches(found: string[], expected: string[]): number {
+  const unmatched = new Map<string, number>();
+  for (const item of expected) unmatched.set(item, (unmatched.get(item) ?? 0) + 1);
+  let matches = 0;
+  for (const item of found) {
+    const left = unmatched.get(item) ?? 0;
+    if (left > 0) matches++;
+    unmatched.set(item, left - 1);
+  }
+  return matches;
+}
+
+/** F1 over lower-case words in any order. Two empty texts agree. */
+export function wordF1(found: string, expected: string): number {
+  const [foundWords, expectedWords] = [wordsOf(found.toLowerCase()), wordsOf(expected.toLowerCase())];
+  const total = foundWords.length + expectedWords.length;
+  return total === 0 ? 1 : (2 * countMatches(foundWords, expectedWords)) / total;
+}
+
 function shingles(text: string): string[] {
-  const words = text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const words = wordsOf(text);
   const length = words.length === 0 ? 0 : Math.max(1, words.length - 3);
   return Array.from({ length }, (_, start) => words.slice(start, start + 4).join(' '));
 }
@@ -13,14 +35,7 @@ function shingles(text: string): string[] {
 /** Precision and recall over runs of four words; NaN where there is no text to divide by. */
 export function textOverlap(found: string, expected: string) {
   const [foundRuns, expectedRuns] = [shingles(found), shingles(expected)];
-  const unmatched = new Map<string, number>();
-  for (const run of expectedRuns) unmatched.set(run, (unmatched.get(run) ?? 0) + 1);
-  let matches = 0;
-  for (const run of foundRuns) {
-    const left = unmatched.get(run) ?? 0;
-    if (left > 0) matches++;
-    unmatched.set(run, left - 1);
-  }
+  const matches = countMatches(foundRuns, expectedRuns);
   return { precision: matches / foundRuns.length, recall: matches / expectedRuns.length };
 }
 

@@ -1,9 +1,10 @@
 import { corpusDir } from '../support/corpus.js';
 import { hasCorpus } from './quality-corpus.js';
 import { figures } from './quality-figures.js';
+import { printPageTypes } from './quality-page-types.js';
 
 if (!hasCorpus) {
-  console.error(`${corpusDir} lacks pages/, keywords/ or sentiment/. Set CORPUS_DIR: see docs/text-processing.md.`);
+  console.error(`${corpusDir} lacks part of the corpus. Set CORPUS_DIR: see docs/text-processing.md.`);
   process.exit(1);
 }
 
@@ -16,3 +17,4 @@ for (const { name, measure, digits, floor, baselines } of figures) {
   printRow(name, value.toFixed(digits), floor.toFixed(digits), baselines);
   if (!(value >= floor)) process.exitCode = 1;
 }
+await printPageTypes();
