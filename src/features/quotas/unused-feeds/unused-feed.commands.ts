@@ -1,7 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
-import { StoredBytesModel } from '../usage/stored-bytes.projection.js';
+import { StoredBytesModel } from '../stored-bytes/stored-bytes.projection.js';
 import { FeedTiesModel } from './feed-tie.projection.js';
 import { UnusedFeeds } from './unused-feeds.js';
 

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { pause } from '../../../platform/concurrency/wake-signal.js';
-import { type Cause, ownCause } from '../../../platform/event-log/event.js';
-import { LogTail } from '../../../platform/event-log/log-tail.js';
-import { isOutage } from '../../../platform/mongo/mongo.js';
-import { isRecent } from '../../../platform/primitives/recent.js';
-import { Projector } from '../../../platform/projections/runner/projector.js';
-import { logger } from '../../../platform/telemetry/logger.js';
-import { RELEASING_TYPES } from '../../reading/reader/reader.events.js';
-import { FeedTiesModel } from './feed-tie.projection.js';
-import { isExpired, type UnusedFeed } from './feed-use.js';
-import { UnusedFeeds } from './unused-feeds.js';
+import { pause } from '../../platform/concurrency/wake-signal.js';
+import { type Cause, ownCause } from '../../platform/event-log/event.js';
+import { LogTail } from '../../platform/event-log/log-tail.js';
+import { isOutage } from '../../platform/mongo/mongo.js';
+import { isRecent } from '../../platform/primitives/recent.js';
+import { Projector } from '../../platform/projections/runner/projector.js';
+import { logger } from '../../platform/telemetry/logger.js';
+import { RELEASING_TYPES } from '../reading/reader/reader.events.js';
+import { FeedTiesModel } from './unused-feeds/feed-tie.projection.js';
+import { isExpired, type UnusedFeed } from './unused-feeds/feed-use.js';
+import { UnusedFeeds } from './unused-feeds/unused-feeds.js';
 
 const TICK_MS = 1000;
 const LIST_MAX_AGE_MS = 5 * 60_000;
