@@ -187,6 +187,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'GET /health/live': own,
     'GET /health/ready': own,
     'GET /user/export': own,
+    'GET /user/storage': own,
     'DELETE /source/{id}': [...each(404, 'id', sources), [204, { id: mine }]],
     'DELETE /token': [[204, {}]],
     'DELETE /user': [[204, { password: PASSWORD }]],

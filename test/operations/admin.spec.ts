@@ -110,7 +110,13 @@ describe('the log', () => {
 it('lists users by name, with nothing of their secrets', async () => {
   const { id } = await feedlog.user('Aaron');
   const users = await feedlog.operator.list('/admin/users?limit=1');
-  expect(users[0]).toEqual({ id, username: 'Aaron', createdAt: expect.any(String) });
+  expect(users[0]).toEqual({
+    id,
+    username: 'Aaron',
+    createdAt: expect.any(String),
+    storedBytes: 0,
+    quotaBytes: 20_480 * 2 ** 20,
+  });
   expect(users).toEqual(await feedlog.operator.list('/admin/users'));
   expect(users.length).toBeGreaterThan(1);
 });

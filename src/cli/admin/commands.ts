@@ -63,8 +63,17 @@ export function addAdminCommands(program: Command): void {
     'all that are parked',
   );
 
-  const users = program.command('users').description('list or create accounts, invite someone, or reset a password');
+  const users = program
+    .command('users')
+    .description('list or create accounts, invite someone, set a quota, or reset a password');
   add(users, 'list', 'list the accounts', code.users, 'list', true);
+  add(
+    users,
+    'quota <name> <MiB>',
+    "set an account's storage quota, or `default` for the server's",
+    code.users,
+    'quota',
+  );
   add(users, 'invite', 'make a code that is good for one sign-up', code.users, 'invite');
   add(users, 'create <name>', 'create an account', code.users, 'create').addHelpText('after', PASSWORD_HELP);
   add(

@@ -1,15 +1,38 @@
 import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
 import { decodeBuffer } from 'encoding-sniffer';
-import type { ListedUser, User } from '../../features/accounts/account/account.contract.js';
+import type { User } from '../../features/accounts/account/account.contract.js';
+import type { ManagedUser } from '../../features/accounts/account/storage.contract.js';
 import type { Invitation } from '../../features/accounts/sign-up/sign-up.controller.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 
+const MIB = 2 ** 20;
+
+const inMib = (bytes: number): string => `${(bytes / MIB).toFixed(1)} MiB`;
+
 export async function list(admin: Admin): Promise<void> {
-  const users = await admin.list<ListedUser>('/admin/users');
-  const rows = users.map(({ id, createdAt, username }) => [id, createdAt, username]);
-  await admin.report(users, table(['ID', 'CREATED', 'NAME'], rows));
+  const users = await admin.list<ManagedUser>('/admin/users');
+  const rows = users.map(({ id, createdAt, storedBytes, quotaBytes, username }) => [
+    id,
+    createdAt,
+    inMib(storedBytes),
+    inMib(quotaBytes),
+    username,
+  ]);
+  await admin.report(users, table(['ID', 'CREATED', 'STORED', 'QUOTA', 'NAME'], rows));
+}
+
+export async function quota(admin: Admin, name: string, size: string): Promise<void> {
+  if (!/^(default|\d+(\.\d+)?)$/.test(size)) throw new Error('The quota must be a number of MiB, or `default`.');
+  const users = await admin.list<ManagedUser>('/admin/users');
+  const found = users.find(({ id }) => id === name) ?? users.find(({ username }) => username === name);
+  if (!found) throw new Error(`No account has the name or id ${name}. \`feedlog users list\` shows them.`);
+  const quotaBytes = size === 'default' ? null : Math.round(Number(size) * MIB);
+  const user = await admin.call<ManagedUser>('PUT', `/admin/users/${found.id}`, { body: { quotaBytes } });
+  await admin.report(user, [
+    `${user.username} stores ${inMib(user.storedBytes)}, and may store ${inMib(user.quotaBytes)}.`,
+  ]);
 }
 
 export async function create(admin: Admin, username: string): Promise<void> {

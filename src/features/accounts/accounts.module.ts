@@ -5,6 +5,8 @@ import { handlersIn } from '../../platform/primitives/providers.js';
 import { AccountDirectory } from './account/account-directory.js';
 import { AccountsModel } from './account/account.projection.js';
 import * as accountQueries from './account/account.queries.js';
+import * as storageCommands from './account/storage.commands.js';
+import * as storageQueries from './account/storage.queries.js';
 import * as keyCommands from './api-keys/api-key.commands.js';
 import * as keyQueries from './api-keys/api-key.queries.js';
 import { ApiKeysController } from './api-keys/api-keys.controller.js';
@@ -30,8 +32,8 @@ import { SignUpController } from './sign-up/sign-up.controller.js';
     BearerStrategy,
     PasswordStrategy,
     { provide: APP_GUARD, useClass: AccessGuard },
-    ...handlersIn(signUpCommands, loginCommands, appLoginCommands, keyCommands),
-    ...handlersIn(accountQueries, authenticationQueries, keyQueries),
+    ...handlersIn(signUpCommands, loginCommands, appLoginCommands, keyCommands, storageCommands),
+    ...handlersIn(accountQueries, authenticationQueries, keyQueries, storageQueries),
   ],
 })
 export class AccountsModule {}

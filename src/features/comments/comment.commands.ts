@@ -16,6 +16,7 @@ import type { Comment, NewComment } from './comment.contract.js';
 import { commentsErased, type CommentWritten, textStream, threadStream } from './comment.events.js';
 import { CommentsModel } from './comment.projection.js';
 import { MAX_COMMENTS, postComment, threadAggregate } from './thread.js';
+import { RequireRoom } from '../accounts/account/storage.commands.js';
 
 const COMMENTS: RateLimit = { what: 'comments', perMinute: 120 };
 
@@ -42,6 +43,7 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
   async execute({ caller, comment: { feed: entry, message, parent = null } }: PostComment): Promise<Comment> {
     await this.limits.take(COMMENTS, caller.actor);
     await this.queries.execute(new GetEntry(caller.actor, entry));
+    await this.commands.execute(new RequireRoom([caller.actor]));
     const [author] = await this.queries.execute(new GetUsers([caller.actor]));
     const post = { entry, parent, text: randomId('c'), erased: await this.countErased(entry) };
     // A trial run, so that a comment that will be refused leaves no text behind.

@@ -7,6 +7,7 @@ import { Route } from '../../platform/http/route.js';
 import { EraseComment, PostComment } from './comment.commands.js';
 import { type Comment, commentSchema, type NewComment, newCommentBody } from './comment.contract.js';
 import { parseEntryId } from '../reading/entries/entry.contract.js';
+import { OVER_QUOTA } from '../accounts/account/storage.contract.js';
 
 @ApiTags('Comments')
 @Controller()
@@ -17,7 +18,7 @@ export class CommentsController {
     summary: 'Comment on an entry, or reply to a comment',
     status: 201,
     returns: commentSchema,
-    refusals: { 404: 'No such entry or parent.', 409: 'The entry has too many comments.' },
+    refusals: { 404: 'No such entry or parent.', 409: 'The entry has too many comments.', ...OVER_QUOTA },
   })
   post(@By() caller: Caller, @Body({ schema: newCommentBody }) comment: NewComment): Promise<Comment> {
     return this.commands.execute(new PostComment(caller, comment));

@@ -15,6 +15,7 @@ import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/tasks
 import { taskErased } from '../scraping/tasks/task.events.js';
 import { taskOf } from './full-text.contract.js';
 import { GetEntryBodies } from '../feeds/entries/entry.queries.js';
+import { SelectUsersWithRoom } from '../accounts/account/storage.queries.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for users' writes. */
 const AT_ONCE = 50;
@@ -47,8 +48,10 @@ export class EntryTasks {
     await this.record(cause, entry);
   }
 
-  /** For the sources of these users. */
-  start(cause: Cause, entry: number, stages: string[], users: string[]): Promise<void> {
+  /** For the sources of these users. If none of them has room, the task fails and so shows the cause. */
+  async start(cause: Cause, entry: number, stages: string[], wanting: string[]): Promise<void> {
+    const withRoom = await this.queries.execute(new SelectUsersWithRoom(wanting));
+    const users = withRoom.length > 0 ? withRoom : wanting;
     return this.limit(() => this.request(cause, entry, stages, { users, onDemand: false }).catch(unlessErased));
   }
 

@@ -8,6 +8,7 @@ import { GetEntry } from '../reading/entries/entry.queries.js';
 import { ProcessEntry, SavePage } from './full-text.commands.js';
 import { type ProcessBody, processBody, type SaveBody, saveBody } from './full-text.contract.js';
 import { entryOf, entrySchema, parseEntryId } from '../reading/entries/entry.contract.js';
+import { OVER_QUOTA } from '../accounts/account/storage.contract.js';
 
 const LOCATION = { Location: '`/userfeed/{entryId}`' };
 
@@ -25,7 +26,7 @@ export class FullTextController {
     status: 202,
     returns: entrySchema,
     headers: LOCATION,
-    refusals: { 404: 'No such entry.', 422: 'The entry has no link.' },
+    refusals: { 404: 'No such entry.', 422: 'The entry has no link.', ...OVER_QUOTA },
   })
   async process(
     @By() caller: Caller,
@@ -44,6 +45,7 @@ export class FullTextController {
     status: 201,
     returns: entrySchema,
     headers: LOCATION,
+    refusals: OVER_QUOTA,
   })
   async save(
     @By() caller: Caller,

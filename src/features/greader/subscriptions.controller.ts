@@ -28,6 +28,7 @@ import { Streams } from './streams.js';
 import { Settings } from '../../platform/config/settings.js';
 import { publicUrl } from '../../platform/http/origin.js';
 import { ListArrivals } from '../reading/entries/arrival.queries.js';
+import { OVER_QUOTA } from '../accounts/account/storage.contract.js';
 
 @ReaderApi
 @Controller('reader/api/0/subscription')
@@ -62,7 +63,11 @@ export class SubscriptionsController {
     return { subscriptions };
   }
 
-  @FormRoute('/quickadd', { summary: "Subscribe to a feed, or to a site's feed", returns: quickAddSchema })
+  @FormRoute('/quickadd', {
+    summary: "Subscribe to a feed, or to a site's feed",
+    returns: quickAddSchema,
+    refusals: OVER_QUOTA,
+  })
   async quickAdd(@By() caller: Caller, @Body({ schema: quickAddForm }) form: { quickadd: string }): Promise<QuickAdd> {
     const url = feedIn(form.quickadd) ?? form.quickadd;
     try {
@@ -82,6 +87,7 @@ export class SubscriptionsController {
       ...MISSING,
       409: 'Already subscribed, too many sources, or `feed/none`.',
       422: 'No feed can be read there.',
+      ...OVER_QUOTA,
     },
   })
   async edit(@By() caller: Caller, @Body({ schema: subscriptionForm }) form: SubscriptionForm): Promise<string> {
@@ -105,7 +111,7 @@ export class SubscriptionsController {
     return OK;
   }
 
-  @Route('POST /import', { summary: 'Import an OPML file', returns: z.string() })
+  @Route('POST /import', { summary: 'Import an OPML file', returns: z.string(), refusals: OVER_QUOTA })
   @FileBody(OPML_TYPE, MAX_OPML_BYTES)
   @ApiProduces('text/plain')
   async import(@By() caller: Caller, @Body() file?: Buffer): Promise<string> {

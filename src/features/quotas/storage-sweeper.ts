@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
 import { pause } from '../../platform/concurrency/wake-signal.js';
 import { type Cause, ownCause } from '../../platform/event-log/event.js';
 import { LogTail } from '../../platform/event-log/log-tail.js';
@@ -11,8 +12,11 @@ import { RELEASING_TYPES } from '../reading/reader/reader.events.js';
 import { FeedTiesModel } from './unused-feeds/feed-tie.projection.js';
 import { isExpired, type UnusedFeed } from './unused-feeds/feed-use.js';
 import { UnusedFeeds } from './unused-feeds/unused-feeds.js';
+import { ResumePolls } from '../feeds/polling/poll.commands.js';
+import { Quotas } from './usage/quotas.js';
 
 const TICK_MS = 1000;
+const RESUME_EVERY_MS = 5000;
 const LIST_MAX_AGE_MS = 5 * 60_000;
 
 /** How old the list of unused feeds may be after an event of each type. Marks are frequent, and seldom change it. */
@@ -22,23 +26,26 @@ const MAX_AGE_AFTER = new Map<string, number>([
 ]);
 
 /**
- * Erases unused feeds when they are due. It acts on the state in `FeedTiesModel` and not on events, so that a replay of
- * the log repeats nothing. That model's leader runs it.
+ * Erases unused feeds when they are due, and resumes the polls of accounts that have room again. It acts on state and not
+ * on events, so that a replay of the log repeats nothing. The leader of `FeedTiesModel` runs it.
  */
 @Injectable()
-export class UnusedFeedSweeper implements OnApplicationBootstrap, BeforeApplicationShutdown {
+export class StorageSweeper implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
   /** Possibly outdated, which is harmless: closing a feed looks again. */
   private list: UnusedFeed[] = [];
   private listedAt = 0;
   private maxAgeMs = 0;
+  private resumedAt = 0;
 
   constructor(
     private readonly unused: UnusedFeeds,
     private readonly ties: FeedTiesModel,
     private readonly projector: Projector,
     private readonly tail: LogTail,
+    private readonly quotas: Quotas,
+    private readonly commands: CommandBus,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -58,12 +65,19 @@ export class UnusedFeedSweeper implements OnApplicationBootstrap, BeforeApplicat
       if (!leading || applied.value < startedAt) continue;
       await this.sweep(ownCause(randomUUID())).catch((err: unknown) => {
         this.maxAgeMs = 0;
-        logger[isOutage(err) ? 'debug' : 'error']({ err }, 'Erasing unused feeds failed; trying again');
+        logger[isOutage(err) ? 'debug' : 'error'](
+          { err },
+          'Sweeping up unused feeds and paused polls failed; trying again',
+        );
       });
     }
   }
 
   private async sweep(cause: Cause): Promise<void> {
+    if (!isRecent(this.resumedAt, RESUME_EVERY_MS)) {
+      this.resumedAt = Date.now();
+      await this.commands.execute(new ResumePolls());
+    }
     if (!isRecent(this.listedAt, this.maxAgeMs)) {
       [this.listedAt, this.maxAgeMs] = [Date.now(), LIST_MAX_AGE_MS];
       await this.tail.catchUp();
@@ -78,7 +92,7 @@ export class UnusedFeedSweeper implements OnApplicationBootstrap, BeforeApplicat
     await this.unused.eraseClosed(cause);
   }
 
-  private isDue(feed: UnusedFeed): Promise<boolean> {
-    return Promise.resolve(isExpired(feed, Date.now()));
+  private async isDue(feed: UnusedFeed): Promise<boolean> {
+    return isExpired(feed, Date.now()) || (feed.leftBy !== null && !(await this.quotas.hasRoom(feed.leftBy)));
   }
 }

@@ -54,6 +54,11 @@ const variables = z
       })
       .default('first'),
     FETCH_NETWORKS: networks.prefault('public'),
+    USER_QUOTA_MB: z.coerce
+      .number()
+      .positive()
+      .max(2 ** 32)
+      .default(20_480),
     RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
     REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),
     LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),

@@ -12,7 +12,8 @@ export type AccountEvent =
       'ApiKeyCreated',
       { user: string; id: string; name: string; keyHash: string; scope?: Scope; expiresAt?: string | null }
     >
-  | Event<'ApiKeyRevoked', { user: string; id: string }>;
+  | Event<'ApiKeyRevoked', { user: string; id: string }>
+  | Event<'QuotaSet', { user: string; quotaBytes: number | null }>;
 
 /** In `username-HASH`. The claim is what commits a sign-up. */
 export type UsernameEvent =
@@ -31,6 +32,7 @@ export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClo
   LoggedOut: { secrets: ['login'] },
   ApiKeyCreated: { secrets: ['keyHash'] },
   ApiKeyRevoked: {},
+  QuotaSet: {},
   UsernameClaimed: {},
   UsernameReleased: {},
   SignUpCancelled: {},

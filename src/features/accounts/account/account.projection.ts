@@ -26,6 +26,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     'LoggedOut',
     'ApiKeyCreated',
     'ApiKeyRevoked',
+    'QuotaSet',
     'AccountClosed',
     'AccountErased',
   ] as const;
@@ -38,6 +39,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     claimed: Boolean,
     logins: Array,
     apiKeys: Array,
+    quotaBytes: Number,
   });
 
   protected idsOf({ data }: Handled): string[] {

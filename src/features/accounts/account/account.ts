@@ -19,6 +19,8 @@ export interface Account {
   createdAt: string;
   logins: { login: string; expiresAt: string }[];
   apiKeys: { id: string; name: string; keyHash: string; scope: Scope; createdAt: string; expiresAt: string | null }[];
+  /** Missing or null for the server's quota. */
+  quotaBytes?: number | null;
 }
 
 export function evolveAccount(account: Account | undefined, event: Stamped<AccountEvent>): Account | undefined {
@@ -47,6 +49,8 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
     }
     case 'ApiKeyRevoked':
       return { ...account, apiKeys: apiKeys.filter(({ id }) => id !== data.id) };
+    case 'QuotaSet':
+      return { ...account, quotaBytes: data.quotaBytes };
   }
 }
 
@@ -94,6 +98,10 @@ export function revokeApiKey(
   const { apiKeys } = requireLogin(account, login);
   if (!apiKeys.some(({ id }) => id === data.id)) throw new NotFound('You have no API key with this id.');
   return [{ type: 'ApiKeyRevoked', data }];
+}
+
+export function setQuota(account: Account | undefined, data: DataOf<'QuotaSet'>): AccountEvent[] {
+  return account && (account.quotaBytes ?? null) !== data.quotaBytes ? [{ type: 'QuotaSet', data }] : [];
 }
 
 function hasLogin(account: Account | undefined, hash: string): boolean {

@@ -104,6 +104,8 @@ export interface PollTimes {
   nextFetchAt: string | null;
   /** Why the latest poll failed. */
   error: string | null;
+  /** Why the feed is not being polled, if none of its subscribers has room. */
+  paused?: string;
 }
 
 export interface FailingPoll extends PollTimes {

@@ -1,4 +1,6 @@
-import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { StoreIfRoom } from '../../accounts/account/storage.commands.js';
+import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
@@ -14,7 +16,7 @@ interface Ingested {
   ttlMinutes: number | null;
 }
 
-/** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` if it cannot be read. */
+/** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` or `OverQuota`. */
 export class IngestDocument extends Command<Ingested> {
   constructor(
     readonly cause: Cause,
@@ -34,6 +36,7 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
   constructor(
     private readonly aggregates: Aggregates,
     private readonly fetcher: FeedFetcher,
+    private readonly commands: CommandBus,
   ) {}
 
   async execute(command: IngestDocument): Promise<Ingested> {
@@ -48,15 +51,13 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     );
     if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
     // A diff is valid only for the entries that it was made against, and another document may have changed them.
-    const { events, result: outdated } = await this.aggregates.decide(
-      feedAggregate,
-      stream,
-      { ...cause, actor: null },
-      (feed) =>
+    const record = (): Promise<Decided<FeedEvent, boolean>> =>
+      this.aggregates.decide(feedAggregate, stream, { ...cause, actor: null }, (feed) =>
         feed.identitiesRevision === revision
           ? { events: recordFetch(feed, { diff, coverage }), result: false }
           : { events: [], result: true },
-    );
+      );
+    const { events, result: outdated } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
     return outdated ? this.execute(command) : { events, ttlMinutes: diff.ttlMinutes };
   }
 }

@@ -17,8 +17,11 @@ const schema = leasedSchema<PollRow>({
   pending: Array,
   requestedAt: Number,
   pausedUntil: Number,
+  overQuota: Boolean,
   state: Object,
-}).index({ 'state.fetchedAt': 1 });
+})
+  .index({ 'state.fetchedAt': 1 })
+  .index({ overQuota: 1 }, { partialFilterExpression: { overQuota: true } });
 
 export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
   return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
@@ -91,6 +94,23 @@ export class PollRows {
       { 'state.plannedAt': NEVER, 'state.oldAddressTriedAt': { $exists: false } },
       { $set: { 'state.plannedAt': 0, dueAt: 0 } },
     );
+  }
+
+  /** The subscribers of the feeds that wait for room. */
+  waitingForRoom(): Promise<string[]> {
+    return this.rows.distinct('watchers', { overQuota: true });
+  }
+
+  async resume(users: string[]): Promise<void> {
+    const { $min, $set } = woken(Date.now());
+    await this.rows.updateMany(
+      { overQuota: true, watchers: { $in: users } },
+      { $min, $set: { ...$set, overQuota: false } },
+    );
+  }
+
+  subscribers(feeds: number[]): Promise<Pick<PollRow, '_id' | 'watchers'>[]> {
+    return this.rows.find({ _id: { $in: feeds } }, { watchers: 1 }).lean();
   }
 
   async pauseFeed(_id: number, until: number): Promise<void> {

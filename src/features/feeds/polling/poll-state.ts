@@ -43,6 +43,8 @@ export interface PollRow extends Leased {
   requestedAt: number;
   /** The publisher's `Retry-After`, which nothing overrides. */
   pausedUntil: number;
+  /** A poll fell due while no subscriber had room, and waits until one has. */
+  overQuota?: boolean;
   state: PollState;
 }
 

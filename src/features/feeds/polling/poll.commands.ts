@@ -1,8 +1,9 @@
-import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
 import { PollRows, type SubscriberChange } from './poll-rows.js';
 import { Scheduler } from './scheduler.js';
+import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
 
 export type { SubscriberChange };
 
@@ -82,5 +83,21 @@ export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
 
   execute({ users, feeds }: ForgetPolls): Promise<void> {
     return this.rows.forget(users, feeds);
+  }
+}
+
+/** Resumes the polls that waited for a subscriber with room, where there now is one. */
+export class ResumePolls extends Command<void> {}
+
+@CommandHandler(ResumePolls)
+export class ResumePollsHandler implements ICommandHandler<ResumePolls> {
+  constructor(
+    private readonly rows: PollRows,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute(): Promise<void> {
+    const users = await this.queries.execute(new SelectUsersWithRoom(await this.rows.waitingForRoom()));
+    if (users.length > 0) await this.rows.resume(users);
   }
 }

@@ -1,19 +1,47 @@
-import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
 import { PollRows } from './poll-rows.js';
+import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
+import { HOW_TO_MAKE_ROOM } from '../../accounts/account/storage.contract.js';
+import { Unavailable } from '../../../platform/primitives/problems.js';
 
+const PAUSED = `Polling is paused, because the account has reached its storage quota. ${HOW_TO_MAKE_ROOM}`;
+
+/** For some feeds that `user` subscribes to. */
 export class GetPollTimes extends Query<Map<number, PollTimes>> {
-  constructor(readonly feeds: number[]) {
+  constructor(
+    readonly feeds: number[],
+    readonly user: string,
+  ) {
     super();
   }
 }
 
 @QueryHandler(GetPollTimes)
 export class GetPollTimesHandler implements IQueryHandler<GetPollTimes> {
-  constructor(private readonly rows: PollRows) {}
+  constructor(
+    private readonly rows: PollRows,
+    private readonly queries: QueryBus,
+  ) {}
 
-  execute({ feeds }: GetPollTimes): Promise<Map<number, PollTimes>> {
-    return this.rows.times(feeds);
+  async execute({ feeds, user }: GetPollTimes): Promise<Map<number, PollTimes>> {
+    const times = await this.rows.times(feeds);
+    const paused = await this.pausedAmong(feeds, user).catch((error: unknown) => {
+      // Reading must not depend on the quotas' read models.
+      if (error instanceof Unavailable) return [];
+      throw error;
+    });
+    for (const feed of paused)
+      times.set(feed, { lastFetchedAt: null, error: null, ...times.get(feed), nextFetchAt: null, paused: PAUSED });
+    return times;
+  }
+
+  private async pausedAmong(feeds: number[], user: string): Promise<number[]> {
+    if ((await this.queries.execute(new SelectUsersWithRoom([user]))).length > 0) return [];
+    const rows = await this.rows.subscribers(feeds);
+    const users = [...new Set(rows.flatMap(({ watchers }) => watchers))];
+    const withRoom = new Set(await this.queries.execute(new SelectUsersWithRoom(users)));
+    return rows.filter(({ watchers }) => !watchers.some((each) => withRoom.has(each))).map(({ _id }) => _id);
   }
 }
 

@@ -32,7 +32,7 @@ function newFeed() {
     diff: ({ body }, known) => diffFeed({ bytes: body, url, known }),
   } as never;
   const ingest = (body: string, coverage: Coverage) =>
-    new IngestDocumentHandler(aggregates, fetcher).execute(
+    new IngestDocumentHandler(aggregates, fetcher, { execute: ({ store }) => store() } as never).execute(
       new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage, { users: [] }),
     );
   /** Makes a poll in which the ingestion throws. */

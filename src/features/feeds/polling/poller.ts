@@ -39,6 +39,7 @@ import {
   startingPoint,
   withValidators,
 } from './poll-state.js';
+import { OverQuota } from '../../accounts/account/storage.contract.js';
 
 const INTERNAL_ERROR = "Feedlog met an unexpected error while reading this feed. The server's log has the details.";
 
@@ -122,8 +123,14 @@ export class Poller {
         addressLost,
       };
     } catch (error) {
-      // An outage of our own databases, a full queue, a shutdown and an erasure are not the feed's failures.
-      if (isOutage(error) || error instanceof TooMany || poll.signal.aborted || error instanceof StreamErased)
+      // An outage of our own databases, a full queue or quota, a shutdown and an erasure are not the feed's failures.
+      if (
+        isOutage(error) ||
+        error instanceof TooMany ||
+        error instanceof OverQuota ||
+        poll.signal.aborted ||
+        error instanceof StreamErased
+      )
         throw error;
       const failed = await this.fail({ ...poll, state }, feed, failureOf(error, poll.feed));
       return { outcome: 'failed', discovered: 0, state: failed, host: hostOf(url), addressLost };

@@ -10,7 +10,7 @@ import { StreamErased } from '../../../platform/event-log/event-log.js';
 import { type Cause, ownCause } from '../../../platform/event-log/event.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { LeaseQueue } from '../../../platform/jobs/lease-queue.js';
-import type { Release } from '../../../platform/jobs/leased.js';
+import { NEVER, type Release } from '../../../platform/jobs/leased.js';
 import { CONNECTIONS_PER_HOST } from '../../../platform/outbound/outbound.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
@@ -21,6 +21,8 @@ import { newRow, PollRows } from './poll-rows.js';
 import { dueTime, type PollRow } from './poll-state.js';
 import { type Poll, type Polled, Poller } from './poller.js';
 import { StartSources } from './start-sources.commands.js';
+import { RequireRoom } from '../../accounts/account/storage.commands.js';
+import { OverQuota } from '../../accounts/account/storage.contract.js';
 
 const SLOTS = 128;
 
@@ -124,6 +126,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       return release(await this.poll(row, { cause: ownCause(randomUUID()), signal, background: true }));
     } catch (error) {
       if (error instanceof StreamErased) return 'delete';
+      if (error instanceof OverQuota) return { dueAt: NEVER, set: { overQuota: true } };
       throw error;
     }
   }
@@ -138,6 +141,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     const pending = [...(row.pending ?? []), ...(asker ? [asker] : [])];
     const state = { ...row.state, triedFor: pending.map(({ source }) => source) };
     const users = poll.cause.actor ? [poll.cause.actor, ...row.watchers] : row.watchers;
+    await this.commands.execute(new RequireRoom(users));
     const polled = await this.poller.poll({ forSubscriber: pending.length > 0, ...poll, feed, state, users });
     if (pending.length === 0 || (polled.outcome === 'failed' && !polled.addressLost)) return polled;
     const start = polled.addressLost

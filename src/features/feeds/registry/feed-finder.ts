@@ -10,6 +10,7 @@ import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
 import { Scheduler } from '../polling/scheduler.js';
 import { usualAddresses } from './usual-addresses.js';
+import { OverQuota } from '../../accounts/account/storage.contract.js';
 
 /** How many of a page's feeds are tried, best first. */
 const MAX_CANDIDATES = 3;
@@ -85,8 +86,13 @@ export class FeedFinder {
 
   private open(cause: Cause, user: string, address: FeedAddress): Promise<Found> {
     if (address.credentials) return this.fetch(cause, user, address);
-    const opening =
-      this.opening.get(address.url) ?? this.fetch(cause, user, address).finally(() => this.opening.delete(address.url));
+    // The user who began a shared fetch may have no room for it, which says nothing of this one.
+    const shared = this.opening.get(address.url)?.catch((error: unknown) => {
+      if (error instanceof OverQuota) return this.open(cause, user, address);
+      throw error;
+    });
+    if (shared) return shared;
+    const opening = this.fetch(cause, user, address).finally(() => this.opening.delete(address.url));
     this.opening.set(address.url, opening);
     return opening;
   }

@@ -1,9 +1,9 @@
-import { Controller, Param, Query } from '@nestjs/common';
-import { QueryBus } from '@nestjs/cqrs';
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import { type ListedUser, listedUserSchema } from '../../accounts/account/account.contract.js';
-import { ListUsers } from '../../accounts/account/account.queries.js';
+import type { ListedUser } from '../../accounts/account/account.contract.js';
+import { GetProfile, GetUsers, ListUsers } from '../../accounts/account/account.queries.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import {
   decodeToken,
@@ -29,6 +29,15 @@ import {
 } from './work.contract.js';
 import { ListFailingPolls } from '../../feeds/polling/poll.queries.js';
 import { redactAddresses } from '../../../platform/primitives/redact.js';
+import { SetQuota } from '../../accounts/account/storage.commands.js';
+import {
+  type ManagedUser,
+  managedUserSchema,
+  type UserChanges,
+  userChangesBody,
+} from '../../accounts/account/storage.contract.js';
+import { GetStorage } from '../../quotas/usage/quota.queries.js';
+import { NotFound } from '../../../platform/primitives/problems.js';
 
 const access = 'operator';
 
@@ -40,6 +49,7 @@ export class AdminController {
     private readonly jobs: Jobs,
     private readonly actions: OperatorActions,
     private readonly queries: QueryBus,
+    private readonly commands: CommandBus,
   ) {}
 
   @Route('GET /admin/events', {
@@ -95,11 +105,33 @@ export class AdminController {
     };
   }
 
-  @Route('GET /admin/users', { summary: 'List users, by name', access, returns: pageOf(listedUserSchema) })
-  users(@Query({ schema: pageQuery }) query: PageQuery): Promise<Page<ListedUser>> {
-    return pageBy('username', z.string().default(''), query, (after, limit) =>
+  @Route('GET /admin/users', { summary: 'List users, by name', access, returns: pageOf(managedUserSchema) })
+  async users(@Query({ schema: pageQuery }) query: PageQuery): Promise<Page<ManagedUser>> {
+    const { items, next } = await pageBy('username', z.string().default(''), query, (after, limit) =>
       this.queries.execute(new ListUsers(after, limit)),
     );
+    return { items: await Promise.all(items.map((user) => this.withStorage(user))), next };
+  }
+
+  @Route('PUT /admin/users/:id', {
+    summary: "Change a user's quota",
+    access,
+    returns: managedUserSchema,
+    refusals: { 404: 'There is no such user.' },
+  })
+  async changeUser(
+    @By() caller: Caller,
+    @Param('id') id: string,
+    @Body({ schema: userChangesBody }) { quotaBytes }: UserChanges,
+  ): Promise<ManagedUser> {
+    const [user] = await this.queries.execute(new GetUsers([id]));
+    if (!user) throw new NotFound('id: there is no user with this id');
+    if (quotaBytes !== undefined) await this.commands.execute(new SetQuota(caller, id, quotaBytes));
+    return this.withStorage(await this.queries.execute(new GetProfile(id)));
+  }
+
+  private async withStorage(user: ListedUser): Promise<ManagedUser> {
+    return { ...user, ...(await this.queries.execute(new GetStorage(user.id))) };
   }
 }
 

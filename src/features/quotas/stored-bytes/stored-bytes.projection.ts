@@ -75,6 +75,16 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     events: Array,
   });
 
+  async total(filter: mongo.Document = {}): Promise<number> {
+    const [sum] = await (
+      await this.model()
+    )
+      .aggregate<{ bytes: number }>()
+      .match(filter)
+      .group({ _id: null, bytes: { $sum: '$bytes' } });
+    return sum?.bytes ?? 0;
+  }
+
   async ofFeeds(feeds: number[]): Promise<Map<number, { entries: number; bytes: number }>> {
     const sums = await (
       await this.model()

@@ -55,7 +55,17 @@ export class UnusedFeeds {
     }
   }
 
-  async checkedTies(feeds: number[]): Promise<Map<number, CheckedTie[]>> {
+  /** The feeds that a user uses, and the unused ones that they left last. */
+  async feedsChargedTo(user: string): Promise<number[]> {
+    const used = await this.ties.feedsWhere({ user, state: { $ne: 'unsubscribed' } });
+    const former = await this.checkedTies(await this.ties.feedsWhere({ user, state: 'unsubscribed' }));
+    const charged = [...former].filter(
+      ([feed, ties]) => ties.some((tie) => tie.user === user && tie.inUse) || unusedFeed(feed, ties)?.leftBy === user,
+    );
+    return used.concat(charged.map(([feed]) => feed));
+  }
+
+  private async checkedTies(feeds: number[]): Promise<Map<number, CheckedTie[]>> {
     const byFeed = new Map<number, CheckedTie[]>();
     if (feeds.length === 0) return byFeed;
     const ties = await this.ties.where({ feed: { $in: feeds } });

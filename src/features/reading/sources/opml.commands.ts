@@ -13,6 +13,7 @@ import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
 import { decideWithAddresses } from './subscribing.js';
 import { type Opml, ReadOpml } from '../../feeds/opml/opml.queries.js';
+import { RequireRoom } from '../../accounts/account/storage.commands.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 const SUBSCRIBED = 'You already subscribe to this feed.';
@@ -41,6 +42,7 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
   ) {}
 
   async execute({ caller, file }: ImportOpml): Promise<ImportResult> {
+    await this.commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(IMPORTS, caller.actor);
     const opml = await this.queries.execute(new ReadOpml(caller.actor, file));
     const { rows, skipped } = newRows(

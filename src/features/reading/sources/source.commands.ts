@@ -24,6 +24,7 @@ import type { NewSourceBody, SourceChanges } from '../subscriptions/subscription
 import { nameOf, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
 import { decideWithAddresses } from './subscribing.js';
+import { RequireRoom } from '../../accounts/account/storage.commands.js';
 
 const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
 
@@ -64,6 +65,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
       if (processing) checkFullTextRoom(reader);
     });
 
+    await this.commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
     const credentials = credentialsIn(body) ?? typed.credentials;
     const start = await this.commands.execute(

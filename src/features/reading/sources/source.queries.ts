@@ -45,7 +45,14 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
         ],
       }),
     );
-    const times = withPolls ? await this.queries.execute(new GetPollTimes(items.map(({ feed }) => feed._id))) : null;
+    const times = withPolls
+      ? await this.queries.execute(
+          new GetPollTimes(
+            items.map(({ feed }) => feed._id),
+            user,
+          ),
+        )
+      : null;
     return { items: items.map((subscribed) => sourceOf(subscribed, times?.get(subscribed.feed._id))), next };
   }
 }

@@ -27,6 +27,7 @@ import {
 } from '../subscriptions/subscription.contract.js';
 import { AddSource, ChangeSource, RefreshAllSources, RefreshSource, RemoveSource } from './source.commands.js';
 import { ExportOpml, ListSources } from './source.queries.js';
+import { OVER_QUOTA } from '../../accounts/account/storage.contract.js';
 
 const MISSING = { 404: 'No such source or category.' };
 
@@ -43,7 +44,12 @@ export class SourcesController {
     description: 'Answers after the first fetch.',
     status: 201,
     returns: sourceSchema,
-    refusals: { ...MISSING, 409: 'Already subscribed, or too many sources.', 422: 'No feed can be read there.' },
+    refusals: {
+      ...MISSING,
+      409: 'Already subscribed, or too many sources.',
+      422: 'No feed can be read there.',
+      ...OVER_QUOTA,
+    },
   })
   async add(@By() caller: Caller, @Body({ schema: newSourceBody }) body: NewSourceBody): Promise<Source> {
     return this.one(caller, await this.commands.execute(new AddSource(caller, body)));
@@ -87,7 +93,11 @@ export class SourcesController {
     return this.commands.execute(new RemoveSource(caller, id));
   }
 
-  @Route('POST /source/:id/refresh', { summary: 'Poll a source now', returns: refreshSchema, refusals: MISSING })
+  @Route('POST /source/:id/refresh', {
+    summary: 'Poll a source now',
+    returns: refreshSchema,
+    refusals: { ...MISSING, ...OVER_QUOTA },
+  })
   refresh(@By() caller: Caller, @Param('id') id: string): Promise<PollResult> {
     return this.commands.execute(new RefreshSource(caller, id));
   }
@@ -102,7 +112,7 @@ export class SourcesController {
     description: 'The subscriptions exist at once, and are fetched in the background.',
     status: 202,
     returns: importSchema,
-    refusals: { 409: 'The account would have too many sources, categories or sources with full text.' },
+    refusals: { 409: 'The account would have too many sources, categories or sources with full text.', ...OVER_QUOTA },
   })
   @FileBody(OPML_TYPE, MAX_OPML_BYTES)
   importOpml(@By() caller: Caller, @Body() file?: Buffer): Promise<ImportResult> {

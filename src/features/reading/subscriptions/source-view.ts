@@ -15,7 +15,7 @@ export function sourceOf(subscribed: SubscribedFeed, polled: PollTimes | undefin
     unread: unreadIn(subscribed),
     lastFetchedAt: polled?.lastFetchedAt ?? null,
     nextFetchAt: polled?.nextFetchAt ?? null,
-    error: feed.failure && (polled?.error ?? feed.failure.reason),
+    error: polled?.paused ?? (feed.failure && (polled?.error ?? feed.failure.reason)),
     failingSince: feed.failure?.since ?? null,
   };
 }

@@ -58,7 +58,7 @@ export const sourceSchema = z.object({
   unread: z.int(),
   lastFetchedAt: time.nullable(),
   nextFetchAt: time.nullable(),
-  error: z.string().nullable().describe('Why the feed is failing.'),
+  error: z.string().nullable().describe('Why the feed is failing, or is paused by the storage quota.'),
   failingSince: time.nullable(),
 });
 export type Source = z.infer<typeof sourceSchema>;

@@ -51,7 +51,7 @@ export class ScrapeEntryHandler implements ICommandHandler<ScrapeEntry> {
   }
 }
 
-/** Throws `TooMany` if the user has no room for another unfinished task. */
+/** Throws `OverQuota`, or `TooMany` if the user has no room for another unfinished task. */
 export class CheckQuota extends Command<void> {
   constructor(readonly user: string) {
     super();

@@ -30,6 +30,7 @@ import {
   taskSchema,
 } from './task.openapi.js';
 import { GetResult, GetTask, GetTaskHistory, ListTasks } from './task.queries.js';
+import { OVER_QUOTA } from '../../accounts/account/storage.contract.js';
 
 const MAX_KEY = 255;
 const LOCATION = { Location: '`/scrape/{taskId}`' };
@@ -51,7 +52,7 @@ export class ScrapeController {
     status: 202,
     returns: acceptedSchema,
     headers: LOCATION,
-    refusals: KEY_REUSED,
+    refusals: { ...KEY_REUSED, ...OVER_QUOTA },
   })
   async scrape(
     @By() caller: Caller,
@@ -67,7 +68,7 @@ export class ScrapeController {
     summary: 'Scrape many pages',
     status: 202,
     returns: batchSchema,
-    refusals: KEY_REUSED,
+    refusals: { ...KEY_REUSED, ...OVER_QUOTA },
   })
   async batch(
     @By() caller: Caller,
@@ -141,7 +142,7 @@ export class ScrapeController {
     status: 202,
     returns: acceptedSchema,
     headers: LOCATION,
-    refusals: { ...MISSING, 409: 'The task has not failed.' },
+    refusals: { ...MISSING, 409: 'The task has not failed.', ...OVER_QUOTA },
   })
   async retry(
     @By() caller: Caller,

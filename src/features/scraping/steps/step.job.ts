@@ -1,4 +1,5 @@
 import type { Provider } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
 import { logger } from '../../../platform/telemetry/logger.js';
 import { StreamErased } from '../../../platform/event-log/event-log.js';
 import { type Attempt, JobHandler } from '../../../platform/jobs/job.js';
@@ -12,6 +13,9 @@ import type { Failure, StepName } from '../tasks/task.events.js';
 import type { Task } from '../tasks/task.js';
 import { Tasks } from '../tasks/tasks.js';
 import { Steps } from './steps.js';
+import { RequireRoom, StoreIfRoom } from '../../accounts/account/storage.commands.js';
+import { OverQuota } from '../../accounts/account/storage.contract.js';
+import { userOfQueue } from './task-jobs.js';
 
 /** A step fails rather than obey a longer Retry-After. */
 const LONGEST_WAIT_MS = 15 * 60_000;
@@ -30,6 +34,7 @@ export class StepJob extends JobHandler<TaskRound> {
     private readonly tasks: Tasks,
     private readonly steps: Steps,
     private readonly work: RunningWork,
+    private readonly commands: CommandBus,
   ) {
     super();
     this.slots = kind === 'scrape' ? 32 : 8;
@@ -40,8 +45,17 @@ export class StepJob extends JobHandler<TaskRound> {
     return this.work.forTask(run.task, attempt.signal, async (signal) => {
       const started = await this.tasks.decide(run.task, attempt.cause, (task) => startStep(task, run));
       if (!isAwaited(started, run)) return;
-      const outcome = await this.outcomeOf(started, { ...attempt, signal });
-      await this.tasks.decide(run.task, attempt.cause, (task) => endStep(task, run, outcome));
+      const end = (outcome: Outcome): Promise<unknown> =>
+        this.tasks.decide(run.task, attempt.cause, (task) => endStep(task, run, outcome));
+      const payers = [userOfQueue(attempt.owner)];
+      try {
+        await this.commands.execute(new RequireRoom(payers));
+        const outcome = await this.outcomeOf(started, { ...attempt, signal });
+        await ('result' in outcome ? this.commands.execute(new StoreIfRoom(payers, () => end(outcome))) : end(outcome));
+      } catch (error) {
+        if (!(error instanceof OverQuota)) throw error;
+        await end({ failure: { code: 'over_quota', message: error.message } });
+      }
     });
   }
 
@@ -72,6 +86,7 @@ function finalFailure(err: unknown, task: string, { signal, last }: Attempt): Fa
 
 export const stepJobs: Provider[] = (['scrape', ...STAGE_NAMES] as const).map((step) => ({
   provide: `${step} job`,
-  inject: [Tasks, Steps, RunningWork],
-  useFactory: (tasks: Tasks, steps: Steps, work: RunningWork) => new StepJob(step, tasks, steps, work),
+  inject: [Tasks, Steps, RunningWork, CommandBus],
+  useFactory: (tasks: Tasks, steps: Steps, work: RunningWork, commands: CommandBus) =>
+    new StepJob(step, tasks, steps, work, commands),
 }));

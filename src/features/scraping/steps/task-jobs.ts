@@ -34,6 +34,11 @@ const NOBODY = 'nobody';
 /** The ids of users' own tasks begin with `t`. */
 const OF_AN_ENTRY = { 'payload.task': /^[^t]/ };
 
+/** The user whose queue this is. The names of the anonymous queues are no account's. */
+export function userOfQueue(owner: string): string {
+  return owner.replace(SOURCES, '');
+}
+
 const schema = new Schema<TaskOwner>({
   _id: String,
   owner: { type: String, index: true },

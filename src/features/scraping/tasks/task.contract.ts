@@ -43,6 +43,7 @@ const ERROR_CODES = [
   ...PAGE_ERROR_CODES.filter((code) => code !== 'host_busy'),
   'too_complex',
   ...STAGE_NAMES.flatMap((name) => STAGES[name].errorCodes ?? []),
+  'over_quota',
   'internal',
 ];
 
