@@ -1,5 +1,6 @@
 import { SerialisedString } from '../../platform/http/serialised-string.js';
 import type { ArrivedEntry } from '../reading/entries/arrival.queries.js';
+import { firstWords } from './first-words.js';
 import type { Contents, Item } from './greader.contract.js';
 import { feedId, labelId, longItemId, READING_LIST, stateId } from './names.js';
 
@@ -13,7 +14,7 @@ function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullTe
   const href = entry.url ?? '';
   return {
     id: longItemId(id),
-    title: entry.title || '(no title)',
+    title: entry.title || firstWords(entry.contentJson) || '(no title)',
     author: entry.author ?? '',
     published,
     updated: published,

@@ -4,7 +4,7 @@ import { BLOCK_ELEMENTS, MATHML_TOKENS, TABLE_PARTS } from '../elements.js';
 import { withScriptsAsText } from '../text/superscripts.js';
 import { formulaOf } from '../text/tex.js';
 import { isElement, type PageElement, parseTree } from '../tree.js';
-import { filterHtml, sanitiseHtml } from './sanitise.js';
+import { filterHtml } from './sanitise.js';
 
 const SEPARATORS = new Set([...BLOCK_ELEMENTS, ...TABLE_PARTS, 'audio', 'br', 'img', 'rt', 'video']);
 const SEPARATING_TAG = `</?(?:${[...SEPARATORS].join('|')})\\b[^>]*>`;
@@ -29,9 +29,9 @@ export function htmlToText(html: string): string {
   return singleSpaced(withoutTags(filterHtml(html, 'about:blank'), BETWEEN_BLOCKS));
 }
 
-/** What a reader would see, on one line. Unlike `htmlToText`, it keeps the meaning of formulas and superscripts. */
+/** What a reader would see of sanitised HTML, on one line. Unlike `htmlToText`, it keeps the meaning of formulas and superscripts. */
 export function readableLine(html: string): string {
-  return singleSpaced(readableText(parseTree(sanitiseHtml(html, 'about:blank'), NO_LIMITS).root));
+  return singleSpaced(readableText(parseTree(html, NO_LIMITS).root));
 }
 
 /** As `readableLine`, for a normalised element, and with its white space as it is. */
