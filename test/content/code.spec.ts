@@ -88,3 +88,7 @@ it.each([
 ])('does not take %s for code', (_, written) => {
   expect(entry(written)).toBe(written.replace(/ class="\w+"/g, ''));
 });
+
+it('leaves out of a page a block that is only there for a script', async () => {
+  expect((await scraped('<pre class="brush: css hidden">p {}</pre>')).text).toBe('');
+});

@@ -94,3 +94,10 @@ describe('ids', () => {
     );
   });
 });
+
+it('sets apart the marks and notes that only a style set apart', () => {
+  expect(entry('In 2020<a class="footnote-anchor" href="#a">1</a><p id="a">Note</p>')).toBe(
+    'In 2020<sup><a href="#n1">1</a></sup><p id="n1">Note</p>',
+  );
+  expect(entry('The bar<span class="sidenote">of sand</span> moves.')).toBe('The bar<span> (of sand)</span> moves.');
+});

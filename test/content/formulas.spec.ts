@@ -1,6 +1,7 @@
 import MarkdownIt from 'markdown-it';
+import { extractContent } from '../../src/features/scraping/extraction/extract.js';
 import { textOfSanitised } from '../../src/platform/html/sanitising/plain-text.js';
-import { entry, scraped } from './forms.js';
+import { entry, PAGE, scraped } from './forms.js';
 
 const HALF = '<mfrac><mn>1</mn><mn>2</mn></mfrac>';
 const annotated = (attributes = '') =>
@@ -67,6 +68,7 @@ describe('a formula stands once', () => {
         '<img src="https://gazette.example/latex.php?latex=x" alt="\\tfrac12">',
         '\\tfrac12',
       ],
+      ['an attribute', '<span data-formula="a_1"><svg></svg></span>', '\\(a_1\\)', 'a_1', '\\(a_1\\)'],
       ['bare TeX for a script', '<span class="math">a_1</span>', '<span>\\(a_1\\)</span>', 'a_1', '\\(a_1\\)'],
       [
         'brackets that Chromium would not draw',
@@ -125,6 +127,7 @@ describe('superscripts, subscripts and fractions', () => {
       ['H<sub>2</sub>O and SO<sub>4</sub><sup>2-</sup> and <sup>14</sup>C', 'H₂O and SO₄²⁻ and ¹⁴C'],
       ['2<sup><i>k</i>+1</sup> and 10<sup>0.5</sup> and e<sup>x<sup>2</sup></sup>', '2^(k+1) and 10^(0.5) and e^(x²)'],
       ['V<sub>max</sub>', 'V_max'],
+      ['<sup>€</sup>18<sup>.50</sup> on the n<sup>th</sup> day', '€18.50 on the nth day'],
       ['the 1<sup>st</sup>, le 1<sup>er</sup>, Tidal<sup>TM</sup>', 'the 1st, le 1er, Tidal™'],
       ['2<sup>1</sup>&frasl;<sub>2</sub> cups', '2 1/2 cups'],
       [
@@ -152,4 +155,9 @@ describe('superscripts, subscripts and fractions', () => {
 it('gives search the tokens of a formula and the word before a footnote as words', () => {
   const html = entry(`${annotated()} H<sub>2</sub>O bar<sup><a href="#n">1</a></sup><p id="n">Sand</p>`);
   expect(textOfSanitised(html).trim().split(/\s+/)).toEqual(['1', '2', 'H2O', 'bar', '1', 'Sand']);
+});
+
+it("keeps a superscript's meaning in a page's title", async () => {
+  const html = '<title>106 tides</title><h1>10<sup>6</sup> tides</h1><p>That is a lot.</p>';
+  expect((await extractContent({ html, url: PAGE })).title).toBe('10⁶ tides');
 });

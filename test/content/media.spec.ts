@@ -43,6 +43,7 @@ describe('tracking', () => {
 
   it.each([
     '<img src="/smile.png" width="16" height="16">',
+    '<img src="/boat.png" style="width:0;height:0;min-width:100%;min-height:100%">',
     '<img src="/logo.svg" width="1" height="1">',
     '<img src="/boat.jpg" width="0" height="0">',
     '<img src="/boat.png" style="border-width:0;line-height:1">',

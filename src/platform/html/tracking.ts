@@ -53,6 +53,8 @@ export function isTrackingPixel(image: Attributes): boolean {
 }
 
 export function hasPixelSize(attributes: Attributes): boolean {
+  // A responsive image may be given no size at all, and a minimum that fills its box.
+  if (attributes.style?.includes('min-width')) return false;
   const sizeOf = (side: 'width' | 'height'): string | undefined =>
     (attributes.style && STYLED_SIZE[side].exec(attributes.style)?.[1]) || attributes[side];
   const sizes = [sizeOf('width'), sizeOf('height')].filter((size) => size !== undefined);

@@ -5,9 +5,11 @@ const PLAIN = '0123456789+-−–=()ni';
 const FORMS = { sup: '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ', sub: '₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₙᵢ' };
 const HAS_FORMS = /^[\d+\-−–=()ni]+$/;
 const ORDINAL = /^(?:st|nd|rd|th|er|re|ère|[eè]me|nde|de|ste)s?$/i;
+/** These are no exponents, whatever they follow: nth, Mme, Mlle. */
+const ABBREVIATION = /^(?:th|me|lle)s?$/i;
 const ORDINAL_FORMS: Partial<Record<string, string>> = { e: 'ᵉ', o: 'º', a: 'ª' };
-/** Signs and bracketed marks that read the same on the line. */
-const SAME_ON_LINE = /^(?:[*†‡§¶®©™℠°′″'+,\s]*|\[.*\])$/;
+/** Signs, bracketed marks, the cents of a price and the number of a note, which read the same on the line. */
+const SAME_ON_LINE = /^(?:[*†‡§¶®©™℠°′″'+,^\p{Sc}\s]*|\[.*\]|[.,]\d\d|\d+\.)$/u;
 const LONGEST_SCRIPT = 40;
 const LEVELS = 6;
 
@@ -56,11 +58,13 @@ function asText(script: Script, before: string): PageNode[] {
   if (HAS_FORMS.test(text)) return spaced(text.replace(/./g, (sign) => FORMS[script.tag].charAt(PLAIN.indexOf(sign))));
   if (script.tag === 'sup') {
     if (text === 'TM') return spaced('™');
-    const ordinal = /[\dIVX]$/.test(before) && (ORDINAL.test(text) ? text : text.length === 1 && ORDINAL_FORMS[text]);
+    if (ABBREVIATION.test(text)) return spaced(text);
+    const ordinal =
+      /(?:^|[\dIVX])$/.test(before) && (ORDINAL.test(text) ? text : text.length === 1 && ORDINAL_FORMS[text]);
     if (ordinal) return spaced(ordinal);
   }
   // Writers also use these elements for small print, which is attached to nothing.
-  const isSmallPrint = !/\S$/.test(before) && /\p{L}{2}.* |\p{L}{4}/u.test(text);
+  const isSmallPrint = !/\S$/.test(before) && /\p{L}{2}.* /u.test(text);
   if (isSmallPrint || SAME_ON_LINE.test(text)) return [raw];
   return spaced((script.tag === 'sup' ? '^' : '_') + grouped(text));
 }

@@ -1,5 +1,5 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { htmlToText } from '../../../../platform/html/sanitising/plain-text.js';
+import { htmlToText, readableText } from '../../../../platform/html/sanitising/plain-text.js';
 import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
 import { ARTICLE_TYPE, type StructuredData, typesOf } from './structured-data.js';
 
@@ -16,9 +16,10 @@ const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{
 const mayBeHeadline = ({ tag, attributes, holdsBlocks }: PageElement): boolean =>
   tag === 'h2' || (!holdsBlocks && /^(?:h3|p|div)$/.test(tag) && /tit[lur]|headline/i.test(attributes.class ?? ''));
 
-/** The page's title without the name of its site, and the heading that matchesTitle it. */
+/** The page's title without the name of its site, and the heading that matches it. */
 export function findTitle(page: Page, data: StructuredData, url: string): { title: string; heading?: PageElement } {
   const textOf = (element: PageElement): string => singleSpaced(rawText(element)).slice(0, LONGEST_TITLE);
+  const shownOf = (heading: PageElement): string => singleSpaced(readableText(heading)).slice(0, LONGEST_TITLE);
   const titleTag = page.elements.find(
     ({ tag, parent }) => tag === 'title' && /^(?:head|html|body)$/.test(parent?.tag ?? ''),
   );
@@ -44,9 +45,9 @@ export function findTitle(page: Page, data: StructuredData, url: string): { titl
   };
   const firstLevel = findAll(page.root, ({ tag }) => tag === 'h1');
   const match = firstLevel.find(matchesTitle) ?? findAll(page.root, mayBeHeadline).find(matchesTitle);
-  if (match) return { title: textOf(match), heading: match };
+  if (match) return { title: shownOf(match), heading: match };
   const heading = firstLevel.find((h1) => textOf(h1) !== '' && !isSiteName(textOf(h1)));
-  return { title: titles[0] ?? (heading ? textOf(heading) : (declared[0] ?? '')), heading };
+  return { title: titles[0] ?? (heading ? shownOf(heading) : (declared[0] ?? '')), heading };
 }
 
 function withoutSite(title: string, isSiteName: (text: string) => boolean): string {

@@ -24,6 +24,7 @@ const CODE_LINES = 'code-line cm-line token-line ec-line crayon-line ace_line vi
 const isWidget = classTest(WIDGETS);
 const isLineHolder = classTest(LINE_HOLDERS);
 const isCodeLine = classTest(CODE_LINES);
+const isHidden = classTest('hidden');
 const isLine = classTest('line');
 const mayBeSign = classTest(`${WIDGETS} ${LINE_HOLDERS} ${CODE_LINES} line`);
 const LANGUAGE =
@@ -54,6 +55,7 @@ export const codeBlocks: Rule = {
 const isStyledAsCode = (style: string | undefined): boolean =>
   style !== undefined && /white-space\s*:\s*pre\s*(?:;|$)/.test(style) && /monospace/i.test(style);
 const isCode = ({ tag }: PageElement): boolean => tag === 'pre' || tag === 'code';
+const asLine = (element: PageElement): PageElement => ({ ...element, tag: 'div' });
 
 function blocksOf(element: PageElement): PageNode[] | undefined {
   const { tag, attributes, children } = element;
@@ -74,7 +76,7 @@ function isGutterBeside(element: PageElement): boolean {
   const siblings = element.parent?.children ?? [];
   if (siblings.length > 12 || !isGutter(element)) return false;
   return siblings.some(
-    (sibling) => sibling !== element && findWithin(sibling, 1, isCode) && !isNumbering(sibling as PageElement),
+    (sibling) => sibling !== element && findWithin(sibling, 1, isCode) && isElement(sibling) && !isNumbering(sibling),
   );
 }
 
@@ -99,7 +101,7 @@ function holdsOnlyLines(element: PageElement): boolean {
 function blocksOfPre(pre: PageElement): PageNode[] {
   const parts = childElements(pre).filter(({ tag }) => tag === 'code');
   const isOnlyParts = pre.children.every((node) =>
-    isElement(node) ? node.tag !== 'span' && node.tag !== 'br' : /^\s*\n\s*$|^$/.test(node.slice(0, 200)),
+    isElement(node) ? node.tag !== 'span' && node.tag !== 'br' : isBlank(node) && node.includes('\n'),
   );
   if (parts.length < 2 || !isOnlyParts) return [codeBlock(pre, pre.children)];
   const areVariants =
@@ -107,12 +109,7 @@ function blocksOfPre(pre: PageElement): PageNode[] {
     (parts.every((part) => LANGUAGE.test(part.attributes.class ?? '')) &&
       new Set(parts.map(({ attributes }) => attributes.class)).size > 1);
   if (areVariants) return parts.map((part) => codeBlock(part, part.children));
-  return [
-    codeBlock(
-      pre,
-      parts.map((part) => ({ ...part, tag: 'div' })),
-    ),
-  ];
+  return [codeBlock(pre, parts.map(asLine))];
 }
 
 /** A table with line numbers in one column and code in the last, in a single row or in a row for each line. */
@@ -128,7 +125,7 @@ function blocksOfTable(table: PageElement): PageNode[] | undefined {
     return rows.length === 1 && isColumn && holdsPre(last);
   };
   if (rows.length === 0 || !rows.every(isNumberedCode)) return undefined;
-  const lines = rows.flatMap((cells) => cells.slice(-1)).map((cell) => ({ ...cell, tag: 'div' }));
+  const lines = rows.flatMap((cells) => cells.slice(-1)).map(asLine);
   const captions = childElements(table).filter(({ tag }) => tag === 'caption');
   return [...captions.map(({ children }) => createElement('p', children)), codeBlock(table, lines)];
 }
@@ -140,7 +137,7 @@ function codeBlock(source: PageElement, content: PageNode[]): PageElement {
   const isPlainText = source.tag === 'pre' && !inner && !language;
   const { id, hidden, style, dir } = source.attributes;
   const code = isPlainText ? lines : [createElement('code', lines, { class: language && `language-${language}` })];
-  return createElement('pre', code, { id, hidden, style, dir });
+  return createElement('pre', code, { id, hidden: isHidden(source.attributes) ? '' : hidden, style, dir });
 }
 
 function languageOf(elements: (PageElement | null | undefined)[]): string | undefined {

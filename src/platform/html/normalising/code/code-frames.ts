@@ -14,7 +14,7 @@ export function dropCopyButtons(root: PageElement): void {
 }
 
 /**
- * A highlighter's frame around a block loses its toolbar. It also loses its class, such as `code-toolbar`, by which it
+ * A highlighter's frame around a block loses its toolbar. It also loses that word from its class, by which it
  * would be taken for a part of the site's navigation.
  */
 export function clearFrames(root: PageElement): void {
@@ -23,7 +23,7 @@ export function clearFrames(root: PageElement): void {
     if (tag !== 'div' || !/code|highlight|language-/i.test(attributes.class ?? '')) return tag !== 'pre';
     if (childElements(frame).filter((child) => child.tag === 'pre').length !== 1) return true;
     frame.children = frame.children.filter((child) => typeof child === 'string' || !isFramePart(child.attributes));
-    if (childElements(frame).length === 1) attributes.class = undefined;
+    attributes.class = attributes.class?.replaceAll('toolbar', '');
     return true;
   });
 }

@@ -16,8 +16,11 @@ const isPre = ({ tag }: PageElement): boolean => tag === 'pre';
 const isThemed = (element: PageElement | null): boolean =>
   /dark|light\b/i.test(`${element?.attributes.class} ${element?.attributes['data-theme']}`.replaceAll('highlight', ''));
 
+/** Takes away whatever could hide an element, and of its classes keeps only the language. */
 function show(element: PageElement): void {
-  element.attributes = { id: element.attributes.id };
+  const { attributes } = element;
+  attributes.hidden = attributes.style = undefined;
+  attributes.class = /\blang(?:uage)?-\S+/.exec(attributes.class ?? '')?.[0];
 }
 
 /** Some sites write each block twice, in light and in dark colours, and hide one by a style. */
@@ -32,8 +35,8 @@ export function dropThemeCopies(root: PageElement): void {
     if (!firstBox || firstBox.parent !== box?.parent || ![first, block, firstBox, box].some(isThemed)) continue;
     if (rawText(first) !== rawText(block)) continue;
     copies.add(block);
-    if (areSiblings) first.attributes.hidden = first.attributes.style = undefined;
-    else show(firstBox);
+    show(first);
+    show(firstBox);
   }
   if (copies.size > 0) prune(root, (element) => copies.has(element));
 }

@@ -26,12 +26,19 @@ const isDisplayed = classTest('katex-display MathJax_Display MathJax_SVG_Display
 const isTexHolder = classTest('math math-inline math-display katex-eq');
 const mayBeSign = classTest(`${MATHJAX_2} katex(?:-display|-eq)? mwe-math-element math(?:-inline|-display)?`);
 
+const texInAttribute = (attributes: Attributes): string | undefined =>
+  attributes['data-tex'] ?? attributes['data-latex'] ?? attributes['data-formula'];
+
 const isMathScript = (tag: string, { type }: Attributes): boolean => tag === 'script' && !!type?.startsWith('math/');
 
 /** Each formula becomes one `math` element, with any TeX in `alttext`. Without MathML it becomes TeX between delimiters. */
 export const formulas: Rule = {
   isSign: (tag, attributes) =>
-    isMathTag(tag) || tag === 'mjx-container' || isMathScript(tag, attributes) || mayBeSign(attributes),
+    isMathTag(tag) ||
+    tag === 'mjx-container' ||
+    isMathScript(tag, attributes) ||
+    mayBeSign(attributes) ||
+    texInAttribute(attributes) !== undefined,
   rewrite(root) {
     readScripts(root);
     walk(root, (element) => (readScripts(element), true));
@@ -44,6 +51,10 @@ export const formulas: Rule = {
 
 const delimited = (tex: string, isBlock: boolean): string => (isBlock ? `\\[${tex.trim()}\\]` : `\\(${tex.trim()}\\)`);
 
+/** The attributes that hold TeX have other uses too, so they count only on an element with nothing else to read. */
+const isDrawing = (node: PageNode): boolean =>
+  isElement(node) ? /^(?:svg|img|mjx-container)$/.test(node.tag) || isRendering(node.attributes) : isBlank(node);
+
 function formulaOf(element: PageElement): PageNode | undefined {
   const { tag, attributes } = element;
   if (isMathTag(tag)) {
@@ -52,9 +63,16 @@ function formulaOf(element: PageElement): PageNode | undefined {
     return math.children.length > 0 ? math : alttext ? delimited(alttext, display === 'block') : '';
   }
   const isBlock = isDisplayed(attributes) || /^(?:true|block)$/.test(attributes.display ?? '');
-  if (tag === 'mjx-container' || isRendering(attributes)) {
+  const source = texInAttribute(attributes)?.trim();
+  if (
+    tag === 'mjx-container' ||
+    isRendering(attributes) ||
+    (source && tag !== 'img' && element.children.every(isDrawing))
+  ) {
     const math = mathmlOf(element);
-    if (math && isBlock) math.attributes.display = 'block';
+    if (!math) return source ? delimited(source, isBlock || tag !== 'span') : undefined;
+    if (isBlock) math.attributes.display = 'block';
+    math.attributes.alttext ??= source;
     return math;
   }
   if (!isTexHolder(attributes) || !/^(?:span|div)$/.test(tag) || element.children.some(isElement)) return undefined;
