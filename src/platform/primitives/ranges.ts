@@ -42,10 +42,11 @@ export function intersect(a: Ranges, b: Ranges): Ranges {
   if (a.length > b.length) return intersect(b, a);
   const [only, first, last] = [a[0], b[0], b[b.length - 1]];
   if (only && first && last && only[0] <= first[0] && only[1] >= last[1]) return b;
-  const both: [number, number][] = [];
+  const both: (readonly [number, number])[] = [];
   for (const range of a) {
     for (let index = firstReaching(b, range[0]), other = b[index]; other && other[0] <= range[1]; other = b[++index]) {
-      both.push([Math.max(range[0], other[0]), Math.min(range[1], other[1])]);
+      const isInside = other[0] >= range[0] && other[1] <= range[1];
+      both.push(isInside ? other : [Math.max(range[0], other[0]), Math.min(range[1], other[1])]);
     }
   }
   return both;

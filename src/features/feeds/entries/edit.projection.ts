@@ -1,53 +1,80 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
-import type { Recorded } from '../../../platform/event-log/event.js';
-import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
+import type { Position } from '../../../platform/event-log/event-log.js';
+import type { EventRef, Recorded } from '../../../platform/event-log/event.js';
+import { between, includes, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
 import type { FeedEdits } from '../feed/feed.contract.js';
 import type { EntryProcessed, EntryRevised, EntrySpared, FeedErased } from '../feed/feed.events.js';
 import { type EntriesRemoved, isRemoval, REMOVAL_TYPES, removedBy } from '../feed/pruning.events.js';
-import { includes } from '../../../platform/primitives/ranges.js';
+import { FeedBlocksModel } from '../timeline/feed-blocks.js';
 
-type Handled = EntryRevised | EntryProcessed | EntrySpared | EntriesRemoved | FeedErased;
+type Handled = EntryRevised | EntryProcessed | EntrySpared | EntriesRemoved;
+
+interface EditBlock {
+  /** Each a sequence, and the position of that entry's last edit. Ascending. */
+  edits: [seq: number, position: Position][];
+  /** The last event of the feed's stream that changed the block. */
+  latest: EventRef;
+}
 
 /** Finds the entries that were edited after a position. It ignores discoveries, which are most of the log. */
 @Injectable()
-export class EditsModel extends CachedReadModel<FeedEdits, Handled> {
+export class EditsModel extends FeedBlocksModel<EditBlock, Handled, FeedEdits> {
   readonly name = 'edits';
+  override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = ['EntryRevised', 'EntryProcessed', 'EntrySpared', ...REMOVAL_TYPES, 'FeedErased'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
-  protected readonly schema = new Schema({ _id: Number, editedAt: Object, count: Number, latest: Object });
+  protected readonly schema = new Schema({
+    _id: String,
+    feed: { type: Number, index: true },
+    block: Number,
+    edits: Array,
+    latest: Object,
+  });
 
-  protected idsOf({ data }: Handled): number[] {
-    return [data.feed];
+  protected entriesOf({ data }: Recorded<Handled>): Ranges {
+    return 'seq' in data ? between(data.seq, data.seq) : 'entries' in data ? data.entries : [];
   }
 
-  protected evolve(before: FeedEdits | undefined, event: Recorded<Handled>, _id: number): FeedEdits | undefined {
+  protected override prefixOf({ type, data }: Recorded<Handled | FeedErased>): string | undefined {
+    return type === 'FeedCompacted' ? `${data.feed}:` : undefined;
+  }
+
+  protected evolveBlock(before: EditBlock | undefined, event: Recorded<Handled>): EditBlock | undefined {
     if (isRemoval(event)) return before && withoutRemoved(before, event);
     const { type, data, id, revision, position } = event;
-    if (type === 'FeedErased') return undefined;
-    const editedAt = before?.editedAt ?? {};
-    const count = (before?.count ?? 0) + (data.seq in editedAt ? 0 : 1);
-    editedAt[data.seq] = position;
-    if (type !== 'EntrySpared') return { _id, editedAt, count, latest: { id, revision, position } };
+    const edits = (before?.edits ?? []).filter(([seq]) => seq !== data.seq);
+    edits.push([data.seq, position]);
+    edits.sort((a, b) => a[0] - b[0]);
+    if (type !== 'EntrySpared') return { edits, latest: { id, revision, position } };
     // The original's position is lost, so sparing counts as an edit: a client that lacks the entry then still gets it.
     const { original } = data;
-    return {
-      _id,
-      editedAt,
-      count,
-      latest: before?.latest ?? { id: original.id, revision: original.revision, position: 0 },
-    };
+    return { edits, latest: before?.latest ?? { id: original.id, revision: original.revision, position: 0 } };
   }
 
-  protected sizeOf({ count }: FeedEdits): number {
-    return 250 + 40 * count;
+  protected viewOf(blocks: EditBlock[]): FeedEdits {
+    const latest = blocks.reduce<EventRef | undefined>(
+      (last, block) => (last && last.position >= block.latest.position ? last : block.latest),
+      undefined,
+    );
+    const editedBetween = (since: Position, until: Position): Ranges =>
+      rangesOf(
+        blocks
+          .filter((block) => block.latest.position > since)
+          .flatMap(({ edits }) => edits.filter(([, at]) => at > since && at <= until).map(([seq]) => seq)),
+      );
+    return { latest, editedBetween };
+  }
+
+  protected sizeOf({ edits }: EditBlock): number {
+    return 400 + 64 * edits.length;
   }
 }
 
-function withoutRemoved(edits: FeedEdits, event: Recorded<EntriesRemoved>): FeedEdits | undefined {
+function withoutRemoved(block: EditBlock, event: Recorded<EntriesRemoved>): EditBlock | undefined {
   const { type, id, revision, position } = event;
-  const remaining = Object.entries(edits.editedAt).filter(([seq]) => !includes(removedBy(event), Number(seq)));
-  if (remaining.length === 0) return undefined;
-  const latest = type === 'SparedEntriesErased' ? edits.latest : { id, revision, position };
-  return { _id: edits._id, editedAt: Object.fromEntries(remaining), count: remaining.length, latest };
+  const edits = block.edits.filter(([seq]) => !includes(removedBy(event), seq));
+  const latest = type === 'SparedEntriesErased' ? block.latest : { id, revision, position };
+  return edits.length > 0 ? { edits, latest } : undefined;
 }

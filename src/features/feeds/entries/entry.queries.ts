@@ -3,8 +3,8 @@ import { EditsModel } from './edit.projection.js';
 import { EntriesModel } from './entry.projection.js';
 import type { EntryBody, FeedEdits } from '../feed/feed.contract.js';
 
-/** In the order asked, each undefined if the feed has no edited entry. */
-export class GetFeedEdits extends Query<(FeedEdits | undefined)[]> {
+/** In the order asked. */
+export class GetFeedEdits extends Query<FeedEdits[]> {
   constructor(readonly feeds: readonly number[]) {
     super();
   }
@@ -14,8 +14,8 @@ export class GetFeedEdits extends Query<(FeedEdits | undefined)[]> {
 export class GetFeedEditsHandler implements IQueryHandler<GetFeedEdits> {
   constructor(private readonly model: EditsModel) {}
 
-  execute({ feeds }: GetFeedEdits): Promise<(FeedEdits | undefined)[]> {
-    return this.model.findMany(feeds);
+  execute({ feeds }: GetFeedEdits): Promise<FeedEdits[]> {
+    return this.model.ofFeeds(feeds);
   }
 }
 

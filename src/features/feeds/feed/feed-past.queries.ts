@@ -1,11 +1,21 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { EventStore } from '../../../platform/event-log/event-store.js';
-import type { FeedView } from './feed.contract.js';
+import { type FeedView, MAX_MILESTONES } from './feed.contract.js';
 import { feedStream } from './feed.events.js';
 import { emptyView, FeedsModel } from './feed.projection.js';
 import type { FeedCompacted } from './pruning.events.js';
 
 type Milestone = Parameters<FeedsModel['evolve']>[1];
+
+const MILESTONE_TYPES: Milestone['type'][] = [
+  'FeedRegistered',
+  'FeedFetched',
+  'FeedFailed',
+  'FeedGone',
+  'FeedRecovered',
+  'FeedMoved',
+  'FeedClockCorrected',
+];
 
 /** A feed's address, names and health at a time, without its entries. Undefined if it did not exist yet, or is erased. */
 export class GetFeedAt extends Query<FeedView | undefined> {
@@ -27,14 +37,24 @@ export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
   async execute({ feed, at }: GetFeedAt): Promise<FeedView | undefined> {
     const now = await this.model.find(feed);
     if (!now) return undefined;
-    const milestones: Milestone[] = [];
-    for (const revision of now.milestones) milestones.push(await this.store.at<Milestone>(feedStream(feed), revision));
+    const milestones = await this.milestonesOf(now);
     // An event that a wrong clock dated in the future still took place before those that follow it.
     const last = milestones.findLastIndex((event) => Date.parse(event.at) <= at.getTime());
     let then = await this.atTruncation(now);
     for (const event of milestones.slice(0, last + 1))
       then = this.model.evolve(then && { ...then, milestones: [] }, event, feed);
     return then && { ...then, pruned: now.pruned };
+  }
+
+  private async milestonesOf({ _id, milestones: revisions }: FeedView): Promise<Milestone[]> {
+    const milestones: Milestone[] = [];
+    if (revisions.length < MAX_MILESTONES) {
+      for (const revision of revisions) milestones.push(await this.store.at<Milestone>(feedStream(_id), revision));
+      return milestones;
+    }
+    for await (const event of this.store.read<Milestone>(feedStream(_id)))
+      if (MILESTONE_TYPES.includes(event.type)) milestones.push(event);
+    return milestones;
   }
 
   /** The oldest header that the log still has of a compacted feed. It also stands for any earlier time. */

@@ -65,6 +65,9 @@ export interface FeedHeader {
   failure: { reason: string; since: string } | null;
 }
 
+/** How many of its latest milestones a feed's view lists. With that many, a replay reads the whole stream. */
+export const MAX_MILESTONES = 256;
+
 export interface FeedView extends FeedHeader {
   _id: number;
   /** Set for a private feed. */
@@ -87,11 +90,10 @@ export interface FeedView extends FeedHeader {
 
 /** Which of a feed's entries have changed since they were discovered. */
 export interface FeedEdits {
-  _id: number;
-  /** By sequence: the position of the entry's last edit. */
-  editedAt: Record<number, Position>;
-  count: number;
-  latest: EventRef;
+  /** The entries whose last edit is after `since`, and at or before `until`. */
+  editedBetween(since: Position, until: Position): Ranges;
+  /** Undefined if the feed has no edited entry. */
+  latest: EventRef | undefined;
 }
 
 export interface PollResult {

@@ -4,7 +4,7 @@ import type { Recorded } from '../../../platform/event-log/event.js';
 import { noteRename } from '../../../platform/primitives/former-names.js';
 import { union } from '../../../platform/primitives/ranges.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
-import type { FeedView } from './feed.contract.js';
+import { type FeedView, MAX_MILESTONES } from './feed.contract.js';
 import type { FeedErased, FeedEvent } from './feed.events.js';
 import { failureAfter, failureNoLaterThan } from './failure.js';
 
@@ -70,7 +70,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       ...feed,
       ...fields,
       formerNames: noteRename(feed.formerNames, nameOf(feed), nameOf({ ...feed, ...fields }), position),
-      milestones: [...feed.milestones, revision],
+      milestones: [...feed.milestones, revision].slice(-MAX_MILESTONES),
       changedAt: position,
       latest,
     });
@@ -86,7 +86,9 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       case 'FeedCompacted': {
         const { url, owner, title, siteUrl, failure, head, pruned } = data.summary;
         const retained = feed.milestones.filter((each) => each >= data.truncation.firstRevision);
-        const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))].sort((a, b) => a - b);
+        const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))]
+          .sort((a, b) => a - b)
+          .slice(-MAX_MILESTONES);
         const header = { url, owner, title, siteUrl, failure };
         return { ...emptyView(_id, latest), ...header, head, pruned, milestones, compaction: revision };
       }

@@ -3,15 +3,7 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef, Stamped } from '../../../platform/event-log/event.js';
 import { entryId, type FeedEdits, splitEntryId } from '../../feeds/feed/feed.contract.js';
-import {
-  between,
-  includes,
-  intersect,
-  type Ranges,
-  rangesOf,
-  union,
-  valuesOf,
-} from '../../../platform/primitives/ranges.js';
+import { between, includes, intersect, type Ranges, union, valuesOf } from '../../../platform/primitives/ranges.js';
 import { headAt } from '../entries/as-of.js';
 import { type EntrySet, type ReaderEvent, RELEASING_TYPES } from '../reader/reader.events.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
@@ -108,11 +100,9 @@ function newOrEditedEntries(
   const { subscription, feed, edits } = subscribed;
   // The client drops a removed source's entries, also those that the user keeps.
   if (subscription.source === null && unsubscribed.has(feed._id)) return subscription.visible;
-  const edited = Object.entries(edits && edits.latest.position > since ? edits.editedAt : {})
-    .filter(([, position]) => position > since && position <= until)
-    .map(([seq]) => Number(seq));
+  const edited = edits?.editedBetween(since, until) ?? [];
   const arrived = between(headAt(subscribed, since) + 1, headAt(subscribed, until));
-  return union(union(arrived, rangesOf(edited)), saved[feed._id] ?? []);
+  return union(union(arrived, edited), saved[feed._id] ?? []);
 }
 
 function ownChangesIn(events: Stamped<ReaderEvent>[]): OwnChanges {

@@ -113,7 +113,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
     return subscribedFeeds.map(({ subscription, feed, timeline }, index) => {
       const edits = allEdits[index];
-      const { latest } = edits && edits.latest.position > feed.latest.position ? edits : feed;
+      const latest = edits?.latest && edits.latest.position > feed.latest.position ? edits.latest : feed.latest;
       return { subscription, feed, timeline, edits, latest };
     });
   }

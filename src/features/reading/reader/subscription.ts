@@ -1,6 +1,15 @@
 import { SEQUENCES } from '../../feeds/feed/feed.contract.js';
 import { includes, intersect, type Ranges, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
-import { FLAG_CHANGES, FLAG_NAMES, FLAGS, type Flags, KEEPING_FLAGS, mapFlags, type SetName } from './flags.js';
+import {
+  FLAG_CHANGES,
+  FLAG_NAMES,
+  type FlagEventType,
+  FLAGS,
+  type Flags,
+  KEEPING_FLAGS,
+  mapFlags,
+  type SetName,
+} from './flags.js';
 import { isSourceStart, type SourceOptions, type SourceStart, type SubscriptionEvent } from './reader.events.js';
 
 /**
@@ -23,11 +32,11 @@ export interface Subscription extends SourceOptions {
   sets: Sets;
 }
 
-type Sets = Record<SetName, Ranges>;
+export type Sets = Record<SetName, Ranges>;
 
 const ALL_SEQUENCES = upTo(SEQUENCES - 1);
-const EMPTY_SETS = mapSets(() => []);
-const NO_SOURCE = { source: null, name: null, category: null, processing: null };
+export const EMPTY_SETS = mapSets(() => []);
+export const NO_SOURCE = { source: null, name: null, category: null, processing: null };
 
 /** Gives a new object, or undefined when the user has nothing of the feed any more. */
 export function evolveSubscription(
@@ -49,9 +58,11 @@ export function evolveSubscription(
   // A spread would give each copy a hidden class of its own, and slow every loop over subscriptions.
   const after = Object.assign({}, before, changedFields(before, event));
   if (after.source !== null) return after;
-  const visible = keptEntries(after);
+  const touched = 'entries' in event.data ? (event.data.entries[feed] ?? []) : after.visible;
+  const released = KEEPING_FLAGS.reduce((rest, flag) => subtract(rest, after.sets[FLAGS[flag].set]), touched);
+  const visible = subtract(after.visible, released);
   if (visible.length === 0) return undefined;
-  return { ...after, visible, sets: mapSets((name) => intersect(after.sets[name], visible)) };
+  return { ...after, visible, sets: mapSets((name) => subtract(after.sets[name], released)) };
 }
 
 /** Those of `entries` that the user does not have yet become visible and unread. */
@@ -68,17 +79,22 @@ function changedFields(
   if (type === 'SourceChanged')
     return { name: data.name, category: data.category, processing: data.processing ?? null };
   if (type === 'SourceRemoved') return NO_SOURCE;
-  const { flag, value } = FLAG_CHANGES[type];
-  const { set, inSet } = FLAGS[flag];
-  return { sets: { ...sets, [set]: (value === inSet ? union : subtract)(sets[set], data.entries[feed] ?? []) } };
+  return { sets: withFlag(sets, type, data.entries[feed] ?? []) };
 }
 
-function mapSets(rangesOf: (name: SetName) => Ranges): Sets {
+/** The sets after an event of this type on these entries. */
+export function withFlag(sets: Sets, type: FlagEventType, entries: Ranges): Sets {
+  const { flag, value } = FLAG_CHANGES[type];
+  const { set, inSet } = FLAGS[flag];
+  return { ...sets, [set]: (value === inSet ? union : subtract)(sets[set], entries) };
+}
+
+export function mapSets(rangesOf: (name: SetName) => Ranges): Sets {
   return Object.fromEntries(Object.values(FLAGS).map(({ set }) => [set, rangesOf(set)])) as Sets;
 }
 
 /** The entries that stay with the user when there is no source. */
-export function keptEntries({ sets }: Subscription): Ranges {
+export function keptEntries({ sets }: Pick<Subscription, 'sets'>): Ranges {
   return KEEPING_FLAGS.reduce<Ranges>((kept, flag) => union(kept, sets[FLAGS[flag].set]), []);
 }
 
@@ -94,8 +110,4 @@ export function withFlags({ visible, sets }: Subscription, flags: Partial<Flags>
     if (flags[flag] !== undefined) ranges = (flags[flag] === inSet ? intersect : subtract)(ranges, sets[set]);
   }
   return ranges;
-}
-
-export function sizeOfSubscription({ visible, sets }: Subscription): number {
-  return 600 + 64 * Object.values(sets).reduce((count, ranges) => count + ranges.length, visible.length);
 }

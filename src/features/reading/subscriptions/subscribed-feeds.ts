@@ -95,7 +95,7 @@ export class SubscribedFeeds {
     const feed = this.feedsOfSources.get(source);
     const known = feed === undefined ? undefined : await this.subscriptions.one(user, feed);
     if (known?.source === source) return known;
-    const found = sourceIn((await this.subscriptions.group(user)).values(), source);
+    const found = sourceIn((await this.subscriptions.byFeed(user)).values(), source);
     this.feedsOfSources.set(found.source, found.feed);
     return found;
   }

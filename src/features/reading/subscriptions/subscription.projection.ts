@@ -1,38 +1,44 @@
 import { Injectable } from '@nestjs/common';
-import { Schema } from 'mongoose';
-import type { Position } from '../../../platform/event-log/event-log.js';
+import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
-import { type FormerNames, noteRename } from '../../../platform/primitives/former-names.js';
+import { noteRename } from '../../../platform/primitives/former-names.js';
+import { blocksOf, type Ranges, union } from '../../../platform/primitives/ranges.js';
+import { CachedReadModel, type Group } from '../../../platform/projections/read-models/cached-read-model.js';
+import type { AccountErased } from '../../accounts/account/account.events.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
-import { evolveSubscription, sizeOfSubscription, type Subscription } from '../reader/subscription.js';
-import { UserReadModel, type UserDoc } from './user-read-model.js';
+import { keptEntries } from '../reader/subscription.js';
+import {
+  AssembledSubscriptions,
+  type BlockDoc,
+  type HeaderDoc,
+  type PartDoc,
+  partId,
+  splitPartId,
+  type SubscriptionDoc,
+} from './subscription-docs.js';
+import { BLOCK_SEQUENCES, changesHeader, evolveBlock, evolveHeader, type Header } from './subscription-parts.js';
 
-export interface SubscriptionDoc extends Subscription, UserDoc {
-  /** Where in the log the source was added, or started if it was pending. */
-  addedAt: Position;
-  /** When, in milliseconds. */
-  addedTime: number;
-  /** Earlier values of `ownName`. */
-  formerNames: FormerNames;
-}
+export type { SubscriptionDoc };
+
+type Handled = SubscriptionEvent | AccountErased;
 
 /** The name that a source has whatever its feed is called, if any. */
-export function ownName({ name, pendingUrl }: Subscription): string | null {
+export function ownName({ name, pendingUrl }: Header): string | null {
   return name ?? pendingUrl ?? null;
 }
 
 /** What each user sees of each feed and has marked there: the model behind unread counts and entry lists. */
 @Injectable()
-export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, SubscriptionEvent> {
+export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   readonly name = 'subscriptions';
-  override readonly version = 3;
-  override readonly oldestReadableVersion = 3;
+  override readonly version = 4;
+  override readonly oldestReadableVersion = 4;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
-  protected readonly schema = new Schema<SubscriptionDoc>({
+  protected readonly schema = new Schema<PartDoc>({
     _id: String,
     user: { type: String, index: true },
-    feed: Number,
+    feed: { type: Number, index: true },
     source: String,
     name: String,
     category: Number,
@@ -44,27 +50,87 @@ export class SubscriptionsModel extends UserReadModel<SubscriptionDoc, Subscript
     saved: Boolean,
     visible: [[Number]],
     formerNames: Object,
+    block: Number,
     sets: Object,
+    carried: [[Number]],
   });
+  private readonly assembled = new WeakMap<Group<PartDoc>, AssembledSubscriptions>();
 
-  protected numbersOf(event: SubscriptionEvent): number[] {
-    return feedsOf(event);
+  /** By feed number. Later queries change the map in place. */
+  async byFeed(user: string): Promise<ReadonlyMap<number, SubscriptionDoc>> {
+    const group = await this.group(user);
+    const subscriptions = this.assembled.get(group) ?? new AssembledSubscriptions(group);
+    this.assembled.set(group, subscriptions);
+    return subscriptions.current();
   }
 
-  protected evolveOwn(
-    doc: SubscriptionDoc | undefined,
-    event: Recorded<SubscriptionEvent>,
-    feed: number,
-  ): Omit<SubscriptionDoc, keyof UserDoc> | undefined {
-    const subscription = evolveSubscription(doc, event, feed);
+  async allOf(user: string): Promise<SubscriptionDoc[]> {
+    return [...(await this.byFeed(user)).values()];
+  }
+
+  async one(user: string, feed: number): Promise<SubscriptionDoc | undefined> {
+    return (await this.byFeed(user)).get(feed);
+  }
+
+  /** The entries of a feed on which any user has a flag that keeps them. */
+  async keptIn(feed: number): Promise<Ranges> {
+    const blocks = await (await this.model()).find({ feed, block: { $exists: true } }).lean<BlockDoc[]>();
+    return blocks.reduce<Ranges>((kept, block) => union(kept, keptEntries(block)), []);
+  }
+
+  protected idsOf(event: Recorded<Handled>): string[] {
+    if (event.type === 'AccountErased') return [];
+    const { data } = event;
+    return feedsOf(event).flatMap((feed) => [
+      ...(changesHeader(event) ? [partId(data.user, feed)] : []),
+      ...blocksOf(('entries' in data && data.entries[feed]) || [], BLOCK_SEQUENCES).map((block) =>
+        partId(data.user, feed, block),
+      ),
+    ]);
+  }
+
+  protected override prefixOf(event: Recorded<Handled>): string | undefined {
+    return isSourceStart(event) || event.type === 'SourceRemoved'
+      ? partId(event.data.user, event.data.feed, '')
+      : undefined;
+  }
+
+  protected evolve(before: PartDoc | undefined, event: Recorded<Handled>, _id: string): PartDoc | undefined {
+    if (event.type === 'AccountErased') return undefined;
+    const { feed, block } = splitPartId(_id);
+    const ids = { _id, user: event.data.user, feed };
+    if (block !== undefined) {
+      const flags = evolveBlock(before as BlockDoc | undefined, event, { feed, block });
+      return flags && Object.assign(ids, flags);
+    }
+    const doc = before as HeaderDoc | undefined;
+    const header = evolveHeader(doc, event, feed);
+    if (!header) return undefined;
     const { addedAt, addedTime } =
       doc && !isSourceStart(event) ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
-    if (!subscription) return undefined;
-    const formerNames = doc ? noteRename(doc.formerNames, ownName(doc), ownName(subscription), event.position) : [];
-    return Object.assign(subscription, { addedAt, addedTime, formerNames });
+    const isSameSource = doc && doc.source !== null && header.source !== null;
+    const formerNames = isSameSource ? noteRename(doc.formerNames, ownName(doc), ownName(header), event.position) : [];
+    return Object.assign(ids, header, { addedAt, addedTime, formerNames });
   }
 
-  protected sizeOf(doc: SubscriptionDoc): number {
-    return sizeOfSubscription(doc);
+  protected override changed(group: Group<PartDoc>, id: string): void {
+    this.assembled.get(group)?.noteChange(id);
+  }
+
+  protected override removes({ type, data }: Recorded<Handled>): mongo.Document | undefined {
+    return type === 'AccountErased' ? { user: data.user } : undefined;
+  }
+
+  protected override keyOf(id: string): string {
+    return id.slice(0, id.indexOf(':'));
+  }
+
+  protected override filterOf(users: string[]): mongo.Document {
+    return { user: { $in: users } };
+  }
+
+  protected sizeOf(doc: PartDoc): number {
+    const sets = 'block' in doc ? [doc.carried, ...Object.values(doc.sets)] : [doc.visible];
+    return 800 + 72 * sets.reduce((count, ranges) => count + ranges.length, 0);
   }
 }

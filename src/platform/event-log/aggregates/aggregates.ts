@@ -139,7 +139,9 @@ export class Aggregates {
     }
     this.activeStreams.delete(stream);
     if (!active.loaded || this.erasing.has(stream)) return;
-    this.cache.set(stream, active.loaded, { size: 1024 + Math.ceil(aggregate.sizeOf?.(active.loaded.state) ?? 0) });
+    // A state that is larger than the cache would otherwise be loaded for every decision.
+    const bytes = Math.min(aggregate.sizeOf?.(active.loaded.state) ?? 0, CACHE_BYTES / 8);
+    this.cache.set(stream, active.loaded, { size: 1024 + Math.ceil(bytes) });
   }
 
   /** Decides and commits the requests that fit in one append, and returns the others. */

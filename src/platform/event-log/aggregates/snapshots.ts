@@ -6,8 +6,8 @@ import { logger } from '../../telemetry/logger.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { EventStore } from '../event-store.js';
 
-/** Under MongoDB's limit for a document. A bigger state is folded from the last snapshot that fitted. */
-const MAX_BYTES = 16_000_000;
+/** A larger state is stored in several rows. */
+const PART_BYTES = 256 * 1024;
 const CIPHER = 'aes-256-gcm';
 
 interface Revisions {
@@ -18,7 +18,11 @@ interface Revisions {
 }
 
 interface Row extends Revisions {
+  /** The stream for the first part, and `STREAM#PART` for the others. */
   _id: string;
+  /** Missing in an older row, which holds a whole state. */
+  part?: number;
+  parts?: number;
   state: Buffer;
   iv: Buffer;
   tag: Buffer;
@@ -29,6 +33,8 @@ const schema = new Schema<Row>({
   version: Number,
   revision: Number,
   keyRevision: Number,
+  part: Number,
+  parts: Number,
   state: Buffer,
   iv: Buffer,
   tag: Buffer,
@@ -58,7 +64,10 @@ export class Snapshots implements OnApplicationBootstrap {
       const row = await this.rows.findOne({ _id: stream, version }).lean();
       if (!row) return undefined;
       const decipher = createDecipheriv(CIPHER, await this.keyOf(stream, row), row.iv).setAuthTag(row.tag);
-      const state = Buffer.concat([decipher.update(row.state), decipher.final()]);
+      const later = (row.parts ?? 1) > 1 ? await this.rows.find({ ...laterParts(stream), iv: row.iv }).lean() : [];
+      const parts = [row, ...later.sort((a, b) => (a.part ?? 0) - (b.part ?? 0))];
+      // If a part is missing, as after a save that was cut short, the tag does not match.
+      const state = Buffer.concat([...parts.map((part) => decipher.update(part.state)), decipher.final()]);
       return { state: deserialize(state), revision: row.revision };
     } catch (err) {
       logger.debug({ err, stream }, 'A snapshot could not be read');
@@ -69,7 +78,6 @@ export class Snapshots implements OnApplicationBootstrap {
   /** Gives the snapshot's size in bytes. */
   save(stream: string, revisions: Revisions, folded: unknown): number {
     const state = serialize(folded);
-    if (state.length > MAX_BYTES) return state.length;
     this.write(stream, revisions, state).catch((err: unknown) => {
       logger.debug({ err, stream }, 'A snapshot could not be saved');
     });
@@ -77,15 +85,19 @@ export class Snapshots implements OnApplicationBootstrap {
   }
 
   async erase(stream: string): Promise<void> {
-    await this.rows.deleteOne({ _id: stream });
+    await this.rows.deleteMany({ $or: [{ _id: stream }, laterParts(stream)] });
   }
 
   private async write(stream: string, revisions: Revisions, plain: Buffer): Promise<void> {
     const iv = randomBytes(12);
     const cipher = createCipheriv(CIPHER, await this.keyOf(stream, revisions), iv);
     const state = Buffer.concat([cipher.update(plain), cipher.final()]);
-    const row = { ...revisions, state, iv, tag: cipher.getAuthTag() };
-    await this.rows.updateOne({ _id: stream }, row, { upsert: true });
+    const shared = { ...revisions, parts: Math.ceil(state.length / PART_BYTES), iv, tag: cipher.getAuthTag() };
+    for (let part = shared.parts - 1; part >= 0; part--) {
+      const row = { ...shared, part, state: state.subarray(part * PART_BYTES, (part + 1) * PART_BYTES) };
+      await this.rows.updateOne({ _id: part === 0 ? stream : `${stream}#${part}` }, row, { upsert: true });
+    }
+    await this.rows.deleteMany({ ...laterParts(stream), part: { $gte: shared.parts } });
   }
 
   /** A hash of one event, with its random id and its secrets. Erasing or truncating that event destroys the key. */
@@ -104,4 +116,8 @@ export class Snapshots implements OnApplicationBootstrap {
   private async dropUnencrypted(): Promise<void> {
     if (await this.rows.exists({ iv: { $exists: false } })) await this.rows.collection.drop();
   }
+}
+
+function laterParts(stream: string): { _id: { $gt: string; $lt: string } } {
+  return { _id: { $gt: `${stream}#`, $lt: `${stream}#\uffff` } };
 }

@@ -1,0 +1,98 @@
+// A subscription as it is stored: a header, and a document for each block of sequences in which the user has set a flag.
+// Each part is folded without the others, so a click rewrites one block. Together they give what `evolveSubscription` does.
+import { between, intersect, joined, type Ranges, size, subtract, union } from '../../../platform/primitives/ranges.js';
+import { FLAG_CHANGES, KEEPING_FLAGS, FLAGS } from '../reader/flags.js';
+import { isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
+import {
+  EMPTY_SETS,
+  evolveSubscription,
+  keptEntries,
+  mapSets,
+  NO_SOURCE,
+  type Sets,
+  type Subscription,
+  withFlag,
+} from '../reader/subscription.js';
+
+export const BLOCK_SEQUENCES = 1024;
+
+/** `visible` has only what the source shows. A header stays after its source is removed, since blocks may keep entries. */
+export type Header = Omit<Subscription, 'sets'>;
+
+export interface FlagBlock {
+  block: number;
+  /** `unread` is all of the block that is not marked as read, whether it is visible or not. */
+  sets: Sets;
+  /** Entries that a flag kept when the source was added. The user has them even if the source hides them. */
+  carried: Ranges;
+}
+
+/** Whether an event changes the header. The others change only blocks. */
+export function changesHeader({ type, data }: SubscriptionEvent): boolean {
+  return !(type in FLAG_CHANGES) || 'saved' in data;
+}
+
+export function evolveHeader(before: Header | undefined, event: SubscriptionEvent, feed: number): Header | undefined {
+  if ('saved' in event.data) return { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, visible: [] };
+  if (event.type === 'SourceRemoved') return before && { ...before, ...NO_SOURCE, visible: [] };
+  const after: (Header & { sets?: Sets }) | undefined = evolveSubscription(
+    before && { ...before, sets: EMPTY_SETS },
+    event,
+    feed,
+  );
+  delete after?.sets;
+  return after;
+}
+
+/** Gives undefined for a block that has no flag set. */
+export function evolveBlock(
+  before: FlagBlock | undefined,
+  event: SubscriptionEvent,
+  { feed, block }: { feed: number; block: number },
+): FlagBlock | undefined {
+  const span = spanOf(block, block);
+  let { sets, carried } = before ?? { sets: { ...EMPTY_SETS, unread: span }, carried: [] as Ranges };
+  // An entry that the user did not have, or has no longer, is unread when it comes.
+  const unreadUnless = (entries: Ranges, had: Ranges): Sets => ({
+    ...sets,
+    unread: union(sets.unread, subtract(entries, had)),
+  });
+  if (isSourceStart(event)) {
+    carried = union(carried, keptEntries({ sets }));
+    sets = unreadUnless(span, carried);
+  } else if (event.type === 'SourceRemoved') {
+    carried = [];
+    sets = unreadUnless(span, keptEntries({ sets }));
+  } else if (event.type !== 'SourceChanged') {
+    const entries = intersect(span, event.data.entries[feed] ?? []);
+    if (event.data.saved) sets = unreadUnless(entries, keptEntries({ sets }));
+    sets = withFlag(sets, event.type, entries);
+  }
+  const keepsAny = carried.length > 0 || KEEPING_FLAGS.some((flag) => sets[FLAGS[flag].set].length > 0);
+  return keepsAny || size(sets.unread) < BLOCK_SEQUENCES ? { block, sets, carried } : undefined;
+}
+
+/** `blocks` are in ascending order. Gives undefined if the user has nothing of the feed. */
+export function assemble(
+  header: Header,
+  blocks: readonly FlagBlock[],
+): Pick<Subscription, 'visible' | 'sets'> | undefined {
+  const visible =
+    header.source === null
+      ? joined(blocks.map(keptEntries))
+      : union(header.visible, joined(blocks.map(({ carried }) => carried)));
+  if (header.source === null && visible.length === 0) return undefined;
+  const unreadParts = blocks.flatMap(({ block, sets }, index) => [
+    spanOf((blocks[index - 1]?.block ?? -1) + 1, block - 1),
+    sets.unread,
+  ]);
+  unreadParts.push(spanOf((blocks.at(-1)?.block ?? -1) + 1, Infinity));
+  const sets = mapSets((name) =>
+    name === 'unread' ? intersect(visible, joined(unreadParts)) : joined(blocks.map((each) => each.sets[name])),
+  );
+  return { visible, sets };
+}
+
+function spanOf(firstBlock: number, lastBlock: number): Ranges {
+  return between(firstBlock * BLOCK_SEQUENCES, (lastBlock + 1) * BLOCK_SEQUENCES - 1);
+}
