@@ -16,7 +16,7 @@ import type { Verifiable } from '../../platform/projections/verification/verifia
 import { softLimit } from '../../platform/concurrency/soft-limit.js';
 import { Threads } from '../../platform/workers/threads.js';
 import { changesOf, INDEXED_TYPES } from './index-changes.js';
-import type { Lookup } from './index-reader.js';
+import type { Lookup, UnindexedEntry } from './index-reader.js';
 import type * as writer from './index-writer.js';
 import { verifyIndex } from './verify-index.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
@@ -25,6 +25,8 @@ import { Checkpoints } from '../../platform/projections/runner/checkpoints.js';
 import { logger } from '../../platform/telemetry/logger.js';
 
 const SLOW_MS = 5;
+/** Enough for an index that has no backlog. */
+const BRIEF_WAIT_MS = 200;
 
 type Writer = typeof writer;
 
@@ -71,9 +73,26 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     this.localCopyId = log.shared ? persistentId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
-  /** Waits until the index has all that this node has seen of these feeds, so another user's import holds up no search. */
-  async find(terms: Lookup['terms'], feeds: number[], among: Lookup['among']): Promise<Float64Array> {
-    const generation = await this.projector.generationWith(this, this.changes.latestOf(feeds));
+  /** The position at which the index has all that this node has seen of a feed. */
+  neededFor(feed: number): Position {
+    return this.changes.latestOf([feed]);
+  }
+
+  /** How far the index has got, after a moment's wait for it to reach `position`. */
+  async progressTowards(position: Position): Promise<Position> {
+    await this.projector.generationWith(this, Math.min(position, 1));
+    const progress = this.projector.progressOf(this);
+    await this.projector.reached(progress, position, BRIEF_WAIT_MS);
+    return progress.applied.value;
+  }
+
+  findAmong(terms: Lookup['terms'], entries: UnindexedEntry[]): Promise<number[]> {
+    return this.limit(() => this.readers.run({ terms, entries }, { name: 'findAmong' })) as Promise<number[]>;
+  }
+
+  /** Waits until the index has applied the log up to `position`. */
+  async find(terms: Lookup['terms'], among: Lookup['among'], position: Position): Promise<Float64Array> {
+    const generation = await this.projector.generationWith(this, position);
     const lookup: Lookup = { file: this.fileOf(generation), epoch: this.epoch, terms, among };
     return (await this.rebuildIfDamaged(generation, () =>
       this.limit(() => this.readers.run(lookup, { name: 'find' })),

@@ -1,4 +1,5 @@
 import { normalised } from '../../platform/html/characters.js';
+import { textOfSanitised } from '../../platform/html/sanitising/plain-text.js';
 
 /** Scripts in which a word can begin at any character. Korean has spaces, but joins particles to its words. */
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Bopomofo', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan']
@@ -23,6 +24,11 @@ const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
  */
 export function foldWords(text: string): string {
   return text.replace(BEYOND_ASCII, foldRun);
+}
+
+/** `foldWords` for the parts of an entry. */
+export function foldHtml(html: string[]): string {
+  return foldWords(html.map(textOfSanitised).join(' '));
 }
 
 function foldRun(run: string): string {
