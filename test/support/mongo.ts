@@ -4,12 +4,12 @@ import mongoose, { type mongo } from 'mongoose';
 import type { Feedlog } from './feedlog.js';
 
 /** The address of a running server's private MongoDB. */
-export function mongoUri({ dataDir }: Feedlog) {
+export function mongoUri({ dataDir }: Pick<Feedlog, 'dataDir'>) {
   const socket = (readdirSync(dataDir, { recursive: true }) as string[]).find((file) => file.endsWith('mongod.sock'));
   return `mongodb://${encodeURIComponent(join(dataDir, socket!))}/feedlog`;
 }
 
-export async function withMongo<Result>(feedlog: Feedlog, use: (database: mongo.Db) => Promise<Result>) {
+export async function withMongo<Result>(feedlog: Pick<Feedlog, 'dataDir'>, use: (database: mongo.Db) => Promise<Result>) {
   const client = new mongoose.mongo.MongoClient(mongoUri(feedlog));
   try {
     return await use(client.db());

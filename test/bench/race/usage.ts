@@ -28,6 +28,10 @@ function processes(roots: number[]) {
 
 export const cpuSeconds = (roots: number[]) => sum(processes(roots).map(({ cpu }) => cpu));
 
+/** What the processes have passed to `write` calls, to files and sockets alike. */
+export const bytesWritten = (roots: number[]) =>
+  sum(processes(roots).map(({ pid }) => Number(/^wchar: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, 'utf8'))![1])));
+
 export function machineCpuSeconds() {
   const [user, nice, system, , , irq, softirq, steal] = readFileSync('/proc/stat', 'utf8').split(/\s+/).slice(1, 9);
   return sum([user, nice, system, irq, softirq, steal].map(Number)) / 100;

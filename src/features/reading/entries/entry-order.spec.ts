@@ -3,46 +3,47 @@ import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
 import { runGroupOf } from '../../feeds/timeline/sorted-runs.js';
 import { firstInOrder, type SortPosition } from './entry-order.js';
 
-// Few distinct keys, so that feeds often tie. Ranges may run past a feed's last entry.
+const BLOCK = 4;
+
+// Few distinct keys, so that entries often tie. A null is a pruned entry, and ranges may run past a feed's last entry.
 const selection = fc.record({
-  sortKeys: fc.array(fc.integer({ min: -3, max: 12 }), { minLength: 1, maxLength: 10 }),
-  ranges: fc.array(fc.integer({ min: 1, max: 12 }), { maxLength: 14 }).map(rangesOf),
+  keys: fc.array(fc.option(fc.integer({ min: -3, max: 12 })), { maxLength: 20, size: 'max' }),
+  ranges: fc.array(fc.integer({ min: 1, max: 22 }), { maxLength: 30, size: 'max' }).map(rangesOf),
+  /** How many of its entries the feed has when the first page is read. One more comes before each later page. */
+  head: fc.nat(20),
 });
 
-it('pages exactly as sorting everything would', () => {
+const entriesOf = (keys: (number | null)[], feed: number): SortPosition[] =>
+  keys.flatMap((sortKey, index) => (sortKey === null ? [] : [{ sortKey, feed, seq: index + 1 }]));
+
+function groupsOf(entries: SortPosition[]) {
+  const blocks = new Set(entries.map(({ seq }) => Math.floor(seq / BLOCK)));
+  return [...blocks]
+    .map((block) => entries.filter(({ seq }) => Math.floor(seq / BLOCK) === block))
+    .map((rows) => runGroupOf(rows.map(({ seq }) => seq), rows.map(({ sortKey }) => sortKey)));
+}
+
+it('pages exactly as sorting everything would, while entries arrive in any order of date', () => {
   fc.assert(
     fc.property(
       fc.array(selection, { maxLength: 8 }),
       fc.constantFrom('newest', 'oldest'),
       fc.integer({ min: 1, max: 7 }),
       (given, order, limit) => {
-        const selections = given.map((each, index) => ({
-          ...each,
-          feed: index + 1,
-          groups: [
-            runGroupOf(
-              each.sortKeys.map((_, row) => row + 1),
-              each.sortKeys,
-            ),
-          ],
-        }));
-        const all = selections
-          .flatMap(({ feed, sortKeys, ranges }) =>
-            sortKeys
-              .map((sortKey, index) => ({ sortKey, feed, seq: index + 1 }))
-              .filter(({ seq }) => includes(ranges, seq)),
-          )
-          .sort((a, b) => a.sortKey - b.sortKey || a.feed - b.feed || a.seq - b.seq);
-        if (order === 'newest') all.reverse();
-
+        const compare = (a: SortPosition, b: SortPosition) =>
+          (order === 'newest' ? -1 : 1) * (a.sortKey - b.sortKey || a.feed - b.feed || a.seq - b.seq);
         let cursor: SortPosition | undefined;
-        for (let at = 0; at <= all.length; at += limit) {
-          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
-            sortKey,
-            feed,
-            seq,
-          }));
-          expect(page).toEqual(all.slice(at, at + limit));
+        for (let pages = 0; pages === 0 || cursor; pages++) {
+          const selections = given.map(({ keys, ranges, head }, index) => {
+            const entries = entriesOf(keys.slice(0, head + pages), index + 1);
+            return { feed: index + 1, ranges, entries, groups: groupsOf(entries) };
+          });
+          const rest = selections
+            .flatMap(({ entries, ranges }) => entries.filter(({ seq }) => includes(ranges, seq)))
+            .filter((entry) => !cursor || compare(entry, cursor) > 0)
+            .sort(compare);
+          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({ sortKey, feed, seq }));
+          expect(page).toEqual(rest.slice(0, limit));
           cursor = page.at(-1);
         }
       },

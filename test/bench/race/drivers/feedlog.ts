@@ -9,7 +9,8 @@ import { waitFor } from '../wait.js';
 import type { Driver, Entry, Id } from './driver.js';
 import { ServerProcess } from './server-process.js';
 
-const MAIN = fileURLToPath(new URL('../../../../dist/main.js', import.meta.url));
+/** FEEDLOG_MAIN names another build's `dist/main.js`, to compare two versions. */
+const MAIN = process.env.FEEDLOG_MAIN ?? fileURLToPath(new URL('../../../../dist/main.js', import.meta.url));
 const SETTINGS = {
   REGISTRATION: 'open',
   RATE_LIMIT: 'off',
