@@ -35,7 +35,10 @@ async function settle() {
 async function measure(times: number, work: () => Promise<unknown>) {
   const [cpu, bytes] = [cpuSeconds(feedlog.pids), bytesWritten(feedlog.pids)];
   for (let done = 0; done < times; done++) await work();
-  return { ms: ((cpuSeconds(feedlog.pids) - cpu) * 1000) / times, kB: (bytesWritten(feedlog.pids) - bytes) / 1000 / times };
+  return {
+    ms: ((cpuSeconds(feedlog.pids) - cpu) * 1000) / times,
+    kB: (bytesWritten(feedlog.pids) - bytes) / 1000 / times,
+  };
 }
 
 async function readerOf(name: string, entries: number) {
@@ -46,12 +49,17 @@ async function readerOf(name: string, entries: number) {
   const publish = async (added: number, listed: number) => {
     head += added;
     // Half an hour apart, a quarter of a million posts still lie in the past.
-    feed.publish(posts(head - listed + 1, head).map((post, index) => ({ ...post, date: new Date(1e12 + (head - index) * 18e5) })));
+    feed.publish(
+      posts(head - listed + 1, head).map((post, index) => ({ ...post, date: new Date(1e12 + (head - index) * 18e5) })),
+    );
     assert.equal((await user.ok('POST', `/source/${source.id}/refresh`)).discovered, added);
     await settle();
   };
-  while (head < entries) await publish(Math.min(ITEMS_PER_FILL, entries - head), Math.min(ITEMS_PER_FILL, entries - head));
-  const marked = Array.from({ length: Math.floor(entries / MARK_EVERY) }, (_, index) => String(firstId + index * MARK_EVERY));
+  while (head < entries)
+    await publish(Math.min(ITEMS_PER_FILL, entries - head), Math.min(ITEMS_PER_FILL, entries - head));
+  const marked = Array.from({ length: Math.floor(entries / MARK_EVERY) }, (_, index) =>
+    String(firstId + index * MARK_EVERY),
+  );
   while (marked.length > 0) await user.ok('POST', '/userfeeds/read', { ids: marked.splice(0, 1000) });
   return {
     user,
@@ -90,17 +98,22 @@ try {
       }
     }
   }
-  const rows = Object.entries(writes).map(([name, { ms, kB }]) => [name, { 'CPU ms': +ms.toFixed(1), 'kB written': Math.round(kB) }]);
+  const rows = Object.entries(writes).map(([name, { ms, kB }]) => [
+    name,
+    { 'CPU ms': +ms.toFixed(1), 'kB written': Math.round(kB) },
+  ]);
   console.table(Object.fromEntries(rows));
 
   const lists = { 'new feed': await listCost(readers.new.user), 'long feed': await listCost(readers.long.user) };
   const { user, firstId } = readers.long;
   await user.ok('POST', '/userfeeds/read', {});
-  for (let index = 0; index < 50; index++) await user.ok('PUT', `/userfeed/${firstId + index * Math.floor(ENTRIES / 50)}`, { is_read: false });
+  for (let index = 0; index < 50; index++)
+    await user.ok('PUT', `/userfeed/${firstId + index * Math.floor(ENTRIES / 50)}`, { is_read: false });
   await settle();
   const almostRead = await listCost(user);
   const many = client(await feedlog.createUser('many'));
-  const dated = (source: number) => posts(1, WINDOW).map((post) => ({ ...post, date: new Date(+post.date! + ((source * 7919) % 3600) * 1000) }));
+  const dated = (source: number) =>
+    posts(1, WINDOW).map((post) => ({ ...post, date: new Date(+post.date! + ((source * 7919) % 3600) * 1000) }));
   const urls = Array.from({ length: SOURCES }, (_, source) => publisher.feed(dated(source)).url);
   await pLimit(4).map(urls, (url) => many.ok('POST', '/source', { url }));
   await settle();
@@ -110,7 +123,9 @@ try {
   const ratios = ['poll', 'click'].flatMap((action) =>
     (['ms', 'kB'] as const).map((unit) => writes[`${action}, long feed`]![unit] / writes[`${action}, new feed`]![unit]),
   );
-  console.log(`A write costs at most ${Math.max(...ratios).toFixed(2)} times as much on the long feed. The goal is ${GOAL}.`);
+  console.log(
+    `A write costs at most ${Math.max(...ratios).toFixed(2)} times as much on the long feed. The goal is ${GOAL}.`,
+  );
   process.exitCode = Math.max(...ratios) <= GOAL ? 0 : 1;
 } finally {
   publisher.stop();

@@ -53,3 +53,16 @@ it('does not date the arrivals of a source that was added during the jump in the
   const { items } = await (await readerApp(feedlog, user)).stream('');
   expect(Number(items[0]!.crawlTimeMsec)).toBeLessThanOrEqual(clock.now());
 });
+
+it('lists a page that was saved during the jump below the pages and entries that came after it', async () => {
+  const user = await feedlog.user();
+  const save = (title: string) => user.ok('POST', '/userfeeds', { url: publisher.page('Text').url, title });
+  clock.advance(10 * DAY);
+  await save('during');
+  clock.advance(-10 * DAY);
+  await save('after');
+  await user.ok('POST', '/source', { url: publisher.feed(undated('latest')).url });
+  await user.ok('PUT', `/userfeed/${(await user.list('/userfeeds'))[0].id}`, { is_bookmarked: true });
+  const listed = await user.list('/userfeeds?is_bookmarked=true');
+  expect(listed.map(({ title }) => title)).toEqual(['latest', 'after', 'during']);
+});

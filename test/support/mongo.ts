@@ -9,7 +9,10 @@ export function mongoUri({ dataDir }: Pick<Feedlog, 'dataDir'>) {
   return `mongodb://${encodeURIComponent(join(dataDir, socket!))}/feedlog`;
 }
 
-export async function withMongo<Result>(feedlog: Pick<Feedlog, 'dataDir'>, use: (database: mongo.Db) => Promise<Result>) {
+export async function withMongo<Result>(
+  feedlog: Pick<Feedlog, 'dataDir'>,
+  use: (database: mongo.Db) => Promise<Result>,
+) {
   const client = new mongoose.mongo.MongoClient(mongoUri(feedlog));
   try {
     return await use(client.db());

@@ -93,6 +93,14 @@ export function size(ranges: Ranges): number {
   return total;
 }
 
+/** How many members lie between `from` and `to`, both included. */
+export function sizeWithin(ranges: Ranges, from: number, to: number): number {
+  let total = 0;
+  for (let index = firstReaching(ranges, from), range = ranges[index]; range && range[0] <= to; range = ranges[++index])
+    total += Math.min(range[1], to) - Math.max(range[0], from) + 1;
+  return Math.max(total, 0);
+}
+
 export function atOrAfter(ranges: Ranges, value: number): number | undefined {
   const range = ranges[firstReaching(ranges, value)];
   return range && Math.max(range[0], value);

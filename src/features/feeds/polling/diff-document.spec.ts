@@ -55,7 +55,10 @@ it('knows old items that return, changed or not, as a diff against all identitie
 
 it('holds nothing for forgotten entries, and still knows the others', async () => {
   const state = { ...feed, identities: [...feed.identities] };
-  forgetIdentities(state.identities, [[1, 4999], [5001, 8191]]);
+  forgetIdentities(state.identities, [
+    [1, 4999],
+    [5001, 8191],
+  ]);
   expect(state.identities.map(({ seqs }) => seqs.length)).toEqual([1, ENTRIES - 8191]);
   const { diff } = await poll(posts(4999, 5000), state);
   expect(diff).toMatchObject({ offered: [5000], discovered: [{ title: 'Post 4999' }] });

@@ -19,7 +19,13 @@ const found = (time: number, seq: number, published: number | null, more = {}): 
 ];
 
 it('takes the published time, capped at discovery, or else the date of a neighbour', () => {
-  const rows = rowsAfter(found(50, 1, 20), found(60, 2, 2), found(60, 3, null, { neighbourDate: 20 }), found(60, 4, 99), found(70, 5, null));
+  const rows = rowsAfter(
+    found(50, 1, 20),
+    found(60, 2, 2),
+    found(60, 3, null, { neighbourDate: 20 }),
+    found(60, 4, 99),
+    found(70, 5, null),
+  );
   expect(rows.sortKeys).toEqual([20, 2, 20, 60, 70]);
 });
 
@@ -53,8 +59,18 @@ it('has the same rows after a compaction, whether or not the truncated events we
 it('gives rising arrivals across blocks and gaps, also after the clock was set back a little', () => {
   const block = (seqs: number[], times: number[]) => ({ seqs, times, sortKeys: times, positions: seqs });
   const timeline = new Timeline([block([126, 127], [5, 5]), block([128, 129], [5, 4]), block([400], [7])]);
-  expect([126, 127, 128, 129, 400, 401].map((seq) => timeline.arrivalOf(seq))).toEqual([5000, 5001, 5002, 5003, 7000, undefined]);
-  expect(timeline.entries).toEqual([[126, 129], [400, 400]]);
+  expect([126, 127, 128, 129, 400, 401].map((seq) => timeline.arrivalOf(seq))).toEqual([
+    5000,
+    5001,
+    5002,
+    5003,
+    7000,
+    undefined,
+  ]);
+  expect(timeline.entries).toEqual([
+    [126, 129],
+    [400, 400],
+  ]);
   expect([0, 128, 399, 400].map((position) => timeline.lastAtPosition(position))).toEqual([0, 128, 129, 400]);
   expect([3, 6, 7].map((time) => timeline.lastAtTime(time))).toEqual([0, 129, 400]);
 });

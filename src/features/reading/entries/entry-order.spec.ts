@@ -20,7 +20,12 @@ function groupsOf(entries: SortPosition[]) {
   const blocks = new Set(entries.map(({ seq }) => Math.floor(seq / BLOCK)));
   return [...blocks]
     .map((block) => entries.filter(({ seq }) => Math.floor(seq / BLOCK) === block))
-    .map((rows) => runGroupOf(rows.map(({ seq }) => seq), rows.map(({ sortKey }) => sortKey)));
+    .map((rows) =>
+      runGroupOf(
+        rows.map(({ seq }) => seq),
+        rows.map(({ sortKey }) => sortKey),
+      ),
+    );
 }
 
 it('pages exactly as sorting everything would, while entries arrive in any order of date', () => {
@@ -42,7 +47,11 @@ it('pages exactly as sorting everything would, while entries arrive in any order
             .flatMap(({ entries, ranges }) => entries.filter(({ seq }) => includes(ranges, seq)))
             .filter((entry) => !cursor || compare(entry, cursor) > 0)
             .sort(compare);
-          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({ sortKey, feed, seq }));
+          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
+            sortKey,
+            feed,
+            seq,
+          }));
           expect(page).toEqual(rest.slice(0, limit));
           cursor = page.at(-1);
         }

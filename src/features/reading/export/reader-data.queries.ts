@@ -3,7 +3,7 @@ import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import { assertReadable } from '../../../platform/event-log/event.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
-import { intersect, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
+import { intersect, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
 import { entryOf } from '../entries/entry-view.js';
 import { publicReaderData } from '../history/shown.js';
@@ -51,9 +51,9 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   }
 
   private async *flags(user: string): AsyncGenerator<object> {
-    for (const { subscription, feed } of await this.subscribedFeeds.of(user, { withUnsubscribed: true })) {
+    for (const { subscription, feed, timeline } of await this.subscribedFeeds.of(user, { withUnsubscribed: true })) {
       const ids = (flags: FlagChanges): string[] =>
-        Array.from(valuesOf(intersect(upTo(feed.head), withFlags(subscription, flags))), (seq) =>
+        Array.from(valuesOf(intersect(timeline.entries, withFlags(subscription, flags))), (seq) =>
           String(entryId(feed._id, seq)),
         );
       yield {
@@ -67,8 +67,8 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   /** Includes saved pages that lost their bookmark: they stay stored while the user keeps any other. */
   private async *keptEntries(user: string): AsyncGenerator<object> {
     const wanted = (await this.subscribedFeeds.of(user, { withUnsubscribed: true })).flatMap((subscribed) => {
-      const { subscription, feed } = subscribed;
-      const seqs = subscription.saved ? upTo(feed.head) : keptEntries(subscription);
+      const { subscription, timeline } = subscribed;
+      const seqs = subscription.saved ? timeline.entries : keptEntries(subscription);
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {

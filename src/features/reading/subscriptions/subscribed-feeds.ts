@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { LRUCache } from 'lru-cache';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
+import { sizeWithin } from '../../../platform/primitives/ranges.js';
 import type { FeedView } from '../../feeds/feed/feed.contract.js';
 import { feedEvents } from '../../feeds/feed/feed.events.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
@@ -121,10 +122,10 @@ export function withFeed(subscription: SubscriptionDoc, feed: FeedView, timeline
   return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed, timeline };
 }
 
-export function unreadIn({ subscription, feed }: SubscribedFeed): number {
-  const { head } = feed;
+export function unreadIn({ subscription, feed, timeline }: SubscribedFeed): number {
   let count = 0;
-  for (const range of subscription.sets.unread) if (range[0] <= head) count += Math.min(range[1], head) - range[0] + 1;
+  for (const [from, to] of timeline.entries)
+    count += sizeWithin(subscription.sets.unread, from, Math.min(to, feed.head));
   return count;
 }
 

@@ -6,6 +6,7 @@ import type { SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
 import {
   assemble,
+  blocksWithin,
   changesHeader,
   evolveBlock,
   evolveHeader,
@@ -86,4 +87,13 @@ it('assembles from parts, each folded alone, the subscription that is folded who
     }),
     { seed: 1, numRuns: 400 },
   );
+});
+
+it('takes a block for pruned only if it has no entry left', () => {
+  expect(
+    blocksWithin([
+      [1, 1500],
+      [1502, 4094],
+    ]),
+  ).toEqual([0, 2]);
 });

@@ -1,6 +1,15 @@
 // A subscription as it is stored: a header, and a document for each block of sequences in which the user has set a flag.
 // Each part is folded without the others, so a click rewrites one block. Together they give what `evolveSubscription` does.
-import { between, intersect, joined, type Ranges, size, subtract, union } from '../../../platform/primitives/ranges.js';
+import {
+  between,
+  blocksOf,
+  intersect,
+  joined,
+  type Ranges,
+  size,
+  subtract,
+  union,
+} from '../../../platform/primitives/ranges.js';
 import { FLAG_CHANGES, KEEPING_FLAGS, FLAGS } from '../reader/flags.js';
 import { isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
 import {
@@ -91,6 +100,13 @@ export function assemble(
     name === 'unread' ? intersect(visible, joined(unreadParts)) : joined(blocks.map((each) => each.sets[name])),
   );
   return { visible, sets };
+}
+
+/** The blocks all of whose sequences are among `entries`. */
+export function blocksWithin(entries: Ranges): number[] {
+  // No entry has the sequence 0.
+  const sequences = union(entries, between(0, 0));
+  return blocksOf(entries, BLOCK_SEQUENCES).filter((block) => subtract(spanOf(block, block), sequences).length === 0);
 }
 
 function spanOf(firstBlock: number, lastBlock: number): Ranges {

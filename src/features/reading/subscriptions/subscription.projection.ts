@@ -5,6 +5,8 @@ import { noteRename } from '../../../platform/primitives/former-names.js';
 import { blocksOf, type Ranges, union } from '../../../platform/primitives/ranges.js';
 import { CachedReadModel, type Group } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { AccountErased } from '../../accounts/account/account.events.js';
+import type { FeedCompacted } from '../../feeds/feed/pruning.events.js';
+import { FLAGS, KEEPING_FLAGS } from '../reader/flags.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { keptEntries } from '../reader/subscription.js';
 import {
@@ -16,11 +18,18 @@ import {
   splitPartId,
   type SubscriptionDoc,
 } from './subscription-docs.js';
-import { BLOCK_SEQUENCES, changesHeader, evolveBlock, evolveHeader, type Header } from './subscription-parts.js';
+import {
+  BLOCK_SEQUENCES,
+  blocksWithin,
+  changesHeader,
+  evolveBlock,
+  evolveHeader,
+  type Header,
+} from './subscription-parts.js';
 
 export type { SubscriptionDoc };
 
-type Handled = SubscriptionEvent | AccountErased;
+type Handled = SubscriptionEvent | AccountErased | FeedCompacted;
 
 /** The name that a source has whatever its feed is called, if any. */
 export function ownName({ name, pendingUrl }: Header): string | null {
@@ -33,7 +42,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   readonly name = 'subscriptions';
   override readonly version = 4;
   override readonly oldestReadableVersion = 4;
-  readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased'] as const;
+  readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased', 'FeedCompacted'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
   protected readonly schema = new Schema<PartDoc>({
     _id: String,
@@ -79,7 +88,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   }
 
   protected idsOf(event: Recorded<Handled>): string[] {
-    if (event.type === 'AccountErased') return [];
+    if (event.type === 'AccountErased' || event.type === 'FeedCompacted') return [];
     const { data } = event;
     return feedsOf(event).flatMap((feed) => [
       ...(changesHeader(event) ? [partId(data.user, feed)] : []),
@@ -96,7 +105,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   }
 
   protected evolve(before: PartDoc | undefined, event: Recorded<Handled>, _id: string): PartDoc | undefined {
-    if (event.type === 'AccountErased') return undefined;
+    if (event.type === 'AccountErased' || event.type === 'FeedCompacted') return undefined;
     const { feed, block } = splitPartId(_id);
     const ids = { _id, user: event.data.user, feed };
     if (block !== undefined) {
@@ -118,7 +127,16 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   }
 
   protected override removes({ type, data }: Recorded<Handled>): mongo.Document | undefined {
-    return type === 'AccountErased' ? { user: data.user } : undefined;
+    if (type === 'AccountErased') return { user: data.user };
+    const blocks = type === 'FeedCompacted' ? blocksWithin(data.summary.pruned) : [];
+    if (type !== 'FeedCompacted' || blocks.length === 0) return undefined;
+    // Only read marks go. The other sets decide what the user has, and so what a client is told to remove.
+    const others = ['carried', ...KEEPING_FLAGS.map((flag) => `sets.${FLAGS[flag].set}`)];
+    return {
+      feed: data.feed,
+      block: { $in: blocks },
+      ...Object.fromEntries(others.map((field) => [field, { $size: 0 }])),
+    };
   }
 
   protected override keyOf(id: string): string {
