@@ -21,7 +21,9 @@ import { Checkpoints } from './platform/projections/runner/checkpoints.js';
 import { EraseStreamsHandler, ErasureSaga } from './platform/sagas/erasure.saga.js';
 import { IngestThrottle } from './platform/projections/ingest-throttle.js';
 import { Projector } from './platform/projections/runner/projector.js';
+import { MongoPurge } from './platform/space/mongo-purge.js';
 import { SpaceReclaimer } from './platform/space/space-reclaimer.js';
+import { Tombstones } from './platform/space/tombstones.js';
 import { WorkerPool } from './platform/workers/worker-pool.js';
 
 /** What is opened before the application starts, and closed after it. */
@@ -73,7 +75,15 @@ export class PlatformModule implements OnApplicationShutdown {
       module: PlatformModule,
       global: true,
       imports: [CqrsModule.forRoot(), DiscoveryModule],
-      providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler, SpaceReclaimer],
+      providers: [
+        ...services,
+        EnqueueJobsHandler,
+        ErasureSaga,
+        EraseStreamsHandler,
+        SpaceReclaimer,
+        Tombstones,
+        MongoPurge,
+      ],
       exports: [...services, DiscoveryModule],
     };
   }

@@ -8,13 +8,13 @@ const DEFLATED = Buffer.from([0x78, 0x01]);
 /** A row that is longer may go on in other pages. */
 const PAGE_ROW_BYTES = 15_000;
 
-/** The files in a folder. One that is deleted meanwhile is left out. */
+/** The regular files in a folder. One that is deleted meanwhile is left out. */
 export function filesIn(folder: string): Buffer[] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' }).flatMap((name) => {
     try {
       return [readFileSync(join(folder, name))];
     } catch (error) {
-      if (['ENOENT', 'EISDIR'].includes(error.code)) return [];
+      if (['ENOENT', 'EISDIR', 'ENXIO'].includes(error.code)) return [];
       throw error;
     }
   });

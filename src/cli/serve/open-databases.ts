@@ -12,6 +12,7 @@ import { coalesced } from '../../platform/concurrency/batched.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
 import { isOutage, Mongo } from '../../platform/mongo/mongo.js';
 import { checkDerivedData, dropDerivedData, originOf } from '../../platform/projections/derived-data.js';
+import { rewriteWorkCollections } from '../../platform/space/mongo-purge.js';
 import type { CleanupStack } from '../cleanup-stack.js';
 
 const ONE_DATABASE =
@@ -54,6 +55,7 @@ export async function openDatabases(
     await dropDerivedData(mongo, identity);
   }
   await checkDerivedData(mongo, identity, () => log.head());
+  if (!settings.MONGODB_URI) await rewriteWorkCollections(mongo);
 
   const claim = new DatabaseClaim(store);
   if (log.shared && !(await claim.take(origin.database)))

@@ -1,75 +1,124 @@
 import { unlessErased } from '../../platform/event-log/event-log.js';
 import type { EventStore } from '../../platform/event-log/event-store.js';
 import type { Recorded } from '../../platform/event-log/event.js';
+import type { Ranges } from '../../platform/primitives/ranges.js';
 import { entryId, SEQUENCES, splitEntryId } from '../feeds/feed/feed.contract.js';
 import {
   type EntryDiscovered,
+  type EntryEvent,
   type EntryProcessed,
   type EntryRevised,
+  type EntrySpared,
   type FeedErased,
   type FeedEvent,
   feedStream,
+  isEntryEvent,
+  originalOf,
+  sparedStream,
 } from '../feeds/feed/feed.events.js';
-import type { Batch, IndexedEntry, EntryRevisions } from './index-writer.js';
+import { isRemoval, REMOVAL_TYPES, removedBy, type SparedEntriesErased } from '../feeds/feed/pruning.events.js';
+import type { Batch, EntryRevisions, FeedKind, IndexedEntry } from './index-writer.js';
 
 export const INDEXED_TYPES = [
   'FeedRegistered',
   'EntryDiscovered',
   'EntryRevised',
   'EntryProcessed',
+  'EntrySpared',
   'FeedErased',
+  ...REMOVAL_TYPES,
 ] as const;
 
-type Changes = Pick<Batch, 'privateFeeds' | 'entries' | 'erased'>;
+type IndexedEvent = FeedEvent | FeedErased | EntrySpared | SparedEntriesErased;
+type Changes = Pick<Batch, 'feeds' | 'entries' | 'removed'>;
+
+export interface LogAccess {
+  store: EventStore;
+  /** For a feed whose `FeedRegistered` is truncated. */
+  kindOf(feed: number): Promise<FeedKind>;
+}
+
+export interface IndexAccess {
+  revisionsOf(ids: number[]): Promise<(EntryRevisions | undefined)[]>;
+  unknownFeeds(feeds: number[]): Promise<number[]>;
+}
 
 /** The events that an entry's words come from. */
 interface TextEvents {
   version?: Recorded<EntryDiscovered | EntryRevised>;
   fullText?: Recorded<EntryProcessed>;
+  /** The batch has the entry's discovery itself, so the index has nothing earlier. */
+  isNew?: boolean;
 }
 
 /** What a batch of events does to the index. Applying it twice is harmless. */
-export async function changesOf(
-  events: Recorded[],
-  store: EventStore,
-  revisionsOf: (ids: number[]) => Promise<(EntryRevisions | undefined)[]>,
-): Promise<Changes> {
-  const privateFeeds: number[] = [];
-  const erased: Changes['erased'] = [];
+export async function changesOf(events: Recorded[], log: LogAccess, index: IndexAccess): Promise<Changes> {
+  const feeds = new Map<number, FeedKind>();
+  const removed: Ranges[] = [];
   const touched = new Map<number, TextEvents>();
-  const touch = ({ feed, seq }: { feed: number; seq: number }, sources: TextEvents): unknown =>
-    touched.set(entryId(feed, seq), Object.assign(touched.get(entryId(feed, seq)) ?? {}, sources));
-  for (const event of events as Recorded<FeedEvent | FeedErased>[]) {
-    const { type, data } = event;
-    const { feed } = data;
-    if (type === 'FeedRegistered' && data.owner !== null) privateFeeds.push(feed);
-    if (type === 'FeedErased') erased.push({ feed, from: entryId(feed, 1), to: entryId(feed, SEQUENCES - 1) });
-    if (type === 'EntryDiscovered' || type === 'EntryRevised') touch(data, { version: event });
-    if (type === 'EntryProcessed' && data.changes.fullText) touch(data, { fullText: event });
+  for (const event of events as Recorded<IndexedEvent>[]) {
+    const { feed } = event.data;
+    if (event.type === 'FeedRegistered') feeds.set(feed, event.data.owner === null ? 'shared' : 'private');
+    else if (event.type === 'FeedErased') feeds.set(feed, 'erased');
+    else if (event.type === 'EntrySpared') noteText(touched, originalOf(event));
+    else if (isEntryEvent(event)) noteText(touched, event, event.type === 'EntryDiscovered');
+    else if (isRemoval(event)) removed.push(idsOf(feed, removedBy(event)));
   }
 
-  // The index keeps no text, so the part of an entry that did not change is read from the log.
-  const older = [...touched].filter(([, { version }]) => version?.type !== 'EntryDiscovered');
-  const stored = older.length > 0 ? await revisionsOf(older.map(([id]) => id)) : [];
-  for (const [index, [id, sources]] of older.entries()) {
-    sources.version ??= await eventAt(store, id, stored[index]?.version);
-    sources.fullText ??= await eventAt(store, id, stored[index]?.fullText);
-  }
-  return { privateFeeds, entries: [...touched].flatMap(indexed).sort((a, b) => a.id - b.id), erased };
+  const others = new Set([...touched.keys()].map((id) => splitEntryId(id).feed).filter((feed) => !feeds.has(feed)));
+  for (const feed of others.size > 0 ? await index.unknownFeeds([...others]) : [])
+    feeds.set(feed, await log.kindOf(feed));
+  for (const [feed, kind] of feeds) if (kind === 'erased') removed.push(idsOf(feed, [[1, SEQUENCES - 1]]));
+
+  const older = [...touched].filter(([, { isNew }]) => !isNew).map(([id]) => id);
+  const revisions = older.length > 0 ? await index.revisionsOf(older) : [];
+  const stored = new Map(older.map((id, at) => [id, revisions[at]]));
+  const entries: IndexedEntry[] = [];
+  for (const [id, texts] of touched) entries.push(...(await indexed(log.store, id, texts, stored.get(id))));
+  return { feeds: [...feeds], entries: entries.sort((a, b) => a.id - b.id), removed: removed.flat() };
 }
 
-async function eventAt<E extends FeedEvent>(
+function idsOf(feed: number, seqs: Ranges): Ranges {
+  return seqs.map(([from, to]) => [entryId(feed, from), entryId(feed, to)]);
+}
+
+/** The copy of a spared event may come after later events of its entry, so the highest revision counts. */
+function noteText(touched: Map<number, TextEvents>, event: Recorded<EntryEvent>, isNew = false): void {
+  if (event.type === 'EntryProcessed' && !event.data.changes.fullText) return;
+  const id = entryId(event.data.feed, event.data.seq);
+  const texts = touched.get(id) ?? { isNew };
+  const part = event.type === 'EntryProcessed' ? 'fullText' : 'version';
+  if (event.revision > (texts[part]?.revision ?? 0)) Object.assign(texts, { [part]: event });
+  touched.set(id, texts);
+}
+
+/** The index keeps no text, so the part of an entry that did not change is read from the log. */
+async function indexed(
   store: EventStore,
-  entry: number,
-  revision?: number | null,
-): Promise<Recorded<E> | undefined> {
-  return revision ? store.at<E>(feedStream(splitEntryId(entry).feed), revision).catch(unlessErased) : undefined;
+  id: number,
+  texts: TextEvents,
+  stored?: EntryRevisions,
+): Promise<IndexedEntry[]> {
+  const latest = (part: keyof EntryRevisions): number => Math.max(texts[part]?.revision ?? 0, stored?.[part] ?? 0);
+  const revisions = { version: latest('version'), fullText: latest('fullText') || null };
+  if (revisions.version === stored?.version && revisions.fullText === stored.fullText) return [];
+  const eventOf = async <Part extends keyof EntryRevisions>(part: Part): Promise<TextEvents[Part]> => {
+    if (latest(part) === (texts[part]?.revision ?? 0)) return texts[part];
+    return (await eventAt(store, id, latest(part))) as TextEvents[Part];
+  };
+
+  const [version, page] = [await eventOf('version'), (await eventOf('fullText'))?.data.changes.fullText];
+  const text = version && { title: version.data.title ?? '', html: [version.data.content, ...(page ? [page] : [])] };
+  return [{ id, feed: splitEntryId(id).feed, text, ...revisions }];
 }
 
-function indexed([id, { version, fullText }]: [number, TextEvents]): IndexedEntry[] {
-  if (!version) return [];
-  const { feed, title, content } = version.data;
-  const page = fullText?.data.changes.fullText;
-  const html = page ? [content, page] : [content];
-  return [{ id, feed, title: title ?? '', html, version: version.revision, fullText: fullText?.revision ?? null }];
+/** Undefined if the entry has since been pruned or erased. */
+async function eventAt(store: EventStore, entry: number, revision: number): Promise<Recorded<EntryEvent> | undefined> {
+  const { feed, seq } = splitEntryId(entry);
+  const copy = async (): Promise<Recorded<EntryEvent> | undefined> => {
+    for await (const spared of store.read<EntrySpared>(sparedStream(feed, seq)))
+      if (spared.data.original.revision === revision) return originalOf(spared);
+    return undefined;
+  };
+  return (await store.at<EntryEvent>(feedStream(feed), revision).catch(unlessErased)) ?? copy().catch(unlessErased);
 }

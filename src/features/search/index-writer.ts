@@ -3,13 +3,18 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
-import { textOfSanitised } from '../../platform/html/sanitising/plain-text.js';
-import { foldWords } from './words.js';
+import type { Ranges } from '../../platform/primitives/ranges.js';
+import { WordPurge } from './word-purge.js';
+import { foldHtml, foldWords } from './words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
 const TABLES = ['shared', 'private'] as const;
 export type Table = (typeof TABLES)[number];
+export type FeedKind = Table | 'erased';
+
+/** Private words go at once. Purging the shared table, which is the large one, takes at most 2% of the time. */
+const PURGE_REST_FACTORS: Record<Table, number> = { shared: 50, private: 1 };
 
 /** FTS5 would merge a megabyte at a time, which a search waits for. So each batch merges a page for this much text. */
 const CHARACTERS_PER_MERGED_PAGE = 1000;
@@ -24,6 +29,7 @@ export interface IndexCheckpoint {
 
 /** Where in its feed's stream an entry's latest version is, and its full text. A row is only ever written whole. */
 export interface EntryRevisions {
+  /** 0 while a replay of a truncated stream has met only the full text. */
   version: number;
   fullText: number | null;
 }
@@ -31,20 +37,22 @@ export interface EntryRevisions {
 export interface IndexedEntry extends EntryRevisions {
   id: number;
   feed: number;
-  title: string;
-  html: string[];
+  /** Missing if the log does not have the entry's version. */
+  text?: { title: string; html: string[] };
 }
 
 export interface Batch {
   file: string;
   mark: IndexCheckpoint;
-  privateFeeds: number[];
+  feeds: [feed: number, kind: FeedKind][];
   /** By rising id, since FTS5 starts a new segment whenever an id falls. */
   entries: IndexedEntry[];
-  erased: { feed: number; from: number; to: number }[];
+  /** The ids of entries that are gone for good. */
+  removed: Ranges;
 }
 
 const databases = new Map<string, Database.Database>();
+const purges = new Map<string, Record<Table, WordPurge>>();
 
 function connect(file: string): Database.Database {
   const known = databases.get(file);
@@ -60,6 +68,13 @@ function connect(file: string): Database.Database {
   database.pragma('cache_size = -4096');
   database.pragma('wal_autocheckpoint = 500');
   database.pragma('journal_size_limit = 4194304');
+  // The files of version 0.1.0 lack these.
+  database.exec(`
+    CREATE TABLE IF NOT EXISTS shared_feeds (feed INTEGER PRIMARY KEY) STRICT;
+    CREATE TABLE IF NOT EXISTS unpurged (name TEXT PRIMARY KEY, deletions INTEGER NOT NULL) STRICT;
+  `);
+  const purgeOf = (table: Table): WordPurge => new WordPurge(database, table, PURGE_REST_FACTORS[table]);
+  purges.set(file, { shared: purgeOf('shared'), private: purgeOf('private') });
   return database;
 }
 
@@ -98,9 +113,21 @@ export function revisionsOf({ file, ids }: { file: string; ids: number[] }): (En
   return withPlainErrors(() => ids.map((id) => select.get(id)));
 }
 
-export function apply({ file, mark, privateFeeds, entries, erased }: Batch): void {
+/** Those of `feeds` of which the file does not know whether they are private. */
+export function unknownFeeds({ file, feeds }: { file: string; feeds: number[] }): number[] {
+  const select = connect(file).prepare<[string], number>(
+    'SELECT value FROM json_each(?) WHERE value NOT IN shared_feeds AND value NOT IN (SELECT feed FROM private_feeds)',
+  );
+  return withPlainErrors(() => select.pluck().all(JSON.stringify(feeds)));
+}
+
+export function apply({ file, mark, feeds, entries, removed }: Batch): void {
   const database = connect(file);
-  const addPrivate = database.prepare('INSERT OR IGNORE INTO private_feeds VALUES (?, 0)');
+  const noteFeed: Record<FeedKind, Database.Statement> = {
+    shared: database.prepare('INSERT OR IGNORE INTO shared_feeds VALUES (?)'),
+    private: database.prepare('INSERT OR IGNORE INTO private_feeds VALUES (?, 0)'),
+    erased: database.prepare('REPLACE INTO private_feeds VALUES (?, 1)'),
+  };
   const isErased = database.prepare<[number], 0 | 1>('SELECT erased FROM private_feeds WHERE feed = ?').pluck();
   const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?)');
   const insertInto = (table: Table): Database.Statement =>
@@ -109,25 +136,29 @@ export function apply({ file, mark, privateFeeds, entries, erased }: Batch): voi
   const added = { shared: 0, private: 0 };
 
   const write = database.transaction(() => {
-    for (const feed of privateFeeds) addPrivate.run(feed);
-    for (const { id, feed, title, html, version, fullText } of entries) {
+    for (const [feed, kind] of feeds) noteFeed[kind].run(feed);
+    for (const { id, feed, text, version, fullText } of entries) {
       // A poll that was under way can bring entries after their feed is erased.
       const gone = isErased.get(feed);
       if (gone) continue;
-      const text = foldWords(html.map(textOfSanitised).join(' '));
-      const table = gone === undefined ? 'shared' : 'private';
-      insert[table].run(BigInt(id), text, foldWords(title));
-      added[table] += text.length + title.length;
       setParts.run(id, version, fullText);
+      if (!text) continue;
+      const words = foldHtml(text.html);
+      const table = gone === undefined ? 'shared' : 'private';
+      insert[table].run(BigInt(id), words, foldWords(text.title));
+      added[table] += words.length + text.title.length;
     }
     for (const table of TABLES) if (added[table] > 0) merge(database, table, added[table]);
-    erase(database, erased);
+    for (const table of deleteEntries(database, removed)) purges.get(file)?.[table].noteDeletion();
     database.prepare('REPLACE INTO mark VALUES (1, ?)').run(JSON.stringify(mark));
   });
   withPlainErrors(write);
-  if (erased.length > 0 && database.pragma('wal_checkpoint(TRUNCATE)', { simple: true }) !== 0) {
-    throw new Error('A long search is in the way of erasing from the index.');
-  }
+}
+
+/** Takes a step of each purge that is due. Gives the milliseconds until the next is, or Infinity. */
+export function purgeStep(): number {
+  const all = [...purges.values()].flatMap((tables) => Object.values(tables));
+  return withPlainErrors(() => Math.min(...all.map((purge) => purge.step())));
 }
 
 function merge(database: Database.Database, table: Table, characters: number): void {
@@ -135,16 +166,14 @@ function merge(database: Database.Database, table: Table, characters: number): v
   database.exec(`INSERT INTO ${table} (${table}, rank) VALUES ('merge', ${pages})`);
 }
 
-function erase(database: Database.Database, feeds: Batch['erased']): void {
-  let removed = 0;
-  for (const { feed, from, to } of feeds) {
-    const ids = [BigInt(from), BigInt(to)];
-    database.prepare('REPLACE INTO private_feeds VALUES (?, 1)').run(feed);
-    database.prepare('DELETE FROM parts WHERE id BETWEEN ? AND ?').run(ids);
-    removed += database.prepare('DELETE FROM private WHERE rowid BETWEEN ? AND ?').run(ids).changes;
-  }
-  // A deleted row is only marked as such. Its words stay until the segments that hold them are merged.
-  if (removed > 0) database.exec(`INSERT INTO private (private) VALUES ('optimize')`);
+/** Gives the tables that lost rows. */
+function deleteEntries(database: Database.Database, ids: Ranges): Table[] {
+  if (ids.length === 0) return [];
+  const deleteFrom = (table: Table | 'parts'): boolean => {
+    const statement = database.prepare(`DELETE FROM ${table} WHERE rowid BETWEEN ? AND ?`);
+    return ids.reduce((sum, [from, to]) => sum + statement.run(BigInt(from), BigInt(to)).changes, 0) > 0;
+  };
+  return deleteFrom('parts') ? TABLES.filter(deleteFrom) : [];
 }
 
 /** Deletes every index in a folder but those to `keep`. */
@@ -158,6 +187,7 @@ export function prune({ folder, keep }: { folder: string; keep: string[] }): voi
 function remove(file: string): void {
   databases.get(file)?.close();
   databases.delete(file);
+  purges.delete(file);
   for (const suffix of ['-wal', '-shm', '']) rmSync(file + suffix, { force: true });
 }
 

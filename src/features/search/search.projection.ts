@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
 import { Settings } from '../../platform/config/settings.js';
 import { EventLog, type Position, StreamErased } from '../../platform/event-log/event-log.js';
 import { EventStore } from '../../platform/event-log/event-store.js';
@@ -15,7 +16,9 @@ import type { Difference, Replay } from '../../platform/projections/verification
 import type { Verifiable } from '../../platform/projections/verification/verifiable.js';
 import { softLimit } from '../../platform/concurrency/soft-limit.js';
 import { Threads } from '../../platform/workers/threads.js';
-import { changesOf, INDEXED_TYPES } from './index-changes.js';
+import { pause, WakeSignal } from '../../platform/concurrency/wake-signal.js';
+import { GetFeedOwner } from '../feeds/feed/feed.queries.js';
+import { changesOf, INDEXED_TYPES, type LogAccess } from './index-changes.js';
 import type { Lookup, UnindexedEntry } from './index-reader.js';
 import type * as writer from './index-writer.js';
 import { verifyIndex } from './verify-index.js';
@@ -27,6 +30,8 @@ import { logger } from '../../platform/telemetry/logger.js';
 const SLOW_MS = 5;
 /** Enough for an index that has no backlog. */
 const BRIEF_WAIT_MS = 200;
+/** Purging looks for work at least this often, and waits this long after a failure. */
+const PURGE_CHECK_MS = 60_000;
 
 type Writer = typeof writer;
 
@@ -48,6 +53,10 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   private epoch = 0;
   /** The generations whose file is damaged, until `open` has replaced it. */
   private readonly damaged = new Set<number>();
+  private readonly logAccess: LogAccess;
+  private readonly removals = new WakeSignal();
+  private readonly stopping = new AbortController();
+  private purging?: Promise<void>;
 
   constructor(
     { DATA_DIR }: Settings,
@@ -57,8 +66,15 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     private readonly projector: Projector,
     private readonly checkpoints: Checkpoints,
     tail: LogTail,
+    queries: QueryBus,
   ) {
     super();
+    const kindOf: LogAccess['kindOf'] = async (feed) => {
+      const owner = await queries.execute(new GetFeedOwner(feed));
+      if (owner === undefined) return 'erased';
+      return owner === null ? 'shared' : 'private';
+    };
+    this.logAccess = { store, kindOf };
     this.changes = new LatestChanges(tail.position);
     const types = new Set<string>(this.types);
     tail.listen(({ type, data, position, unreadable }) => {
@@ -111,6 +127,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     }
     this.damaged.delete(generation);
     this.indexCheckpoints.set(generation, mark);
+    this.purging ??= this.purge(this.stopping.signal);
     return Math.min(checkpoint, mark.position);
   }
 
@@ -122,15 +139,19 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     const mark = { log: this.identity.id, position, last };
     const file = this.fileOf(generation);
     await this.rebuildIfDamaged(generation, async () => {
-      const changes = await changesOf(events, this.store, (ids) => this.call('revisionsOf', { file, ids }));
+      const changes = await changesOf(events, this.logAccess, {
+        revisionsOf: (ids) => this.call('revisionsOf', { file, ids }),
+        unknownFeeds: (feeds) => this.call('unknownFeeds', { file, feeds }),
+      });
       await this.call('apply', { file, mark, ...changes });
+      if (changes.removed.length > 0) this.removals.wake();
     });
     this.indexCheckpoints.set(generation, mark);
   }
 
   async verify(replay: Replay, report: (difference: Difference) => void): Promise<void> {
-    const { scratch, store } = this;
-    (await verifyIndex({ file: this.fileOf(replay.generation), scratch, store, replay })).forEach(report);
+    const { scratch, logAccess: log } = this;
+    (await verifyIndex({ file: this.fileOf(replay.generation), scratch, log, replay })).forEach(report);
   }
 
   override prune(keep: number[]): Promise<void> {
@@ -138,9 +159,24 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   }
 
   async onApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.purging;
     await this.readers.close();
     if (this.indexCheckpoints.size > 0) await this.call('close', undefined);
     await this.writer.destroy();
+  }
+
+  /** Takes the words of removed entries out of the files, in steps between which indexing goes on. */
+  private async purge(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      try {
+        const dueInMs = await this.call('purgeStep', undefined);
+        if (dueInMs > 0) await this.removals.wait(Math.min(dueInMs, PURGE_CHECK_MS), signal);
+      } catch (err) {
+        logger.warn({ err }, 'Removed words could not be purged from the search index; trying again');
+        await pause(PURGE_CHECK_MS, signal);
+      }
+    }
   }
 
   /** If `use` finds the file damaged, restarts this projection, whose `open` then begins with an empty file. */
@@ -163,7 +199,9 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   private async isOfThisLog({ log, last }: writer.IndexCheckpoint): Promise<boolean> {
     if (log !== this.identity.id) return false;
     try {
-      return !last || (await this.store.readPage(last.stream, last.revision - 1, 1)).events[0]?.id === last.id;
+      if (!last) return true;
+      const { events, truncated } = await this.store.readPage(last.stream, last.revision - 1, 1);
+      return truncated || events[0]?.id === last.id;
     } catch (error) {
       if (error instanceof StreamErased) return true;
       throw error;

@@ -1,10 +1,9 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { EventStore } from '../../platform/event-log/event-store.js';
 import { Conflict } from '../../platform/primitives/problems.js';
 import type { Difference, Replay } from '../../platform/projections/verification/replay.js';
 import { Threads } from '../../platform/workers/threads.js';
-import { changesOf } from './index-changes.js';
+import { changesOf, type LogAccess } from './index-changes.js';
 import type * as comparison from './index-comparison.js';
 import type * as writer from './index-writer.js';
 
@@ -14,12 +13,12 @@ interface Check {
   file: string;
   /** A folder that this may fill, and then removes. */
   scratch: string;
-  store: EventStore;
+  log: LogAccess;
   replay: Replay;
 }
 
 /** Compares a copy of the live index with a replay up to the same position, in a thread that no search waits for. */
-export async function verifyIndex({ file, scratch, store, replay }: Check): Promise<Difference[]> {
+export async function verifyIndex({ file, scratch, log, replay }: Check): Promise<Difference[]> {
   const thread = new Threads({ maxThreads: 1, idleTimeout: Infinity });
   const caller =
     (module: string) =>
@@ -34,7 +33,10 @@ export async function verifyIndex({ file, scratch, store, replay }: Check): Prom
     const mark = (await write('checkpointOf', live)) ?? { log: '', position: 0 };
     await write('reset', replayed);
     await replay.advance(mark.position, async (events) => {
-      const changes = await changesOf(events, store, (ids) => write('revisionsOf', { file: replayed, ids }));
+      const changes = await changesOf(events, log, {
+        revisionsOf: (ids) => write('revisionsOf', { file: replayed, ids }),
+        unknownFeeds: (feeds) => write('unknownFeeds', { file: replayed, feeds }),
+      });
       await write('apply', { file: replayed, mark, ...changes });
     });
     await write('close', undefined);
