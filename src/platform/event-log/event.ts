@@ -22,7 +22,7 @@ export type Stamped<E extends Event = Event> = E & Cause & { id: string; at: str
 
 export type Recorded<E extends Event = Event> = Stamped<E> & {
   position: Position;
-  /** The length of its data as JSON, for bounding buffers. */
+  /** The bytes of its data as JSON. */
   size: number;
   /** Why this version cannot read the event. Then `data` is not to be used. */
   unreadable?: string;

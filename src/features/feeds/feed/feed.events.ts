@@ -63,7 +63,7 @@ export type FeedNumberTaken = Event<'FeedNumberTaken', { feed: number }>;
 /** In `address-HASH`. The claim is what commits a public feed, and the latest one holds. */
 export type FeedAddressClaimed = Event<'FeedAddressClaimed', { feed: number }>;
 
-/** Only a private feed is ever erased. */
+/** A shared feed is erased only after its `FeedsClosed`. */
 export type FeedErased = Erasure<'FeedErased', { feed: number }>;
 
 export const feedEvents: EventKinds<
