@@ -1,8 +1,7 @@
 import { type DynamicModule, Module, type OnApplicationShutdown } from '@nestjs/common';
 import { DiscoveryModule } from '@nestjs/core';
 import { CqrsModule } from '@nestjs/cqrs';
-import { Settings } from './platform/config/settings.js';
-import { USER_AGENT } from './platform/config/version.js';
+import { fetchSettings, Settings } from './platform/config/settings.js';
 import { Aggregates } from './platform/event-log/aggregates/aggregates.js';
 import { Erasures } from './platform/event-log/aggregates/erasures.js';
 import { EventCodec } from './platform/event-log/event-codec.js';
@@ -42,9 +41,8 @@ export class PlatformModule implements OnApplicationShutdown {
 
   static with({ settings, log, codec, identity, mongo }: Resources): DynamicModule {
     const outbound = {
-      networks: settings.FETCH_NETWORKS,
+      ...fetchSettings(settings),
       hostDelays: settings.RATE_LIMIT,
-      userAgent: USER_AGENT,
     };
     const services = [
       { provide: Settings, useFactory: () => settings },

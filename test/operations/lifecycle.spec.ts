@@ -45,7 +45,7 @@ it.each([
 it('reads a .env file, also as Windows saves it', () => {
   const file = join(feedlog.dataDir, '.env');
   writeFileSync(file, '\ufeffREGISTRATION=everyone\r\n');
-  expect(refusal({})).toContain('REGISTRATION:');
+  expect(refusal({ REGISTRATION: undefined })).toContain('REGISTRATION:');
   writeFileSync(file, '');
 });
 

@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../primitives/problems.js';
-import { parseNetworks } from '../outbound/networks.js';
+import { type Networks, parseNetworks } from '../outbound/networks.js';
+import { VERSION } from './version.js';
 
 const networks = z.string().transform((value, context) => {
   try {
@@ -59,6 +60,14 @@ const variables = z
       .positive()
       .max(2 ** 32)
       .default(20_480),
+    FETCH_PROXY: z
+      .url({ protocol: /^http$/, error: 'must be an http:// address' })
+      .transform((url) => new URL(url))
+      .optional(),
+    FETCH_CONTACT: z
+      .string()
+      .regex(/^[!-'*-~]{1,200}$/, 'must be a URL or an email address, in ASCII')
+      .optional(),
     RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
     REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),
     LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
@@ -76,6 +85,14 @@ export class Settings extends (Object as unknown as new () => Readonly<z.output<
 /** Whether this is the only process on its databases. Any lease that it finds at start was then left by a crash. */
 export function runsAlone({ EVENTSTORE_URL, MONGODB_URI }: Settings): boolean {
   return !EVENTSTORE_URL || !MONGODB_URI;
+}
+
+/** How Feedlog reaches publishers, and what it calls itself there. */
+export function fetchSettings({ FETCH_NETWORKS, FETCH_PROXY: proxy, FETCH_CONTACT: contact }: Settings): {
+  networks: Networks;
+  userAgent: string;
+} {
+  return { networks: { ...FETCH_NETWORKS, proxy }, userAgent: `Feedlog/${VERSION}${contact ? ` (+${contact})` : ''}` };
 }
 
 export function urlOf({ PUBLIC_URL, HOST }: Settings, port: number): string {

@@ -7,7 +7,6 @@ const manifest = createRequire(import.meta.url)('../../../package.json') as {
 };
 
 export const VERSION = manifest.version;
-export const USER_AGENT = `Feedlog/${VERSION}`;
 
 export function checkNodeVersion(version = process.versions.node): void {
   if (semver.satisfies(version, manifest.engines.node, { includePrerelease: true })) return;

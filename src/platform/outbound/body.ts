@@ -7,7 +7,7 @@ import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
 
 type Decoder = (bytes: Buffer, options: { maxOutputLength: number; chunkSize: number }) => Promise<Buffer>;
 
-const gunzip = promisify(zlib.gunzip);
+const gunzipWhole = promisify(zlib.gunzip);
 const inflate = promisify(zlib.inflate);
 const inflateRaw = promisify(zlib.inflateRaw);
 const DECODERS = new Map<string, Decoder>([
@@ -22,6 +22,17 @@ const MAX_CHUNK_BYTES = 1024 * 1024;
 
 // Each can grow to its request's limit, so this bounds the memory that compression bombs take.
 const decompressing = pLimit(2);
+
+/** zlib refuses text after a gzip body, such as a server's timing comment. The deflate stream inside marks its own end. */
+function gunzip(...[bytes, options]: Parameters<Decoder>): Promise<Buffer> {
+  return gunzipWhole(bytes, options).catch((error: NodeJS.ErrnoException) => {
+    const mayHaveTrailer = error.code === 'Z_BUF_ERROR' || error.message === 'incorrect header check';
+    // RFC 1952: a header with no optional fields has 10 bytes.
+    if (!mayHaveTrailer || bytes.toString('hex', 0, 4) !== '1f8b0800' || bytes.includes('1f8b08', 1, 'hex'))
+      throw error;
+    return inflateRaw(bytes.subarray(10), options);
+  });
+}
 
 /** Collects a body as sent, up to `maxBytes`. */
 export function readBody(body: Readable, host: string, maxBytes: number, reservation: Reservation): Promise<Buffer> {

@@ -1,17 +1,18 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { createSecureContext } from 'node:tls';
+import { isIP, type Socket } from 'node:net';
+import tls from 'node:tls';
 import { LRUCache } from 'lru-cache';
-import { buildConnector, type Dispatcher, Pool } from 'undici';
+import { Pool } from 'undici';
 import { FetchError, toFetchError } from './fetch-error.js';
-import { Guard } from './guard.js';
-import type { HttpRequest } from './http-request.js';
+import { connected, guardedConnect, socketHost } from './guard.js';
+import type { HttpRequest, HttpResponse } from './http-request.js';
 import type { Networks } from './networks.js';
+import { lenientRequest, MAX_HEADER_BYTES } from './lenient-request.js';
 
 export const CONNECTIONS_PER_HOST = 6;
 export const MAX_IDLE_ORIGINS = 128;
-const CONNECT_TIMEOUT_MS = 15_000;
+
 const IDLE_MS = 4000;
-const MAX_HEADER_BYTES = 64 * 1024;
 
 /** An undici pool for each origin in recent use. Its Agent would put no bound on the idle sockets of all origins. */
 export class Connections {
@@ -20,9 +21,16 @@ export class Connections {
   private closed = false;
   private readonly pools: LRUCache<string, Pool>;
 
+  private readonly openSocket: (url: URL) => Promise<Socket>;
+
   constructor(networks: Networks) {
+    this.openSocket = socketOpener(networks);
     const options: Pool.Options = {
-      connect: guardedConnector(networks),
+      connect: ({ protocol, host }, done) =>
+        void this.openSocket(new URL(`${protocol}//${host}`)).then(
+          (socket) => done(null, socket),
+          (error: Error) => done(error, null),
+        ),
       connections: CONNECTIONS_PER_HOST,
       keepAliveMaxTimeout: IDLE_MS,
       maxHeaderSize: MAX_HEADER_BYTES,
@@ -44,10 +52,10 @@ export class Connections {
   }
 
   /** Gives the response once its headers have come. */
-  async send({ url, method, headers, body }: HttpRequest, signal: AbortSignal): Promise<Dispatcher.ResponseData> {
+  async send({ url, method, headers, body }: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
     // undici frees a connection one tick after its response, and would open a second one before that.
     await nextTick();
-    const request = (): Promise<Dispatcher.ResponseData> =>
+    const request = (): Promise<HttpResponse> =>
       this.pools.memo(url.origin).request({ path: url.pathname + url.search, method, headers, body, signal });
     const mayReuse = Boolean(this.pools.peek(url.origin)?.stats.free);
     return request().catch((error: unknown) => {
@@ -58,6 +66,11 @@ export class Connections {
     });
   }
 
+  /** As `send`, for a server whose answer undici refuses, on a connection of its own. */
+  async sendLeniently(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
+    return lenientRequest(await this.openSocket(request.url), request, signal);
+  }
+
   /** Destroys every socket. */
   close(): void {
     this.closed = true;
@@ -66,23 +79,28 @@ export class Connections {
   }
 }
 
-/** Opens sockets inside the allowed networks only. */
-function guardedConnector(networks: Networks): buildConnector.connector {
-  const guard = new Guard(networks);
+/** Opens sockets inside the allowed networks only, with TLS where the URL asks for it. */
+function socketOpener(networks: Networks): (url: URL) => Promise<Socket> {
   // Without a shared context, Node builds one for each connection.
-  const options = { ...guard.socketOptions, secureContext: createSecureContext() };
-  const connect = buildConnector({ ...options, timeout: CONNECT_TIMEOUT_MS, maxCachedSessions: MAX_IDLE_ORIGINS });
-  // undici holds TLS sessions weakly, so they can be resumed only while something else holds them.
+  const secureContext = tls.createSecureContext();
   const sessions = new LRUCache<string, Buffer>({ max: MAX_IDLE_ORIGINS });
-  return (target, done) => {
-    try {
-      guard.checkLiteral(target.hostname);
-    } catch (error) {
-      return queueMicrotask(() => done(error as Error, null));
-    }
-    connect(target, (...result) => {
-      result[1]?.on('session', (session: Buffer) => sessions.set(target.hostname, session));
-      done(...result);
+  return async (url) => {
+    const [host, isSecure] = [socketHost(url), url.protocol === 'https:'];
+    const socket = await guardedConnect(networks, host, Number(url.port) || (isSecure ? 443 : 80));
+    if (!isSecure) return socket;
+    const servername = isIP(host) ? undefined : host;
+    const secure = tls.connect({
+      socket,
+      host,
+      servername,
+      secureContext,
+      ALPNProtocols: ['http/1.1'],
+      session: sessions.get(url.origin),
+    });
+    secure.on('session', (session: Buffer) => sessions.set(url.origin, session));
+    return connected(secure, 'secureConnect').catch((error: unknown) => {
+      sessions.delete(url.origin);
+      throw error;
     });
   };
 }

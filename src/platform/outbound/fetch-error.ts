@@ -48,13 +48,17 @@ export function tooLarge(host: string, maxBytes: number): FetchError {
 export function toFetchError(error: unknown, host: string, stage: 'requesting' | 'reading' = 'requesting'): FetchError {
   if (error instanceof FetchError) return error;
   const { name, code = name, syscall, message } = error as NodeJS.ErrnoException;
-  if (stage === 'reading') return new FetchError('cut_off', `The answer from ${host} was cut off before its end.`);
+  if (stage === 'reading' && name !== 'HTTPParserError')
+    return new FetchError('cut_off', `The answer from ${host} was cut off before its end.`);
   if (syscall === 'getaddrinfo') return new FetchError('dns', `The name ${host} could not be resolved (${code}).`);
   if (/TIMEOUT|ETIMEDOUT/.test(code)) return new FetchError('timeout', `Connecting to ${host} timed out.`);
   if (/CERT|SSL|TLS|UNABLE_TO_|INVALID_CA|INVALID_PURPOSE|EPROTO$/.test(code)) {
     return new FetchError('tls', `No secure connection to ${host} could be made (${code}).`);
   }
-  if (/HTTPParserError|HeadersOverflowError/.test(name) || /^bad (response|upgrade)$/.test(message)) {
+  if (
+    /HTTPParserError|HeadersOverflowError|HPE_|CONTENT_LENGTH_MISMATCH/.test(name + code) ||
+    /^bad (response|upgrade)$/.test(message)
+  ) {
     return new FetchError('bad_response', `${host} did not answer in valid HTTP: ${message}`);
   }
   const cause = code === 'UND_ERR_SOCKET' ? message : code;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
+import { createServer, type AddressInfo, type Socket } from 'node:net';
 import { toFetchError, type FetchError } from './fetch-error.js';
-import { Guard, socketHost } from './guard.js';
+import { guardedConnect, socketHost } from './guard.js';
 import type { Networks } from './networks.js';
 
 export interface GuardProxyOptions {
@@ -23,13 +23,12 @@ const CONNECTED = Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
  */
 export class GuardProxy {
   private readonly server = createServer({ noDelay: true }, (client) => this.serve(client));
-  private readonly guard: Guard;
+
   private readonly sockets = new Set<Socket>();
   private readonly failures = new Map<string, FetchError>();
   private received = 0;
 
   constructor(private readonly options: GuardProxyOptions) {
-    this.guard = new Guard(options.networks);
     this.server.maxConnections = MAX_TUNNELS;
   }
 
@@ -70,10 +69,9 @@ export class GuardProxy {
 
   private async reach(host: string, port: number, client: Socket): Promise<Socket> {
     try {
-      this.guard.checkLiteral(host);
-      const upstream = this.track(connect({ ...this.guard.socketOptions, host, port, noDelay: true }));
+      const upstream = this.track(await guardedConnect(this.options.networks, host, port));
+      if (client.destroyed) upstream.destroy();
       client.on('close', () => upstream.destroy());
-      await once(upstream, 'connect');
       return upstream;
     } catch (error) {
       this.failures.set(host, toFetchError(error, host));

@@ -1,7 +1,14 @@
-import dns from 'node:dns';
-import { isIP, type LookupFunction, type TcpNetConnectOpts } from 'node:net';
+import dns, { type LookupAddress } from 'node:dns';
+import { once } from 'node:events';
+import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
+import { promisify } from 'node:util';
 import { blockedAddress } from './fetch-error.js';
 import { isAllowed, type Networks } from './networks.js';
+import { tunnel } from './tunnel.js';
+
+const CONNECT_TIMEOUT_MS = 15_000;
+/** Node gives up on an address after 250 ms by default, which is less than a distant host needs. */
+const ATTEMPT_TIMEOUT_MS = 2000;
 
 /** A URL's host as a socket takes it: an IPv6 address has no brackets. */
 export function socketHost({ hostname }: URL): string {
@@ -9,28 +16,40 @@ export function socketHost({ hostname }: URL): string {
 }
 
 /**
- * Keeps sockets inside the allowed networks. Both halves are needed, as Node skips `lookup` for an IP literal.
- * The socket connects to the very addresses that were checked, so a name cannot change in between.
+ * Connects to a host, if it is inside the allowed networks. The socket goes to the very addresses that were checked, so a
+ * name cannot change in between.
  */
-export class Guard {
-  readonly socketOptions: Pick<TcpNetConnectOpts, 'lookup' | 'autoSelectFamily' | 'autoSelectFamilyAttemptTimeout'>;
+export async function guardedConnect(networks: Networks, host: string, port: number): Promise<Socket> {
+  const family = isIP(host);
+  const found = family ? [{ address: host, family }] : await resolve(host);
+  const allowed = found.filter(({ address }) => isAllowed(networks, address));
+  // A proxy may have no route to IPv6.
+  const first = allowed.find((each) => each.family === 4) ?? allowed[0];
+  if (!first) throw blockedAddress(host);
+  if (networks.proxy) return tunnel(networks.proxy, first.address, port, AbortSignal.timeout(CONNECT_TIMEOUT_MS));
 
-  constructor(private readonly networks: Networks) {
-    // Node gives up on an address after 250 ms by default, which is less than a distant host needs.
-    this.socketOptions = { lookup: this.lookup, autoSelectFamily: true, autoSelectFamilyAttemptTimeout: 2000 };
-  }
+  const lookup: LookupFunction = (_host, _options, done) => process.nextTick(done, null, allowed);
+  const socket = connect({
+    host,
+    port,
+    lookup,
+    noDelay: true,
+    autoSelectFamily: true,
+    autoSelectFamilyAttemptTimeout: ATTEMPT_TIMEOUT_MS,
+  });
+  return connected(socket, 'connect');
+}
 
-  /** Throws for an IP literal (without brackets) that is not allowed. Call it before connecting. */
-  checkLiteral(hostname: string): void {
-    if (isIP(hostname) && !isAllowed(this.networks, hostname)) throw blockedAddress(hostname);
-  }
+/** Waits for a socket's `event`, and destroys the socket if that takes too long. */
+export async function connected(socket: Socket, event: 'connect' | 'secureConnect'): Promise<Socket> {
+  const timer = setTimeout(
+    () => socket.destroy(Object.assign(new Error('Timed out.'), { code: 'ETIMEDOUT' })),
+    CONNECT_TIMEOUT_MS,
+  );
+  await once(socket, event).finally(() => clearTimeout(timer));
+  return socket;
+}
 
-  // `autoSelectFamily` makes Node ask for all addresses.
-  private readonly lookup: LookupFunction = (hostname, options, done) => {
-    dns.lookup(hostname, { ...options, all: true }, (error, addresses) => {
-      if (error) return done(error, []);
-      const allowed = addresses.filter(({ address }) => isAllowed(this.networks, address));
-      done(allowed.length > 0 ? null : blockedAddress(hostname), allowed);
-    });
-  };
+function resolve(host: string): Promise<LookupAddress[]> {
+  return promisify(dns.lookup)(host, { all: true, hints: dns.ADDRCONFIG });
 }

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { unescape } from 'node:querystring';
 import { FetchError } from './fetch-error.js';
 
@@ -20,6 +21,12 @@ export interface HttpRequest {
   body?: string | Buffer;
 }
 
+export interface HttpResponse {
+  statusCode: number;
+  headers: Record<string, string | string[] | undefined>;
+  body: Readable;
+}
+
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
 export function firstRequest(request: RequestInput, userAgent: string): HttpRequest {
@@ -34,7 +41,7 @@ export function firstRequest(request: RequestInput, userAgent: string): HttpRequ
   }
   const typed = takeCredentials(url);
   const login = request.credentials ?? typed;
-  if (login) headers.authorization = `Basic ${Buffer.from(`${login.username}:${login.password}`).toString('base64')}`;
+  if (login) headers.authorization = basicAuthorization(login);
   return { url, method: request.method ?? 'GET', headers, body: request.body };
 }
 
@@ -59,6 +66,10 @@ export function redirectedRequest(
   return { url, method: 'GET', headers };
 }
 
+export function basicAuthorization({ username, password }: { username: string; password: string }): string {
+  return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
+}
+
 function keepsCredentials(from: URL, to: URL): boolean {
   return from.host === to.host && (from.protocol === to.protocol || to.protocol === 'https:');
 }
@@ -67,6 +78,10 @@ function keepsCredentials(from: URL, to: URL): boolean {
 export function webUrl(text: string, base?: URL): URL | undefined {
   const url = URL.parse(text, base?.href);
   return url?.protocol === 'http:' || url?.protocol === 'https:' ? url : undefined;
+}
+
+export function isSamePage(a: URL, b: URL): boolean {
+  return a.origin === b.origin && a.pathname === b.pathname && a.search === b.search;
 }
 
 export function requireWebUrl(text: string): URL {

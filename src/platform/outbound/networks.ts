@@ -8,6 +8,8 @@ type Range = [Address, number];
 export interface Networks {
   readonly public: boolean;
   readonly ranges: readonly Range[];
+  /** An HTTP proxy through which they are all reached. */
+  readonly proxy?: URL;
 }
 
 const GLOBAL_UNICAST = ipaddr.IPv6.parseCIDR('2000::/3');

@@ -1,12 +1,20 @@
-import type { Dispatcher } from 'undici';
 import { abortable } from '../concurrency/abortable.js';
 import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
 import { Connections, CONNECTIONS_PER_HOST } from './connections.js';
 import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
-import { type RequestInput, firstRequest, redirectedRequest, type HttpRequest } from './http-request.js';
+import {
+  firstRequest,
+  type HttpRequest,
+  type HttpResponse,
+  isSamePage,
+  redirectedRequest,
+  type RequestInput,
+} from './http-request.js';
 import type { Networks } from './networks.js';
 import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
+import { ChainCookies } from './chain-cookies.js';
+import { pageRedirect } from './page-redirect.js';
 
 export interface OutboundOptions {
   networks: Networks;
@@ -27,6 +35,8 @@ export interface OutboundRequest extends RequestInput {
   timeoutMs: number;
   /** True by default, for up to 10 redirects. */
   followRedirects?: boolean;
+  /** Also follow an HTML page that only redirects, such as by a meta refresh. */
+  followPageRedirects?: boolean;
   /** Awaited before each request, the first too. What it throws comes out unchanged. */
   beforeRequest?: (url: URL) => Promise<void>;
   /** Return false to hang up after the headers and get an empty body. */
@@ -47,7 +57,7 @@ export interface OutboundResponse {
   permanent: boolean;
 }
 
-type Received = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { next?: HttpRequest };
+type Received = Pick<OutboundResponse, 'status' | 'headers' | 'body'> & { cookies: string[] };
 
 const HOST_DELAY_MS = 100;
 const MAX_REDIRECTS = 10;
@@ -74,12 +84,16 @@ export class Outbound {
     const clock = { leftMs: request.timeoutMs };
     let outgoing = firstRequest(request, this.options.userAgent);
     let permanent = true;
+    const cookies = new ChainCookies();
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       await request.beforeRequest?.(outgoing.url);
-      const send = (): Promise<Received> => this.send(outgoing, request, clock);
-      const { status, headers, body, next } = await this.hosts.run(outgoing.url.host, send, request.signal);
+      const send = (): Promise<Received> => this.send(cookies.addTo(outgoing), request, clock);
+      const received = await this.hosts.run(outgoing.url.host, send, request.signal);
+      const { status, headers, body } = received;
+      const next = nextRequest(outgoing, received, request);
       if (!next) return { status, headers, body, url: outgoing.url.href, permanent: permanent && redirects > 0 };
       permanent &&= status === 301 || status === 308;
+      cookies.store(outgoing.url, received.cookies);
       outgoing = next;
     }
     throw new FetchError(
@@ -112,12 +126,21 @@ export class Outbound {
     );
     signal?.addEventListener('abort', abort);
     try {
-      // undici heeds the signal only once it is connected.
-      const response = await abortable(this.connections.send(outgoing, stop.signal), stop.signal);
-      const answer = await this.receive(response, outgoing, request).finally(() => discard(response));
+      // Connecting does not heed the signal.
+      const read = async (sending: Promise<HttpResponse>): Promise<Received> => {
+        const response = await abortable(sending, stop.signal);
+        return this.receive(response, outgoing, request).finally(() => discard(response));
+      };
+      const sent = await read(this.connections.send(outgoing, stop.signal)).catch((error: unknown) => {
+        const isSloppy = toFetchError(error, host).code === 'bad_response' && outgoing.method === 'GET';
+        if (!isSloppy) throw error;
+        // When the lenient parser fails too, the strict one has named the cause better.
+        return read(this.connections.sendLeniently(outgoing, stop.signal).catch(() => Promise.reject(error as Error)));
+      });
+      const encoding = sent.headers['content-encoding'];
       // A body that runs until the connection closes looks whole when it is we who closed it.
       throwIfEnded();
-      return answer;
+      return encoding ? { ...sent, body: await decompress(sent.body, encoding, host, request.maxBytes) } : sent;
     } catch (error) {
       throwIfEnded();
       throw toFetchError(error, host);
@@ -129,33 +152,50 @@ export class Outbound {
   }
 
   private async receive(
-    response: Dispatcher.ResponseData,
+    response: HttpResponse,
     outgoing: HttpRequest,
     { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
   ): Promise<Received> {
     const { host } = outgoing.url;
     const [status, headers] = [response.statusCode, singleValued(response.headers)];
-    const next = followRedirects ? redirectedRequest(outgoing, status, headers.location) : undefined;
+    const head = { status, headers, cookies: [response.headers['set-cookie'] ?? []].flat() };
+    const redirects = followRedirects && redirectedRequest(outgoing, status, headers.location);
     const isEmpty = status === 304 || status === 204 || outgoing.method === 'HEAD';
-    if (isEmpty || next || wantsBody?.(status, headers) === false) return { status, headers, body: NO_BODY, next };
+    if (isEmpty || redirects || wantsBody?.(status, headers) === false) return { ...head, body: NO_BODY };
     if (Number(headers['content-length']) > maxBytes) throw tooLarge(host, maxBytes);
     const download = this.budget.open();
     try {
-      const sent = await readBody(response.body, host, maxBytes, download);
-      const encoding = headers['content-encoding'];
-      return { status, headers, body: encoding ? await decompress(sent, encoding, host, maxBytes) : sent };
+      return { ...head, body: await readBody(response.body, host, maxBytes, download) };
     } finally {
       download.release();
     }
   }
 }
 
+/** The request to make after a response, unless that response is the answer. */
+function nextRequest(
+  outgoing: HttpRequest,
+  { status, headers, body }: Received,
+  { followRedirects = true, followPageRedirects }: OutboundRequest,
+): HttpRequest | undefined {
+  if (!followRedirects) return undefined;
+  // Some servers refuse every list of types.
+  if (status === 406 && outgoing.headers.accept !== '*/*')
+    return { ...outgoing, headers: { ...outgoing.headers, accept: '*/*' } };
+  const isPage = followPageRedirects && status === 200 && /html|^$/i.test(headers['content-type'] ?? '');
+  const target = isPage && pageRedirect(body, headers.refresh);
+  if (!target) return redirectedRequest(outgoing, status, headers.location);
+  const next = redirectedRequest(outgoing, 303, target);
+
+  return next && isSamePage(next.url, outgoing.url) ? undefined : next;
+}
+
 /** Closes the connection, unless the whole body has arrived. */
-function discard({ body }: Dispatcher.ResponseData): void {
+function discard({ body }: HttpResponse): void {
   body.on('error', () => undefined).destroy();
 }
 
-function singleValued(headers: Dispatcher.ResponseData['headers']): ResponseHeaders {
+function singleValued(headers: HttpResponse['headers']): ResponseHeaders {
   const single = Object.entries(headers).map(([name, value]) =>
     Array.isArray(value) ? [name, LIST_HEADERS.has(name) ? value.join(', ') : value[0]] : [name, value],
   );

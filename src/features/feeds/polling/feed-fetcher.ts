@@ -13,7 +13,9 @@ import { hostOf } from './poll-state.js';
 const MAX_BYTES = 50 * 1024 * 1024;
 export const FETCH_TIMEOUT_MS = 30_000;
 const DIFF_FEED = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
-const ACCEPT = 'application/atom+xml, application/rss+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8';
+const ACCEPT =
+  'application/atom+xml, application/rss+xml, application/feed+json, application/rdf+xml, application/xml;q=0.9, ' +
+  'text/xml;q=0.9, application/json;q=0.8, text/html;q=0.7, */*;q=0.5';
 
 export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'>;
 

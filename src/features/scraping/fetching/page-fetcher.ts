@@ -1,11 +1,12 @@
 import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { requireWebUrl } from '../../../platform/outbound/http-request.js';
+import { isSamePage, requireWebUrl, webUrl } from '../../../platform/outbound/http-request.js';
 import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
 import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
 import { checkPageBytes, checkPageType, mayBePage } from './page-type.js';
 import { Robots } from './robots.js';
 import { CrawlDelays } from './crawl-delays.js';
+import { pageRedirect } from '../../../platform/outbound/page-redirect.js';
 
 export interface PageFetcherOptions {
   outbound: Outbound;
@@ -33,6 +34,7 @@ export interface FetchedPage {
 }
 
 const MAX_BYTES = 10 * 1024 * 1024;
+const MAX_STUBS = 3;
 const TIMEOUT_MS = 30_000;
 const ACCEPT = 'text/html,application/xhtml+xml,text/plain;q=0.8,*/*;q=0.5';
 
@@ -52,6 +54,7 @@ export class PageFetcher {
         url,
         signal,
         headers: { accept: ACCEPT },
+        followPageRedirects: true,
         maxBytes: MAX_BYTES,
         timeoutMs: TIMEOUT_MS,
         beforeRequest: this.checksBeforeRequest(signal, delayedFor),
@@ -68,14 +71,19 @@ export class PageFetcher {
   }
 
   /** In the browser, after its scripts have run. */
-  async render({ url, signal, delayedFor }: PageRequest): Promise<{ url: string; html: string }> {
+  async render({ url, signal, delayedFor }: PageRequest, stubs = 0): Promise<{ url: string; html: string }> {
     try {
       const beforeRequest = this.checksBeforeRequest(signal, delayedFor);
-      // RequestInput first out here, so that a page that must wait or is forbidden takes no place in the browser.
+      // Checked out here first, so that a page that must wait or is forbidden takes no place in the browser.
       await beforeRequest(requireWebUrl(url));
       const page = await this.options.browser.render({ url, signal, beforeRequest });
       await this.checkStatus(page);
-      return { url: page.url, html: page.html };
+      // The browser does not wait for a stub's slow refresh.
+      const target = webUrl(pageRedirect(Buffer.from(page.html), page.headers.refresh) ?? '', new URL(page.url));
+      if (!target || isSamePage(target, new URL(page.url))) return { url: page.url, html: page.html };
+      if (stubs === MAX_STUBS)
+        throw new PageError('too_many_redirects', `More than ${MAX_STUBS} pages in a row only redirect.`);
+      return await this.render({ url: target.href, signal, delayedFor }, stubs + 1);
     } catch (error) {
       throw asPageError(error);
     }

@@ -1,7 +1,6 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
 import { z } from 'zod';
-import { readVariables, Settings } from '../../../platform/config/settings.js';
-import { USER_AGENT } from '../../../platform/config/version.js';
+import { fetchSettings, readVariables, Settings } from '../../../platform/config/settings.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
@@ -11,6 +10,7 @@ import { PageFetcher } from '../fetching/page-fetcher.js';
 import type { InWorker } from '../stages/stage.js';
 import { StepError } from '../common/step-error.js';
 import { createTranslator, translationSettings } from '../stages/translation/translation-settings.js';
+import type { Translator } from '../stages/translation/translator.js';
 
 const WORKER_SECONDS = 30;
 
@@ -23,7 +23,7 @@ export class TooComplex extends StepError<'too_complex'> {
 /** What steps work with. Each starts its programs and loads its libraries on first use. */
 @Injectable()
 export class StepTools implements OnApplicationShutdown {
-  readonly translator = createTranslator(readVariables(z.object(translationSettings)), USER_AGENT);
+  readonly translator: Translator;
   readonly fetcher: PageFetcher;
   private readonly browser: Browser;
 
@@ -33,8 +33,10 @@ export class StepTools implements OnApplicationShutdown {
     pauses: HostPauses,
     private readonly pool: WorkerPool,
   ) {
-    const { FETCH_NETWORKS: networks, CHROMIUM_BIN: executable, RATE_LIMIT: hostDelays } = settings;
-    this.browser = new Browser({ networks, executable, userAgent: USER_AGENT });
+    const { networks, userAgent } = fetchSettings(settings);
+    this.translator = createTranslator(readVariables(z.object(translationSettings)), userAgent);
+    const { CHROMIUM_BIN: executable, RATE_LIMIT: hostDelays } = settings;
+    this.browser = new Browser({ networks, executable, userAgent });
     this.fetcher = new PageFetcher({ outbound, pauses, browser: this.browser, hostDelays });
   }
 

@@ -1,0 +1,19 @@
+import { CookieJar } from 'tough-cookie';
+import type { HttpRequest } from './http-request.js';
+
+/** The cookies of one chain of redirects. Some servers give content only to a client that sends their cookie back. */
+export class ChainCookies {
+  /** By port, which cookies themselves ignore: two services on one machine must not see each other's. */
+  private readonly jars = new Map<string, CookieJar>();
+
+  store(url: URL, setCookie: string[]): void {
+    const jar = this.jars.get(url.port) ?? new CookieJar();
+    for (const cookie of setCookie) jar.setCookieSync(cookie, url.href, { ignoreError: true });
+    this.jars.set(url.port, jar);
+  }
+
+  addTo(request: HttpRequest): HttpRequest {
+    const cookie = this.jars.get(request.url.port)?.getCookieStringSync(request.url.href);
+    return cookie ? { ...request, headers: { ...request.headers, cookie } } : request;
+  }
+}

@@ -1,0 +1,141 @@
+import { connect } from 'node:net';
+import { gzipSync } from 'node:zlib';
+import { loopback } from '../../../test/support/loopback.js';
+import { parseNetworks } from './networks.js';
+import { Outbound } from './outbound.js';
+
+let outbound;
+const open = (proxy?: string) => {
+  const networks = { ...parseNetworks('127.0.0.1/32'), proxy: proxy ? new URL(proxy) : undefined };
+  outbound = new Outbound({ networks, userAgent: 'Feedlog/test', hostDelays: false });
+};
+const get = (url, more = {}) => outbound.request({ url, maxBytes: 100_000, timeoutMs: 20_000, ...more });
+const textAt = async (url, more = {}) => String((await get(url, more)).body);
+
+beforeEach(() => open());
+afterEach(() => outbound.close());
+
+it('sends a cookie back within one chain of redirects, and not in the next fetch', async () => {
+  const site = await loopback(({ url, headers }, res) => {
+    if (url === '/hello')
+      res.writeHead(302, { 'set-cookie': ['seen=1; Path=/', 'other=1; Path=/x'], location: '/' }).end();
+    else if (headers.cookie) res.end(headers.cookie);
+    else res.writeHead(302, { location: '/hello' }).end();
+  });
+  expect([await textAt(site.url), await textAt(site.url)]).toEqual(['seen=1', 'seen=1']);
+  expect(site.requests.map(({ url }) => url)).toEqual(['/', '/hello', '/', '/', '/hello', '/']);
+});
+
+it('asks once more for any type after a 406', async () => {
+  const site = await loopback(({ headers }, res) => res.writeHead(headers.accept === '*/*' ? 200 : 406).end('feed'));
+  expect((await get(site.url, { headers: { accept: 'text/xml' } })).status).toBe(200);
+  const never = await loopback((_, res) => res.writeHead(406).end());
+  expect((await get(never.url, { headers: { accept: 'text/xml' } })).status).toBe(406);
+  expect(never.requests).toHaveLength(2);
+});
+
+describe('a sloppy answer', () => {
+  const OK = 'HTTP/1.1 200 OK\r\n';
+  it.each([
+    ['bare line feeds', 'HTTP/1.1 200 OK\nContent-Length: 4\n\nfeed'],
+    ['doubled carriage returns', 'HTTP/1.1 200 OK\r\r\nContent-Length: 4\r\r\n\r\r\nfeed'],
+    ['a space before a colon', `${OK}Content-Length : 4\r\n\r\nfeed`],
+    ['a space in a name, and a line with no colon', `${OK}X Odd: 1\r\nwarning\r\nContent-Length: 4\r\n\r\nfeed`],
+    ['a control character in a value', `${OK}X-Odd: a\x01b\r\nContent-Length: 4\r\n\r\nfeed`],
+    ['a folded header', `${OK}X-Odd: a\r\n b\r\nContent-Length: 4\r\n\r\nfeed`],
+    ['its length twice', `${OK}Content-Length: 4\r\nContent-Length: 4\r\n\r\nfeed`],
+    ['a length and chunks', `${OK}Content-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nfeed\r\n0\r\n\r\n`],
+    ['spaces after a chunk size', `${OK}Transfer-Encoding: chunked\r\n\r\n4  \r\nfeed\r\n0\r\n\r\n`],
+    ['text after its body', `${OK}Content-Length: 4\r\n\r\nfeed<!-- 3 ms -->`],
+    ['a 100 that nobody asked for', `HTTP/1.1 100 Continue\r\n\r\n${OK}Content-Length: 4\r\n\r\nfeed`],
+  ])('with %s is read, and its connection is not used again', async (_, answer) => {
+    const site = await loopback(({ socket }) => socket.write(answer, 'latin1'));
+    expect([await textAt(site.url), await textAt(site.url)]).toEqual(['feed', 'feed']);
+    expect(site.connections).toBeGreaterThanOrEqual(site.requests.length);
+  });
+
+  it('is still refused when it is cut off', async () => {
+    const site = await loopback(({ socket }) => socket.end('HTTP/1.1 200 OK\nContent-Length: 9\n\nfeed'));
+    await expect(get(site.url)).rejects.toMatchObject({ code: 'cut_off' });
+  });
+
+  it.each(['\n', '<!-- served in 3 ms -->'])('with %j after its gzip body is read', async (trailer) => {
+    const body = Buffer.concat([gzipSync('feed'), Buffer.from(trailer)]);
+    const site = await loopback((_, res) => res.writeHead(200, { 'content-encoding': 'gzip' }).end(body));
+    expect(await textAt(site.url)).toBe('feed');
+  });
+});
+
+describe('a page that redirects', () => {
+  const ARTICLE = `<p>${'Words of an article. '.repeat(30)}</p>`;
+  const refresh = (content) => `<meta http-equiv="Refresh" content="${content}">`;
+  it.each([
+    [refresh('0; url=/new') + ARTICLE, '/new'],
+    [refresh("0;URL='/new?a=1&amp;b=2'"), '/new?a=1&b=2'],
+    [`${refresh('5; /new')}<p>This page has moved.</p>`, '/new'],
+    [`<noscript>${refresh('0; url=/new')}</noscript>`, '/new'],
+    ['<script>window.location.replace("/new");</script>Redirecting', '/new'],
+    [refresh('300; url=/new') + ARTICLE, '/old'],
+    [`<noscript>${refresh('0; url=/new')}</noscript>${ARTICLE}`, '/old'],
+    [`<!-- ${refresh('0; url=/new')} -->`, '/old'],
+    [refresh('0; url=/old#top'), '/old'],
+    [refresh('60'), '/old'],
+  ])('%s ends at %s', async (html, path) => {
+    const site = await loopback(({ url }, res) =>
+      res.writeHead(200, { 'content-type': 'text/html' }).end(url === '/old' ? html : ARTICLE),
+    );
+    expect(await get(`${site.url}/old`, { followPageRedirects: true })).toMatchObject({
+      url: site.url + path,
+      permanent: false,
+    });
+  });
+
+  it('is held to the allowed networks', async () => {
+    const forbidden = await loopback((_, res) => res.end(), '127.0.0.2');
+    const site = await loopback((_, res) => res.end(refresh(`0; url=${forbidden.url}`)));
+    await expect(get(site.url, { followPageRedirects: true })).rejects.toMatchObject({ code: 'blocked_address' });
+    expect(forbidden.connections).toBe(0);
+  });
+});
+
+describe('with a proxy', () => {
+  async function proxy(status = 200) {
+    const { server, port } = await loopback((_, res) => res.end(), '127.0.0.3');
+    const asked = [];
+    server.on('connect', ({ url, headers }, client) => {
+      asked.push([url, headers['proxy-authorization']]);
+      if (status !== 200) return client.end(`HTTP/1.1 ${status} No\r\n\r\n`);
+      const [host, target] = url.split(':');
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      client
+        .pipe(connect(Number(target), host))
+        .pipe(client)
+        .on('error', () => undefined);
+    });
+    outbound.close();
+    open(`http://name:p%40ss@127.0.0.3:${port}`);
+    return asked;
+  }
+
+  it('tunnels to the address that the guard checked, and keeps the login from the site', async () => {
+    const [asked, site] = [
+      await proxy(),
+      await loopback(({ headers }, res) => res.end(`${headers.host} ${headers['proxy-authorization']}`)),
+    ];
+    expect(await textAt(`http://localhost:${site.port}/`)).toBe(`localhost:${site.port} undefined`);
+    expect(asked).toEqual([[`127.0.0.1:${site.port}`, `Basic ${btoa('name:p@ss')}`]]);
+  });
+
+  it('never asks the proxy for a forbidden address', async () => {
+    const [asked, forbidden] = [await proxy(), await loopback((_, res) => res.end(), '127.0.0.2')];
+    await expect(get(forbidden.url)).rejects.toMatchObject({ code: 'blocked_address' });
+    expect(asked).toEqual([]);
+  });
+
+  it('names the proxy when that refuses, and does not go round it', async () => {
+    const site = await loopback((_, res) => res.end());
+    await proxy(407);
+    await expect(get(site.url)).rejects.toThrow('FETCH_PROXY answered 407');
+    expect(site.connections).toBe(0);
+  });
+});
