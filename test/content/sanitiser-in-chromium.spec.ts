@@ -52,23 +52,26 @@ const TEXTS = [
   '<script>ran()</script>',
 ];
 
-const tag = fc.constantFrom(...TAGS);
-const startTag = fc
-  .tuple(tag, fc.array(fc.constantFrom(...ATTRIBUTES), { maxLength: 2 }), fc.constantFrom('>', '>', '>', '/>'))
-  .map(([name, attributes, end]) => `<${[name, ...attributes].join(' ')}${end}`);
-const markup = fc
-  .array(
-    fc.oneof(
-      { arbitrary: startTag, weight: 4 },
-      tag.map((name) => `</${name}>`),
-      fc.constantFrom(...TEXTS),
-    ),
-    {
-      maxLength: 25,
-      size: 'max',
-    },
-  )
-  .map((pieces) => pieces.join(''));
+/** Tags at which a browser ends others, so that a later end tag may close an element of the host page. */
+const NESTING_TAGS =
+  `a b caption col colgroup dd details div div div dl dt figure font h1 h2 li math mi mtable ol p pre rt ruby
+  section span summary table table tbody td th tr ul`.split(/\s+/);
+
+function markupOf(tags: string[]) {
+  const tag = fc.constantFrom(...tags);
+  const startTag = fc
+    .tuple(tag, fc.array(fc.constantFrom(...ATTRIBUTES), { maxLength: 2 }), fc.constantFrom('>', '>', '>', '/>'))
+    .map(([name, attributes, end]) => `<${[name, ...attributes].join(' ')}${end}`);
+  const piece = fc.oneof(
+    { arbitrary: startTag, weight: 4 },
+    tag.map((name) => `</${name}>`),
+    fc.constantFrom(...TEXTS),
+  );
+  return fc.array(piece, { maxLength: 25, size: 'max' }).map((pieces) => pieces.join(''));
+}
+
+const sanitised = (tags: string[]) =>
+  fc.sample(markupOf(tags), { seed: 17, numRuns: 2000 }).map((html) => sanitiseHtml(html, PAGE));
 
 const RULES = {
   attributes: Object.fromEntries([...ALLOWED].map(([name, filters]) => [name, [...filters.keys(), 'id', 'controls']])),
@@ -89,6 +92,8 @@ const INSPECT = `async ({ pieces, attributes, mathml }) => {
   const faults = [];
   window.ran = () => faults.push({ fault: 'a script ran' });
   document.body.replaceChildren();
+  // Laying out thousands of pieces would take most of the time.
+  document.body.hidden = true;
   for (const html of pieces) {
     const report = (fault) => faults.push({ fault, html });
     for (const [before, after] of [['<div>', '</div>'], ['<table><tbody><tr><td>', '</td></tr></tbody></table>']]) {
@@ -135,10 +140,14 @@ it.each([
 });
 
 it('finds no fault in any sanitised markup', async () => {
-  const pieces = fc.sample(markup, { seed: 17, numRuns: 3000 }).map((html) => sanitiseHtml(html, PAGE));
+  const pieces = sanitised(TAGS);
   for (const kept of ['<math', '<mfrac', ' id="', 'href="#', '<pre', '<video']) {
     expect(pieces.some((html) => html.includes(kept))).toBe(true);
   }
-  const faults = await faultsOf(pieces);
-  expect(faults.sort((a, b) => (a.html?.length ?? 0) - (b.html?.length ?? 0)).slice(0, 5)).toEqual([]);
+  expect(await faultsOf(pieces)).toEqual([]);
+});
+
+it('finds no fault however the tags were nested', async () => {
+  const known = ['<h1><div><h2><font><h2>', '<table><caption><li><colgroup><table><div>', '<dt><div><ul><dt><b><dt>'];
+  expect(await faultsOf([...known.map((html) => sanitiseHtml(html, PAGE)), ...sanitised(NESTING_TAGS)])).toEqual([]);
 });

@@ -1,18 +1,26 @@
 import type { Attributes, Tag } from 'sanitize-html';
-import { HIDDEN_ELEMENTS, MATHML_ELEMENTS, MATHML_TOKENS, TABLE_PARTS } from '../elements.js';
+import { BLOCK_ELEMENTS, HIDDEN_ELEMENTS, MATHML_ELEMENTS, MATHML_TOKENS, TABLE_PARTS } from '../elements.js';
 import { isTrackingPixel } from '../tracking.js';
 import { ALLOWED } from './allowed.js';
 
 /** Its tags are removed afterwards. After a rename to a tag that it disallows, the library writes a wrong end tag. */
 export const UNWRAPPED: Tag = { tagName: 'unwrapped', attribs: {} };
 
+const ENDED_BY_START_TAG = /^(?:a|p|h\d|li|d[dt]|r[tp]|t(?:[dhr]|head|body|foot))$/;
+
+const HEADING = /^h[1-6]$/;
+
 /** Applies the allow-list's filters to the elements of one document, in order. */
 export class ElementRewriter {
+  /** Whether an element that went had kept two others apart, which a parser will now nest differently. */
+  mayBeMisnested = false;
   /** The names of the open elements, the current one last. */
   private readonly open: string[] = [];
   /** The depth of the open `math` element, and of the open token in it. */
   private mathDepth = Infinity;
   private tokenDepth = Infinity;
+  /** The places in `open` of cells that a browser has already ended, at the start of another part of their table. */
+  private readonly endedCells: number[] = [];
 
   constructor(
     private readonly baseUrl: string,
@@ -35,6 +43,7 @@ export class ElementRewriter {
     if (this.open.length === this.mathDepth) this.mathDepth = Infinity;
     if (this.open.length === this.tokenDepth) this.tokenDepth = Infinity;
     this.open.pop();
+    if (this.endedCells.at(-1) === this.open.length) this.endedCells.pop();
   }
 
   rewrite(tagName: string, attributes: Attributes): Tag {
@@ -49,6 +58,8 @@ export class ElementRewriter {
       this.open[this.open.length - 1] = substitute.tagName;
       return substitute;
     }
+    if (TABLE_PARTS.has(tagName)) this.endOpenCell();
+    this.mayBeMisnested ||= this.mayEndParent(tagName);
     if (tagName === 'math') this.mathDepth = this.open.length;
     else if (MATHML_TOKENS.has(tagName)) this.tokenDepth = this.open.length;
 
@@ -63,6 +74,29 @@ export class ElementRewriter {
     return { tagName, attribs };
   }
 
+  private mayEndParent(name: string): boolean {
+    if (ALLOWED.has(this.open.at(-2) ?? 'div') || !(BLOCK_ELEMENTS.has(name) || ENDED_BY_START_TAG.test(name)))
+      return false;
+    const parent = this.open.findLast((open, depth) => depth < this.open.length - 1 && ALLOWED.has(open));
+    return ENDED_BY_START_TAG.test(parent ?? '');
+  }
+
+  private endOpenCell(): void {
+    const cell = this.openCell();
+    if (cell !== undefined) this.endedCells.push(cell);
+  }
+
+  /** The place in `open` of the cell that a browser is in, within the innermost table. */
+  private openCell(): number | undefined {
+    const place = this.innermost(/^(?:td|th|caption|table)$/);
+    return place < 0 || this.open[place] === 'table' || place === this.endedCells.at(-1) ? undefined : place;
+  }
+
+  /** The place in `open` of the nearest such element around the current one, or -1. */
+  private innermost(names: RegExp): number {
+    return this.open.findLastIndex((open, depth) => depth < this.open.length - 1 && names.test(open));
+  }
+
   /** Parsers disagree about HTML in MathML and MathML in HTML, so neither is let into the other. */
   private breaksFormula(name: string): boolean {
     if (this.open.length > this.tokenDepth) return true;
@@ -75,12 +109,20 @@ export class ElementRewriter {
    * ending an open `div` early, whose own end tag would then close one of the page's.
    */
   private wouldAffectHostPage(name: string): boolean {
-    const innermost = (names: RegExp): number =>
-      this.open.findLastIndex((open, depth) => depth < this.open.length - 1 && names.test(open));
     if (TABLE_PARTS.has(name)) return !this.open.includes('table');
-    if (name === 'table') return innermost(/^table$/) > innermost(/^(?:td|th|caption)$/);
+    if (name === 'table') return this.innermost(/^table$/) >= 0 && this.openCell() === undefined;
+    if (HEADING.test(name)) {
+      // A heading ends the one that it is directly in, whose end tag then ends one further out.
+      const parent = this.innermost(HEADING);
+      return parent >= 0 && this.open.findIndex((open) => HEADING.test(open)) < parent;
+    }
     if (name !== 'li' && name !== 'dd' && name !== 'dt') return false;
-    const item = innermost(name === 'li' ? /^li$/ : /^d[dt]$/);
-    return item > innermost(/^(?:ul|ol|dl|table)$/) && innermost(/^(?:div|address)$/) > item;
+    const [item, scope] = name === 'li' ? [/^li$/, /^(?:ul|ol|table)$/] : [/^d[dt]$/, /^table$/];
+    if (this.innermost(item) <= this.innermost(/^(?:ul|ol|dl|table)$/)) return false;
+    // An item ends the open one, whose end tag then ends any other in its scope.
+    const scopeStart = this.innermost(scope);
+    return (
+      this.innermost(/^(?:div|address)$/) > this.open.findIndex((open, depth) => depth > scopeStart && item.test(open))
+    );
   }
 }

@@ -53,6 +53,7 @@ describe('sanitiseHtml', () => {
     ['</div></td>a<b><i>b', 'a<b><i>b</i></b>'],
     ['<p>a<div>b</div>', '<p>a</p><div>b</div>'],
     ['<li><div><li>a</li></div></li>', '<li><div>a</div></li>'],
+    ['<p><font>a<p>b', '<p>a</p><p>b</p><p></p>'],
     ['<tr><td>a</td></tr>', 'a'],
     ['<h2><div><h1>a', '<h2><div><h1>a</h1></div></h2>'],
     ['<table><div><table></table></div></table>', '<table><div></div></table>'],

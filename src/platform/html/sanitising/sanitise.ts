@@ -48,6 +48,7 @@ interface Pass extends Origin {
   anchors?: ReadonlySet<string>;
   /** Whether to throw `NeedsTree` at the first sign of markup that must be normalised. */
   stopsAtSigns?: boolean;
+  isRepeat?: boolean;
 }
 
 class TooDeep extends Error {}
@@ -115,7 +116,10 @@ function filter(html: string, pass: Pass): string {
       onCloseTag: () => elements.leave(),
       transformTags: { '*': (name, attributes) => elements.rewrite(name, attributes) },
     });
-    return withoutControls(withoutMarkers(safe)).trim();
+    const written = withoutControls(withoutMarkers(safe)).trim();
+    // A second pass nests the tags as a parser will, so that sanitising the result again changes nothing.
+    const isSettled = !elements.mayBeMisnested || pass.isRepeat;
+    return isSettled ? written : filter(written, { ...pass, maxLength: Infinity, stopsAtSigns: false, isRepeat: true });
   } catch (error) {
     if (!(error instanceof TooDeep)) throw error;
     return filter(html.replace(/<[^<>]*>/g, ' '), pass);
