@@ -48,11 +48,11 @@ it.each([
     ],
   ],
   [
-    'a heading that only screen readers get',
-    '<tr><th class="sr-only">Quay<th>Fee</tr><tr><td>North<td>12</tr>',
+    'cells that are named like a byline, or hidden',
+    '<tr><th class="sr-only">Day<th>Quay<th>Fee</tr><tr><td class="date"><p>Mon</p><td style="visibility:hidden">North<td>12</tr>',
     [
-      ['', 'Fee'],
-      ['North', '12'],
+      ['Day', 'Quay', 'Fee'],
+      ['Mon', '', '12'],
     ],
   ],
 ])('keeps the columns of a table with %s', async (_, rows, grid) => {

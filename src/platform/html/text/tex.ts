@@ -46,8 +46,12 @@ export function formulaOf(element: PageElement): Formula | undefined {
   }
   const [only, ...others] = splitAtFormulas(alt);
   if (typeof only === 'object' && others.length === 0) return only;
-  return { tex: onOneLine(alt), isDisplayed: /display/.test(attributes.class ?? '') };
+  return { tex: onOneLine(withoutStyleCommand(alt)), isDisplayed: /display/.test(attributes.class ?? '') };
 }
+
+/** MediaWiki wraps every formula in a command that only sets its size. */
+export const withoutStyleCommand = (tex: string): string =>
+  tex.replace(/^\{\\(?:display|text)style (.*)\}$/s, '$1').trim();
 
 /** An alternative text may also be a description, such as "x squared", or a stock phrase. */
 const isSpoken = (text = ''): boolean => !/[\\^_{=+]/.test(text) && /[a-z]{4}/i.test(text);

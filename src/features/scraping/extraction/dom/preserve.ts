@@ -46,14 +46,20 @@ export function fileOf(player: PageElement): string | undefined {
     .find((src) => src && !src.startsWith('blob:'));
 }
 
-/** A cell that was cut leaves an empty one, so that those after it stay under their headings, unless its whole column went. */
+/**
+ * Puts back the cells that were cut, so that those after them stay under their headings, unless a whole column went.
+ * A cell under a heading is data, whatever its class suggests. Any other comes back empty.
+ */
 function restoreColumns(table: PageElement, cellsBefore: Map<PageElement, PageElement[]>): void {
   const rows = rowsOf(table).map((row) => ({ row, cells: cellsBefore.get(row) ?? [], kept: new Set(cellsOf(row)) }));
   const losses = rows.map(({ cells, kept }) => cells.flatMap((cell, column) => (kept.has(cell) ? [] : column)).join());
   if (new Set(losses).size < 2) return;
+  const hasHeadings = rows[0]?.cells.some(({ tag }) => tag === 'th');
+  const isData = ({ attributes: { hidden, style = '' } }: PageElement): boolean =>
+    !!hasHeadings && hidden === undefined && !/none|hidden/.test(style);
   for (const { row, cells, kept } of rows) {
     if (cells.length <= kept.size) continue;
-    for (const cell of cells) if (!kept.has(cell)) cell.children = [];
+    for (const cell of cells) if (!kept.has(cell) && !isData(cell)) cell.children = [];
     row.children = cells;
   }
 }

@@ -18,7 +18,8 @@ import { dropThemeCopies, labelTabs } from './code-variants.js';
 import { clearFrames, dropCopyButtons } from './code-frames.js';
 
 const WIDGETS = 'syntaxhighlighter dp-highlighter crayon-syntax urvanov-syntax-highlighter-syntax CodeMirror cm-editor';
-const LINE_HOLDERS = 'crayon-pre urvanov-syntax-highlighter-pre CodeMirror-code cm-content dp-\\w+ codecolorer';
+const LINE_HOLDERS =
+  'crayon-pre urvanov-syntax-highlighter-pre CodeMirror-code cm-content dp-\\w+ codecolorer geshifilter';
 const CODE_LINES = 'code-line cm-line token-line ec-line crayon-line ace_line view-line';
 /** A widget has toolbars and hidden copies around the element that holds its lines. */
 const isWidget = classTest(WIDGETS);
@@ -35,6 +36,7 @@ export const codeBlocks: Rule = {
   isSign: (tag, attributes, parentTag) =>
     tag === 'pre' ||
     (tag === 'br' && parentTag === 'code') ||
+    (tag === 'code' && keepsLines(attributes.style)) ||
     (tag === 'td' && isGutterClass(attributes)) ||
     (tag === 'div' && (mayBeSign(attributes) || isStyledAsCode(attributes.style))),
   rewrite(root) {
@@ -51,9 +53,9 @@ export const codeBlocks: Rule = {
   },
 };
 
+const keepsLines = (style = ''): boolean => style !== '' && /white-space\s*:\s*pre(?:-wrap)?\s*(?:;|$)/.test(style);
 /** Editors put this on code that is copied from them. */
-const isStyledAsCode = (style: string | undefined): boolean =>
-  style !== undefined && /white-space\s*:\s*pre\s*(?:;|$)/.test(style) && /monospace/i.test(style);
+const isStyledAsCode = (style = ''): boolean => keepsLines(style) && /monospace/i.test(style);
 const isCode = ({ tag }: PageElement): boolean => tag === 'pre' || tag === 'code';
 const asLine = (element: PageElement): PageElement => ({ ...element, tag: 'div' });
 
@@ -81,7 +83,8 @@ function isGutterBeside(element: PageElement): boolean {
 }
 
 function hasLines(code: PageElement): boolean {
-  const breaks = childElements(code).some(({ tag }) => tag === 'br' || tag === 'div');
+  const breaks =
+    keepsLines(code.attributes.style) || childElements(code).some(({ tag }) => tag === 'br' || tag === 'div');
   return breaks && (textWithin(code, 4).trim().includes('\n') || holdsOnlyLines(code));
 }
 

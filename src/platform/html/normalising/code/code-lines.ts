@@ -1,6 +1,7 @@
 import { classTest, HIDDEN_ELEMENTS, setOf } from '../../elements.js';
 import {
   append,
+  type Attributes,
   createElement,
   isBlank,
   isBlock,
@@ -30,6 +31,9 @@ export function isGutter(element: PageElement): boolean {
   const isSetApart = tag === 'span' && /user-select\s*:\s*none|padding/.test(attributes.style ?? '');
   return isSetApart && /^\s*\d+[\s.:|]*$/.test(textWithin(element, 2));
 }
+
+const isLineSpan = (attributes: Attributes): boolean =>
+  isLineClass(attributes) || 'data-line' in attributes || /display\s*:\s*(?:block|flex)/.test(attributes.style ?? '');
 
 const isControl = ({ tag, attributes }: PageElement): boolean =>
   tag === 'button' || HIDDEN_ELEMENTS.has(tag) || (tag !== 'code' && tag !== 'pre' && isControlClass(attributes));
@@ -77,7 +81,7 @@ class LineWriter {
     } else if (isBlock(element) && tag !== 'td' && tag !== 'th') {
       if (this.endedBy || !this.isAtLineStart) this.writeText('\n', output);
       this.writeLine(children, 'block', output);
-    } else if (isLineClass(attributes) || attributes['data-line'] !== undefined) {
+    } else if (isLineSpan(attributes)) {
       if (this.endedBy) this.writeText('\n', output);
       this.writeLine(children, 'span', output);
     } else if (MEANINGFUL.has(tag) && (tag === 'img' || children.length > 0) && (tag !== 'a' || attributes.href)) {

@@ -1,4 +1,5 @@
 import { MATHML_ELEMENTS, MATHML_TOKENS } from '../../elements.js';
+import { withoutStyleCommand } from '../../text/tex.js';
 import {
   childElements,
   createElement,
@@ -39,8 +40,7 @@ export function plainMathml(math: PageElement): PageElement {
     ({ tag, attributes }) => localName(tag) === 'annotation' && /tex$/i.test(attributes.encoding ?? ''),
   );
   const source = (annotation ? rawText(annotation) : math.attributes.alttext)?.trim();
-  // MediaWiki wraps every formula in a style command.
-  const alttext = source?.replace(/^\{\\(?:display|text)style (.*)\}$/s, '$1').trim() || undefined;
+  const alttext = withoutStyleCommand(source ?? '') || undefined;
   const isBlock = math.attributes.display === 'block' || math.attributes.mode === 'display';
   return createElement('math', math.children.flatMap(convert), { display: isBlock ? 'block' : undefined, alttext });
 }
