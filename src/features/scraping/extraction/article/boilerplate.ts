@@ -25,12 +25,15 @@ const CONTENT = /(?:article|entry|post|story|blog|news) ?(?:body|content|text)|b
 const HIDDEN_CLASS = /(?:^|\s)(?:hidden|hide|d-none|sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
 const HIDDEN_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+/** React streams late parts of a page in hidden elements with such ids, and a script then moves them into place. */
+const STREAMED_ID = /^S:[\da-f]+$/;
 
 /** Names that describe a state or a topic (`has-sidebar`, `tag-social`) and not the element's job. */
 const MODIFIER = /(?:^|\s)(?:has|is|no|hide|show|with|without|tag|category|topic|format)[-_]\S*/g;
 
 function isHidden({ attributes }: PageElement): boolean {
   const { hidden, style = '', class: classes = '' } = attributes;
+  if (STREAMED_ID.test(attributes.id ?? '')) return false;
   if (hidden !== undefined && hidden !== 'until-found') return true;
   return HIDDEN_STYLE.test(style) || (HIDDEN_CLASS.test(classes) && !SHOWN_WHEN_WIDE.test(classes));
 }

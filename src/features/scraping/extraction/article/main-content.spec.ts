@@ -14,7 +14,7 @@ const ARTICLE = '<meta property="og:type" content="article">';
 
 describe('a thread', () => {
   const post = (n: number, body: string, name = 'post') => `<div class="${name}">
-    <div><a href="/members/${n}">sailor${n}</a><dl><dt>Joined<dd>May 2019<dt>Messages<dd>412</dl></div>
+    <div><a href="/members/${n}"><i>S</i>sailor${n}</a><dl><dt>Joined<dd>May 2019<dt>Messages<dd>412</dl></div>
     <time>3 May 2024</time><div class="words">${body}</div><div><a href="/reply">Reply</a> Report</div></div>`;
   const posts = (name?: string) =>
     post(0, paragraphs(2), name) + post(1, 'Thanks!', name) + post(2, paragraphs(1, 2), name);
@@ -78,10 +78,18 @@ describe('a page of sections', () => {
     ['a hidden menu', '<ul hidden><li><a href="/a">Tides</a></ul>'],
     ['reviews', section(9, 'id="customerReviews"')],
     ['the options of a form', '<form><fieldset><legend>Deck</legend><label>Upper</label></fieldset></form>'],
+    ['a button known by its class', '<a class="btn" href="/go">Sail with us</a>'],
+    ['a button known by its label', '<div>Add to basket</div>'],
+    ['filters', '<div class="facets"><p>Morning (3)</p><p>Evening (2)</p></div>'],
     ['a list of links', '<ul><li><a href="/a">Tides</a><li><a href="/b">Fares</a></ul>'],
     ['a second copy of a text', `<div class="mobile">${paragraphs(2, 10)}</div>`],
   ])('loses %s', async (_, extra) => {
     expect(await textOf(sections + extra)).toBe(await textOf(sections));
+  });
+
+  it('is not reduced to its questions and answers', async () => {
+    const faq = `<div class="faq">${paragraphs(30, 100)}</div>`;
+    expect(await textOf(`<h1>Ferries</h1>${section(1)}${faq}`)).toContain('Route 1');
   });
 
   it('starts at its headline', async () => {
@@ -107,8 +115,19 @@ describe('a listing', () => {
     expect(text).toBe(`Routes${repeat(9, (n) => `\n\nRoute ${n}\n\n${sentence(n)}`)}`);
   });
 
+  it('is not reduced to the note above a long index', async () => {
+    const index = repeat(300, (n) => `<li><a href="/${n}">Crossing ${n}</a></li>`);
+    const html = `<article><h1>Routes</h1><div><div>${paragraphs(2)}</div></div><ul>${index}</ul></article>`;
+    expect(await textOf(html, ARTICLE)).toContain('Crossing 299');
+  });
+
   it('is not reduced to its introduction when it calls itself an article', async () => {
     const titles = repeat(9, (n) => `<li><h2><a href="/${n}">Route ${n}, across the harbour</a></h2></li>`);
     expect(await textOf(`<h1>Routes</h1><div>${paragraphs(3)}</div><ul>${titles}</ul>`, ARTICLE)).toContain('Route 8');
   });
+});
+
+it('keeps the parts of an article that React streams', async () => {
+  const html = `<article><h1>Crossings</h1>${paragraphs(5)}<div hidden id="S:1">${paragraphs(2, 5)}</div></article>`;
+  expect(await textOf(html, ARTICLE)).toBe(sentences(7));
 });

@@ -52,7 +52,8 @@ function asThread(page: MeasuredPage): PageElement | undefined {
   const posts = findPosts(root, measure);
   const first = posts[0]?.element;
   const postsSize = posts.reduce((sum, { body }) => sum + measure(body).plain, 0);
-  if (!first || postsSize <= measure(region).plain * 0.25) return undefined;
+  const { plain, net } = measure(region);
+  if (!first || postsSize <= Math.max(plain * 0.25, net * 0.1)) return undefined;
 
   // An article's body may share its markup with the comments under it.
   const last = posts.at(-1)?.element ?? first;
@@ -89,10 +90,20 @@ function isListing({ region, measure, declaresArticle }: MeasuredPage, body: Pag
   return mayBeIntroduction && prose < countLinkedHeadings(region, measure) * 120;
 }
 
+function isInReviewsOrFaq({ densest, headline }: MeasuredPage): boolean {
+  const aroundHeadline = new Set(lineage(headline));
+  return lineage(densest).some(
+    (element) => !aroundHeadline.has(element) && /(?<!p)reviews|faq/i.test(element.attributes.class ?? ''),
+  );
+}
+
 /** An article has its text in one place. Other pages spread theirs over sections. */
 function isArticle(page: MeasuredPage, prose: number): boolean {
   const { measure, region, densest, isMarkedUp, declaresArticle } = page;
+  // The note above a long index is no article, whatever the page declares.
+  if (prose < measure(region).net * 0.1) return false;
   if (declaresArticle && isMarkedUp) return true;
+  if (!isMarkedUp && isInReviewsOrFaq(page)) return false;
   if (!declaresArticle && isInComments(densest, measure)) return false;
   const { density } = measure(densest);
   const { plain, size, linkSize } = measure(region);

@@ -7,7 +7,9 @@ export interface Measure {
   role: Role;
   size: number;
   linkSize: number;
-  /** The size of the text outside links, and outside any boilerplate inside the element. */
+  /** `size` less any boilerplate inside the element. */
+  net: number;
+  /** The part of `net` that is outside links. */
   plain: number;
   /** The part of `plain` that reads like paragraphs. */
   prose: number;
@@ -66,7 +68,7 @@ export function measurePage(root: PageElement, otherArticles: ReadonlySet<PageEl
     let role = otherArticles.has(element) ? 'peripheral' : inCode ? null : roleOf(element);
     // An inline element of class `date` or `author` in the middle of a sentence is part of that sentence.
     if (!block && !element.holdsBlocks && line.plain > 0 && role !== 'hidden' && isInSentence(element)) role = null;
-    const measure: Measure = { role, size: 0, linkSize: 0, plain: 0, prose: 0, density: 0 };
+    const measure: Measure = { role, size: 0, linkSize: 0, net: 0, plain: 0, prose: 0, density: 0 };
     if (block || isBoilerplate(measure)) line = { plain: 0, linked: 0 };
     inLink ||= isLink(element);
     inCode ||= element.tag === 'pre' || element.tag === 'code';
@@ -82,6 +84,7 @@ export function measurePage(root: PageElement, otherArticles: ReadonlySet<PageEl
       measure.linkSize += inner.linkSize;
       if (isBoilerplate(inner)) continue;
       measure.openingLink ??= inner.openingLink;
+      measure.net += inner.net;
       measure.plain += inner.plain;
       measure.prose += inner.prose;
       const density = inner.density * (isTeaser(child, inner) ? TEASER_DECAY : 1);
@@ -108,6 +111,7 @@ export function measurePage(root: PageElement, otherArticles: ReadonlySet<PageEl
 function addText(size: number, inLink: boolean, measure: Measure, line: Line): void {
   if (size === 0) return;
   measure.size += size;
+  measure.net += size;
   measure.openingLink ??= inLink ? size : 0;
   measure[inLink ? 'linkSize' : 'plain'] += size;
   line[inLink ? 'linked' : 'plain'] += size;

@@ -1,5 +1,6 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { isPeripheralByTag, markupOf } from './boilerplate.js';
+import { isControl } from './controls.js';
 import { type Measure, type Measures, sumOf } from './measure.js';
 import { findPreceding } from './preceding.js';
 import { findAll, isBlock, lineage, type PageElement, prune, rawText } from '../dom/page-tree.js';
@@ -49,8 +50,7 @@ export function trimRegion(region: PageElement, headline: PageElement | undefine
     }
     if (own.size > whole.size * 0.7 || own.plain > whole.plain * 0.7) return false;
     if (REVIEWS_AND_OTHER_PRODUCTS.test(name)) return true;
-    if (tag === 'label' || tag === 'fieldset') return own.size < whole.size * 0.3;
-    return linkLists.has(element);
+    return linkLists.has(element) || (own.size < whole.size * 0.3 && isControl(element, name, own));
   });
   dropDuplicates(region);
 }

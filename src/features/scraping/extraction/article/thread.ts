@@ -1,7 +1,7 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { markupOf } from './boilerplate.js';
 import type { Measures } from './measure.js';
-import { findAll, isElement, isHeading, type PageElement, prune, rawText } from '../dom/page-tree.js';
+import { findAll, isElement, isHeading, type PageElement, type PageNode, prune, rawText } from '../dom/page-tree.js';
 
 export interface Post {
   /** The whole post, with its author's details and its buttons. */
@@ -91,8 +91,11 @@ function authorOf(post: Post, measure: Measures): string | undefined {
     );
   };
   const [name] = findBeside(post, isName);
-  return name && singleSpaced(rawText(name));
+  return name && textsOf(name).find((text) => text.length > 1 && !/^by$/i.test(text));
 }
+
+/** A name often shares its element with an avatar's initial or a date, each in a text node of its own. */
+const textsOf = (node: PageNode): string[] => (isElement(node) ? node.children.flatMap(textsOf) : [singleSpaced(node)]);
 
 /** A card in a list of articles has an author and a date too, but also a title that links to another page. */
 function hasByline(post: Post, measure: Measures): boolean {
