@@ -1,6 +1,6 @@
 import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { type FullAccount, fullAccount, IDEMPOTENCY_KEY } from '../support/full-account.js';
+import { type FullAccount, fullAccount, iconKey, IDEMPOTENCY_KEY } from '../support/full-account.js';
 import { type Route, routesOf, type Values } from '../support/openapi.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ALL, longId, READ, STARRED } from '../support/reader-app.js';
@@ -9,7 +9,14 @@ const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
   message title n ot nt ts scope expiresAt`.split(/\s+/);
-const PUBLIC = ['POST /user', 'POST /token', 'POST /accounts/ClientLogin', 'GET /health/live', 'GET /health/ready'];
+const PUBLIC = [
+  'POST /user',
+  'POST /token',
+  'POST /accounts/ClientLogin',
+  'GET /health/live',
+  'GET /health/ready',
+  'GET /icons/{key}',
+];
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();
@@ -184,6 +191,8 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'GET /reader/api/0/unread-count': own,
     'GET /reader/api/0/user-info': own,
     'GET /reader/api/0/token': own,
+    // Whoever has an icon's address may load it. The icons' own tests show that it cannot be forged.
+    'GET /icons/{key}': [[200, { key: await iconKey(feedlog, publisher) }]],
     'GET /health/live': own,
     'GET /health/ready': own,
     'GET /user/export': own,

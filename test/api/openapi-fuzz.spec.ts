@@ -2,7 +2,7 @@
 import fc, { type Arbitrary } from 'fast-check';
 import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { type FullAccount, fullAccount } from '../support/full-account.js';
+import { type FullAccount, fullAccount, iconKey } from '../support/full-account.js';
 import { garbled, near, oddKey, oddText, oddValue, SCALE, SEED, tampered } from '../support/generated-input.js';
 import { type Field, type Route, routesOf, type Values } from '../support/openapi.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
@@ -31,6 +31,7 @@ let routes: Route[];
 let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
 let invitation: string;
+let icon: string;
 let inputs = 0;
 
 beforeAll(async () => {
@@ -40,6 +41,7 @@ beforeAll(async () => {
   const names = async (kind: string) => (await feedlog.operator.list(`/admin/${kind}`)).map(({ name }) => name);
   consumers = { projections: await names('projections'), sagas: await names('sagas') };
   invitation = (await feedlog.operator.ok('POST', '/admin/invitations')).code;
+  icon = await iconKey(feedlog, publisher);
 }, TIMEOUT);
 
 afterAll(() => void (SCALE > 1 && console.info(`${inputs} inputs, from seed ${SEED}`)));
@@ -58,6 +60,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'user username': ['newcomer', user.username],
     'user invitation': [invitation],
     'apikeys id': [key.id],
+    'icons key': [icon],
     'category id': [category],
     'source id': sources,
     'feed id': route.method === 'GET' ? [...sources, ...entries] : comments,

@@ -1,5 +1,5 @@
 import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { opml, outline, posts, type Publisher } from '../support/publisher.js';
+import { opml, outline, posts, type Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
 export const READER = { username: 'reader', password: `new ${PASSWORD}` };
@@ -67,8 +67,11 @@ async function reading(user: User, publisher: Publisher) {
   await user.ok('POST', `/operations/${(await user.ok('POST', '/userfeeds/read', {})).operation}/undo`);
 
   const edited = posts(1, 3).map((post) => (post.guid === 'post-1' ? { ...post, content: '<p>Corrected.</p>' } : post));
-  feed.publish(edited);
-  feed.headers = { location: publisher.feed(edited).url };
+  const described = rss(edited)
+    .replace('<item>', '<language>en</language><item>')
+    .replace('<title>Post 2', '<category>Late</category>$&');
+  feed.body = described;
+  feed.headers = { location: publisher.page(described).url };
   for (const status of [200, 500, 410, 200, 301, 301]) {
     feed.status = status;
     await user.ok('POST', `${source}/refresh`);

@@ -59,3 +59,11 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
 }
 
 export type FullAccount = Awaited<ReturnType<typeof fullAccount>>;
+
+/** The key of an icon, which a user of its own subscribes to. */
+export async function iconKey(feedlog: Feedlog, publisher: Publisher): Promise<string> {
+  const icon = publisher.page('GIF89a');
+  const { url } = publisher.page(`<rss><channel><image><url>${icon.url}</url></image></channel></rss>`);
+  const { iconUrl } = await (await feedlog.user()).ok('POST', '/source', { url });
+  return iconUrl.split('/').at(-1);
+}

@@ -23,6 +23,7 @@ export class StoredFeed {
     if (diff.kind !== 'feed') return diff;
     for (const { seq, ...entry } of diff.revised) this.entries[seq - 1] = entry;
     for (const entry of diff.discovered) this.entries.push(entry);
+    for (const { seq, ...details } of diff.detailed) Object.assign(this.entries[seq - 1]!, details);
     this.revisions += diff.revised.length;
     return diff;
   }

@@ -21,8 +21,16 @@ import * as opmlQueries from './opml/opml.queries.js';
 import * as pollQueries from './polling/poll.queries.js';
 import { TimelinesModel } from './timeline/timeline.projection.js';
 import * as timelineQueries from './timeline/timeline.queries.js';
+import { CurrentEnclosures } from './enclosures/current-enclosures.js';
+import { IconFinder } from './icons/icon-finder.js';
+import { IconKeys } from './icons/icon-keys.js';
+import * as iconQueries from './icons/icon.queries.js';
+import { IconsController } from './icons/icons.controller.js';
+import { Icons } from './icons/icons.js';
+import { OtherAddresses } from './polling/other-addresses.js';
 
 @Module({
+  controllers: [IconsController],
   providers: [
     FeedsModel,
     TimelinesModel,
@@ -32,6 +40,12 @@ import * as timelineQueries from './timeline/timeline.queries.js';
     FeedFinder,
     FeedFetcher,
     PollRows,
+    OtherAddresses,
+    CurrentEnclosures,
+    IconFinder,
+    IconKeys,
+    Icons,
+    ...handlersIn(iconQueries),
     Poller,
     Scheduler,
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),

@@ -1,4 +1,5 @@
 import { SerialisedString } from '../../platform/http/serialised-string.js';
+import { type EntryBody, imageTypeOf } from '../feeds/feed/feed.contract.js';
 import type { ArrivedEntry } from '../reading/entries/arrival.queries.js';
 import { firstWords } from './first-words.js';
 import type { Contents, Item } from './greader.contract.js';
@@ -22,11 +23,7 @@ function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullTe
     timestampUsec: String(arrivedAt),
     canonical: [{ href }],
     alternate: [{ href, type: 'text/html' }],
-    enclosure: entry.enclosures.map(({ url, type, length }) => ({
-      href: url,
-      type: type ?? 'application/octet-stream',
-      length: length ?? undefined,
-    })),
+    enclosure: enclosuresOf(entry),
     categories: [
       READING_LIST,
       ...(origin.category === null ? [] : [labelId(origin.category)]),
@@ -37,4 +34,16 @@ function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullTe
     // An app has one place for text, so the full text takes it where this user's source asks for that.
     summary: { content: (wantsFullText && entry.processing?.fullText) || new SerialisedString(entry.contentJson) },
   };
+}
+
+/** Apps show an enclosure as a picture only if its type is an image's, and have no other field for an item's picture. */
+function enclosuresOf({ enclosures, details }: EntryBody): Item['enclosure'] {
+  const image = details?.imageUrl;
+  const files = enclosures.length === 0 && image ? [{ url: image, type: null, length: null }] : enclosures;
+  const isImage = (url: string): boolean => url.split('?')[0] === image?.split('?')[0];
+  return files.map(({ url, type, length }) => ({
+    href: url,
+    type: type ?? imageTypeOf(url) ?? (isImage(url) ? 'image/jpeg' : 'application/octet-stream'),
+    length: length ?? undefined,
+  }));
 }

@@ -37,8 +37,8 @@ function streamOf(name = READING_LIST): string {
 export class Streams {
   constructor(private readonly queries: QueryBus) {}
 
-  async sources(user: string, source?: string): Promise<Source[]> {
-    return (await this.queries.execute(new ListSources(user, { source }, { limit: Infinity }, false))).items;
+  async sources(user: string, source?: string, extras: ListSources['extras'] = {}): Promise<Source[]> {
+    return (await this.queries.execute(new ListSources(user, { source }, { limit: Infinity }, extras))).items;
   }
 
   /** The source behind `feed/ID` or `feed/URL`, or null for `SAVED_FEED`. An id is not checked here. */

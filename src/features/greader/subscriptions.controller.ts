@@ -46,18 +46,20 @@ export class SubscriptionsController {
     for (const { id, name } of await this.queries.execute(new ListCategories(actor))) {
       labels.set(id, [{ id: labelId(name), label: name }]);
     }
-    const subscriptions = (await this.streams.sources(actor)).map(({ id, name, category, url, siteUrl }) => ({
+    const origin = publicUrl(this.settings, request);
+    const sources = await this.streams.sources(actor, undefined, { icons: true });
+    const subscriptions = sources.map(({ id, name, category, url, siteUrl, iconUrl }) => ({
       id: feedId(id),
       title: name,
       categories: labels.get(category) ?? [],
       url,
       htmlUrl: siteUrl ?? url,
-      iconUrl: '',
+      iconUrl: iconUrl ? origin + iconUrl : '',
     }));
     const saved = new ListArrivals(actor, { source: null, flags: {} }, { order: 'newest', limit: 1 });
     if ((await this.queries.execute(saved)).length > 0) {
       const { id, title, path } = SAVED_FEED;
-      const url = publicUrl(this.settings, request) + path;
+      const url = origin + path;
       subscriptions.push({ id, title, categories: [], url, htmlUrl: url, iconUrl: '' });
     }
     return { subscriptions };

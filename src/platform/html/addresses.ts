@@ -72,8 +72,17 @@ export function largestOf(srcset: string): string | undefined {
 function resolve(address: string, base: string, schemes: RegExp): string | null {
   // Parsing the base costs as much as parsing the address, and most addresses do not need it.
   const isAbsolute = address.startsWith('https://') || address.startsWith('http://');
-  const url = isAbsolute ? URL.parse(address) : URL.parse(address, base);
-  // A private feed may repeat its own password in its links.
-  if (url?.username || url?.password) url.username = url.password = '';
-  return url && schemes.test(url.href) ? url.href : null;
+  const href = (isAbsolute ? URL.parse(address) : URL.parse(address, base))?.href;
+  return href !== undefined && schemes.test(href) ? withoutLogin(href) : null;
+}
+
+/** A private feed may repeat its own password in its links. */
+export function withoutLogin(url: string): string {
+  return url.includes('@') ? url.replace(/^([a-z]+:\/\/)[^/?#]*@/i, '$1') : url;
+}
+
+/** As `linkAddress`, but a login stays in the address, which therefore must not be stored or shown. */
+export function linkAddressWithLogin(address: string, base: string): string | null {
+  const href = (/^https?:\/\//.test(address) ? URL.parse(address) : URL.parse(address, base))?.href;
+  return href !== undefined && LINKABLE.test(href) ? href : null;
 }

@@ -11,10 +11,17 @@ export function decodeText(bytes: Uint8Array, contentType: string | undefined): 
   const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).subarray(
     bytes[start] === 0x3c && bytes[start + 1] === 0x3f ? start : 0,
   );
-  const label = /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(contentType ?? '')?.[1];
   const unlabelled = isUtf8(body) ? 'utf-8' : 'windows-1252';
   return decodeBuffer(body, {
-    transportLayerEncodingLabel: DEFAULT_LABEL.test(label ?? '') ? unlabelled : label,
+    transportLayerEncodingLabel: hasDefaultLabel(contentType) ? unlabelled : labelOf(contentType),
     defaultEncoding: unlabelled,
   });
+}
+
+export function hasDefaultLabel(contentType: string | undefined): boolean {
+  return DEFAULT_LABEL.test(labelOf(contentType) ?? '');
+}
+
+function labelOf(contentType = ''): string | undefined {
+  return /;\s*charset\s*=\s*["']?([^\s;,"']+)/i.exec(contentType)?.[1];
 }

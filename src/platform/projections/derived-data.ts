@@ -6,7 +6,18 @@ import type { Mongo } from '../mongo/mongo.js';
 import { checkpointModel } from './runner/checkpoints.js';
 
 /** Feedlog's collections: those named here, `origin`, and a read model's generations. A database may hold others. */
-const DERIVED = ['snapshots', 'jobs', 'task-owners', 'polls', 'pauses', 'keyUsage', 'purges', 'checkpoints'];
+const DERIVED = [
+  'snapshots',
+  'jobs',
+  'task-owners',
+  'polls',
+  'enclosures',
+  'icons',
+  'pauses',
+  'keyUsage',
+  'purges',
+  'checkpoints',
+];
 
 const ADVICE =
   'Check EVENTSTORE_URL, DATA_DIR and MONGODB_URI. If this is the log that you mean, such as a restored one, start once ' +

@@ -18,6 +18,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   readonly types = [
     'EntryDiscovered',
     'EntryRevised',
+    'EntryDescribed',
     'EntryProcessed',
     'EntrySpared',
     ...REMOVAL_TYPES,
@@ -35,6 +36,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     publishedAt: String,
     discoveredAt: String,
     enclosures: [{ url: String, type: { type: String }, length: Number, duration: Number }],
+    details: Object,
+    describedAt: Number,
     contentJson: Buffer,
     processing: Object,
     edits: Number,

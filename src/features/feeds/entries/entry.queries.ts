@@ -1,4 +1,5 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { EditsModel } from './edit.projection.js';
 import { EntriesModel } from './entry.projection.js';
 import type { EntryBody, FeedEdits } from '../feed/feed.contract.js';
@@ -28,9 +29,12 @@ export class GetEntryBodies extends Query<(EntryBody | undefined)[]> {
 
 @QueryHandler(GetEntryBodies)
 export class GetEntryBodiesHandler implements IQueryHandler<GetEntryBodies> {
-  constructor(private readonly model: EntriesModel) {}
+  constructor(
+    private readonly model: EntriesModel,
+    private readonly enclosures: CurrentEnclosures,
+  ) {}
 
-  execute({ ids }: GetEntryBodies): Promise<(EntryBody | undefined)[]> {
-    return this.model.findMany(ids);
+  async execute({ ids }: GetEntryBodies): Promise<(EntryBody | undefined)[]> {
+    return this.enclosures.applyTo(await this.model.findMany(ids));
   }
 }

@@ -1,17 +1,29 @@
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { type EntryBody, toContentJson, UNPROCESSED } from '../feed/entry-body.js';
-import type { EntryDiscovered, EntryEvent, EntryProcessed, EntryRevised } from '../feed/feed.events.js';
+import type { EntryDescribed, EntryDiscovered, EntryEvent, EntryProcessed, EntryRevised } from '../feed/feed.events.js';
 
 const NO_VERSION = { title: null, url: null, author: null, publishedAt: null, enclosures: [] };
 
 /** The result depends on neither the order of the events nor repeats, since a spared event comes again as a copy. */
 export function evolveEntry(before: EntryBody | undefined, event: Stamped<EntryEvent>, _id: number): EntryBody {
   const entry = before ?? emptyEntry(_id, event.at);
-  const after = event.type === 'EntryProcessed' ? withProgress(entry, event) : withVersion(entry, event);
-  const { contentJson, title, url, author, enclosures, processing, versions, progress } = after;
+  const after = withEvent(entry, event);
+  const { contentJson, title, url, author, enclosures, details, processing, versions, progress } = after;
   after.edits = versions.length - 1 + progress.length;
   after.bytes = contentJson.length + Buffer.byteLength(JSON.stringify([title, url, author, enclosures, processing]));
+  if (details) after.bytes += JSON.stringify(details).length;
   return after;
+}
+
+function withEvent(entry: EntryBody, event: Stamped<EntryEvent>): EntryBody {
+  if (event.type === 'EntryProcessed') return withProgress(entry, event);
+  return event.type === 'EntryDescribed' ? withDetails(entry, event) : withVersion(entry, event);
+}
+
+function withDetails(entry: EntryBody, { data, revision }: Stamped<EntryDescribed>): EntryBody {
+  if (revision <= (entry.describedAt ?? -1)) return entry;
+  const isLatest = revision > (entry.versions.at(-1) ?? -1);
+  return { ...entry, describedAt: revision, ...(isLatest && { details: data.details }) };
 }
 
 function emptyEntry(_id: number, discoveredAt: string): EntryBody {
@@ -39,7 +51,8 @@ function withVersion(
   if (revision !== versions.at(-1)) return { ...entry, versions, discoveredAt };
   const { title, url, author, publishedAt, enclosures, content } = data;
   const contentJson = toContentJson(content);
-  return { ...entry, title, url, author, publishedAt, enclosures, contentJson, versions, discoveredAt };
+  const details = data.details && revision > (entry.describedAt ?? -1) && { details: data.details };
+  return { ...entry, ...details, title, url, author, publishedAt, enclosures, contentJson, versions, discoveredAt };
 }
 
 function withProgress(entry: EntryBody, { data, revision }: Stamped<EntryProcessed>): EntryBody {

@@ -24,6 +24,8 @@ export interface EntryBody extends Omit<EntryFields, 'content'> {
   edits: number;
   /** The revision of the feed's stream that holds each of its versions. */
   versions: number[];
+  /** The revision of the latest `EntryDescribed`, if it has had one. */
+  describedAt?: number;
   /** The revision of each `EntryProcessed`, with the fields that it set. */
   progress: { revision: number; fields: string[] }[];
   /** Roughly its size in an answer. */

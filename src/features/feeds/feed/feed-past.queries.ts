@@ -10,6 +10,7 @@ type Milestone = Parameters<FeedsModel['evolve']>[1];
 const MILESTONE_TYPES: Milestone['type'][] = [
   'FeedRegistered',
   'FeedFetched',
+  'FeedDescribed',
   'FeedFailed',
   'FeedGone',
   'FeedRecovered',

@@ -2,7 +2,9 @@ import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef } from '../../../platform/event-log/event.js';
 import type { FormerNames } from '../../../platform/primitives/former-names.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
+import type { FeedDetails } from '../parsing/feed-document.js';
 
+export { imageTypeOf } from '../parsing/image-types.js';
 export { type EntryBody, type EntryProcessing, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
 
@@ -36,6 +38,8 @@ export interface Credentials {
 export interface FeedAddress {
   url: string;
   credentials: Credentials | null;
+  /** The address named no scheme, and was given https. */
+  schemeGuessed?: boolean;
 }
 
 /** Where a new subscriber starts. */
@@ -62,6 +66,8 @@ export interface FeedHeader {
   url: string;
   title: string | null;
   siteUrl: string | null;
+  /** Null until the feed has given any. */
+  details: FeedDetails | null;
   failure: { reason: string; since: string } | null;
 }
 
@@ -78,7 +84,7 @@ export interface FeedView extends FeedHeader {
   head: number;
   /** The entries that retention has removed. No list, count or search may show them. */
   pruned: Ranges;
-  /** The revisions of the events that set `url`, `title`, `siteUrl` and `failure`: all that a replay has to read. */
+  /** The revisions of the events that set the header: all that a replay has to read. */
   milestones: number[];
   /** The revision of the latest `FeedCompacted`, which has the header that the milestones begin from. */
   compaction: number | null;

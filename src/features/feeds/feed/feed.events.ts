@@ -2,12 +2,19 @@ import type { Erasure, Event, EventKinds, Recorded } from '../../../platform/eve
 import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import { type Credentials, entryId, type EntryProcessing } from './feed.contract.js';
-import type { EntryVersion, NewEntry } from '../identity/feed-diff.js';
+import type { FeedDetails } from '../parsing/feed-document.js';
+import type { EntryDetails, EntryVersion, NewEntry } from '../identity/feed-diff.js';
 import type { EventStamp, PruningEvent, SparedEntriesErased } from './pruning.events.js';
 
 /** Only older events have `sortKey`: the entry's date, raised to above that of every entry discovered before it. */
 export type EntryDiscovered = Event<'EntryDiscovered', NewEntry & { feed: number; seq: number; sortKey?: number }>;
 export type EntryRevised = Event<'EntryRevised', EntryVersion & { feed: number; seq: number }>;
+
+/** Replaces an entry's details, which is no edit. */
+export type EntryDescribed = Event<
+  'EntryDescribed',
+  { feed: number; seq: number; identity: string; details: EntryDetails }
+>;
 
 /** Comes before the entries that it counts. `offered` is what the document lists, of the sequences up to `head`. */
 export type FeedFetched = Event<
@@ -26,7 +33,7 @@ export type FeedFetched = Event<
 /** Holds only the fields that changed, so that each result is in the stream once. */
 export type EntryProcessed = Event<'EntryProcessed', { feed: number; seq: number; changes: Partial<EntryProcessing> }>;
 
-export type EntryEvent = EntryDiscovered | EntryRevised | EntryProcessed;
+export type EntryEvent = EntryDiscovered | EntryRevised | EntryDescribed | EntryProcessed;
 
 /**
  * In `entry-ID`: a copy of an event that its feed's stream is about to lose. A replay may meet it after the original, and
@@ -34,9 +41,10 @@ export type EntryEvent = EntryDiscovered | EntryRevised | EntryProcessed;
  */
 export type EntrySpared = Event<'EntrySpared', { feed: number; seq: number; original: EntryEvent & EventStamp }>;
 
+/** With `schemeGuessed`, the address was imported without a scheme, so the feed may turn out to be on http. */
 export type FeedRegistered = Event<
   'FeedRegistered',
-  { feed: number; url: string; owner: string | null; credentials: Credentials | null }
+  { feed: number; url: string; owner: string | null; credentials: Credentials | null; schemeGuessed?: true }
 >;
 
 /** The clock ran ahead. Times of the feed that lie after this event's count as just before it. */
@@ -49,7 +57,9 @@ export type FeedEvent =
   | FeedFetched
   | EntryDiscovered
   | EntryRevised
+  | EntryDescribed
   | EntryProcessed
+  | Event<'FeedDescribed', { feed: number; details: FeedDetails }>
   | PruningEvent
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
@@ -74,7 +84,9 @@ export const feedEvents: EventKinds<
   FeedFetched: {},
   EntryDiscovered: {},
   EntryRevised: {},
+  EntryDescribed: {},
   EntryProcessed: {},
+  FeedDescribed: {},
   PruneProposed: {},
   PruneVetoed: {},
   EntriesPruned: {},
@@ -107,7 +119,7 @@ export function originalOf({ data: { feed, original }, size }: Recorded<EntrySpa
 }
 
 export function isEntryEvent(event: Event): event is EntryEvent {
-  return event.type === 'EntryDiscovered' || event.type === 'EntryRevised' || event.type === 'EntryProcessed';
+  return ['EntryDiscovered', 'EntryRevised', 'EntryDescribed', 'EntryProcessed'].includes(event.type);
 }
 
 export function addressStream(url: string): string {

@@ -11,7 +11,15 @@ import { failureAfter, failureNoLaterThan } from './failure.js';
 type Handled =
   | Exclude<
       FeedEvent,
-      { type: 'EntryRevised' | 'EntryProcessed' | 'FeedCredentialsChanged' | 'PruneProposed' | 'PruneVetoed' }
+      {
+        type:
+          | 'EntryRevised'
+          | 'EntryDescribed'
+          | 'EntryProcessed'
+          | 'FeedCredentialsChanged'
+          | 'PruneProposed'
+          | 'PruneVetoed';
+      }
     >
   | FeedErased;
 
@@ -19,11 +27,12 @@ type Handled =
 @Injectable()
 export class FeedsModel extends CachedReadModel<FeedView, Handled> {
   readonly name = 'feeds';
-  override readonly version = 4;
+  override readonly version = 5;
   override readonly oldestReadableVersion = 4;
   readonly types = [
     'FeedRegistered',
     'FeedFetched',
+    'FeedDescribed',
     'EntryDiscovered',
     'EntriesPruned',
     'FeedCompacted',
@@ -42,6 +51,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     owner: String,
     title: String,
     siteUrl: String,
+    details: Object,
     formerNames: Object,
     failure: { reason: String, since: String },
     head: Number,
@@ -79,17 +89,19 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
         return data.title === feed.title && data.siteUrl === feed.siteUrl
           ? feed
           : set({ title: data.title, siteUrl: data.siteUrl });
+      case 'FeedDescribed':
+        return set({ details: data.details });
       case 'EntryDiscovered':
         return Object.assign(feed, { head: data.seq, latest });
       case 'EntriesPruned':
         return { ...feed, pruned: union(feed.pruned, data.entries), latest };
       case 'FeedCompacted': {
-        const { url, owner, title, siteUrl, failure, head, pruned } = data.summary;
+        const { url, owner, title, siteUrl, details, failure, head, pruned } = data.summary;
         const retained = feed.milestones.filter((each) => each >= data.truncation.firstRevision);
         const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))]
           .sort((a, b) => a - b)
           .slice(-MAX_MILESTONES);
-        const header = { url, owner, title, siteUrl, failure };
+        const header = { url, owner, title, siteUrl, details, failure };
         return { ...emptyView(_id, latest), ...header, head, pruned, milestones, compaction: revision };
       }
       case 'FeedFailed':
@@ -118,6 +130,7 @@ export function emptyView(_id: number, latest: FeedView['latest']): FeedView {
     owner: null,
     title: null,
     siteUrl: null,
+    details: null,
     formerNames: [],
     failure: null,
     head: 0,

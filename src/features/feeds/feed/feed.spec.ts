@@ -29,8 +29,15 @@ const entry = (published: number | null) => ({
   publishedAt: published === null ? null : new Date(published).toISOString(),
 });
 
+const NO_DETAILS = {
+  details: { description: null, language: null, iconUrl: null },
+  newFeedUrl: null,
+  detailed: [],
+  renewed: [],
+};
+
 function fetched(history: FeedEvent[], fields: Partial<FeedDiff>, coverage: Coverage = 'whole') {
-  const empty = { kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
+  const empty = { ...NO_DETAILS, kind: 'feed' as const, title: 'T', siteUrl: null, ttlMinutes: null };
   const diff = { ...empty, offered: [], discovered: [], revised: [], ...fields };
   return recordFetch(given(feedAggregate, ...history), { diff, coverage });
 }
@@ -71,7 +78,15 @@ it('moves a feed with a password only within its host', () => {
 
 it('stores entries until their ids run out', () => {
   const state = { ...given(feedAggregate, registered()), head: 9_999_998 };
-  const empty = { kind: 'feed' as const, title: null, siteUrl: null, ttlMinutes: null, offered: [], revised: [] };
+  const empty = {
+    ...NO_DETAILS,
+    kind: 'feed' as const,
+    title: null,
+    siteUrl: null,
+    ttlMinutes: null,
+    offered: [],
+    revised: [],
+  };
   const record = (...discovered: FeedDiff['discovered']) =>
     recordFetch(state, { diff: { ...empty, discovered }, coverage: 'whole' });
   expect(record(entry(1))).toContainEqual(

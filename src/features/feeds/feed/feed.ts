@@ -17,6 +17,7 @@ import {
 } from '../identity/identity-store.js';
 import { failureAfter, failureNoLaterThan } from './failure.js';
 import type { FeedCompacted, FeedSummary, Truncation } from './pruning.events.js';
+import { recordDetails } from './details.js';
 import { evolvePruning } from './pruning.js';
 
 export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
@@ -25,6 +26,8 @@ export type FeedDiff = Extract<DiffOutcome, { kind: 'feed' }>;
 export interface Feed extends FeedSummary {
   feed: number;
   credentials: Credentials | null;
+  /** As in `FeedRegistered`, until the first recorded fetch. */
+  schemeGuessed: boolean;
   identities: IdentityStore;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
@@ -41,6 +44,8 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     failure: null,
     title: null,
     siteUrl: null,
+    details: null,
+    schemeGuessed: false,
     health: 'healthy',
     head: 0,
     identities: [],
@@ -57,7 +62,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     compaction: null,
   }),
   evolve,
-  snapshotVersion: 5,
+  snapshotVersion: 6,
   snapshotKeyRevision: ({ compaction }) => compaction?.revision ?? 0,
   sizeOf: ({ identities }) => sizeOfIdentities(identities),
 };
@@ -71,7 +76,14 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
   if (type !== 'EntryProcessed' && time > feed.latestTime) feed.latestTime = time;
   switch (type) {
     case 'FeedRegistered':
-      return { ...feed, feed: data.feed, url: data.url, owner: data.owner, credentials: data.credentials };
+      return {
+        ...feed,
+        feed: data.feed,
+        url: data.url,
+        owner: data.owner,
+        credentials: data.credentials,
+        schemeGuessed: data.schemeGuessed ?? false,
+      };
     case 'FeedCredentialsChanged':
       return { ...feed, credentials: data.credentials };
     case 'FeedMoved':
@@ -88,6 +100,7 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
         ...feed,
         title: data.title,
         siteUrl: data.siteUrl,
+        schemeGuessed: false,
         offered: data.offered,
         offeredHead: data.head,
         fetchRevision: revision,
@@ -96,7 +109,10 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
     case 'EntryDiscovered':
       feed.head = data.seq;
       return remember(feed, data, revision);
+    case 'FeedDescribed':
+      return { ...feed, details: data.details };
     case 'EntryRevised':
+    case 'EntryDescribed':
       return remember(feed, data, revision);
     case 'EntryProcessed':
       return feed;
@@ -170,7 +186,9 @@ export function recordFetch(state: Feed, { diff, coverage }: { diff: FeedDiff; c
     discovered.length + revised.length > 0 ||
     !isDeepStrictEqual(offered, state.offered) ||
     (state.title === null && title !== null);
-  if (!changed) return [];
+  const descriptions =
+    coverage === 'stale' ? [] : recordDetails(state, diff, { isWhole: coverage === 'whole', changed });
+  if (!changed) return descriptions;
 
   return [
     {
@@ -182,6 +200,7 @@ export function recordFetch(state: Feed, { diff, coverage }: { diff: FeedDiff; c
       return { type: 'EntryDiscovered', data };
     }),
     ...revised.map((entry): FeedEvent => ({ type: 'EntryRevised', data: { feed, ...entry } })),
+    ...descriptions,
   ];
 }
 

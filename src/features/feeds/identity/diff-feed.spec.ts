@@ -16,8 +16,12 @@ describe('formats', () => {
       kind: 'feed',
       title: 'Garden',
       siteUrl: 'https://site.test/',
+      details: { description: null, language: null, iconUrl: null },
+      newFeedUrl: null,
       ttlMinutes: 90,
       offered: [],
+      detailed: [],
+      renewed: [],
       revised: [],
       discovered: [
         {
@@ -28,6 +32,7 @@ describe('formats', () => {
           content: '<p>Long</p>',
           publishedAt: '2024-03-05T08:00:00.000Z',
           enclosures: [{ url: 'https://site.test/figs.mp3', type: 'audio/mpeg', length: 12, duration: 3723 }],
+          details: {},
         },
       ],
     });

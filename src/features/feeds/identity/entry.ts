@@ -1,9 +1,11 @@
+import { withoutLogin } from '../../../platform/html/addresses.js';
+import { withoutControls } from '../../../platform/html/characters.js';
 import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
 import { withoutTracking } from '../../../platform/html/tracking.js';
-import type { EntryVersion } from './feed-diff.js';
-import type { Item } from '../parsing/feed-document.js';
+import type { EntryDetails, EntryVersion } from './feed-diff.js';
+import type { Enclosure, Item } from '../parsing/feed-document.js';
 import { encodeIdentity, type Identity } from './identity.js';
-import { MAX_ENTRY_BYTES } from '../parsing/limits.js';
+import { MAX_ENTRY_BYTES, MAX_URL_LENGTH } from '../parsing/limits.js';
 
 const SHORTENED_NOTICE = '<p><em>This entry is too large to store whole. The rest is on the publisher’s site.</em></p>';
 /** JSON takes at most three bytes for a UTF-16 unit of sanitised text, and the other fields are bounded. */
@@ -16,11 +18,12 @@ export function toEntry(item: Item, identity: Identity): EntryVersion {
   const entry = {
     identity: encodeIdentity(identity),
     title: item.title,
-    url: item.url && withoutTracking(item.url),
+    url: item.url && withoutTracking(withoutLogin(item.url)),
     author: item.author,
     content: contentUpTo(2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED_NOTICE : ''),
     publishedAt: item.date === null ? null : new Date(item.date).toISOString(),
-    enclosures: item.enclosures,
+    enclosures: enclosuresToStore(item),
+    details: detailsToStore(item),
   };
   for (let length = Infinity; entry.content.length > LENGTH_THAT_ALWAYS_FITS;) {
     const bytes = Buffer.byteLength(JSON.stringify(entry));
@@ -29,4 +32,17 @@ export function toEntry(item: Item, identity: Identity): EntryVersion {
     entry.content = contentUpTo(length) + SHORTENED_NOTICE;
   }
   return entry;
+}
+
+export function enclosuresToStore({ enclosures }: Item): Enclosure[] {
+  return enclosures.map((file) => ({ ...file, url: withoutLogin(file.url) }));
+}
+
+export function detailsToStore({ guid, tags, commentsUrl, imageUrl }: Item): EntryDetails {
+  return {
+    ...(guid && guid.length <= MAX_URL_LENGTH && { guid: withoutLogin(withoutControls(guid)) }),
+    ...(tags.length > 0 && { tags }),
+    ...(commentsUrl && { commentsUrl: withoutTracking(withoutLogin(commentsUrl)) }),
+    ...(imageUrl && { imageUrl: withoutLogin(imageUrl) }),
+  };
 }

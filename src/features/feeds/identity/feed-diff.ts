@@ -1,4 +1,4 @@
-import type { Enclosure } from '../parsing/feed-document.js';
+import type { Enclosure, FeedDetails } from '../parsing/feed-document.js';
 import type { IdentityRows, Lookup } from './identity.js';
 
 /** Identities of the feed's stored entries. */
@@ -17,6 +17,14 @@ export interface DiffRequest {
   known: Known;
 }
 
+/** What a publisher says about an entry without editing it. A field with no value is left out. */
+export interface EntryDetails {
+  guid?: string;
+  tags?: string[];
+  commentsUrl?: string;
+  imageUrl?: string;
+}
+
 export interface EntryVersion {
   /** One identity row, in base64. */
   identity: string;
@@ -26,6 +34,8 @@ export interface EntryVersion {
   content: string;
   publishedAt: string | null;
   enclosures: Enclosure[];
+  /** Older events and saved pages have none. */
+  details?: EntryDetails;
 }
 
 export interface NewEntry extends EntryVersion {
@@ -37,12 +47,18 @@ export interface FeedDiff {
   kind: 'feed';
   title: string | null;
   siteUrl: string | null;
+  details: FeedDetails;
+  newFeedUrl: string | null;
   ttlMinutes: number | null;
   /** The known sequences that are in this document, ascending. */
   offered: number[];
   /** Oldest first. */
   discovered: NewEntry[];
   revised: (EntryVersion & { seq: number })[];
+  /** Entries that are not revised, but have new details. */
+  detailed: { seq: number; identity: string; details: EntryDetails }[];
+  /** Entries that are not revised, but whose enclosures may now be at other addresses. */
+  renewed: { seq: number; enclosures: Enclosure[] }[];
   /** If only some identities were known: what the diff looked for among them. */
   lookups?: Lookup[];
 }

@@ -1,5 +1,6 @@
+import { crc32 } from 'node:zlib';
 import type { Item } from '../parsing/feed-document.js';
-import { ABSENT, hashOf, type Identity } from './identity.js';
+import { ABSENT, HASH_BYTES, hashOf, type ItemIdentity, MAX_DETAILS_CHECKSUM } from './identity.js';
 
 // Stored identities depend on every pattern here. They read the publisher's HTML, so that the sanitiser may change.
 const MARKUP = /<(?:!--[^]*?(?:-->|$)|script\b[^]*?(?:<\/script>|$)|[a-z/][^<>]*>)/gi;
@@ -25,28 +26,51 @@ const EXPIRING =
  * The keys that an item is known by, and its fingerprints: `wording` covers its words, `addresses` what it links to,
  * and `text` its body with the numbers in it. None covers counters, time stamps or tracking parameters.
  */
-export function identify(item: Item, rawHash: string): Identity {
+export function identify(item: Item, rawHash: string): ItemIdentity {
   const title = withoutVolatileParts(item.title ?? '');
   const bodyText = withoutVolatileParts(item.html.replace(MARKUP, ' ')).trim();
   const words = hashOf(bodyText.replace(NUMBER, ''));
-  const addresses = [...(item.html.match(ADDRESS) ?? []), ...item.enclosures.map(({ url }) => url)]
-    .map((address) => withoutParameters(address, TRACKING, EXPIRING))
-    .join(' ');
-  return {
+  const numbers = bodyText.replace(/\D+/g, ' ').trim();
+  const stable = (address: string): string => withoutParameters(address, TRACKING, EXPIRING);
+  const link = stable(item.url ?? '');
+  const inBody = (item.html.match(ADDRESS) ?? []).map(stable);
+  const files = item.enclosures.map(({ url }) => stable(url));
+  const addresses = [...inBody, ...files].join(' ');
+  const identity = {
     raw: rawHash,
     guid: hashOf(item.guid?.replace(/^https?:\/\//i, '//') ?? null),
     link: linkHash(item.url),
     title: hashOf(title || item.title),
-    text:
-      bodyText === '' && addresses === ''
-        ? ABSENT
-        : hashOf(`${words} ${bodyText.replace(/\D+/g, ' ').trim()} ${addresses}`),
+    text: bodyText === '' && addresses === '' ? ABSENT : hashOf(`${words} ${numbers} ${addresses}`),
     wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
-    addresses: hashOf(`${withoutParameters(item.url ?? '', TRACKING, EXPIRING)} ${addresses}`),
+    addresses: hashOf(`${link} ${addresses}`),
     date: item.date,
     minorRevisions: 0,
     isDateCorrected: false,
+    details: detailsChecksum(item),
+    detailChanges: 0,
   };
+  if (files.length === 0) return identity;
+  const halves = [[link, ...inBody, ...files.map(hostAndFileName)].join(' '), numbers];
+  return {
+    ...identity,
+    addresses: halves.map((text) => hashOf(text).slice(0, HASH_BYTES)).join(''),
+    withEnclosures: { whole: files.some((url) => url.includes('?')) ? null : identity.addresses },
+  };
+}
+
+/** Publishers sign an address in its query or in its folders, under any name. */
+function hostAndFileName(url: string): string {
+  return url.replace(/[?#].*/s, '').replace(/^(\w+:\/\/[^/]*).*\//s, '$1/');
+}
+
+/** It leaves out the guid and the image's query, which some feeds change at every poll. */
+function detailsChecksum({ tags, commentsUrl, imageUrl }: Item): number {
+  const comments = commentsUrl && withoutParameters(commentsUrl, TRACKING, EXPIRING);
+  return (
+    1 +
+    (crc32(JSON.stringify([tags.toSorted(), comments, imageUrl && hostAndFileName(imageUrl)])) % MAX_DETAILS_CHECKSUM)
+  );
 }
 
 /** The same for all the usual spellings of one page's address. */

@@ -36,7 +36,7 @@ it('keeps the stored form of an identity', async () => {
   const [entry] = await entriesOf(document([post(1, { description })]));
   expect(Buffer.from(entry!.identity, 'base64')).toHaveLength(IDENTITY_BYTES);
   expect(entry!.identity).toBe(
-    'C7O9JN0NGXA4umFoFwYXcWPIYSjcGguGoQ0p/rcQ+JhMi9zyIfOxYzpvXWt4bcuPbv+8KFQdu1gBjfk95oAAAA==',
+    'C7O9JN0NGXA4umFoFwYXcWPIYSjcGguGoQ0p/rcQ+JhMi9zyIfOxYzpvXWt4bcuPbv+8KFQdu1gBjfk95oBgxg==',
   );
 });
 

@@ -6,12 +6,19 @@ export interface Identity extends Record<HashField, string> {
   /** Revisions in a row that changed no word. */
   minorRevisions: number;
   isDateCorrected: boolean;
+  /** A checksum of the entry's details, from 1 to `MAX_DETAILS_CHECKSUM`. It is 0 if it was stored without details. */
+  details: number;
+  /** How often the details have changed since the entry's last version. */
+  detailChanges: number;
 }
 
+export const MAX_DETAILS_CHECKSUM = 2047;
+
 /**
- * A row holds these as the first 8 bytes of a SHA-256 each, the date in 6 bytes, and the last two fields in one each.
+ * A row holds these as the first 8 bytes of a SHA-256 each, the date in 6 bytes, and the other fields in 16 bits:
+ * from the highest, 4 of `details`, `detailChanges` in 2, `minorRevisions` in 2, 7 of `details`, and `isDateCorrected`.
  * `raw` is the hash of the item as the publisher wrote it; `identify` makes the others.
- * Rows are stored in events: neither this layout nor what is hashed may change.
+ * Rows are stored in events: those that exist must keep their meaning.
  */
 const HASH_FIELDS = ['raw', 'guid', 'link', 'title', 'text', 'wording', 'addresses'] as const;
 export type HashField = (typeof HASH_FIELDS)[number];
@@ -19,8 +26,8 @@ export type HashField = (typeof HASH_FIELDS)[number];
 export const HASH_BYTES = 8;
 const DATE_AT = HASH_FIELDS.length * HASH_BYTES;
 const DATE_BYTES = 6;
-const MINOR_REVISIONS_AT = DATE_AT + DATE_BYTES;
-export const IDENTITY_BYTES = MINOR_REVISIONS_AT + 2;
+const BITS_AT = DATE_AT + DATE_BYTES;
+export const IDENTITY_BYTES = BITS_AT + 2;
 
 /** The hash of a field that an item lacks. */
 export const ABSENT = '00'.repeat(HASH_BYTES);
@@ -33,9 +40,20 @@ export function encodeIdentity(identity: Identity): string {
   const row = Buffer.allocUnsafe(IDENTITY_BYTES);
   row.write(HASH_FIELDS.map((field) => identity[field]).join(''), 'hex');
   row.writeIntBE(identity.date ?? 0, DATE_AT, DATE_BYTES);
-  row[MINOR_REVISIONS_AT] = identity.minorRevisions;
-  row[MINOR_REVISIONS_AT + 1] = Number(identity.isDateCorrected);
+  const { details, detailChanges, minorRevisions, isDateCorrected } = identity;
+  row[BITS_AT] = ((details >> 7) << 4) | (detailChanges << 2) | minorRevisions;
+  row[BITS_AT + 1] = ((details & 127) << 1) | Number(isDateCorrected);
   return row.toString('base64');
+}
+
+/** The identity of an item in a document, with what only a comparison needs. */
+export interface ItemIdentity extends Identity {
+  /**
+   * Set if the item has enclosures. Its `addresses` then has two halves, for its links and for its numbers, and neither
+   * covers the parts of an enclosure's address that may be signed. Entries that were stored without details have
+   * `whole` there. It is null if an enclosure has a query, which may differ at every poll.
+   */
+  withEnclosures?: { whole: string | null };
 }
 
 export interface KnownEntry extends Identity {
@@ -111,6 +129,7 @@ export class KnownIdentities {
 function entryAt(rows: Buffer, at: number, seq: number): KnownEntry {
   const hex = rows.toString('hex', at, at + DATE_AT);
   const field = (index: number): string => hex.slice(index * HASH_BYTES * 2, (index + 1) * HASH_BYTES * 2);
+  const [high, low] = [rows.readUInt8(at + BITS_AT), rows.readUInt8(at + BITS_AT + 1)];
   return {
     seq,
     raw: field(0),
@@ -121,7 +140,9 @@ function entryAt(rows: Buffer, at: number, seq: number): KnownEntry {
     wording: field(5),
     addresses: field(6),
     date: rows.readIntBE(at + DATE_AT, DATE_BYTES) || null,
-    minorRevisions: rows.readUInt8(at + MINOR_REVISIONS_AT),
-    isDateCorrected: rows.readUInt8(at + MINOR_REVISIONS_AT + 1) === 1,
+    minorRevisions: high & 3,
+    isDateCorrected: (low & 1) === 1,
+    details: ((high >> 4) << 7) | (low >> 1),
+    detailChanges: (high >> 2) & 3,
   };
 }

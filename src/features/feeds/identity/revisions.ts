@@ -1,12 +1,14 @@
-import type { Identity, KnownEntry } from './identity.js';
+import { HASH_BYTES, type Identity, type ItemIdentity, type KnownEntry } from './identity.js';
 
 /** After this many revisions in a row that change no word, what changes is taken for a counter. */
 const MAX_MINOR_REVISIONS = 3;
+/** Details that change more often than this between two versions are taken for noise. */
+const MAX_DETAIL_CHANGES = 3;
 /** Numbers that change in most of a document's known items at once, and in at least this many, are counters too. */
 const MIN_ITEMS_WITH_COUNTERS = 3;
 
 /** Picks the real edits among items that were paired with entries, and gives the identity to store for each. */
-export function revisionsOf(pairs: Map<Identity, KnownEntry>, unchanged: KnownEntry[]): Map<Identity, Identity> {
+export function revisionsOf(pairs: Map<ItemIdentity, KnownEntry>, unchanged: KnownEntry[]): Map<Identity, Identity> {
   const all = [...pairs];
   const total = all.length + unchanged.length;
   const renumbered = all.filter(([item, entry]) => hasOnlyNewNumbers(item, entry)).length;
@@ -18,7 +20,7 @@ export function revisionsOf(pairs: Map<Identity, KnownEntry>, unchanged: KnownEn
   const revisions = new Map<Identity, Identity>();
   for (const [item, entry] of all) {
     const { minorRevisions, isDateCorrected } = entry;
-    const isMinor = item.addresses !== entry.addresses || (hasOnlyNewNumbers(item, entry) && !numbersAreCounters);
+    const isMinor = changesOf(item, entry).addresses || (hasOnlyNewNumbers(item, entry) && !numbersAreCounters);
     if (item.wording !== entry.wording) revisions.set(item, { ...item, isDateCorrected });
     else if (isMinor && minorRevisions < MAX_MINOR_REVISIONS)
       revisions.set(item, { ...item, minorRevisions: minorRevisions + 1, isDateCorrected });
@@ -29,9 +31,34 @@ export function revisionsOf(pairs: Map<Identity, KnownEntry>, unchanged: KnownEn
   return revisions;
 }
 
-function hasOnlyNewNumbers(item: Identity, entry: KnownEntry): boolean {
-  const isSameButForNumbers = item.wording === entry.wording && item.addresses === entry.addresses;
-  return isSameButForNumbers && (item.text !== entry.text || item.title !== entry.title);
+/** The identity to store if an item that is no revision has new details for its entry. */
+export function withNewDetails(item: ItemIdentity, entry: KnownEntry): Identity | undefined {
+  const { details, addresses } = item;
+  // The same text may now give another title, as superscripts do, which must not count as an edit later.
+  const reread = item.raw === entry.raw && { title: item.title, wording: item.wording };
+  if (entry.details === 0) return { ...entry, ...reread, details, ...(item.withEnclosures && { addresses }) };
+  const isNews = details !== entry.details && entry.detailChanges < MAX_DETAIL_CHANGES;
+  return isNews ? { ...entry, details, detailChanges: entry.detailChanges + 1 } : undefined;
+}
+
+function hasOnlyNewNumbers(item: ItemIdentity, entry: KnownEntry): boolean {
+  const { addresses, numbers } = changesOf(item, entry);
+  return item.wording === entry.wording && !addresses && (numbers || item.title !== entry.title);
+}
+
+/** `numbers` means something only if neither the words nor the addresses have changed. */
+function changesOf(item: ItemIdentity, entry: KnownEntry): Record<'addresses' | 'numbers', boolean> {
+  const { withEnclosures } = item;
+  if (withEnclosures && entry.details !== 0) {
+    const differs = (from: number): boolean =>
+      item.addresses.slice(from, from + HASH_BYTES) !== entry.addresses.slice(from, from + HASH_BYTES);
+    return { addresses: differs(0), numbers: differs(HASH_BYTES) };
+  }
+  if (withEnclosures?.whole === null) return { addresses: false, numbers: false };
+  return {
+    addresses: (withEnclosures?.whole ?? item.addresses) !== entry.addresses,
+    numbers: item.text !== entry.text,
+  };
 }
 
 /** Some feeds date items with the current time. Such a date only moves forward, past every unchanged date. */

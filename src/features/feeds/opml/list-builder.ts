@@ -1,6 +1,7 @@
 import { decodeHTMLStrict } from 'entities';
 import { withoutControls } from '../../../platform/html/characters.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
+import { shortened } from '../parsing/fields.js';
 import { Unreadable } from '../parsing/limits.js';
 import { categoryInAttribute, chooseCategories, isCatchAll, type Listing } from './categories.js';
 import { NAMESPACE } from './namespace.js';
@@ -70,12 +71,12 @@ export class ListBuilder {
       const ownAttribute = (key: string): string | null => value(`${this.prefix}:${key}`);
       const stages =
         ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
-      const attribute = shortened(categoryInAttribute(value('category') ?? ''));
+      const attribute = shortName(categoryInAttribute(value('category') ?? ''));
       // A name that was edited in the file is the user's choice.
       this.addFeed({ url, name: name === ownAttribute('feedtitle') ? null : name, attribute, stages }, folder);
     } else if (name !== null || looksLikeRow) {
       folder = {
-        name: shortened(name),
+        name: shortName(name),
         parent: folder,
         brokenRow: looksLikeRow ? (page ?? name ?? '') : null,
         holdsFeeds: false,
@@ -123,7 +124,7 @@ export class ListBuilder {
       this.rows.push({
         ...row,
         address: address.url,
-        name: address.credentials && name === url ? null : shortened(name),
+        name: address.credentials && name === url ? null : shortName(name),
         folder: folder?.name ?? null,
       });
   }
@@ -134,14 +135,8 @@ export class ListBuilder {
   }
 }
 
-function shortened(name: string | null): string | null {
-  return (
-    name &&
-    name
-      .slice(0, MAX_NAME_LENGTH)
-      .replace(/\p{Surrogate}$/u, '')
-      .trimEnd()
-  );
+function shortName(name: string | null): string | null {
+  return shortened(name, MAX_NAME_LENGTH);
 }
 
 function attributeText(written: string): string | null {

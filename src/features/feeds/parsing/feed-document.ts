@@ -1,4 +1,4 @@
-/** An item in any format, normalised but not yet sanitised. */
+/** An item in any format, normalised but not yet sanitised. Its addresses still have any login, since identities cover that. */
 export interface Item {
   guid: string | null;
   title: string | null;
@@ -11,11 +11,25 @@ export interface Item {
   base: string;
   date: number | null;
   enclosures: Enclosure[];
+  tags: string[];
+  commentsUrl: string | null;
+  imageUrl: string | null;
+}
+
+/** What a feed says about itself, besides its title. */
+export interface FeedDetails {
+  description: string | null;
+  language: string | null;
+  /** The publisher's address of the icon. */
+  iconUrl: string | null;
 }
 
 export interface ParsedFeed {
   title: string | null;
   siteUrl: string | null;
+  details: FeedDetails;
+  /** Where the publisher says that the feed has moved to. */
+  newFeedUrl: string | null;
   ttlMinutes: number | null;
   items: Item[];
 }

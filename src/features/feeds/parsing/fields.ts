@@ -1,8 +1,16 @@
 import { decodeHTMLStrict } from 'entities';
-import { linkAddress } from '../../../platform/html/addresses.js';
+import { linkAddressWithLogin } from '../../../platform/html/addresses.js';
 import { escapeText, singleSpaced, withoutControls } from '../../../platform/html/characters.js';
 import { htmlToText } from '../../../platform/html/sanitising/plain-text.js';
-import { checkTagCount, MAX_ENCLOSURES, MAX_LINE_LENGTH, MAX_URL_LENGTH } from './limits.js';
+import {
+  checkTagCount,
+  MAX_DESCRIPTION_LENGTH,
+  MAX_ENCLOSURES,
+  MAX_LINE_LENGTH,
+  MAX_TAG_LENGTH,
+  MAX_TAGS,
+  MAX_URL_LENGTH,
+} from './limits.js';
 import type { Enclosure } from './feed-document.js';
 
 // A start tag alone, as in "Styling <dialog>" or "Vec<T>", is more likely a word than markup.
@@ -39,8 +47,45 @@ export function absoluteUrl(written: string | null | undefined, base: string): s
   const address = withoutControls(written ?? '').trim();
   if (address === '' || address.length > MAX_URL_LENGTH) return null;
   // A link that was escaped once too often still has its `&amp;`.
-  const url = linkAddress(address.replaceAll('&amp;', '&').replace(/^www\./, 'http://www.'), base);
+  const url = linkAddressWithLogin(address.replaceAll('&amp;', '&').replace(/^www\./, 'http://www.'), base);
   return url !== null && url.length <= MAX_URL_LENGTH ? url : null;
+}
+
+/** As `absoluteUrl`, for http and https only. */
+export function webUrl(written: string | null | undefined, base: string): string | null {
+  const url = absoluteUrl(written, base);
+  return url?.startsWith('http') ? url : null;
+}
+
+/** Distinct tags as plain text, in the order given. */
+export function tagsFrom(written: string[]): string[] {
+  const tags = new Set<string>();
+  for (const text of written) {
+    const tag = shortened(oneLine(decodeHTMLStrict(text.slice(0, MAX_LINE_LENGTH))), MAX_TAG_LENGTH);
+    if (tag !== null && tags.add(tag).size === MAX_TAGS) break;
+  }
+  return [...tags];
+}
+
+export function descriptionFrom(line: string | null): string | null {
+  return shortened(line, MAX_DESCRIPTION_LENGTH);
+}
+
+/** A language tag such as `en-GB`, or null if the text is not shaped like one. */
+export function languageFrom(written: string | null | undefined): string | null {
+  const tag = written?.trim().replaceAll('_', '-') ?? '';
+  return /^[a-z]{2,3}(?:-[a-z\d]{1,8}){0,4}$/i.test(tag) ? tag : null;
+}
+
+/** Cuts a text between characters. */
+export function shortened(text: string | null, length: number): string | null {
+  return (
+    text &&
+    text
+      .slice(0, length)
+      .replace(/\p{Surrogate}$/u, '')
+      .trimEnd()
+  );
 }
 
 /** Several authors as one line. */

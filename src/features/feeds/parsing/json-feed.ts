@@ -1,7 +1,16 @@
-import { webAddress } from '../../../platform/html/addresses.js';
 import { parseDate } from '../../../platform/dates/dates.js';
 import type { FeedDocument, Item } from './feed-document.js';
-import { absoluteUrl, byline, enclosuresFrom, oneLine, textToHtml } from './fields.js';
+import {
+  absoluteUrl,
+  byline,
+  descriptionFrom,
+  enclosuresFrom,
+  languageFrom,
+  oneLine,
+  tagsFrom,
+  textToHtml,
+  webUrl,
+} from './fields.js';
 import {
   checkMarkupCount,
   cutOff,
@@ -43,7 +52,13 @@ export function openJsonFeed(text: string, url: string): FeedDocument {
     parse: (rawItems) =>
       Promise.resolve({
         title: oneLine(stringOf(feed.title) ?? ''),
-        siteUrl: webAddress(absoluteUrl(stringOf(feed.home_page_url), url) ?? '', url),
+        siteUrl: webUrl(stringOf(feed.home_page_url), url),
+        details: {
+          description: descriptionFrom(oneLine(stringOf(feed.description) ?? '')),
+          language: languageFrom(stringOf(feed.language)),
+          iconUrl: webUrl(stringOf(feed.favicon), url) ?? webUrl(stringOf(feed.icon), url),
+        },
+        newFeedUrl: null,
         ttlMinutes: null,
         items: rawItems.map((raw) => readItem(objectOf(JSON.parse(raw)), url, author)),
       }),
@@ -77,6 +92,9 @@ function readItem(item: Json, base: string, feedAuthor: string | null): Item {
         base,
       })),
     ),
+    tags: tagsFrom([item.tags].flat().flatMap((tag) => stringOf(tag) ?? [])),
+    commentsUrl: null,
+    imageUrl: webUrl(stringOf(item.image), base) ?? webUrl(stringOf(item.banner_image), base),
   };
 }
 

@@ -20,6 +20,9 @@ export const MAX_DIFF_LENGTH = 100_000_000;
 export const MAX_LINE_LENGTH = 10_000;
 export const MAX_URL_LENGTH = 8_192;
 export const MAX_ENCLOSURES = 200;
+export const MAX_TAGS = 100;
+export const MAX_TAG_LENGTH = 200;
+export const MAX_DESCRIPTION_LENGTH = 2_000;
 
 /** Its message is for the user: a sentence that names the cause. */
 export class Unreadable extends Error {}

@@ -16,6 +16,16 @@ export function isWebPage(text: string): boolean {
 
 /** The feeds that a page links to: in the page's order, but with comment feeds and doubtful ones last. */
 export function feedsOfPage(html: string, url: string): string[] {
+  return linksOfPage(html, url, (name, link) => (name === 'link' || name === 'a' ? feedRank(link) : null));
+}
+
+/** The icons that a page names. Those that every app can draw come before SVG. */
+export function iconsOfPage(html: string, url: string): string[] {
+  return linksOfPage(html, url, (name, link) => (name === 'link' ? iconRank(link) : null));
+}
+
+/** The addresses of the elements that have a rank, lowest rank first. */
+function linksOfPage(html: string, url: string, rankOf: (name: string, link: Attributes) => number | null): string[] {
   const links: { href: string; rank: number }[] = [];
   let base: string | null = null;
   let depth = 0;
@@ -25,7 +35,7 @@ export function feedsOfPage(html: string, url: string): string[] {
       if (++depth > MAX_DEPTH) parser.pause();
       const { href = '' } = attributes;
       if (name === 'base') base ??= webAddress(href, url);
-      const rank = name === 'link' || name === 'a' ? rankOf(attributes) : null;
+      const rank = rankOf(name, attributes);
       if (rank !== null && links.length < MAX_LINKS * 10) links.push({ href, rank });
     },
     onclosetag: () => void depth--,
@@ -34,11 +44,21 @@ export function feedsOfPage(html: string, url: string): string[] {
   const urls = links
     .sort((a, b) => a.rank - b.rank)
     .map(({ href }) => webAddress(href.replace(/^feed:(?=https?:|\/\/)/i, ''), base ?? url));
-  return [...new Set(urls)].filter((feed) => feed !== null).slice(0, MAX_LINKS);
+  return [...new Set(urls)].filter((link) => link !== null).slice(0, MAX_LINKS);
 }
 
-function rankOf(link: Attributes): number | null {
-  const rel = link.rel?.toLowerCase().split(/\s+/) ?? [];
+function relationsOf(link: Attributes): string[] {
+  return link.rel?.toLowerCase().split(/\s+/) ?? [];
+}
+
+function iconRank(link: Attributes): number | null {
+  const rel = relationsOf(link);
+  if (rel.includes('icon')) return /svg/i.test(`${link.type} ${link.href}`) ? 2 : 0;
+  return rel.some((relation) => relation.startsWith('apple-touch-icon')) ? 1 : null;
+}
+
+function feedRank(link: Attributes): number | null {
+  const rel = relationsOf(link);
   if (!rel.includes('alternate') && !rel.includes('feed')) return null;
   const type = link.type?.trim().toLowerCase() ?? '';
   const label = `${link.title ?? ''} ${link.href ?? ''}`;

@@ -108,3 +108,12 @@ export class FeedFetcher {
 export function pausedReason(until: number): string {
   return `The publisher asked for no requests until ${new Date(until).toISOString()}.`;
 }
+
+/** Whether a download failed as it does when a site has no https. */
+export function lacksTls(error: unknown): boolean {
+  return (
+    error instanceof FeedFailure &&
+    error.cause instanceof FetchError &&
+    ['connection', 'tls'].includes(error.cause.code)
+  );
+}

@@ -2,8 +2,11 @@ import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nest
 import { StoreIfRoom } from '../../accounts/account/storage.commands.js';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { StreamErased } from '../../../platform/event-log/event-log.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
+import { includes, type Ranges, rangesOf, subtract, union } from '../../../platform/primitives/ranges.js';
+import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { type Coverage, feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
 import { diffDocument } from './diff-document.js';
@@ -11,9 +14,8 @@ import { FeedFetcher, type RawDocument, type Requesters } from './feed-fetcher.j
 
 export const WEB_PAGE = 'The address gives a web page, not a feed.';
 
-interface Ingested {
+interface Ingested extends Pick<FeedDiff, 'ttlMinutes' | 'newFeedUrl'> {
   events: FeedEvent[];
-  ttlMinutes: number | null;
 }
 
 /** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` or `OverQuota`. */
@@ -37,6 +39,7 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     private readonly aggregates: Aggregates,
     private readonly fetcher: FeedFetcher,
     private readonly commands: CommandBus,
+    private readonly enclosures: CurrentEnclosures,
   ) {}
 
   async execute(command: IngestDocument): Promise<Ingested> {
@@ -58,6 +61,22 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
           : { events: [], result: true },
       );
     const { events, result: outdated } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
-    return outdated ? this.execute(command) : { events, ttlMinutes: diff.ttlMinutes };
+    if (outdated) return this.execute(command);
+    if (coverage !== 'stale' && diff.offered.length > 0) await this.renewEnclosures(command.feed, diff);
+    return { events, ttlMinutes: diff.ttlMinutes, newFeedUrl: diff.newFeedUrl };
+  }
+
+  private async renewEnclosures(feed: number, diff: FeedDiff): Promise<void> {
+    const readPruned = (): Promise<Ranges> =>
+      this.aggregates.read(feedAggregate, feedStream(feed), ({ pruned }) => pruned);
+    const pruned = await readPruned();
+    const renewed = diff.renewed.filter(({ seq }) => !includes(pruned, seq));
+    const asStored = subtract(union(rangesOf(diff.offered), pruned), rangesOf(renewed.map(({ seq }) => seq)));
+    await this.enclosures.update(feed, renewed, asStored);
+    // An erasure that overtook this poll may already have removed the feed's rows.
+    await readPruned().catch(async (error: unknown) => {
+      if (error instanceof StreamErased) await this.enclosures.forget([feed]);
+      throw error;
+    });
   }
 }

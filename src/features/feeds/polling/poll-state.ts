@@ -2,10 +2,13 @@ import { parseDate } from '../../../platform/dates/dates.js';
 import { type Leased, NEVER } from '../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import type { PendingSource } from '../feed/feed.contract.js';
+import type { IconRequest } from '../icons/icons.js';
 import { nextPollAt } from './cadence.js';
 
 const DAY_MS = 24 * 3600 * 1000;
 const WEEK_MS = 7 * DAY_MS;
+/** Raise this when Feedlog takes more from a document than before: every feed is then read again at its next poll. */
+const READER_VERSION = 1;
 
 /** What a poll leaves for the next one. It is no history: losing it costs one unconditional poll. Times are epoch ms. */
 export interface PollState {
@@ -21,7 +24,12 @@ export interface PollState {
   fullFetchAt: number;
   changedAt: number;
   ttlMinutes: number | null;
-  /** Where the last poll was permanently redirected to. */
+  /** The `READER_VERSION` of the latest poll. */
+  readerVersion: number;
+  /** The last document's `itunes:new-feed-url`. */
+  newFeedUrl: string | null;
+  icon: IconRequest | null;
+  /** Where the last poll was sent, by a permanent redirect or by `newFeedUrl`. */
   movingTo: string | null;
   /** When a poll last tried the feed's registered address. */
   oldAddressTriedAt: number;
@@ -58,6 +66,9 @@ export const UNPOLLED: PollState = {
   fullFetchAt: 0,
   changedAt: 0,
   ttlMinutes: null,
+  readerVersion: 0,
+  newFeedUrl: null,
+  icon: null,
   movingTo: null,
   oldAddressTriedAt: 0,
   confirmedAt: 0,
@@ -81,12 +92,15 @@ export function dueTime(
   return Math.max(pausedUntil, requested ? 0 : plannedAt);
 }
 
-export const NO_VALIDATORS = { etag: null, lastModified: null, date: 0 };
+const NO_VALIDATORS = { etag: null, lastModified: null, date: 0 };
+/** Has the next document fetched and read, even if it is the same as the last. */
+export const UNREAD = { ...NO_VALIDATORS, hash: null };
 
 /** Some servers answer 304 for ever, so once a week a poll goes without validators. */
 export function startingPoint(state: PollState, now: number): PollState {
   const weekly = now - state.fullFetchAt >= WEEK_MS && { ...NO_VALIDATORS, fullFetchAt: now };
-  return { ...UNPOLLED, ...state, ...weekly, fetchedAt: now };
+  const upgraded = state.readerVersion !== READER_VERSION && { ...UNREAD, readerVersion: READER_VERSION };
+  return { ...UNPOLLED, ...state, ...weekly, ...upgraded, fetchedAt: now };
 }
 
 /** A move that only added TLS is not checked, since that would send the address, and any token in it, in the clear. */

@@ -1,5 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
+import { Icons } from '../icons/icons.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
 import { PollRows, type SubscriberChange } from './poll-rows.js';
 import { Scheduler } from './scheduler.js';
@@ -67,7 +69,7 @@ export class UpdateSubscribersHandler implements ICommandHandler<UpdateSubscribe
   }
 }
 
-/** Ends the polling that erased users and erased feeds had. */
+/** Ends the polling that erased users and erased feeds had, and drops what was fetched for those feeds outside the log. */
 export class ForgetPolls extends Command<void> {
   constructor(
     readonly users: string[],
@@ -79,10 +81,14 @@ export class ForgetPolls extends Command<void> {
 
 @CommandHandler(ForgetPolls)
 export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
-  constructor(private readonly rows: PollRows) {}
+  constructor(
+    private readonly rows: PollRows,
+    private readonly enclosures: CurrentEnclosures,
+    private readonly icons: Icons,
+  ) {}
 
-  execute({ users, feeds }: ForgetPolls): Promise<void> {
-    return this.rows.forget(users, feeds);
+  async execute({ users, feeds }: ForgetPolls): Promise<void> {
+    await Promise.all([this.rows.forget(users, feeds), this.enclosures.forget(feeds), this.icons.forget(feeds)]);
   }
 }
 

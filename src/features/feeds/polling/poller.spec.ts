@@ -32,13 +32,16 @@ function newFeed() {
     diff: ({ body }, known) => diffFeed({ bytes: body, url, known }),
   } as never;
   const ingest = (body: string, coverage: Coverage) =>
-    new IngestDocumentHandler(aggregates, fetcher, { execute: ({ store }) => store() } as never).execute(
-      new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage, { users: [] }),
-    );
+    new IngestDocumentHandler(
+      aggregates,
+      fetcher,
+      { execute: ({ store }) => store() } as never,
+      { update: async () => {} } as never,
+    ).execute(new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage, { users: [] }));
   /** Makes a poll in which the ingestion throws. */
   const poll = (error: Error, before = UNPOLLED) => {
     const commands = { execute: () => Promise.reject(error) } as never;
-    const poller = new Poller(aggregates, commands, fetcher, {} as never, {} as never);
+    const poller = new Poller(aggregates, commands, fetcher, {} as never, {} as never, {} as never, {} as never);
     return poller.poll({ feed: 1, users: [], state: before, cause, signal: new AbortController().signal });
   };
   return { stream, state, ingest, poll };

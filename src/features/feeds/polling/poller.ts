@@ -23,20 +23,20 @@ import {
   recordSuccess,
 } from '../feed/feed.js';
 import { retryAfterMs } from '../../../platform/outbound/retry-after.js';
-import { hasReturned, type Move } from '../feed/moves.js';
-import { diffDocument } from './diff-document.js';
+import { Icons } from '../icons/icons.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { IngestDocument } from './ingest.commands.js';
+import { OtherAddresses } from './other-addresses.js';
 import { PollRows } from './poll-rows.js';
 import {
   conditionalHeaders,
   dateOf,
   hostOf,
   isOldAddressDue,
-  NO_VALIDATORS,
   planned,
   type PollState,
   startingPoint,
+  UNREAD,
   withValidators,
 } from './poll-state.js';
 import { OverQuota } from '../../accounts/account/storage.contract.js';
@@ -78,6 +78,8 @@ export class Poller {
     private readonly aggregates: Aggregates,
     private readonly commands: CommandBus,
     private readonly fetcher: FeedFetcher,
+    private readonly icons: Icons,
+    private readonly otherAddresses: OtherAddresses,
     private readonly rows: PollRows,
     private readonly throttle: IngestThrottle,
   ) {}
@@ -98,25 +100,42 @@ export class Poller {
     try {
       if (triesOldAddress) {
         state.oldAddressTriedAt = state.fetchedAt;
-        response = await this.tryOldAddress(poll, feed, move);
-        addressLost = !response;
-        if (response) Object.assign(state, NO_VALIDATORS, { hash: null });
-        if (response && response.url !== url) url = move.from;
+        const old = await this.otherAddresses.tryRegistered(poll, feed, move);
+        [response, addressLost] = [old?.response, !old];
+        if (old) Object.assign(state, UNREAD);
+        if (old?.hasReturned) {
+          url = move.from;
+          await this.decide(poll, (current) => recordMove(current, move.from));
+        }
       }
-      response ??= await this.fetcher.download({ url, credentials }, conditionalHeaders(state), poll.signal);
+      response ??= await this.fetcher
+        .download({ url, credentials }, conditionalHeaders(state), poll.signal)
+        .catch(async (error: unknown) => {
+          const plain = await this.otherAddresses.tryWithoutTls(poll, feed, error);
+          // Whoever waits for the feed may have asked for https, so their sources start again on a feed of their own.
+          [url, addressLost] = [plain.url, true];
+          await this.decide(poll, (current) => recordMove(current, plain.url));
+          return plain.response;
+        });
       await this.correctClock(poll, feed, response.headers);
-      const { events, state: next } = await this.read({ ...poll, state }, response);
+      let { events, state: next } = await this.read({ ...poll, state }, response);
 
-      const movingTo = response.permanent ? response.url : null;
+      const announced = await this.otherAddresses.tryAnnounced(poll, { ...feed, url }, response, next.newFeedUrl);
+      const movingTo = announced?.url ?? (response.permanent ? response.url : null);
       const moved = movingTo !== null && movingTo === state.movingTo;
+      if (moved && announced) {
+        const there = await this.read({ ...poll, first: undefined, state: { ...next, ...UNREAD } }, announced.response);
+        [events, next] = [[...events, ...there.events], there.state];
+      }
       if (moved || feed.health !== 'healthy')
         await this.decide(poll, (feed) => [...recordSuccess(feed), ...(moved ? recordMove(feed, movingTo) : [])]);
 
       const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
       if (discovered > 0 || !next.changedAt) next.changedAt = state.fetchedAt;
-      if (!move || (triesOldAddress && !addressLost)) next.confirmedAt = next.oldAddressTriedAt = state.fetchedAt;
+      if (!addressLost && (!move || triesOldAddress)) next.confirmedAt = next.oldAddressTriedAt = state.fetchedAt;
+      next.icon = await this.icons.queueIfDue(poll.feed, next.icon, !poll.background);
       return {
-        outcome: events.length > 0 ? 'changed' : 'unchanged',
+        outcome: events.some(({ type }) => type === 'FeedFetched') ? 'changed' : 'unchanged',
         discovered,
         state: planned({ ...next, movingTo, failures: 0, error: null }, response.headers, Math.random()),
         host: hostOf(url),
@@ -135,23 +154,6 @@ export class Poller {
       const failed = await this.fail({ ...poll, state }, feed, failureOf(error, poll.feed));
       return { outcome: 'failed', discovered: 0, state: failed, host: hostOf(url), addressLost };
     }
-  }
-
-  /** Gives the registered address's answer if it still redirects to the feed, or if the feed has moved back to it. */
-  private async tryOldAddress(poll: Poll, feed: Feed, move: Move): Promise<OutboundResponse | undefined> {
-    const response = await this.fetcher
-      .downloadUnlessPaused({ url: move.from, credentials: null }, poll.signal)
-      .catch((error: unknown) => {
-        if (!(error instanceof FeedFailure)) throw error;
-      });
-    if (!response || response.url === feed.url) return response ?? undefined;
-    const { outcome: diff } = await diffDocument(
-      (select) => this.aggregates.read(feedAggregate, feedStream(poll.feed), select),
-      (known) => this.fetcher.diff(response, known, poll),
-    );
-    if (diff.kind !== 'feed' || !hasReturned(move, feed, diff)) return undefined;
-    await this.decide(poll, (current) => recordMove(current, move.from));
-    return response;
   }
 
   private async correctClock(poll: Poll, feed: Feed, { date = '' }: ResponseHeaders): Promise<void> {
@@ -176,10 +178,10 @@ export class Poller {
       poll,
       poll.first?.diff,
     );
-    const { events, ttlMinutes } = await (poll.background
+    const { events, ttlMinutes, newFeedUrl } = await (poll.background
       ? this.throttle.step(poll.signal, () => this.commands.execute(command))
       : this.commands.execute(command));
-    return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes } };
+    return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes, newFeedUrl } };
   }
 
   private async fail(poll: Poll, feed: Feed, { status, headers, message }: FeedFailure): Promise<PollState> {

@@ -2,11 +2,10 @@ import { NONE_KNOWN } from '../identity/feed-diff.js';
 import { Injectable } from '@nestjs/common';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
-import { FetchError } from '../../../platform/outbound/fetch-error.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { FeedRegistry } from './feed-registry.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
-import { FeedFailure, FeedFetcher } from '../polling/feed-fetcher.js';
+import { FeedFailure, FeedFetcher, lacksTls } from '../polling/feed-fetcher.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
 import { Scheduler } from '../polling/scheduler.js';
 import { usualAddresses } from './usual-addresses.js';
@@ -39,8 +38,7 @@ export class FeedFinder {
     } catch (error) {
       if (!(error instanceof FeedFailure)) throw error;
       // A password is never sent in the clear on a guess.
-      const noTls = error.cause instanceof FetchError && ['connection', 'tls'].includes(error.cause.code);
-      if (schemeGuessed && noTls && !address.credentials) {
+      if (schemeGuessed && lacksTls(error) && !address.credentials) {
         return this.find(cause, user, { ...address, url: address.url.replace(/^https:/, 'http:') }, false);
       }
       throw new Unprocessable(`url: no feed can be read there. ${error.message}`);

@@ -64,12 +64,12 @@ export class FeedRegistry {
   }
 
   /** A new feed, which no address leads to yet. */
-  async create(cause: Cause, owner: string | null, { url, credentials }: FeedAddress): Promise<number> {
+  async create(cause: Cause, owner: string | null, { url, credentials, schemeGuessed }: FeedAddress): Promise<number> {
     const { result: feed } = await this.aggregates.decide(numbers, NUMBERS_STREAM, cause, (last) => ({
       events: [{ type: 'FeedNumberTaken', data: { feed: last + 1 } }],
       result: last + 1,
     }));
-    const data = { feed, url, credentials, owner };
+    const data = { feed, url, credentials, owner, ...(schemeGuessed && { schemeGuessed }) };
     await this.aggregates.create(feedAggregate, feedStream(feed), cause, [{ type: 'FeedRegistered', data }]);
     return feed;
   }

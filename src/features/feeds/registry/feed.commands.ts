@@ -55,12 +55,19 @@ export class RegisterFeedsHandler implements ICommandHandler<RegisterFeeds> {
   execute({ caller, addresses }: RegisterFeeds): Promise<SubscriptionStart[]> {
     const cause = { ...caller, actor: null };
     return pLimit(REGISTERING_AT_ONCE).map(addresses, (address) =>
-      this.registry.despiteErasure(address, async () => {
-        const feed =
-          (await this.registry.find(address)) ?? (await this.registry.register(cause, caller.actor, address));
-        return this.registry.read(feed, startBeforeFetch);
-      }),
+      this.registry.despiteErasure(address, () => this.startOf(cause, caller.actor, address)),
     );
+  }
+
+  private async startOf(cause: Cause, user: string, address: FeedAddress): Promise<SubscriptionStart> {
+    const feed = (await this.registry.find(address)) ?? (await this.registry.register(cause, user, address));
+    const [start, currentUrl] = await this.registry.read(
+      feed,
+      (state) => [startBeforeFetch(state), state.url] as const,
+    );
+    // An earlier import of the address without a scheme has shown that the site has no https.
+    const isOnHttp = address.schemeGuessed && currentUrl === address.url.replace(/^https:/, 'http:');
+    return isOnHttp ? this.startOf(cause, user, { url: currentUrl, credentials: null }) : start;
   }
 }
 

@@ -1,13 +1,15 @@
-import { Controller, Query } from '@nestjs/common';
+import { Controller, Query, UseInterceptors } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
+import { AbsoluteIconUrls } from '../subscriptions/absolute-icon-urls.js';
 import { type ChangesQuery, changesQuery, changesSchema } from './changes.contract.js';
 import { type ChangesPage, ListChanges } from './changes.queries.js';
 
 @ApiTags('Entries')
 @Controller()
+@UseInterceptors(AbsoluteIconUrls)
 export class ChangesController {
   constructor(private readonly queries: QueryBus) {}
 

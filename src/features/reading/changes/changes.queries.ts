@@ -16,6 +16,7 @@ import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { flagsOf } from '../reader/subscription.js';
 import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
+import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 
 /** Each page of a `LogSpan` reads the user's events in that span again, so these limit what a page costs. */
@@ -48,7 +49,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   async execute({ user, query: { cursor: token, limit, content } }: ListChanges): Promise<ChangesPage> {
     const cursor = token ? this.cursors.decode(token) : await this.start(user);
     if (token && !cursor.more && isDeepStrictEqual(cursor.anchors, (await this.latestState(user)).anchors))
-      return { ...changesPage([], [], new Map()), cursor: token, more: false };
+      return { ...changesPage([], [], new Map(), new Map()), cursor: token, more: false };
 
     const { since, paging } = await this.cursors.verify(user, cursor);
     const maxEvents = paging ? paging.until.revision - since.revision : limit;
@@ -79,7 +80,14 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     const more = after !== undefined || revision > until.revision || position > until.position;
     const next = after ? { since, paging: { until, after } } : { since: until };
     const entries = loaded.map(([, entry]) => entryOf(entry, content));
-    return { ...changesPage(sent, entries, names), cursor: this.cursors.encode({ ...next, more, anchors }), more };
+    const icons = await this.queries.execute(
+      new GetIconPaths(sent.flatMap((change) => (change.kind === 'source' ? change.subscribed.feed : []))),
+    );
+    return {
+      ...changesPage(sent, entries, names, icons),
+      cursor: this.cursors.encode({ ...next, more, anchors }),
+      more,
+    };
   }
 
   /** A client that has nothing needs none of the user's events: it is sent the present state. */
@@ -131,13 +139,17 @@ function changesPage(
   changes: Change[],
   entries: Entry[],
   names: Map<number, string>,
+  icons: Map<number, string>,
 ): Omit<ChangesPage, 'cursor' | 'more'> {
   const removed: Changes['removed'] = { categories: [], sources: [], entries: [] };
   const page: Pick<Changes, 'categories' | 'sources' | 'flags'> = { categories: [], sources: [], flags: [] };
   for (const change of changes) {
     if (change.kind === 'removedSource') removed.sources.push(change.source);
     else if (change.kind === 'removedEntry') removed.entries.push(String(change.entry));
-    else if (change.kind === 'source') page.sources.push(syncedSource.parse(sourceOf(change.subscribed, undefined)));
+    else if (change.kind === 'source')
+      page.sources.push(
+        syncedSource.parse(sourceOf(change.subscribed, undefined, icons.get(change.subscribed.feed._id))),
+      );
     else if (change.kind === 'category') {
       const [id, name] = [change.category, names.get(change.category)];
       if (name === undefined) removed.categories.push(id);

@@ -15,10 +15,14 @@ export type Entry = Flags &
     id: string;
     source: string | null;
     content: SerialisedString | null;
+    guid: string | null;
+    tags: string[];
+    commentsUrl: string | null;
+    imageUrl: string | null;
   };
 
 export function entryOf({ body, source, flags }: UserEntry, withContent = true): Entry {
-  const { _id, title, url, author, publishedAt, discoveredAt, enclosures } = body;
+  const { _id, title, url, author, publishedAt, discoveredAt, enclosures, details } = body;
   const content = withContent ? new SerialisedString(body.contentJson) : null;
   const processing = withContent
     ? body.processing
@@ -31,6 +35,10 @@ export function entryOf({ body, source, flags }: UserEntry, withContent = true):
     author,
     publishedAt,
     discoveredAt,
+    guid: details?.guid ?? null,
+    tags: details?.tags ?? [],
+    commentsUrl: details?.commentsUrl ?? null,
+    imageUrl: details?.imageUrl ?? null,
     enclosures,
     content,
     processing,

@@ -61,6 +61,10 @@ export const entrySchema = z.object({
     .describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
   publishedAt: time.nullable(),
   discoveredAt: time,
+  guid: z.string().nullable().describe("The publisher's id for the item. It need not be unique."),
+  tags: z.array(z.string()).describe("The publisher's, as plain text."),
+  commentsUrl: z.string().nullable().describe("The comments on the publisher's site."),
+  imageUrl: z.string().nullable().describe('The picture that the publisher gives for the item.'),
   enclosures: z.array(
     z.object({
       url: z.string(),

@@ -15,6 +15,7 @@ import { publicReaderData } from './shown.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
 import { withFeed } from '../subscriptions/subscribed-feeds.js';
+import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 
 /** Throws `NotFound` unless the source is or was the user's. */
@@ -141,6 +142,11 @@ export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
       addedAt: added.position,
       addedTime: Date.parse(added.at),
     };
-    return sourceOf(withFeed(doc, { ...feed, head }, timeline), { lastFetchedAt, nextFetchAt: null, error: null });
+    const icons = await this.queries.execute(new GetIconPaths([feed]));
+    return sourceOf(
+      withFeed(doc, { ...feed, head }, timeline),
+      { lastFetchedAt, nextFetchAt: null, error: null },
+      icons.get(feed._id),
+    );
   }
 }

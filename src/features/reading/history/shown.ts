@@ -45,6 +45,8 @@ export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): obj
     case 'FeedRegistered':
     case 'FeedClockCorrected':
     case 'EntryProcessed':
+    case 'EntryDescribed':
+    case 'FeedDescribed':
     case 'PruneProposed':
     case 'PruneVetoed':
     case 'FeedCompacted':

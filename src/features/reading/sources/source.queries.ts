@@ -9,6 +9,7 @@ import { pageByName } from './name-paging.js';
 import type { Category, Source } from '../subscriptions/subscription.contract.js';
 import { nameOf, type Scope, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { writeOpml } from '../../feeds/opml/opml.contract.js';
+import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { GetPollTimes } from '../../feeds/polling/poll.queries.js';
 
 /** By name. With `scope.source`, just that one, or `NotFound`. */
@@ -17,8 +18,8 @@ export class ListSources extends Query<Page<Source>> {
     readonly user: string,
     readonly scope: Scope,
     readonly page: PageQuery,
-    /** False leaves out the poll times, and so saves the only query to MongoDB. */
-    readonly withPolls = true,
+    /** Each of these may cost a query to MongoDB. */
+    readonly extras: { polls?: boolean; icons?: boolean } = { polls: true, icons: true },
   ) {
     super();
   }
@@ -32,7 +33,7 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
     private readonly tail: LogTail,
   ) {}
 
-  async execute({ user, scope, page, withPolls }: ListSources): Promise<Page<Source>> {
+  async execute({ user, scope, page, extras }: ListSources): Promise<Page<Source>> {
     const { items, next } = await pageByName(
       this.tail,
       page,
@@ -45,15 +46,19 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
         ],
       }),
     );
-    const times = withPolls
-      ? await this.queries.execute(
-          new GetPollTimes(
-            items.map(({ feed }) => feed._id),
-            user,
-          ),
-        )
-      : null;
-    return { items: items.map((subscribed) => sourceOf(subscribed, times?.get(subscribed.feed._id))), next };
+    const feeds = items.map(({ feed }) => feed);
+    const [times, icons] = await Promise.all([
+      extras.polls
+        ? this.queries.execute(
+            new GetPollTimes(
+              feeds.map(({ _id }) => _id),
+              user,
+            ),
+          )
+        : null,
+      extras.icons ? this.queries.execute(new GetIconPaths(feeds)) : null,
+    ]);
+    return { items: items.map((each) => sourceOf(each, times?.get(each.feed._id), icons?.get(each.feed._id))), next };
   }
 }
 

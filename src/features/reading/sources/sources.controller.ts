@@ -1,4 +1,4 @@
-import { Body, Controller, Header, Param, Query } from '@nestjs/common';
+import { Body, Controller, Header, Param, Query, UseInterceptors } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
@@ -8,6 +8,7 @@ import { FileBody } from '../../../platform/http/bodies.js';
 import { type Page, pageOf, type PageQuery, pageQuery, positiveInt } from '../../../platform/http/fields.js';
 import { type AtQuery, atQuery } from '../../../platform/history/history.js';
 import { Route } from '../../../platform/http/route.js';
+import { AbsoluteIconUrls } from '../subscriptions/absolute-icon-urls.js';
 import { noSuchSource } from '../reader/subscription.decisions.js';
 import { GetSourceAt } from '../history/history.queries.js';
 import { STALE_CURSOR } from './name-paging.js';
@@ -33,6 +34,7 @@ const MISSING = { 404: 'No such source or category.' };
 
 @ApiTags('Sources')
 @Controller()
+@UseInterceptors(AbsoluteIconUrls)
 export class SourcesController {
   constructor(
     private readonly commands: CommandBus,

@@ -2,13 +2,21 @@ import type { PollTimes } from '../../feeds/feed/feed.contract.js';
 import type { Source } from './subscription.contract.js';
 import { nameOf, type SubscribedFeed, unreadIn } from './subscribed-feeds.js';
 
-export function sourceOf(subscribed: SubscribedFeed, polled: PollTimes | undefined): Source {
+/** `iconUrl` is only a path, until `AbsoluteIconUrls` completes it. */
+export function sourceOf(
+  subscribed: SubscribedFeed,
+  polled: PollTimes | undefined,
+  iconPath: string | undefined,
+): Source {
   const { subscription, feed } = subscribed;
   return {
     id: subscription.source as string,
     url: feed.url,
     name: nameOf(subscribed),
     siteUrl: feed.siteUrl,
+    description: feed.details?.description ?? null,
+    language: feed.details?.language ?? null,
+    iconUrl: iconPath ?? null,
     category: subscription.category,
     fullText: Boolean(subscription.processing),
     stages: subscription.processing ?? [],

@@ -11,9 +11,21 @@ export const DATES = [
   ...names('dcterms:created', 'prism:publicationdate', 'updated', 'modified', 'dcterms:modified'),
 ];
 export const AUTHORS = names('dc:creator', 'author', 'creator', 'dcterms:creator', 'itunes:author');
+export const TAGS = names('category', 'dc:subject');
+export const DESCRIPTIONS = names(
+  'description',
+  'subtitle',
+  'tagline',
+  'dc:description',
+  'itunes:summary',
+  'itunes:subtitle',
+);
+/** Small, square pictures come first. */
+export const ICONS = names('icon', 'webfeeds:icon', 'image', 'itunes:image', 'logo');
 /** The elements that Feedlog reads. */
 export const FIELDS = [
-  ...[...TITLES, ...BODIES, ...DATES, ...AUTHORS],
+  ...[...TITLES, ...BODIES, ...DATES, ...AUTHORS, ...TAGS, ...ICONS],
+  ...names('subtitle', 'tagline', 'language', 'dc:language', 'url', 'comments', 'itunes:new-feed-url'),
   ...names('guid', 'id', 'link', 'feedburner:origlink', 'source', 'name', 'email', 'ttl', 'itunes:duration'),
   ...names('enclosure', 'enc:enclosure', 'media:group', 'media:content', 'media:thumbnail'),
 ];

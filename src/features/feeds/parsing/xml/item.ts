@@ -1,10 +1,10 @@
 import { parseDate } from '../../../../platform/dates/dates.js';
 import type { Item } from '../feed-document.js';
-import { absoluteUrl, byline, textOrHtmlLine } from '../fields.js';
+import { absoluteUrl, byline, tagsFrom, textOrHtmlLine } from '../fields.js';
 import { MAX_BODY_LENGTH } from '../limits.js';
-import { AUTHORS, BODIES, DATES, textOf, TITLES, type XmlElement } from './element.js';
-import { baseOf, linkOf } from './links.js';
-import { enclosuresOf, fromMedia } from './media.js';
+import { AUTHORS, BODIES, DATES, TAGS, textOf, TITLES, type XmlElement } from './element.js';
+import { baseOf, commentsLinkOf, linkOf } from './links.js';
+import { enclosuresOf, fromMedia, imageOf } from './media.js';
 import { INLINE_MARKUP } from './repair.js';
 import { bodyOf, titleOf } from './text.js';
 
@@ -31,6 +31,7 @@ export function readItem(item: XmlElement, feed: FeedContext): Item {
   const plainTitle = (title: XmlElement): string | null => titleOf(title, feed.isAtom);
   const isBaseDeclared = feed.isBaseDeclared || item.attributes['xml:base'] !== undefined;
   const pageBase = isBaseDeclared || url === null || !IS_ABSOLUTE.test(url) ? base : url;
+  const enclosures = enclosuresOf(item, base);
   return {
     guid,
     title: item.first(TITLES, plainTitle) ?? fromMedia(item, 'media:title', plainTitle),
@@ -40,7 +41,10 @@ export function readItem(item: XmlElement, feed: FeedContext): Item {
     isCut: (body?.element.text.length ?? 0) > MAX_BODY_LENGTH,
     base: (body && bodyBaseOf(body.element, base)) ?? pageBase,
     date: item.first(DATES, (date) => parseDate(date.text)),
-    enclosures: enclosuresOf(item, base),
+    enclosures,
+    tags: tagsFrom(TAGS.flatMap((name) => item.children(name)).map(tagOf)),
+    commentsUrl: commentsLinkOf(item, base),
+    imageUrl: imageOf(item, enclosures, base),
   };
 }
 
@@ -50,6 +54,11 @@ export function authorOf(parent: XmlElement): string | null {
     if (line !== null) return line;
   }
   return null;
+}
+
+/** Blogger marks each entry's kind with a category, which is no tag. */
+function tagOf({ attributes: { label, term, scheme }, text }: XmlElement): string {
+  return scheme?.endsWith('#kind') ? '' : label || term || text;
 }
 
 function withHtml(element: XmlElement): { html: string; element: XmlElement } | null {

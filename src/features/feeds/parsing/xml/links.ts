@@ -1,4 +1,4 @@
-import { absoluteUrl } from '../fields.js';
+import { absoluteUrl, webUrl } from '../fields.js';
 import type { XmlElement } from './element.js';
 
 /** The page that a feed or an item stands for: RSS's link, or Atom's alternate one, HTML first. */
@@ -11,6 +11,18 @@ export function linkOf(parent: XmlElement, base: string): string | null {
     if (url !== null) return url;
   }
   return null;
+}
+
+/** The page with an item's comments. Some feeds put a count in `comments`, and Atom's `replies` is a feed by default. */
+export function commentsLinkOf(item: XmlElement, base: string): string | null {
+  return (
+    item.first(['comments'], ({ text }) => (/[/#?]/.test(text) ? webUrl(text, base) : null)) ??
+    item.first(['link'], (link) =>
+      relOf(link) === 'replies' && link.attributes.type?.includes('html')
+        ? webUrl(link.attributes.href, baseOf(link, base))
+        : null,
+    )
+  );
 }
 
 export function relOf(link: XmlElement): string {

@@ -1,5 +1,6 @@
-import { enclosuresFrom, seconds, type WrittenEnclosure } from '../fields.js';
-import type { Field, XmlElement } from './element.js';
+import { enclosuresFrom, seconds, webUrl, type WrittenEnclosure } from '../fields.js';
+import { type Field, textOf, type XmlElement } from './element.js';
+import { imageTypeOf } from '../image-types.js';
 import { baseOf, relOf } from './links.js';
 import type { Enclosure } from '../feed-document.js';
 
@@ -30,6 +31,23 @@ export function enclosuresOf(item: XmlElement, base: string): Enclosure[] {
   const episode = enclosures.find(({ type }) => !type?.startsWith('image/'));
   if (episode) episode.duration ??= item.first(['itunes:duration'], ({ text }) => seconds(text));
   return enclosures;
+}
+
+/** The picture that stands for an item: one that is named as such, or else the first among its files. */
+export function imageOf(item: XmlElement, enclosures: Enclosure[], base: string): string | null {
+  const address = (picture: XmlElement): string | null => pictureUrl(picture, base);
+  const file = mediaFiles(item).find(({ attributes }) => attributes.medium === 'image');
+  return (
+    item.first(['media:thumbnail', 'itunes:image', 'image'], address) ??
+    fromMedia(item, 'media:thumbnail', address) ??
+    (file && address(file)) ??
+    webUrl(enclosures.find(({ type, url }) => type?.startsWith('image/') ?? imageTypeOf(url))?.url, base)
+  );
+}
+
+export function pictureUrl(picture: XmlElement, base: string): string | null {
+  const written = asWritten(picture, base);
+  return webUrl(picture.first(['url'], textOf) ?? written.url, written.base);
 }
 
 function mediaFiles(item: XmlElement): XmlElement[] {

@@ -1,17 +1,18 @@
 import { decodeHTMLStrict } from 'entities';
-import { webAddress } from '../../../../platform/html/addresses.js';
 import { expandEntities } from './declared-entities.js';
-import type { FeedDocument, ParsedFeed } from '../feed-document.js';
-import { absoluteUrl, positiveInteger } from '../fields.js';
-import { checkMarkupCount, Unreadable } from '../limits.js';
-import type { XmlElement } from './element.js';
+import type { FeedDetails, FeedDocument, ParsedFeed } from '../feed-document.js';
+import { absoluteUrl, descriptionFrom, htmlLine, languageFrom, positiveInteger, webUrl } from '../fields.js';
+import { checkMarkupCount, MAX_LINE_LENGTH, Unreadable } from '../limits.js';
+import { DESCRIPTIONS, ICONS, type XmlElement } from './element.js';
 import { authorOf, type FeedContext, readItem } from './item.js';
 import { linkOf, relOf } from './links.js';
+import { pictureUrl } from './media.js';
 import { type NameOf, namesIn } from './names.js';
 import { type Format, parseFeed } from './parse.js';
 import { type FeedRoot, type SplitFeed, splitItems } from './split-items.js';
-import { titleOf } from './text.js';
+import { bodyOf, titleOf } from './text.js';
 
+const XML_LANG = /\sxml:lang\s*=\s*["']([^"']*)/i;
 const XML_BASE = /\sxml:base\s*=\s*(?:"([^"]*)"|'([^']*)')/i;
 
 /** Opens an RSS, RDF or Atom feed. */
@@ -30,7 +31,7 @@ async function readFeed(feed: SplitFeed, format: Format, nameOf: NameOf, url: st
   const { channel, items } = await parseFeed(feed, format, nameOf);
   const isAtom = format === 'atom';
   const declaredBase = declaredBaseOf(feed.startTags, url);
-  const siteUrl = webAddress(linkOf(channel, declaredBase ?? url) ?? '', url);
+  const siteUrl = webUrl(linkOf(channel, declaredBase ?? url), url);
   const context: FeedContext = {
     isAtom,
     base: declaredBase ?? impliedBase(isAtom ? selfLinkOf(channel, url) : siteUrl, url),
@@ -40,8 +41,21 @@ async function readFeed(feed: SplitFeed, format: Format, nameOf: NameOf, url: st
   return {
     title: channel.first(['title', 'dc:title'], (title) => titleOf(title, isAtom)),
     siteUrl,
+    details: detailsOf(channel, feed.startTags, context.base),
+    newFeedUrl: channel.first(['itunes:new-feed-url'], ({ text }) => webUrl(text, url)),
     ttlMinutes: channel.first(['ttl'], (ttl) => positiveInteger(ttl.text)),
     items: items.map((item) => readItem(item, context)),
+  };
+}
+
+function detailsOf(channel: XmlElement, startTags: string[], base: string): FeedDetails {
+  const plainText = (field: XmlElement): string | null => htmlLine(bodyOf(field)?.slice(0, MAX_LINE_LENGTH) ?? '');
+  return {
+    description: descriptionFrom(channel.first(DESCRIPTIONS, plainText)),
+    language:
+      channel.first(['language', 'dc:language'], ({ text }) => languageFrom(text)) ??
+      languageFrom(XML_LANG.exec(startTags.toReversed().join(''))?.[1]),
+    iconUrl: channel.first(ICONS, (icon) => pictureUrl(icon, base)),
   };
 }
 
