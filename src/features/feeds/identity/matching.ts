@@ -11,6 +11,10 @@ interface MatchContext {
   isHomePage(item: Identity): boolean;
   /** Whether a document of several items has no guid that we have seen. */
   allGuidsAreNew: boolean;
+  /** Whether more of the document's posts have come back under a new link than under a known one, as with session ids. */
+  linksRotate: boolean;
+  /** Whether all items are dated within a minute, as when their date is the time of the fetch. */
+  hasOneDate: boolean;
 }
 
 interface Rule {
@@ -18,7 +22,11 @@ interface Rule {
   when(item: Identity, context: MatchContext, entry: KnownEntry): boolean;
 }
 
+const MINUTE_MS = 60_000;
+
 const hasOwnGuid = (item: Identity, context: MatchContext): boolean => context.isUnique(item, 'guid');
+const hasNoStableKey = (item: Identity, context: MatchContext): boolean =>
+  context.linksRotate && (!hasOwnGuid(item, context) || context.allGuidsAreNew);
 
 /** The most certain rule comes first. Each rule sees only the items and entries that the rules before it left unpaired. */
 const RULES: Rule[] = [
@@ -57,6 +65,17 @@ const RULES: Rule[] = [
   {
     same: ['link', 'title'],
     when: (item, context) => item.link === ABSENT && !hasOwnGuid(item, context) && context.isUnique(item, 'title'),
+  },
+  // Each link has a session id.
+  { same: ['title', 'date', 'text'], when: (item, context) => hasNoStableKey(item, context) && !isBlank(item) },
+  {
+    same: ['title', 'date'],
+    when: (item, context) =>
+      hasNoStableKey(item, context) && item.date !== null && context.isUniqueInDocument(item, 'title'),
+  },
+  {
+    same: ['title', 'text'],
+    when: (item, context) => hasNoStableKey(item, context) && context.hasOneDate && item.text !== ABSENT,
   },
 ];
 
@@ -127,7 +146,18 @@ function matchContext(document: Identity[], entries: KnownEntry[], homePage: str
   const inDocument = countValues(document);
   const stored = countValues(entries);
   const isUniqueInDocument = (item: Identity, key: Key): boolean => item[key] !== ABSENT && inDocument(item, key) === 1;
+  const dates = document.flatMap(({ date }) => date ?? []).sort((a, b) => a - b);
+  const hasOneDate = dates.length === document.length && (dates.at(-1) ?? 0) - (dates[0] ?? 0) < MINUTE_MS;
+  // A dated post is told by its title and date, and any other by its title and text.
+  const postOf = ({ title, date, text }: Identity): string => `${title} ${date === null || hasOneDate ? text : date}`;
+  const storedPosts = new Set(entries.map(postOf));
+  const newLinks = document.filter((item) => !('seq' in item) && stored(item, 'link') === 0);
+  const relinked = newLinks.filter(
+    (item) => (isUniqueInDocument(item, 'title') || isUniqueInDocument(item, 'text')) && storedPosts.has(postOf(item)),
+  );
   return {
+    hasOneDate,
+    linksRotate: relinked.length > Math.max(1, document.length - newLinks.length),
     isUniqueInDocument,
     isUnique: (item, key) => isUniqueInDocument(item, key) && stored(item, key) <= 1,
     isHomePage: (item) => item.link === homePage,
