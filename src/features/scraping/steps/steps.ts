@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Attempt } from '../../../platform/jobs/job.js';
 import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import type { Content } from '../common/content.js';
+import { type packContent, STORED_CONTENT } from '../common/stored-content.js';
 import type { RawPage, readPage } from '../extraction/read-page.js';
 import { PAGES_AT_ONCE } from '../fetching/browser.js';
 import { PageError } from '../fetching/page-error.js';
@@ -26,7 +27,10 @@ export class Steps {
   ) {}
 
   async perform(task: Task, step: StepName, attempt: Attempt): Promise<Outcome> {
-    return step === 'scrape' ? { result: await this.scrape(task.request, attempt) } : this.process(task, step, attempt);
+    if (step !== 'scrape') return this.process(task, step, attempt);
+    const content = await this.scrape(task.request, attempt);
+    const inWorker = this.tools.workersOf(attempt.owner, attempt.signal);
+    return { result: await inWorker<typeof packContent>(STORED_CONTENT, 'packContent', content) };
   }
 
   private async scrape(

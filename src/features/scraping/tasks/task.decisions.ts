@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
-import type { Content } from '../common/content.js';
+import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
 import type { Failure, OfTask, ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
@@ -69,7 +69,7 @@ export function endStep(task: Task | undefined, run: StepRun, outcome: Outcome):
   const of = ofTask(task);
   if (run.step === 'scrape') {
     if ('failure' in outcome) return [{ type: 'ScrapeFailed', data: { ...of, ...outcome.failure } }];
-    return [{ type: 'PageScraped', data: { ...of, content: (outcome as { result: Content }).result } }];
+    return [{ type: 'PageScraped', data: { ...of, content: (outcome as { result: StoredContent }).result } }];
   }
   const data = { ...of, stage: run.step };
   if ('failure' in outcome) return [{ type: 'ProcessingStageFailed', data: { ...data, ...outcome.failure } }];

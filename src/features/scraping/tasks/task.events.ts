@@ -1,6 +1,6 @@
 import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
-import type { Content } from '../common/content.js';
+import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
 
 export type StepName = 'scrape' | StageName;
@@ -36,7 +36,7 @@ export interface Failure {
 export type TaskEvent =
   | Event<'ScrapeRequested', ScrapeRequest>
   | Event<'ScrapeStarted', OfTask>
-  | Event<'PageScraped', OfTask & { content: Content }>
+  | Event<'PageScraped', OfTask & { content: StoredContent }>
   | Event<'ScrapeFailed', OfTask & Failure>
   | Event<'ProcessingStagesAdded', OfTask & { stages: StageName[]; share: string }>
   | Event<'ProcessingStageStarted', OfTask & { stage: StageName }>

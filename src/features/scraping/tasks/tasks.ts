@@ -3,10 +3,16 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { WorkerPool } from '../../../platform/workers/worker-pool.js';
+import type { Content } from '../common/content.js';
+import { STORED_CONTENT, type StoredContent, unpackContent } from '../common/stored-content.js';
 import { resultsOf, viewOf } from './task-view.js';
 import type { ResultName, TaskWithResults } from './task.contract.js';
 import { type TaskEvent, taskStream } from './task.events.js';
 import { evolve, type Task, taskAggregate } from './task.js';
+
+/** Unpacking this much HTML takes a few milliseconds. More goes to a worker thread. */
+const MAX_INLINE_LENGTH = 200_000;
 
 type ResultEvent = Extract<TaskEvent, { type: 'PageScraped' | 'ProcessingStageCompleted' }>;
 
@@ -16,6 +22,7 @@ export class Tasks {
   constructor(
     private readonly aggregates: Aggregates,
     private readonly store: EventStore,
+    private readonly workers: WorkerPool,
   ) {}
 
   /** Gives the task as the decision left it. */
@@ -35,7 +42,7 @@ export class Tasks {
     const revision = new Map(resultsOf(task)).get(name);
     if (revision === undefined) return undefined;
     const { type, data } = await this.store.at<ResultEvent>(taskStream(task.request.task), revision);
-    return type === 'PageScraped' ? data.content : data.result;
+    return type === 'PageScraped' ? this.unpacked(task, data.content) : data.result;
   }
 
   async results(task: Task, names: ResultName[]): Promise<TaskWithResults['results']> {
@@ -46,5 +53,12 @@ export class Tasks {
   async withResults(task: Task): Promise<TaskWithResults> {
     const names = resultsOf(task).map(([name]) => name);
     return { ...viewOf(task, ''), results: await this.results(task, names) };
+  }
+
+  private async unpacked({ request }: Task, content: StoredContent): Promise<Content> {
+    if (!('deltas' in content)) return content;
+    if (content.html.length <= MAX_INLINE_LENGTH) return unpackContent(content);
+    const call = { file: STORED_CONTENT, name: 'unpackContent', seconds: 30, owner: request.user ?? request.share };
+    return this.workers.run<typeof unpackContent>(call, content);
   }
 }
