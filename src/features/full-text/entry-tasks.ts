@@ -8,7 +8,7 @@ import { splitEntryId, UNPROCESSED } from '../feeds/feed/feed.contract.js';
 import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import { type Progress, RecordProgress } from '../feeds/entries/processing.commands.js';
 import type { Caller } from '../../platform/http/access.js';
-import { webUrl } from '../../platform/outbound/http-request.js';
+import { webUrl } from '../../platform/outbound/requests/http-request.js';
 import { type Requesters, ScrapeEntry } from '../scraping/requests/entry-task.commands.js';
 import { GetTaskWithResults } from '../scraping/requests/task-data.queries.js';
 import { scrapeBody, STAGE_NAMES, type TaskWithResults } from '../scraping/tasks/task.contract.js';

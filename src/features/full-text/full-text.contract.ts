@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { text } from '../../platform/http/fields.js';
-import { webUrl } from '../../platform/outbound/http-request.js';
+import { webUrl } from '../../platform/outbound/requests/http-request.js';
 import { MAX_NAME, stagesField } from '../reading/subscriptions/subscription.contract.js';
 import { scrapeBody } from '../scraping/tasks/task.contract.js';
 

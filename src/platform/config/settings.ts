@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../primitives/problems.js';
-import { type Networks, parseNetworks } from '../outbound/networks.js';
+import { type Networks, parseNetworks } from '../outbound/sockets/networks.js';
 import { VERSION } from './version.js';
 
 const networks = z.string().transform((value, context) => {

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import zlib from 'node:zlib';
 import pLimit from 'p-limit';
 import type { Reservation } from './byte-budget.js';
-import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
+import { FetchError, toFetchError, tooLarge } from './requests/fetch-error.js';
 
 type Decoder = (bytes: Buffer, options: { maxOutputLength: number; chunkSize: number }) => Promise<Buffer>;
 

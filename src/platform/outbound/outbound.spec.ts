@@ -3,9 +3,9 @@ import { text } from 'node:stream/consumers';
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
 import { loopback } from '../../../test/support/loopback.js';
 import { until } from '../../../test/support/until.js';
-import { MAX_IDLE_ORIGINS } from './connections.js';
-import { firstRequest, redirectedRequest } from './http-request.js';
-import { parseNetworks } from './networks.js';
+import { MAX_IDLE_ORIGINS } from './sockets/connections.js';
+import { firstRequest, redirectedRequest } from './requests/http-request.js';
+import { parseNetworks } from './sockets/networks.js';
 import { CONNECTIONS_PER_HOST, Outbound } from './outbound.js';
 
 let outbound;

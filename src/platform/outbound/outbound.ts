@@ -1,8 +1,8 @@
 import { abortable } from '../concurrency/abortable.js';
 import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
-import { Connections, CONNECTIONS_PER_HOST } from './connections.js';
-import { FetchError, toFetchError, tooLarge } from './fetch-error.js';
+import { Connections, CONNECTIONS_PER_HOST } from './sockets/connections.js';
+import { FetchError, toFetchError, tooLarge } from './requests/fetch-error.js';
 import {
   firstRequest,
   type HttpRequest,
@@ -10,11 +10,11 @@ import {
   isSamePage,
   redirectedRequest,
   type RequestInput,
-} from './http-request.js';
-import type { Networks } from './networks.js';
+} from './requests/http-request.js';
+import type { Networks } from './sockets/networks.js';
 import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
-import { ChainCookies } from './chain-cookies.js';
-import { pageRedirect } from './page-redirect.js';
+import { ChainCookies } from './requests/chain-cookies.js';
+import { pageRedirect } from './requests/page-redirect.js';
 
 export interface OutboundOptions {
   networks: Networks;

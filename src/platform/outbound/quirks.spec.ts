@@ -1,7 +1,7 @@
 import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { loopback } from '../../../test/support/loopback.js';
-import { parseNetworks } from './networks.js';
+import { parseNetworks } from './sockets/networks.js';
 import { Outbound } from './outbound.js';
 
 let outbound;

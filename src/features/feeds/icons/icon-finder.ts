@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { Outbound, type OutboundResponse } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { Feed } from '../feed/feed.js';

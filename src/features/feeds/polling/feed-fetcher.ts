@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { abortable } from '../../../platform/concurrency/abortable.js';
-import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';

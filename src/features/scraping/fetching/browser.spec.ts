@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
 import { loopback } from '../../../../test/support/loopback.js';
-import { parseNetworks } from '../../../platform/outbound/networks.js';
+import { parseNetworks } from '../../../platform/outbound/sockets/networks.js';
 import { Outbound } from '../../../platform/outbound/outbound.js';
 import { Browser } from './browser.js';
 import { PageFetcher } from './page-fetcher.js';

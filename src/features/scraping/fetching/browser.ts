@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Browser as Chromium } from 'playwright-core';
 import PQueue from 'p-queue';
-import { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
-import { requireWebUrl } from '../../../platform/outbound/http-request.js';
-import type { Networks } from '../../../platform/outbound/networks.js';
+import { GuardProxy } from '../../../platform/outbound/sockets/guard-proxy.js';
+import { requireWebUrl } from '../../../platform/outbound/requests/http-request.js';
+import type { Networks } from '../../../platform/outbound/sockets/networks.js';
 import { enqueue } from '../../../platform/concurrency/enqueue.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { launchChromium } from './chromium.js';

@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { FETCH_ERROR_CODES, FetchError } from '../../../platform/outbound/fetch-error.js';
+import { FETCH_ERROR_CODES, FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { isRetryableStatus, retryAfterMs } from '../../../platform/outbound/retry-after.js';
 import { StepError } from '../common/step-error.js';

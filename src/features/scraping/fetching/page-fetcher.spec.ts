@@ -1,5 +1,5 @@
 import { loopback } from '../../../../test/support/loopback.js';
-import { parseNetworks } from '../../../platform/outbound/networks.js';
+import { parseNetworks } from '../../../platform/outbound/sockets/networks.js';
 import { Outbound } from '../../../platform/outbound/outbound.js';
 import { Browser } from './browser.js';
 import { PageError } from './page-error.js';

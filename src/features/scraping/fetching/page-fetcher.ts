@@ -1,12 +1,12 @@
 import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { isSamePage, requireWebUrl, webUrl } from '../../../platform/outbound/http-request.js';
+import { isSamePage, requireWebUrl, webUrl } from '../../../platform/outbound/requests/http-request.js';
 import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
 import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
 import { checkPageBytes, checkPageType, mayBePage } from './page-type.js';
 import { Robots } from './robots.js';
 import { CrawlDelays } from './crawl-delays.js';
-import { pageRedirect } from '../../../platform/outbound/page-redirect.js';
+import { pageRedirect } from '../../../platform/outbound/requests/page-redirect.js';
 
 export interface PageFetcherOptions {
   outbound: Outbound;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page, Request } from 'playwright-core';
-import { FetchError, type FetchErrorCode } from '../../../platform/outbound/fetch-error.js';
-import type { GuardProxy } from '../../../platform/outbound/guard-proxy.js';
-import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/http-request.js';
+import { FetchError, type FetchErrorCode } from '../../../platform/outbound/requests/fetch-error.js';
+import type { GuardProxy } from '../../../platform/outbound/sockets/guard-proxy.js';
+import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/requests/http-request.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { answerLogins } from './logins.js';
 import { isSuccess, PageError } from './page-error.js';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { FetchError } from '../../../platform/outbound/fetch-error.js';
+import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import type { Outbound } from '../../../platform/outbound/outbound.js';
 import { retryAfterMs } from '../../../platform/outbound/retry-after.js';

@@ -4,7 +4,7 @@ import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { randomId } from '../../../platform/primitives/ids.js';
-import { takeCredentials } from '../../../platform/outbound/http-request.js';
+import { takeCredentials } from '../../../platform/outbound/requests/http-request.js';
 import { claimKey, isClaimed, keyAggregate } from './idempotency-key.js';
 import { Quota } from './quota.js';
 import { STAGE_NAMES } from '../stages/stages.js';

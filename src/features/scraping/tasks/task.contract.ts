@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { listOf, pageQuery, text, time } from '../../../platform/http/fields.js';
-import { webUrl } from '../../../platform/outbound/http-request.js';
+import { webUrl } from '../../../platform/outbound/requests/http-request.js';
 import { type Content, contentSchema } from '../common/content.js';
 import { PAGE_ERROR_CODES } from '../fetching/page-error.js';
 import { STAGE_NAMES, type StageName, type StageResults, STAGES } from '../stages/stages.js';

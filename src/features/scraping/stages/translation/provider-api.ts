@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { tryParseJson } from '../../../../platform/primitives/json.js';
-import { FetchError } from '../../../../platform/outbound/fetch-error.js';
-import { parseNetworks } from '../../../../platform/outbound/networks.js';
+import { FetchError } from '../../../../platform/outbound/requests/fetch-error.js';
+import { parseNetworks } from '../../../../platform/outbound/sockets/networks.js';
 import { Outbound, type OutboundResponse } from '../../../../platform/outbound/outbound.js';
 import { isRetryableStatus, retryAfterMs } from '../../../../platform/outbound/retry-after.js';
 import { TranslationError } from './translation-error.js';

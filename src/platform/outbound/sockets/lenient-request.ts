@@ -3,7 +3,7 @@ import { type IncomingMessage, request } from 'node:http';
 import type { Socket } from 'node:net';
 import { Duplex, Readable } from 'node:stream';
 
-import type { HttpRequest, HttpResponse } from './http-request.js';
+import type { HttpRequest, HttpResponse } from '../requests/http-request.js';
 
 export const MAX_HEADER_BYTES = 64 * 1024;
 

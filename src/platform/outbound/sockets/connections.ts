@@ -3,9 +3,9 @@ import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import { Pool } from 'undici';
-import { FetchError, toFetchError } from './fetch-error.js';
+import { FetchError, toFetchError } from '../requests/fetch-error.js';
 import { connected, guardedConnect, socketHost } from './guard.js';
-import type { HttpRequest, HttpResponse } from './http-request.js';
+import type { HttpRequest, HttpResponse } from '../requests/http-request.js';
 import type { Networks } from './networks.js';
 import { lenientRequest, MAX_HEADER_BYTES } from './lenient-request.js';
 

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo, type Socket } from 'node:net';
-import { toFetchError, type FetchError } from './fetch-error.js';
+import { toFetchError, type FetchError } from '../requests/fetch-error.js';
 import { guardedConnect, socketHost } from './guard.js';
 import type { Networks } from './networks.js';
 

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { isIPv6, type Socket } from 'node:net';
-import { FetchError } from './fetch-error.js';
-import { basicAuthorization, takeCredentials } from './http-request.js';
+import { FetchError } from '../requests/fetch-error.js';
+import { basicAuthorization, takeCredentials } from '../requests/http-request.js';
 
 /** Has an HTTP proxy connect to an IP address. Given a name, the proxy would resolve it again, out of the guard's sight. */
 export async function tunnel(proxy: URL, ip: string, port: number, signal: AbortSignal): Promise<Socket> {

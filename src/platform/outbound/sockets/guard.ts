@@ -2,7 +2,7 @@ import dns, { type LookupAddress } from 'node:dns';
 import { once } from 'node:events';
 import { connect, isIP, type LookupFunction, type Socket } from 'node:net';
 import { promisify } from 'node:util';
-import { blockedAddress } from './fetch-error.js';
+import { blockedAddress } from '../requests/fetch-error.js';
 import { isAllowed, type Networks } from './networks.js';
 import { tunnel } from './tunnel.js';
 
