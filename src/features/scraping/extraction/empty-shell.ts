@@ -1,5 +1,5 @@
-import { roleOf } from './article/boilerplate.js';
-import { findAll, isHeading, type Page, type PageElement, rawText } from './dom/page-tree.js';
+import { findAll, isHeading, type Page, type PageElement, rawText } from '../../../platform/html/tree.js';
+import { roleOf } from './main-content/measuring/boilerplate.js';
 import { renderText } from './rendering/render-text.js';
 
 const LONGEST_SHELL = 200;

@@ -1,5 +1,5 @@
 import { extractContent } from './extract.js';
-import { MAX_DEPTH, MAX_ELEMENTS } from './dom/page-tree.js';
+import { MAX_DEPTH, MAX_ELEMENTS } from './dom/parse-page.js';
 
 const url = 'https://gazette.example/harbour/ferry';
 const extract = (html: string) => extractContent({ html, url });

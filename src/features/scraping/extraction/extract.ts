@@ -1,12 +1,13 @@
 import { webAddress } from '../../../platform/html/addresses.js';
 import { sanitiseTree } from '../../../platform/html/sanitising/sanitise.js';
+import { type Page, type PageElement, PageTooComplex, prune, rawText } from '../../../platform/html/tree.js';
 import { findAuthor, findPublishedAt } from './metadata/byline.js';
 import { isEmptyShell } from './empty-shell.js';
 import { identifyLanguage } from './metadata/language.js';
-import { isConsentWall, removeConsentNotices } from './article/consent-notice.js';
-import { revealNoscriptContent } from './article/noscript-content.js';
-import { findMainContent } from './article/main-content.js';
-import { type Page, type PageElement, PageTooComplex, parsePage, prune, rawText } from './dom/page-tree.js';
+import { isConsentWall, removeConsentNotices } from './main-content/consent-notice.js';
+import { revealNoscriptContent } from './main-content/noscript-content.js';
+import { findMainContent } from './main-content/main-content.js';
+import { parsePage } from './dom/parse-page.js';
 import { cutPreserving } from './dom/preserve.js';
 import { withPlainNotes } from './rendering/notes.js';
 import { renderMarkdown } from './rendering/render-markdown.js';

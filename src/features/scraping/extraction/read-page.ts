@@ -1,8 +1,9 @@
 import { escapeUTF8 } from 'entities';
 import { decodeText } from '../../../platform/html/decode.js';
+import { PageTooComplex } from '../../../platform/html/tree.js';
 import { type Extracted, extractContent } from './extract.js';
 import { identifyLanguage } from './metadata/language.js';
-import { PageTooComplex, parsePage } from './dom/page-tree.js';
+import { parsePage } from './dom/parse-page.js';
 import { renderMarkdown } from './rendering/render-markdown.js';
 import { renderText } from './rendering/render-text.js';
 

@@ -1,7 +1,15 @@
 import type { Origin } from '../../../../platform/html/addresses.js';
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { findOwnLinks, type OwnLink } from '../../../../platform/html/own-links.js';
-import { childElements, findWithin, isBlock, isHeading, type PageElement, textWithin, walk } from './page-tree.js';
+import {
+  childElements,
+  findWithin,
+  isBlock,
+  isHeading,
+  type PageElement,
+  textWithin,
+  walk,
+} from '../../../../platform/html/tree.js';
 
 export interface Footnote {
   /** As the text shows it, less any brackets: `1`, `a`, `*`. */

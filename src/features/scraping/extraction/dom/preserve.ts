@@ -1,8 +1,8 @@
 import type { Origin } from '../../../../platform/html/addresses.js';
 import { EMBED } from '../../../../platform/html/normalising/embeds.js';
 import { cellsOf, rowsOf } from '../../../../platform/html/tables.js';
+import { childElements, createElement, type PageElement, replaceAll, walk } from '../../../../platform/html/tree.js';
 import { findFootnotes, type Footnote } from './footnotes.js';
-import { childElements, createElement, type PageElement, replaceAll, walk } from './page-tree.js';
 
 /**
  * Runs `cut`, which finds a page's content by weighing text and pruning the tree, and puts back what that content

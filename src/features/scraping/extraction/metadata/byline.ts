@@ -1,6 +1,6 @@
 import { parseDate } from '../../../../platform/dates/dates.js';
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
+import { findAll, type Page, type PageElement, rawText } from '../../../../platform/html/tree.js';
 import { ARTICLE_TYPE, isThing, listOf, type StructuredData, type Thing, typesOf } from './structured-data.js';
 import { plainLine } from './title.js';
 

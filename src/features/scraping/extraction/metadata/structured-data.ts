@@ -1,5 +1,5 @@
 import { tryParseJson } from '../../../../platform/primitives/json.js';
-import { type Page, rawText } from '../dom/page-tree.js';
+import { type Page, rawText } from '../../../../platform/html/tree.js';
 
 /** A JSON-LD object; "Thing" is the root type of schema.org. */
 export type Thing = Partial<Record<string, unknown>>;

@@ -1,6 +1,6 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { htmlToText, readableText } from '../../../../platform/html/sanitising/plain-text.js';
-import { findAll, type Page, type PageElement, rawText } from '../dom/page-tree.js';
+import { findAll, type Page, type PageElement, rawText } from '../../../../platform/html/tree.js';
 import { ARTICLE_TYPE, type StructuredData, typesOf } from './structured-data.js';
 
 const LONGEST_TITLE = 500;

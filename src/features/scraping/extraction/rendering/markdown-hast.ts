@@ -13,7 +13,7 @@ import {
   type PageElement,
   type PageNode,
   rawText,
-} from '../dom/page-tree.js';
+} from '../../../../platform/html/tree.js';
 import { fileOf } from '../dom/preserve.js';
 import { markdownTex, withFormulas } from './markdown-tex.js';
 import { NOTE, NOTE_MARK } from './notes.js';

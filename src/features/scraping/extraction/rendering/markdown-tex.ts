@@ -1,5 +1,5 @@
 import { type Formula, splitAtFormulas } from '../../../../platform/html/text/tex.js';
-import { createElement, isElement, type PageNode } from '../dom/page-tree.js';
+import { createElement, isElement, type PageNode } from '../../../../platform/html/tree.js';
 
 /** Texts never hold this character, so it can stand for a line break. */
 const BREAK = '\0';

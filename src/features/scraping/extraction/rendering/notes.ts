@@ -1,6 +1,13 @@
 import type { Origin } from '../../../../platform/html/addresses.js';
+import {
+  createElement,
+  isBlank,
+  isElement,
+  type PageElement,
+  type PageNode,
+  textWithin,
+} from '../../../../platform/html/tree.js';
 import { findFootnotes } from '../dom/footnotes.js';
-import { createElement, isBlank, isElement, type PageElement, type PageNode, textWithin } from '../dom/page-tree.js';
 
 /** Stands for a footnote's mark, and has its label as its text. */
 export const NOTE_MARK = 'note-mark';

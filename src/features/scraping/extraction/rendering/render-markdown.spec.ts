@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { escapeText } from '../../../../platform/html/characters.js';
-import { parsePage, rawText } from '../dom/page-tree.js';
+import { rawText } from '../../../../platform/html/tree.js';
+import { parsePage } from '../dom/parse-page.js';
 import { renderMarkdown } from './render-markdown.js';
 
 const markdownOf = (html: string) => renderMarkdown(parsePage(html).root, 'https://gazette.example/');

@@ -3,7 +3,7 @@ import { type Handle, toMdast } from 'hast-util-to-mdast';
 import type { BlockContent, FootnoteDefinition } from 'mdast';
 import { gfmToMarkdown } from 'mdast-util-gfm';
 import { type Options, toMarkdown } from 'mdast-util-to-markdown';
-import type { PageElement } from '../dom/page-tree.js';
+import type { PageElement } from '../../../../platform/html/tree.js';
 import { NOTE, NOTE_MARK } from './notes.js';
 import { TEX, toMarkdownHast } from './markdown-hast.js';
 

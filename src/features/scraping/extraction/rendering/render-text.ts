@@ -2,7 +2,7 @@ import { singleSpaced } from '../../../../platform/html/characters.js';
 import { EMBED } from '../../../../platform/html/normalising/embeds.js';
 import { withScriptsAsText } from '../../../../platform/html/text/superscripts.js';
 import { formulaOf } from '../../../../platform/html/text/tex.js';
-import { isBlock, isElement, type PageElement, type PageNode, rawText } from '../dom/page-tree.js';
+import { isBlock, isElement, type PageElement, type PageNode, rawText } from '../../../../platform/html/tree.js';
 import { NOTE, NOTE_MARK } from './notes.js';
 import { captionsOf, type Grid, gridOf } from './table-grid.js';
 

@@ -1,5 +1,12 @@
 import { cellsOf, rowsOf } from '../../../../platform/html/tables.js';
-import { childElements, findWithin, isBlank, isElement, type PageElement, textWithin } from '../dom/page-tree.js';
+import {
+  childElements,
+  findWithin,
+  isBlank,
+  isElement,
+  type PageElement,
+  textWithin,
+} from '../../../../platform/html/tree.js';
 
 /** Rows of equal length. A cell that spans several places stands in the first, and the others are empty. */
 export type Grid = (PageElement | undefined)[][];

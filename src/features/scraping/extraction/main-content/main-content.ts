@@ -1,10 +1,10 @@
-import { findDensest, findOtherArticles, findParts } from './article-body.js';
-import { countLinkedHeadings, trimArticle } from './article-trimming.js';
-import { isBoilerplate, type Measures, measurePage, sumOf } from './measure.js';
+import { lineage, type PageElement } from '../../../../platform/html/tree.js';
+import { findDensest, findOtherArticles, findParts } from './article/article-body.js';
+import { countLinkedHeadings, trimArticle } from './article/article-trimming.js';
+import { isBoilerplate, type Measures, measurePage, sumOf } from './measuring/measure.js';
 import { findPreceding } from './preceding.js';
 import { findRegion, trimRegion } from './region.js';
 import { findPosts, trimPosts } from './thread.js';
-import { lineage, type PageElement } from '../dom/page-tree.js';
 import { ARTICLE_TYPE } from '../metadata/structured-data.js';
 
 /** In characters of prose. The less a page's markup says that it is an article, the more prose it needs to be one. */

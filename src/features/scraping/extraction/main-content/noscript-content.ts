@@ -1,5 +1,5 @@
-import { type Page, rawText } from '../dom/page-tree.js';
-import { sizeOf } from './measure.js';
+import { type Page, rawText } from '../../../../platform/html/tree.js';
+import { sizeOf } from './measuring/measure.js';
 
 /** In characters. A request to turn JavaScript on is shorter than this. */
 const SHORTEST_CONTENT = 500;

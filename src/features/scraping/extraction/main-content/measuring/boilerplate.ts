@@ -1,5 +1,5 @@
-import { setOf } from '../../../../platform/html/elements.js';
-import { childElements, isBlock, isHeading, type PageElement } from '../dom/page-tree.js';
+import { setOf } from '../../../../../platform/html/elements.js';
+import { childElements, isBlock, isHeading, type PageElement } from '../../../../../platform/html/tree.js';
 
 /**
  * What an element is, judging by its tag, class and id alone. `peripheral` is navigation, adverts, share buttons and

@@ -1,6 +1,6 @@
-import { markupOf } from './boilerplate.js';
-import { isBoilerplate, isTextBlock, type Measures } from './measure.js';
-import { findAll, isElement, lineage, type PageElement, walk } from '../dom/page-tree.js';
+import { findAll, isElement, lineage, type PageElement, walk } from '../../../../../platform/html/tree.js';
+import { markupOf } from '../measuring/boilerplate.js';
+import { isBoilerplate, isTextBlock, type Measures } from '../measuring/measure.js';
 
 /** Multiplies the score of everything inside an element with this role. */
 const ROLE_WEIGHT = { content: 1, peripheral: 0.3, metadata: 0.3, hidden: 0.3, comments: 0.05 };

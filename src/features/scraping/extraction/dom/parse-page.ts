@@ -13,8 +13,6 @@ import {
   parseTree,
 } from '../../../../platform/html/tree.js';
 
-export * from '../../../../platform/html/tree.js';
-
 export const MAX_DEPTH = 1000;
 export const MAX_ELEMENTS = 500_000;
 

@@ -1,6 +1,14 @@
-import { singleSpaced } from '../../../../platform/html/characters.js';
-import { isBoilerplate, type Measures } from './measure.js';
-import { isBlock, isElement, isHeading, lineage, type PageElement, rawText, walk } from '../dom/page-tree.js';
+import { singleSpaced } from '../../../../../platform/html/characters.js';
+import {
+  isBlock,
+  isElement,
+  isHeading,
+  lineage,
+  type PageElement,
+  rawText,
+  walk,
+} from '../../../../../platform/html/tree.js';
+import { isBoilerplate, type Measures } from '../measuring/measure.js';
 
 /** The text that comes before the article starts: whatever precedes the headline, and then lines that give a date. */
 export function findPreamble(

@@ -1,9 +1,9 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { isPeripheralByTag, markupOf } from './boilerplate.js';
+import { findAll, isBlock, lineage, type PageElement, prune, rawText } from '../../../../platform/html/tree.js';
+import { isPeripheralByTag, markupOf } from './measuring/boilerplate.js';
 import { isControl } from './controls.js';
-import { type Measure, type Measures, sumOf } from './measure.js';
+import { type Measure, type Measures, sumOf } from './measuring/measure.js';
 import { findPreceding } from './preceding.js';
-import { findAll, isBlock, lineage, type PageElement, prune, rawText } from '../dom/page-tree.js';
 
 /** In an article these names mark adverts. On other pages they also mark the sections that present the subject. */
 const PROMOTION = /banner|cta|promo|masthead/i;

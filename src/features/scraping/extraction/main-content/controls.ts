@@ -1,6 +1,6 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import type { Measure } from './measure.js';
-import { isHeading, type PageElement, rawText } from '../dom/page-tree.js';
+import { isHeading, type PageElement, rawText } from '../../../../platform/html/tree.js';
+import type { Measure } from './measuring/measure.js';
 
 const BUTTON_NAME = /\bbtn|button/i;
 const WIDGET_NAME = /(?<![a-z])action|overlay|popover|tooltip|dropdown|drawer/i;

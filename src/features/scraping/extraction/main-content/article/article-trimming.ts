@@ -1,8 +1,16 @@
-import { singleSpaced } from '../../../../platform/html/characters.js';
-import { setOf } from '../../../../platform/html/elements.js';
+import { singleSpaced } from '../../../../../platform/html/characters.js';
+import { setOf } from '../../../../../platform/html/elements.js';
+import {
+  findAll,
+  isBlock,
+  isElement,
+  isHeading,
+  type PageElement,
+  prune,
+  rawText,
+} from '../../../../../platform/html/tree.js';
 import { findPreamble } from './article-preamble.js';
-import { isBoilerplate, type Measures } from './measure.js';
-import { findAll, isBlock, isElement, isHeading, type PageElement, prune, rawText } from '../dom/page-tree.js';
+import { isBoilerplate, type Measures } from '../measuring/measure.js';
 
 /** Dropping one of these alone would leave a hole in its table or list. */
 const TABLE_AND_LIST_PARTS = setOf('td th tr thead tbody tfoot li dt dd');

@@ -1,6 +1,6 @@
-import { setOf } from '../../../../platform/html/elements.js';
+import { setOf } from '../../../../../platform/html/elements.js';
+import { isBlock, isElement, isHeading, type PageElement } from '../../../../../platform/html/tree.js';
 import { isTitledSection, type Role, roleOf } from './boilerplate.js';
-import { isBlock, isElement, isHeading, type PageElement } from '../dom/page-tree.js';
 
 /** Sizes are in characters other than white space, and cover everything under the element. */
 export interface Measure {

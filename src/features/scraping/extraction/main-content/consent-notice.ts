@@ -8,7 +8,7 @@ import {
   type PageElement,
   type PageNode,
   rawText,
-} from '../dom/page-tree.js';
+} from '../../../../platform/html/tree.js';
 import { renderText } from '../rendering/render-text.js';
 
 const NOTICE_NAME = /cookie|consent|gdpr|privacy/i;

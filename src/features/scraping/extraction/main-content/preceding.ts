@@ -1,4 +1,4 @@
-import { lineage, type PageElement, walk } from '../dom/page-tree.js';
+import { lineage, type PageElement, walk } from '../../../../platform/html/tree.js';
 
 /** The outermost elements under `parent` that end before `end`. If `start` comes before `end`, only those after it. */
 export function findPreceding(parent: PageElement, end: PageElement, start?: PageElement): PageElement[] {

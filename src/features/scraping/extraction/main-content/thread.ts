@@ -1,7 +1,15 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { markupOf } from './boilerplate.js';
-import type { Measures } from './measure.js';
-import { findAll, isElement, isHeading, type PageElement, type PageNode, prune, rawText } from '../dom/page-tree.js';
+import {
+  findAll,
+  isElement,
+  isHeading,
+  type PageElement,
+  type PageNode,
+  prune,
+  rawText,
+} from '../../../../platform/html/tree.js';
+import { markupOf } from './measuring/boilerplate.js';
+import type { Measures } from './measuring/measure.js';
 
 export interface Post {
   /** The whole post, with its author's details and its buttons. */
