@@ -10,7 +10,7 @@ import { EventStore } from './platform/event-log/event-store.js';
 import { LogIdentity } from './platform/event-log/log-identity.js';
 import { LogTail } from './platform/event-log/log-tail.js';
 import { Snapshots } from './platform/event-log/aggregates/snapshots.js';
-import { Admission } from './platform/http/admission.js';
+import { Admission } from './platform/http/server/admission.js';
 import { RateLimits } from './platform/http/rate-limits.js';
 import { EnqueueJobsHandler, JobQueue } from './platform/jobs/job-queue.js';
 import { Mongo } from './platform/mongo/mongo.js';

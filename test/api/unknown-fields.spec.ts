@@ -1,4 +1,4 @@
-import { refuseUnknownFields } from '../../src/platform/http/unknown-fields.js';
+import { refuseUnknownFields } from '../../src/platform/http/server/unknown-fields.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { routesOf } from '../support/openapi.js';
 import { posts, Publisher } from '../support/publisher.js';

@@ -8,7 +8,7 @@ import { OPERATOR } from '../../platform/http/access.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { type Settings, urlOf } from '../../platform/config/settings.js';
 import { LogTail } from '../../platform/event-log/log-tail.js';
-import { createApp } from '../../platform/http/create-app.js';
+import { createApp } from '../../platform/http/server/create-app.js';
 import { pause } from '../../platform/concurrency/wake-signal.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
 import { isOutage, MongoUnavailable } from '../../platform/mongo/mongo.js';

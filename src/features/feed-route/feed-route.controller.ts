@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
 import { type Page, pageOf } from '../../platform/http/fields.js';
 import { Route } from '../../platform/http/route.js';
-import { refuseUnknownFields } from '../../platform/http/unknown-fields.js';
+import { refuseUnknownFields } from '../../platform/http/server/unknown-fields.js';
 import { type Comment, commentSchema } from '../comments/comment.contract.js';
 import { ListComments } from '../comments/comment.queries.js';
 import { entryListSchema, type EntryQuery, entryQuery, parseEntryId } from '../reading/entries/entry.contract.js';

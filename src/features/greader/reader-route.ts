@@ -3,7 +3,7 @@ import { ApiConsumes, ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Route } from '../../platform/http/route.js';
-import { IgnoresUnknownFields } from '../../platform/http/unknown-fields.js';
+import { IgnoresUnknownFields } from '../../platform/http/server/unknown-fields.js';
 
 /** Marks a controller as part of the Google Reader API. */
 export const ReaderApi = applyDecorators(ApiTags('Google Reader'), IgnoresUnknownFields);

@@ -4,7 +4,7 @@ import { ApiProduces } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { By, type Caller } from '../../platform/http/access.js';
-import { FileBody } from '../../platform/http/bodies.js';
+import { FileBody } from '../../platform/http/server/bodies.js';
 import { Route } from '../../platform/http/route.js';
 import { Conflict, Invalid, Unprocessable } from '../../platform/primitives/problems.js';
 import { CreateCategory } from '../reading/sources/category.commands.js';

@@ -4,7 +4,7 @@ import { AuthGuard } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
 import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
 import { ACCESS, type Access, OPERATOR } from '../../../platform/http/access.js';
-import { Admission } from '../../../platform/http/admission.js';
+import { Admission } from '../../../platform/http/server/admission.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { Forbidden, Unauthorised, Unavailable } from '../../../platform/primitives/problems.js';
 import { userOfToken } from '../account/secrets.js';

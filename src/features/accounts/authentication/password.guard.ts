@@ -1,7 +1,7 @@
 import { type ExecutionContext, Injectable } from '@nestjs/common';
 import { AuthGuard } from '@nestjs/passport';
 import type { FastifyRequest } from 'fastify';
-import { ValidationPipe } from '../../../platform/http/validation.pipe.js';
+import { ValidationPipe } from '../../../platform/http/server/validation.pipe.js';
 import { givenCredentials } from '../account/account.contract.js';
 
 /** Checks the body's username and password, and leaves the matching `StoredPassword` in `request.user`. */

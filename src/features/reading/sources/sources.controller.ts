@@ -4,7 +4,7 @@ import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import type { PollResult } from '../../feeds/feed/feed.contract.js';
 import { By, type Caller } from '../../../platform/http/access.js';
-import { FileBody } from '../../../platform/http/bodies.js';
+import { FileBody } from '../../../platform/http/server/bodies.js';
 import { type Page, pageOf, type PageQuery, pageQuery, positiveInt } from '../../../platform/http/fields.js';
 import { type AtQuery, atQuery } from '../../../platform/history/history.js';
 import { Route } from '../../../platform/http/route.js';

@@ -4,15 +4,15 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply } from 'fastify';
-import { nestLogger } from '../telemetry/logger.js';
-import type { Settings } from '../config/settings.js';
-import { NotFound, Unavailable } from '../primitives/problems.js';
+import { nestLogger } from '../../telemetry/logger.js';
+import type { Settings } from '../../config/settings.js';
+import { NotFound, Unavailable } from '../../primitives/problems.js';
 import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
 import { serveDocs } from './openapi.js';
-import { ProblemFilter, refuseConnection, sendProblem } from './problem.filter.js';
+import { ProblemFilter, refuseConnection, sendProblem } from '../problem.filter.js';
 import { UnknownFieldsGuard } from './unknown-fields.js';
-import { serialiseAnswer } from './serialised-string.js';
+import { serialiseAnswer } from '../serialised-string.js';
 import { ValidationPipe } from './validation.pipe.js';
 
 export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {

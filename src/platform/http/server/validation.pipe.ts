@@ -1,5 +1,5 @@
 import { type ArgumentMetadata, StandardSchemaValidationPipe } from '@nestjs/common';
-import { Invalid } from '../primitives/problems.js';
+import { Invalid } from '../../primitives/problems.js';
 
 const MAX_ISSUES = 10;
 

@@ -2,8 +2,8 @@ import type { INestApplication } from '@nestjs/common';
 import { DocumentBuilder, type OpenAPIObject, SwaggerModule } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { VERSION } from '../config/version.js';
-import { problemSchema } from './route.js';
+import { VERSION } from '../../config/version.js';
+import { problemSchema } from '../route.js';
 
 const BEARER = { type: 'http', scheme: 'bearer', bearerFormat: 'opaque' } as const;
 const JSON_TYPE = 'application/json';

@@ -2,7 +2,7 @@ import type { CanActivate, ExecutionContext } from '@nestjs/common';
 import { ApiExtension } from '@nestjs/swagger';
 import { distance } from 'fastest-levenshtein';
 import type { FastifyRequest } from 'fastify';
-import { Invalid } from '../primitives/problems.js';
+import { Invalid } from '../../primitives/problems.js';
 import { IGNORES_UNKNOWN, type JsonSchema, type Operation } from './openapi.js';
 
 /** For a route or a controller of another product's protocol, whose clients add fields of their own. */

@@ -5,7 +5,7 @@ import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import json from 'secure-json-parse';
-import { Invalid, messageOf } from '../primitives/problems.js';
+import { Invalid, messageOf } from '../../primitives/problems.js';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
-import { CapacityLimiter } from '../concurrency/capacity-limiter.js';
+import { CapacityLimiter } from '../../concurrency/capacity-limiter.js';
 
 const MIB = 1024 * 1024;
 const MAX_CONNECTIONS = 10_000;
