@@ -30,6 +30,7 @@ const BLOCK = 64;
 export const COUNTED_TYPES = [
   'EntryDiscovered',
   'EntryRevised',
+  'EntryDescribed',
   'EntryProcessed',
   'ScrapeRequested',
   'PageScraped',
@@ -55,6 +56,7 @@ interface StoredBytes {
 @Injectable()
 export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
   readonly name = 'stored-bytes';
+  override readonly version = 2;
   readonly types = [
     ...COUNTED_TYPES,
     'EntrySpared',
@@ -100,6 +102,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     switch (type) {
       case 'EntryDiscovered':
       case 'EntryRevised':
+      case 'EntryDescribed':
       case 'EntryProcessed':
       case 'EntrySpared':
         return [`${data.feed}/${blockOf(data.seq)}`];
@@ -127,6 +130,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     switch (type) {
       case 'EntryDiscovered':
       case 'EntryRevised':
+      case 'EntryDescribed':
       case 'EntryProcessed':
         return withEvents(before ?? { _id, feed: data.feed, bytes: 0 }, [
           ...(before?.events ?? []),
