@@ -33,6 +33,7 @@ describe('code keeps its lines and loses its numbers', () => {
       'a styled span for each line': `<pre>${each((line) => `<span style="display:block">${line}</span>`)}</pre>`,
       'a styled code element': `<code style="display:block;white-space:pre">${CODE}</code>`,
       GeSHi: `<div class="geshifilter"><div><ol>${each((line) => `<li><div class="de1">${hard(line)}</div></li>`)}</ol></div></div>`,
+      'GeSHi with no wrapper': `<div class="python"><ol>${each((line) => `<li class="li1"><div class="de1">${hard(line)}</div></li>`)}</ol></div>`,
       'a div for each line': `<pre>${each((line) => `<div>${line}</div>`, '\n')}</pre>`,
       'an item for each line': `<pre><ol class="linenums">${each((line) => `<li>${line}</li>`)}</ol></pre>`,
       'a code element for each line': `<pre>${each((line) => `<code>${line}</code>`)}</pre>`,

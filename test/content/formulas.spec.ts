@@ -161,3 +161,9 @@ it("keeps a superscript's meaning in a page's title", async () => {
   const html = '<title>106 tides</title><h1>10<sup>6</sup> tides</h1><p>That is a lot.</p>';
   expect((await extractContent({ html, url: PAGE })).title).toBe('10⁶ tides');
 });
+
+it('keeps a number struck out when only a style strikes it', async () => {
+  const written = '<p>The fee is <span style="text-decoration: line-through">40</span> 10.</p>';
+  expect(entry(written)).toBe('<p>The fee is <s>40</s> 10.</p>');
+  expect((await scraped(written)).markdown).toBe('The fee is ~~40~~ 10.');
+});

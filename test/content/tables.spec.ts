@@ -1,4 +1,4 @@
-import { scraped } from './forms.js';
+import { entry, scraped } from './forms.js';
 
 const row = (cells: string[]) => `|${cells.map((cell) => (cell ? ` ${cell} |` : ' |')).join('')}`;
 
@@ -75,4 +75,14 @@ it('writes a table that lays out a page as paragraphs', async () => {
 it('does not pad a small table to a huge grid', async () => {
   const { markdown } = await scraped(`<table>${'<tr><td colspan="1000">a<td>b</tr>'.repeat(100)}</table>`);
   expect(markdown.length).toBeLessThan(1000);
+});
+
+it('keeps the columns of a table that only ARIA roles declare', async () => {
+  const cells = (role, texts) =>
+    `<div role="row">${texts.map((text) => `<span role="${role}">${text}</span>`).join('')}</div>`;
+  const written = `<div role="table">${cells('columnheader', ['Berth', 'Fee'])}<div role="rowgroup">${cells('cell', ['1', '12'])}</div></div>`;
+  expect(entry(written)).toBe(
+    '<table><tr><th>Berth</th><th>Fee</th></tr><tbody><tr><td>1</td><td>12</td></tr></tbody></table>',
+  );
+  expect((await scraped(written)).text).toBe('Berth\tFee\n1\t12');
 });

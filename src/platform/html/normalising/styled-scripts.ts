@@ -19,11 +19,11 @@ const mayBeSign = classTest('s?frac fraction sup super superscript subscript sid
 const isSidenote = classTest('sidenote marginnote');
 const isNoteMark = classTest('footnote-anchor footnote-ref(?:erence)? noteref');
 
-/** What only a style sheet raises or lowers gets `sup` or `sub`, and what it moves to the margin gets brackets. */
+/** What only a style raises, lowers or strikes out gets `sup`, `sub` or `s`, and what it moves to the margin gets brackets. */
 export const styledScripts: Rule = {
   isSign: (tag, attributes) =>
     tag === 'span'
-      ? mayBeSign(attributes) || alignmentOf(attributes) !== undefined
+      ? mayBeSign(attributes) || tagForStyle(attributes) !== undefined
       : tag === 'a' && isNoteMark(attributes),
   rewrite: (root) =>
     replaceAll(root, (element) => {
@@ -32,14 +32,16 @@ export const styledScripts: Rule = {
       if (isFraction(element.attributes)) return fractionOf(element);
       const { attributes, parent, children } = element;
       if (isSidenote(attributes)) element.children = [' (', ...children, ')'];
-      const tag = isSuperscript(attributes) ? 'sup' : isSubscript(attributes) ? 'sub' : alignmentOf(attributes);
+      const tag = isSuperscript(attributes) ? 'sup' : isSubscript(attributes) ? 'sub' : tagForStyle(attributes);
       if (tag && parent?.tag !== tag) element.tag = tag;
       return undefined;
     }),
 };
 
-const alignmentOf = ({ style }: Attributes): string | undefined =>
-  style === undefined ? undefined : /vertical-align\s*:\s*(su[pb])/.exec(style)?.[1];
+function tagForStyle({ style }: Attributes): string | undefined {
+  if (style === undefined) return undefined;
+  return /vertical-align\s*:\s*(su[pb])/.exec(style)?.[1] ?? (style.includes('line-through') ? 's' : undefined);
+}
 
 function raised(mark: PageElement): PageNode[] | undefined {
   const isSetApart =

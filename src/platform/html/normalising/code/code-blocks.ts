@@ -27,6 +27,7 @@ const isLineHolder = classTest(LINE_HOLDERS);
 const isCodeLine = classTest(CODE_LINES);
 const isHidden = classTest('hidden');
 const isLine = classTest('line');
+const isGeshiLine = classTest('de[12]');
 const mayBeSign = classTest(`${WIDGETS} ${LINE_HOLDERS} ${CODE_LINES} line`);
 const LANGUAGE =
   /(?:\blang(?:uage)?[-:]|\bbrush: ?|\bhighlight-(?:source-)?|\bsourceCode |^syntaxhighlighter +(?:nogutter +)?)([\w+#-]+)/;
@@ -37,6 +38,7 @@ export const codeBlocks: Rule = {
     tag === 'pre' ||
     (tag === 'br' && parentTag === 'code') ||
     (tag === 'code' && keepsLines(attributes.style)) ||
+    (parentTag === 'li' && isGeshiLine(attributes)) ||
     (tag === 'td' && isGutterClass(attributes)) ||
     (tag === 'div' && (mayBeSign(attributes) || isStyledAsCode(attributes.style))),
   rewrite(root) {
@@ -64,6 +66,7 @@ function blocksOf(element: PageElement): PageNode[] | undefined {
   if (tag === 'pre') return isGutterBeside(element) ? [] : blocksOfPre(element);
   if (tag === 'table') return blocksOfTable(element);
   if (tag === 'code') return hasLines(element) ? [codeBlock(element, children)] : undefined;
+  if (tag === 'ol') return isGeshiList(element) ? [codeBlock(element, children)] : undefined;
   if (tag !== 'div') return undefined;
   if (isWidget(attributes)) {
     const holder = findWithin(element, 8, (each) => each !== element && isLineHolder(each.attributes));
@@ -80,6 +83,12 @@ function isGutterBeside(element: PageElement): boolean {
   return siblings.some(
     (sibling) => sibling !== element && findWithin(sibling, 1, isCode) && isElement(sibling) && !isNumbering(sibling),
   );
+}
+
+/** GeSHi numbers lines with a list, and each site wraps that in a class of its own. */
+function isGeshiList(list: PageElement): boolean {
+  const items = childElements(list);
+  return items.length > 0 && items.every((item) => findWithin(item, 1, ({ attributes }) => isGeshiLine(attributes)));
 }
 
 function hasLines(code: PageElement): boolean {
