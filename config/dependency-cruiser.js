@@ -11,6 +11,7 @@ const FEATURES = [
   'greader',
   'quotas',
   'privacy',
+  'retention',
   'operations',
 ];
 

@@ -12,6 +12,7 @@ import { QuotasModule } from './features/quotas/quotas.module.js';
 import { ReadingModule } from './features/reading/reading.module.js';
 import { ScrapingModule } from './features/scraping/scraping.module.js';
 import { SearchModule } from './features/search/search.module.js';
+import { RetentionModule } from './features/retention/retention.module.js';
 
 @Module({
   imports: [
@@ -26,6 +27,7 @@ import { SearchModule } from './features/search/search.module.js';
     GreaderModule,
     QuotasModule,
     PrivacyModule,
+    RetentionModule,
     OperationsModule,
   ],
 })

@@ -9,6 +9,7 @@ import { closingEvents } from './features/feeds/registry/closing.events.js';
 import { projectionEvents } from './platform/projections/runner/projection.events.js';
 import { readerEvents } from './features/reading/reader/reader.events.js';
 import { taskEvents } from './features/scraping/tasks/task.events.js';
+import { retentionEvents } from './features/retention/retention.events.js';
 
 /** Every type of event that this version reads and writes. */
 export const EVENT_KINDS: EventKinds = {
@@ -22,4 +23,5 @@ export const EVENT_KINDS: EventKinds = {
   ...readerEvents,
   ...commentEvents,
   ...taskEvents,
+  ...retentionEvents,
 };

@@ -95,7 +95,8 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'type kind correlationId': () => ['FeedFetched,EntryDiscovered'],
     'cursor c asOf': () => [''],
     limit: () => [1, 2],
-    'is_read is_starred is_bookmarked content fullText': () => [true, 'false'],
+    olderThanDays: () => [90, '0.5'],
+    'is_read is_starred is_bookmarked content fullText dryRun': () => [true, 'false'],
   };
   const found =
     onRoute[`${route.path.split('/')[1]} ${name}`] ??

@@ -5,11 +5,14 @@ import { until } from '../support/until.js';
 import { Actor, Unanswered } from './actor.js';
 import { audit, verifyProjections } from './audit.js';
 import type { Web } from './web.js';
+import type { PruningLoad } from './pruning-load.js';
 
 const USERS = 3;
 
 /** Mixed load from several users, and the check of what it was promised. */
 export class Crowd {
+  /** Runs beside the users, if set. */
+  pruning?: PruningLoad;
   private running: Promise<void>[] = [];
   private stopped = true;
   private readonly faults: unknown[] = [];
@@ -36,7 +39,7 @@ export class Crowd {
     const goal = this.acknowledged + writes;
     if (this.stopped) {
       this.stopped = false;
-      this.running = this.actors.map((actor) => this.act(actor));
+      this.running = [...this.actors, ...(this.pruning ? [this.pruning] : [])].map((actor) => this.act(actor));
     }
     await until(() => this.acknowledged >= goal || this.faults.length > 0, 90_000);
   }
@@ -51,10 +54,11 @@ export class Crowd {
     await this.stop();
     expect(this.faults).toEqual([]);
     await audit(this.feedlog, this.web, this.actors);
+    await this.pruning?.audit();
     if (verify) await verifyProjections(this.feedlog);
   }
 
-  private async act(actor: Actor) {
+  private async act(actor: Actor | PruningLoad) {
     while (!this.stopped) {
       await actor.step().catch((error: unknown) => {
         if (!(error instanceof Unanswered)) this.faults.push(error);

@@ -7,6 +7,7 @@ import { Crowd } from './crowd.js';
 import { KILLS, progress, SEED } from './options.js';
 import { discard, signalMongod } from './private-mongod.js';
 import { Web } from './web.js';
+import { PruningLoad } from './pruning-load.js';
 
 const VICTIMS = ['mongod', 'server', 'both'] as const;
 type Victim = (typeof VICTIMS)[number];
@@ -16,7 +17,17 @@ const ROUNDS_FOR_ONE_SERVER = 6;
 
 const publisher = Publisher.forTests();
 const random = rng(SEED);
-const counts = { kills: 0, mongod: 0, server: 0, both: 0, whileRecovering: 0, rebuilds: 0, audits: 0, writes: 0 };
+const counts = {
+  kills: 0,
+  mongod: 0,
+  server: 0,
+  both: 0,
+  whileRecovering: 0,
+  rebuilds: 0,
+  audits: 0,
+  writes: 0,
+  pruned: 0,
+};
 
 async function kill(feedlog: Feedlog, victim: Victim) {
   const mongodDied = victim !== 'server' && signalMongod(feedlog, 'SIGKILL');
@@ -64,12 +75,14 @@ async function oneServer() {
     await feedlog.start();
     const startMs = Date.now() - began;
     crowd = await Crowd.on(feedlog, new Web(publisher), random);
+    crowd.pruning = await PruningLoad.on(feedlog, publisher, rng(random() * 2 ** 31));
     for (let rounds = 0; rounds < ROUNDS_FOR_ONE_SERVER && counts.kills < KILLS; rounds++) {
       began = Date.now();
       const victim = await round(feedlog, crowd, startMs);
       progress(`kill ${counts.kills} of ${KILLS} (${victim}): whole after ${Date.now() - began} ms`);
     }
     counts.writes += crowd.acknowledged;
+    counts.pruned += crowd.pruning.pruned;
   } catch (error) {
     process.stderr.write(`Failed after kill ${counts.kills}. Kept ${feedlog.dataDir}. Output:\n${feedlog.output}\n`);
     throw error;

@@ -9,6 +9,7 @@ export const READER = { username: 'reader', password: `new ${PASSWORD}` };
  * It ends with no source and no open task, so a server that is started on its log has nothing to fetch.
  */
 export async function story(feedlog: Feedlog, publisher: Publisher) {
+  await retention(feedlog, publisher);
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
   await erasure(feedlog, publisher);
@@ -25,6 +26,37 @@ async function account(feedlog: Feedlog) {
   await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
   return user;
+}
+
+/** It comes first, since a prune concerns every feed. */
+async function retention(feedlog: Feedlog, publisher: Publisher) {
+  const user = await feedlog.user('collector');
+  const prune = () => feedlog.operator.ok('POST', '/admin/prune', { olderThanDays: 0 });
+  const star = ({ id }: { id: string }, is_starred = true) => user.send('PUT', `/userfeed/${id}`, { is_starred });
+  const withOldEntries = async (count: number, act: (entries: { id: string }[]) => Promise<unknown>) => {
+    const feed = publisher.feed(posts(1, count));
+    const { id } = await user.ok('POST', '/source', { url: feed.url });
+    feed.publish(posts(count, count));
+    await user.ok('POST', `/source/${id}/refresh`);
+    await act(await user.list(`/feed/${id}?order=oldest`));
+    await user.ok('DELETE', `/source/${id}`);
+  };
+
+  await withOldEntries(4, async ([first, second]) => {
+    await Promise.all([star(first!), star(second!)]);
+    await prune();
+    await star(second!, false);
+    await prune();
+  });
+  // Only a star that comes between a prune's proposal and its commit vetoes it.
+  await until(async () => {
+    await withOldEntries(20, async (entries) => {
+      const pruning = prune();
+      for (const entry of entries) await star(entry);
+      await pruning;
+    });
+    return (await feedlog.operator.list('/admin/events?type=PruneVetoed')).length > 0;
+  });
 }
 
 async function erasure(feedlog: Feedlog, publisher: Publisher) {

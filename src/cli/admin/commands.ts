@@ -13,6 +13,7 @@ const code = {
   projections: () => import('./projections.js'),
   events: () => import('./events.js'),
   jobs: () => import('./jobs.js'),
+  prune: () => import('./prune.js'),
   users: () => import('./users.js'),
 };
 
@@ -62,6 +63,10 @@ export function addAdminCommands(program: Command): void {
     '--parked',
     'all that are parked',
   );
+
+  add(program, 'prune', 'erase unused feeds, and remove old entries', code.prune, 'prune')
+    .option('--older-than-days <days>', 'also remove the entries that were discovered longer ago')
+    .option('--dry-run', 'only count');
 
   const users = program
     .command('users')

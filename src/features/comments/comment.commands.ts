@@ -17,6 +17,7 @@ import { commentsErased, type CommentWritten, textStream, threadStream } from '.
 import { CommentsModel } from './comment.projection.js';
 import { MAX_COMMENTS, postComment, threadAggregate } from './thread.js';
 import { RequireRoom } from '../accounts/account/storage.commands.js';
+import { ProtectEntries } from '../feeds/pruning/prune.commands.js';
 
 const COMMENTS: RateLimit = { what: 'comments', perMinute: 120 };
 
@@ -66,6 +67,11 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
       { ...caller, actor: null },
       (thread) => postComment(thread, post),
     );
+    const { feed, seq } = splitEntryId(entry);
+    if ((await this.commands.execute(new ProtectEntries(caller, feed, [[seq, seq]]))).length > 0) {
+      await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(post.text)]));
+      throw new NotFound('feed: this entry has just been pruned');
+    }
     const { data, at } = events[0] as Stamped<(typeof events)[number]>;
     return { id: data.id, feed: String(entry), parent, author: author?.username ?? null, message, createdAt: at };
   }

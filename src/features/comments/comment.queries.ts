@@ -5,6 +5,8 @@ import { decodeToken, encodeToken, type Page, type PageQuery } from '../../platf
 import { GetEntry } from '../reading/entries/entry.queries.js';
 import type { Comment } from './comment.contract.js';
 import { type CommentDoc, CommentsModel } from './comment.projection.js';
+import { type Ranges, rangesOf } from '../../platform/primitives/ranges.js';
+import { entryId, splitEntryId } from '../feeds/feed/feed.contract.js';
 
 const EXPORT_PAGE = 200;
 
@@ -75,6 +77,24 @@ export class ExportCommentsHandler implements IQueryHandler<ExportComments> {
       yield* docs.flatMap((doc) => commentOf(doc, username));
       after = docs[EXPORT_PAGE - 1]?._id;
     }
+  }
+}
+
+/** The entries of a feed that have a comment which is not erased. */
+export class GetCommentedEntries extends Query<Ranges> {
+  constructor(readonly feed: number) {
+    super();
+  }
+}
+
+@QueryHandler(GetCommentedEntries)
+export class GetCommentedEntriesHandler implements IQueryHandler<GetCommentedEntries> {
+  constructor(private readonly comments: CommentsModel) {}
+
+  async execute({ feed }: GetCommentedEntries): Promise<Ranges> {
+    const filter = { 'posted.entry': { $gt: entryId(feed, 0), $lt: entryId(feed + 1, 0) }, message: { $ne: null } };
+    const entries: number[] = await (await this.comments.model()).distinct('posted.entry', filter);
+    return rangesOf(entries.map((entry) => splitEntryId(entry).seq));
   }
 }
 

@@ -28,6 +28,12 @@ import * as iconQueries from './icons/icon.queries.js';
 import { IconsController } from './icons/icons.controller.js';
 import { Icons } from './icons/icons.js';
 import { OtherAddresses } from './polling/other-addresses.js';
+import * as compactionCommands from './pruning/compaction.commands.js';
+import * as pruneCommands from './pruning/prune.commands.js';
+import { PrunesModel } from './pruning/prunes.projection.js';
+import * as pruningQueries from './pruning/pruning.queries.js';
+import { SparedEntries } from './pruning/spared-entries.js';
+import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
 
 @Module({
   controllers: [IconsController],
@@ -48,6 +54,10 @@ import { OtherAddresses } from './polling/other-addresses.js';
     ...handlersIn(iconQueries),
     Poller,
     Scheduler,
+    PrunesModel,
+    SparedEntriesModel,
+    SparedEntries,
+    ...handlersIn(pruneCommands, compactionCommands, pruningQueries),
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
     ...handlersIn(closingCommands, ingestCommands, queries, pastQueries, timelineQueries),
   ],

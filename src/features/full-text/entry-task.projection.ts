@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
-import { entryId } from '../feeds/feed/feed.contract.js';
+import type { Ranges } from '../../platform/primitives/ranges.js';
+import { entriesFilter } from '../feeds/feed/feed.contract.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
 import type { TaskErased, TaskEvent } from '../scraping/tasks/task.events.js';
 import { entryOfTask } from './full-text.contract.js';
@@ -15,9 +16,8 @@ export class EntryTasksModel extends ReadModel<{ _id: number }, Handled> {
   protected override readonly begins = ['ScrapeRequested'] as const;
   protected readonly schema = new Schema<{ _id: number }>({ _id: Number });
 
-  async inFeed(feed: number): Promise<number[]> {
-    const _id = { $gt: entryId(feed, 0), $lt: entryId(feed + 1, 0) };
-    return (await this.model()).distinct('_id', { _id, gone: { $exists: false } });
+  async inFeed(feed: number, among?: Ranges): Promise<number[]> {
+    return (await this.model()).distinct('_id', entriesFilter(feed, among));
   }
 
   protected idsOf({ data }: Handled): number[] {

@@ -16,6 +16,7 @@ import { taskErased } from '../scraping/tasks/task.events.js';
 import { taskOf } from './full-text.contract.js';
 import { GetEntryBodies } from '../feeds/entries/entry.queries.js';
 import { SelectUsersWithRoom } from '../accounts/account/storage.queries.js';
+import { includes } from '../../platform/primitives/ranges.js';
 
 /** Enough to fill each commit, and few enough to leave room in it for users' writes. */
 const AT_ONCE = 50;
@@ -86,8 +87,8 @@ export class EntryTasks {
       const task = await this.queries.execute(new GetTaskWithResults(taskOf(entry)));
       if (!task) return;
       const [feed] = await this.queries.execute(new GetFeeds([splitEntryId(entry).feed]));
-      // It may have begun just after its feed's erasure, and so not have gone with the others.
-      if (!feed) return this.erase(cause, [entry]);
+      // It may have begun just after its feed's erasure or its entry's prune, and so not have gone with the others.
+      if (!feed || includes(feed.pruned, splitEntryId(entry).seq)) return this.erase(cause, [entry]);
       changed = await this.commands.execute(new RecordProgress(cause, entry, progressOf(task)));
     }
   }

@@ -9,30 +9,47 @@ import { type FlagEvent, isSourceStart, type SourceStart } from '../reading/read
 import { TASK_PROGRESS, type TaskEvent } from '../scraping/tasks/task.events.js';
 import { entryOfTask } from './full-text.contract.js';
 import { EraseFeedTasks, ReportEntry, ScrapeFirstEntries, ScrapeNewEntries, ScrapeSavedPage } from './saga.commands.js';
+import { type EntriesPruned, type FeedCompacted, isRemoval, removedBy } from '../feeds/feed/pruning.events.js';
 
-type Handled = EntryDiscovered | SourceStart | Extract<FlagEvent, { type: 'EntriesBookmarked' }> | FeedErased;
+type Handled =
+  | EntryDiscovered
+  | SourceStart
+  | Extract<FlagEvent, { type: 'EntriesBookmarked' }>
+  | EntriesPruned
+  | FeedCompacted
+  | FeedErased;
 
-/** Starts the scrapes that entries need for their full text, and erases them with their feed. */
+/** Starts the scrapes that entries need for their full text, and erases them with their entries. */
 @Injectable()
 export class FullTextSaga extends LogSaga<Handled> {
   readonly name = 'full-text';
-  readonly types = ['EntryDiscovered', 'SourceAdded', 'SourceStarted', 'EntriesBookmarked', 'FeedErased'] as const;
+  readonly types = [
+    'EntryDiscovered',
+    'SourceAdded',
+    'SourceStarted',
+    'EntriesBookmarked',
+    'EntriesPruned',
+    'FeedCompacted',
+    'FeedErased',
+  ] as const;
   /** This saga receives every new entry, and few of them need a scrape. */
   override readonly delaysBatches = true;
 
   /** The events are of one stream: a feed's, a reader's, or that of the erasures. */
   protected commandsFor(events: Recorded<Handled>[]): ICommand[] {
     const discoveries = events.filter((event) => event.type === 'EntryDiscovered');
-    if (discoveries[0]) return [new ScrapeNewEntries(discoveries[0].data.feed, discoveries)];
-    return events.flatMap((event): ICommand[] => {
+    const scrapes = discoveries[0] ? [new ScrapeNewEntries(discoveries[0].data.feed, discoveries)] : [];
+    const others = events.flatMap((event): ICommand[] => {
       const cause = causedBy(event);
       if (event.type === 'FeedErased') return [new EraseFeedTasks(cause, event.data.feed)];
+      if (isRemoval(event)) return [new EraseFeedTasks(cause, event.data.feed, removedBy(event))];
       if (isSourceStart(event) && event.data.processing) return [new ScrapeFirstEntries(event, event.data.processing)];
       if (event.type !== 'EntriesBookmarked' || !event.data.saved) return [];
       return Object.entries(event.data.entries).flatMap(([feed, seqs]) =>
         Array.from(valuesOf(seqs), (seq) => new ScrapeSavedPage(cause, entryId(Number(feed), seq), event.data.user)),
       );
     });
+    return [...scrapes, ...others];
   }
 }
 

@@ -8,6 +8,7 @@ import { PreferencesModel } from './preference.projection.js';
 import { isWithinFetchLimit, stagesAt, startingEntries } from './preference.js';
 import { EntryTasksModel } from './entry-task.projection.js';
 import { EntryTasks } from './entry-tasks.js';
+import type { Ranges } from '../../platform/primitives/ranges.js';
 
 /** Starts a task for each of one feed's new entries that somebody asked for. */
 export class ScrapeNewEntries extends Command<void> {
@@ -106,10 +107,12 @@ export class ReportEntryHandler implements ICommandHandler<ReportEntry> {
   }
 }
 
+/** Erases the tasks of some of a feed's entries, by default of all. */
 export class EraseFeedTasks extends Command<void> {
   constructor(
     readonly cause: Cause,
     readonly feed: number,
+    readonly entries?: Ranges,
   ) {
     super();
   }
@@ -122,7 +125,7 @@ export class EraseFeedTasksHandler implements ICommandHandler<EraseFeedTasks> {
     private readonly tasks: EntryTasks,
   ) {}
 
-  async execute({ cause, feed }: EraseFeedTasks): Promise<void> {
-    await this.tasks.erase(cause, await this.model.inFeed(feed));
+  async execute({ cause, feed, entries }: EraseFeedTasks): Promise<void> {
+    await this.tasks.erase(cause, await this.model.inFeed(feed, entries));
   }
 }

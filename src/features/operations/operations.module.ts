@@ -9,9 +9,17 @@ import { MetricsController } from './monitoring/metrics.controller.js';
 import { OperatorActions } from './admin/operator-actions.js';
 import { ProjectionsController } from './projections/projections.controller.js';
 import { Verifier } from './projections/verifier.js';
+import { PruneController } from './admin/prune.controller.js';
 
 @Module({
-  controllers: [HealthController, ProjectionsController, AdminController, MetricsController, ConsoleController],
+  controllers: [
+    HealthController,
+    ProjectionsController,
+    AdminController,
+    PruneController,
+    MetricsController,
+    ConsoleController,
+  ],
   providers: [Consumers, Verifier, LogBrowser, Jobs, OperatorActions],
 })
 export class OperationsModule {}

@@ -14,6 +14,7 @@ import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
 import { feedsOf, type FlagEvent, type SourceAdded, type SourceRemoved } from '../reading/reader/reader.events.js';
 import type { IdempotencyKeyClaimed, TaskErased, TaskEvent } from '../scraping/tasks/task.events.js';
+import type { FeedCompacted } from '../feeds/feed/pruning.events.js';
 
 type Handled =
   | Extract<AccountEvent | UsernameEvent, { type: 'UserRegistered' | 'UsernameClaimed' }>
@@ -23,6 +24,7 @@ type Handled =
   | SourceAdded
   | SourceRemoved
   | Extract<FlagEvent, { type: 'EntriesBookmarked' }>
+  | FeedCompacted
   | FeedErased
   | CommentWritten
   | CommentPosted
@@ -63,6 +65,7 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     'SourceAdded',
     'SourceRemoved',
     'EntriesBookmarked',
+    'FeedCompacted',
     'FeedErased',
     'CommentWritten',
     'CommentPosted',
@@ -96,6 +99,8 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return [accountStream(data.user)];
       case 'FeedRegistered':
         return data.owner === null ? [] : [stream];
+      case 'FeedCompacted':
+        return data.summary.owner === null ? [] : [stream];
       case 'SourceAdded':
       case 'SourceRemoved':
         return [feedStream(data.feed)];
@@ -139,6 +144,9 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return _id === accountStream(data.user) ? account(data.user, 'erased', null) : undefined;
       case 'FeedRegistered':
         return { _id, user: data.owner, state: 'uncommitted', since, kind: 'feed', feed: data.feed };
+      case 'FeedCompacted':
+        // A replay that lacks the registration cannot tell whether there is a source. The sweeper checks each kept feed.
+        return { _id, user: data.summary.owner, state: 'kept', since, kind: 'feed', feed: data.feed };
       case 'SourceAdded':
       case 'CommentPosted':
         return become('held');

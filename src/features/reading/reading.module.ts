@@ -30,6 +30,8 @@ import * as sourceQueries from './sources/source.queries.js';
 import { SourcesController } from './sources/sources.controller.js';
 import * as unreadQueries from './entries/unread.queries.js';
 import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
+import { EntryKeeper } from './keeping/entry-keeper.js';
+import * as keepingQueries from './keeping/keeping.queries.js';
 
 @Module({
   controllers: [CategoriesController, SourcesController, EntriesController, HistoryController, ChangesController],
@@ -46,8 +48,9 @@ import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
     ReaderIndexModel,
     ReaderPast,
     FeedPast,
+    EntryKeeper,
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
-    ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries),
+    ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),
     ...handlersIn(changesQueries, historyQueries, dataQueries),
   ],
 })

@@ -11,13 +11,12 @@ import {
   type EntrySpared,
   type FeedErased,
   type FeedEvent,
-  feedStream,
   isEntryEvent,
   originalOf,
-  sparedStream,
 } from '../feeds/feed/feed.events.js';
 import { isRemoval, REMOVAL_TYPES, removedBy, type SparedEntriesErased } from '../feeds/feed/pruning.events.js';
 import type { Batch, EntryRevisions, FeedKind, IndexedEntry } from './index-writer.js';
+import { entryEventAt } from '../feeds/pruning/pruning.queries.js';
 
 export const INDEXED_TYPES = [
   'FeedRegistered',
@@ -113,12 +112,6 @@ async function indexed(
 }
 
 /** Undefined if the entry has since been pruned or erased. */
-async function eventAt(store: EventStore, entry: number, revision: number): Promise<Recorded<EntryEvent> | undefined> {
-  const { feed, seq } = splitEntryId(entry);
-  const copy = async (): Promise<Recorded<EntryEvent> | undefined> => {
-    for await (const spared of store.read<EntrySpared>(sparedStream(feed, seq)))
-      if (spared.data.original.revision === revision) return originalOf(spared);
-    return undefined;
-  };
-  return (await store.at<EntryEvent>(feedStream(feed), revision).catch(unlessErased)) ?? copy().catch(unlessErased);
+function eventAt(store: EventStore, entry: number, revision: number): Promise<Recorded<EntryEvent> | undefined> {
+  return entryEventAt(store, splitEntryId(entry), revision).catch(unlessErased);
 }

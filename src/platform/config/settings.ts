@@ -70,6 +70,11 @@ const variables = z
       .optional(),
     RATE_LIMIT: z.stringbool({ error: 'must be on or off' }).default(true),
     REFRESH_COOLDOWN_SECONDS: z.coerce.number().min(0).default(60),
+    RETENTION_DAYS: z.coerce
+      .number()
+      .positive('must be above 0. Leave it unset to keep everything')
+      .max(36_500)
+      .optional(),
     LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
   })
   .refine(({ ROLES, EVENTSTORE_URL, MONGODB_URI }) => new Set(ROLES).size === 2 || (EVENTSTORE_URL && MONGODB_URI), {

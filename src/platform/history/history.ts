@@ -46,6 +46,12 @@ export function withoutSecrets(kinds: EventKinds, { type, data }: Event): Record
   return Object.fromEntries(Object.entries(data ?? {}).filter(([field]) => !secrets.includes(field)));
 }
 
+/** A missing event comes last. One that was truncated and kept elsewhere has position 0, and goes by its time. */
+function compare(a: Recorded | undefined, b: Recorded | undefined): number {
+  if (!a || !b) return Number(!a) - Number(!b);
+  return a.position > 0 && b.position > 0 ? a.position - b.position : Date.parse(a.at) - Date.parse(b.at);
+}
+
 /** Pages through events straight from the log. A feature lists it among its own providers. */
 @Injectable()
 export class History {
@@ -74,7 +80,7 @@ export class History {
     );
     const items: HistoryItem[] = [];
     for (let characters = 0; ;) {
-      const [reader] = readers.toSorted((a, b) => (a.head?.position ?? Infinity) - (b.head?.position ?? Infinity));
+      const [reader] = readers.toSorted((a, b) => compare(a.head, b.head));
       if (!reader?.head) return { items, next: null };
       if (items.length === limit || characters > PAGE_CHARACTERS) {
         return { items, next: encodeToken(readers.map(({ from, head }) => head?.revision ?? from)) };

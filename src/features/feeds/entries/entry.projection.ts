@@ -44,7 +44,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     versions: [Number],
     progress: Array,
     bytes: Number,
-  });
+    // Lets retention find the tombstones without reading every entry.
+  }).index({ position: 1 }, { partialFilterExpression: { gone: true } });
 
   protected idsOf(event: Handled): number[] {
     return event.type === 'FeedErased' || isRemoval(event) ? [] : [entryId(event.data.feed, event.data.seq)];

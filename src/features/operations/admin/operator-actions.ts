@@ -3,7 +3,7 @@ import { journal } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause, Event, EventKinds } from '../../../platform/event-log/event.js';
 
-type Action = 'rebuild' | 'cancel-rebuild' | 'retry' | 'retry-job' | 'afresh';
+type Action = 'rebuild' | 'cancel-rebuild' | 'retry' | 'retry-job' | 'afresh' | 'prune';
 
 /** `targets` are names of projections or sagas, or ids of jobs. */
 type OperatorActed = Event<'OperatorActed', { action: Action; targets: string[] }>;

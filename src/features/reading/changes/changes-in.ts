@@ -3,13 +3,23 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef, Stamped } from '../../../platform/event-log/event.js';
 import { entryId, type FeedEdits, splitEntryId } from '../../feeds/feed/feed.contract.js';
-import { between, includes, intersect, type Ranges, union, valuesOf } from '../../../platform/primitives/ranges.js';
+import {
+  between,
+  includes,
+  intersect,
+  type Ranges,
+  subtract,
+  union,
+  valuesOf,
+} from '../../../platform/primitives/ranges.js';
 import { headAt } from '../entries/as-of.js';
 import { type EntrySet, type ReaderEvent, RELEASING_TYPES } from '../reader/reader.events.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
+import type { Prune } from '../../feeds/feed/pruning.events.js';
 
 export interface SyncedFeed extends SubscribedFeed {
   edits: FeedEdits | undefined;
+  prunes: Prune[];
   /** The feed's last event that changed what a user sees. */
   latest: EventRef;
 }
@@ -78,17 +88,26 @@ export function* changesIn(
   const lastSent = splitEntryId(after[0] === ENTRIES ? after[1] : 0);
   for (const feed of feeds.filter((each) => each >= lastSent.feed)) {
     const subscribed = subscribedFeeds.get(feed);
-    const visible = subscribed?.subscription.visible ?? [];
+    const visible = subscribed ? subtract(subscribed.subscription.visible, subscribed.feed.pruned) : [];
     const newOrEdited = subscribed ? intersect(newOrEditedEntries(subscribed, span, own), visible) : [];
     const flagged = union(intersect(own.flagged[feed] ?? [], visible), own.released[feed] ?? []);
     const unsent = between(feed === lastSent.feed ? lastSent.seq + 1 : 1, Infinity);
-    for (const seq of valuesOf(intersect(union(newOrEdited, flagged), unsent))) {
+    const touched = union(union(newOrEdited, flagged), subscribed ? prunedEntries(subscribed, span) : []);
+    for (const seq of valuesOf(intersect(touched, unsent))) {
       const key: ChangeKey = [ENTRIES, entryId(feed, seq)];
       if (subscribed && includes(visible, seq))
         yield { key, kind: includes(newOrEdited, seq) ? 'entry' : 'flags', subscribed, seq };
       else yield { key, kind: 'removedEntry', entry: key[1] };
     }
   }
+}
+
+/** The pruned entries that the client may still have. */
+function prunedEntries({ subscription, prunes }: SyncedFeed, { since, until }: LogSpan): Ranges {
+  const pruned = prunes
+    .filter(({ position }) => since > 0 && position > Math.max(since, subscription.addedAt) && position <= until)
+    .reduce<Ranges>((all, { entries }) => union(all, entries), []);
+  return intersect(pruned, subscription.visible);
 }
 
 /** The entries that the client may lack, or have an older text of. */

@@ -18,6 +18,7 @@ import { flagsOf } from '../reader/subscription.js';
 import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
 import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
+import { GetPrunes } from '../../feeds/pruning/pruning.queries.js';
 
 /** Each page of a `LogSpan` reads the user's events in that span again, so these limit what a page costs. */
 const MAX_SPAN_EVENTS = 1000;
@@ -118,11 +119,15 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
 
   private async syncedFeeds(user: string): Promise<SyncedFeed[]> {
     const subscribedFeeds = await this.subscribedFeeds.of(user, { withUnsubscribed: true });
-    const allEdits = await this.queries.execute(new GetFeedEdits(subscribedFeeds.map(({ feed }) => feed._id)));
+    const feeds = subscribedFeeds.map(({ feed }) => feed._id);
+    const [allEdits, allPrunes] = await Promise.all([
+      this.queries.execute(new GetFeedEdits(feeds)),
+      this.queries.execute(new GetPrunes(feeds)),
+    ]);
     return subscribedFeeds.map(({ subscription, feed, timeline }, index) => {
       const edits = allEdits[index];
       const latest = edits?.latest && edits.latest.position > feed.latest.position ? edits.latest : feed.latest;
-      return { subscription, feed, timeline, edits, latest };
+      return { subscription, feed, timeline, edits, prunes: allPrunes[index]?.prunes ?? [], latest };
     });
   }
 

@@ -101,11 +101,13 @@ export class Cursors {
     };
   }
 
-  /** Undefined if the stream is erased. */
+  /** Undefined if the stream is erased. An anchor that retention has truncated proves nothing, so it gives 0. */
   private async positionOf(user: string, [stream, revision, id]: CursorAnchor): Promise<Position | undefined> {
     try {
       const name = stream === OWN_STREAM ? readerStream(user) : feedStream(stream);
-      const [event] = (await this.store.readPage(name, revision - 1, 1)).events;
+      const { events, truncated } = await this.store.readPage(name, revision - 1, 1);
+      if (truncated) return 0;
+      const [event] = events;
       if (event?.id.slice(0, ID_LENGTH) !== id) throw staleCursor();
       return event.position;
     } catch (error) {

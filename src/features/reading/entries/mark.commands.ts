@@ -4,7 +4,7 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
-import { intersect, rangesOf, size, upTo } from '../../../platform/primitives/ranges.js';
+import { intersect, rangesOf, size, subtract, upTo } from '../../../platform/primitives/ranges.js';
 import { AsOf, headAt } from './as-of.js';
 import type { UserEntry } from './entry-view.js';
 import { flagEntry, noSuchEntry, setFlags, undoMarkRead } from '../reader/flag.decisions.js';
@@ -13,6 +13,7 @@ import { Readers } from '../reader/readers.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { FlagChanges, Marked, MarkReadBody } from './entry.contract.js';
+import { EntryKeeper } from '../keeping/entry-keeper.js';
 
 /** The operation of a bulk mark that changed nothing, and so wrote no event. */
 const NO_OPERATION = 'none';
@@ -33,6 +34,7 @@ export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
   constructor(
     private readonly readers: Readers,
     private readonly queries: QueryBus,
+    private readonly keeper: EntryKeeper,
   ) {}
 
   async execute({ caller, entry, flags, ifMatch }: FlagEntry): Promise<UserEntry> {
@@ -42,6 +44,7 @@ export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
     const { result } = await this.readers.decide(caller, (reader, user) =>
       flagEntry(reader, { user, feed, seq, edits: body.edits, flags, ifMatch }),
     );
+    await this.keeper.confirm(caller, { [feed]: [[seq, seq]] }, flags);
     return { body, ...result };
   }
 }
@@ -63,22 +66,26 @@ export class FlagEntriesHandler implements ICommandHandler<FlagEntries> {
     private readonly readers: Readers,
     private readonly subscribedFeeds: SubscribedFeeds,
     private readonly asOf: AsOf,
+    private readonly keeper: EntryKeeper,
   ) {}
 
   async execute({ caller, selection: { source, category, ids, asOf }, flags }: FlagEntries): Promise<Marked> {
     const position = asOf === undefined ? Infinity : this.asOf.positionOf(asOf);
     const listed = ids && seqsByFeed(ids);
-    const entries: EntrySet = {};
+    const [entries, named]: [EntrySet, EntrySet] = [{}, {}];
     for (const subscribed of await this.subscribedFeeds.of(caller.actor, {
       source,
       category,
       withUnsubscribed: ids !== undefined,
     })) {
-      const arrived = upTo(headAt(subscribed, position));
+      const arrived = subtract(upTo(headAt(subscribed, position)), subscribed.feed.pruned);
       const seqs = listed?.get(subscribed.feed._id);
+      if (seqs) named[subscribed.feed._id] = rangesOf(seqs);
       if (!listed || seqs) entries[subscribed.feed._id] = seqs ? intersect(rangesOf(seqs), arrived) : arrived;
     }
     const { events } = await this.readers.decide(caller, (reader, user) => setFlags(reader, user, entries, flags));
+    await this.keeper.confirm(caller, entries, flags);
+    await this.keeper.refuseJustPruned(named, flags);
     const [event] = events;
     return { marked: countIn(event), operation: event ? operationOf(event) : NO_OPERATION };
   }

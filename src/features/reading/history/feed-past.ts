@@ -6,12 +6,14 @@ import { type EntryBody, entryId, splitEntryId } from '../../feeds/feed/feed.con
 import { type FeedEvent, feedStream } from '../../feeds/feed/feed.events.js';
 import type { Page } from '../../../platform/http/fields.js';
 import type { HistoryItem } from '../../../platform/history/history.js';
-import { includes } from '../../../platform/primitives/ranges.js';
+import { includes, type Ranges, subtract } from '../../../platform/primitives/ranges.js';
 import { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { SourcePeriod } from './reader-past.js';
-import { publicFeedData, publicVersionData, type Version } from './shown.js';
+import { publicFeedData, publicPruneData, publicVersionData, type Version } from './shown.js';
 import type { diffTexts } from './text-diff.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
+import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
+import { entryEventAt, GetPrunes } from '../../feeds/pruning/pruning.queries.js';
 
 const DIFF_TEXTS = { file: new URL('./text-diff.js', import.meta.url), name: 'diffTexts', seconds: 20 };
 const DIFFED = ['title', 'content'] as const;
@@ -28,11 +30,23 @@ export class FeedPast {
   async *during({ start, removed }: SourcePeriod, from: number): AsyncGenerator<Recorded> {
     if (!start) return;
     const { feed, hidden } = start;
-    for await (const event of this.store.read<FeedEvent>(feedStream(feed), from)) {
+    const [retention] = await this.queries.execute(new GetPrunes([feed]));
+    const { pruned = [], prunes = [], firstRevision = 0 } = retention ?? {};
+    const stream = feedStream(feed);
+    for (const { entries, discoveredBefore, ...stamp } of prunes) {
+      if (stamp.revision < from || stamp.revision >= firstRevision) continue;
+      if (removed && stamp.at > removed.at) return;
+      const event = { ...stamp, stream, actor: null, position: 0, size: 0 };
+      yield* visiblePrune({ ...event, type: 'EntriesPruned', data: { feed, entries, discoveredBefore } }, hidden);
+    }
+    for await (const event of this.store.read<FeedEvent>(stream, Math.max(from, firstRevision))) {
       if (removed && event.position > removed.position) return;
       assertReadable(event);
       if (event.type === 'EntryDiscovered' || event.type === 'EntryRevised') {
-        if (!includes(hidden, event.data.seq)) yield await this.publicVersion(event);
+        const { seq } = event.data;
+        if (!includes(hidden, seq) && !includes(pruned, seq)) yield await this.publicVersion(event);
+      } else if (event.type === 'EntriesPruned') {
+        yield* visiblePrune(event, hidden);
       } else {
         const data = publicFeedData(event);
         if (data) yield { ...event, data };
@@ -43,7 +57,7 @@ export class FeedPast {
   /** An entry begins with the text that it had at the fetch `since`: what the publisher took back before is not shown. */
   async *versions({ _id, versions }: EntryBody, since: number, from: number): AsyncGenerator<Recorded> {
     const read = (revision: number): Promise<Recorded<Version>> =>
-      this.store.at(feedStream(splitEntryId(_id).feed), revision);
+      entryEventAt(this.store, splitEntryId(_id), revision);
     const [discovery = 0, ...edits] = versions;
     if (discovery >= from) {
       const first = await read(edits.findLast((revision) => revision < since) ?? discovery);
@@ -78,7 +92,13 @@ export class FeedPast {
     if (event.type === 'EntryDiscovered') return { ...event, data: publicVersionData(event) };
     const [body] = await this.queries.execute(new GetEntryBodies([entryId(event.data.feed, event.data.seq)]));
     const earlier = body?.versions.findLast((revision) => revision < event.revision);
-    const before = await this.store.at<Version>(event.stream, earlier ?? event.revision);
+    const before = await entryEventAt<Version>(this.store, event.data, earlier ?? event.revision);
     return { ...event, data: publicVersionData(event, before), size: 2 * event.size + before.size };
   }
+}
+
+/** Nothing if the user had none of the entries. */
+function visiblePrune(event: Recorded<EntriesPruned>, hidden: Ranges): Recorded[] {
+  const entries = subtract(event.data.entries, hidden);
+  return entries.length > 0 ? [{ ...event, data: publicPruneData({ ...event.data, entries }) }] : [];
 }

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed/feed.events.js';
-import { size } from '../../../platform/primitives/ranges.js';
+import { type Ranges, size } from '../../../platform/primitives/ranges.js';
 import type { ReaderEvent, SourceOptions } from '../reader/reader.events.js';
+import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
 
 export type Version = EntryDiscovered | EntryRevised;
 
@@ -28,9 +29,7 @@ export function publicReaderData({ type, data }: ReaderEvent, feed?: number): ob
   const feeds = feed === undefined ? Object.keys(data.entries).map(Number) : [feed];
   return {
     count: feeds.reduce((sum, each) => sum + size(data.entries[each] ?? []), 0),
-    entries: feeds.flatMap((each) =>
-      (data.entries[each] ?? []).map((range) => range.map((seq) => String(entryId(each, seq)))),
-    ),
+    entries: feeds.flatMap((each) => idRanges(each, data.entries[each] ?? [])),
     undo: data.undoes !== undefined,
   };
 }
@@ -40,7 +39,7 @@ function shownOptions({ name, category, processing }: SourceOptions): object {
 }
 
 /** Undefined for a feed's registration and the processing of its entries, which may have been another user's doing. */
-export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): object | undefined {
+export function publicFeedData({ type, data }: Exclude<FeedEvent, Version | EntriesPruned>): object | undefined {
   switch (type) {
     case 'FeedRegistered':
     case 'FeedClockCorrected':
@@ -56,8 +55,6 @@ export function publicFeedData({ type, data }: Exclude<FeedEvent, Version>): obj
     case 'FeedFailed':
     case 'FeedGone':
       return { reason: data.reason };
-    case 'EntriesPruned':
-      return { count: size(data.entries) };
     case 'FeedMoved':
       return { url: data.url };
     case 'FeedCredentialsChanged':
@@ -73,4 +70,12 @@ export function publicVersionData({ data }: Version, before?: Version): object {
   if (!before) return shown;
   const changed = ENTRY_FIELDS.filter((field) => !isDeepStrictEqual(before.data[field], data[field]));
   return { ...shown, previous: Object.fromEntries(changed.map((field) => [field, before.data[field]])) };
+}
+
+export function publicPruneData({ feed, entries, discoveredBefore }: EntriesPruned['data']): object {
+  return { count: size(entries), entries: idRanges(feed, entries), discoveredBefore };
+}
+
+function idRanges(feed: number, seqs: Ranges): string[][] {
+  return seqs.map((range) => range.map((seq) => String(entryId(feed, seq))));
 }

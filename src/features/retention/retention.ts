@@ -1,0 +1,58 @@
+// When retention runs, and how far back it keeps entries.
+import type { Aggregate } from '../../platform/event-log/aggregates/aggregate.js';
+import type { RetentionEvent, RetentionStarted } from './retention.events.js';
+
+export const DAY_MS = 86_400_000;
+const MIN_INTERVAL_MS = 1000;
+
+export interface Retention {
+  /** The time that retention has reached, and what the system's clock said then. */
+  clock: { time: number; systemTime: number } | null;
+  /** The run that is under way, or was cut short. It covers any earlier one that was too. */
+  unfinished: { discoveredBefore: string; startedAt: number } | null;
+  lastFinished: { revision: number; time: number } | null;
+}
+
+export const retentionAggregate: Aggregate<Retention, RetentionEvent> = {
+  initial: () => ({ clock: null, unfinished: null, lastFinished: null }),
+  evolve(state, { type, data, at, revision }) {
+    const time = Date.parse(at);
+    const { discoveredBefore } = data;
+    const further = state.unfinished && state.unfinished.discoveredBefore > discoveredBefore ? state.unfinished : null;
+    if (type === 'RetentionFinished') return { ...state, unfinished: further, lastFinished: { revision, time } };
+    const clock = data.clockTime === null ? state.clock : { time: Date.parse(data.clockTime), systemTime: time };
+    return { ...state, clock, unfinished: further ?? { discoveredBefore, startedAt: time } };
+  },
+  snapshotVersion: 1,
+};
+
+/** Daily, or more often for a retention of under four days. */
+export function intervalOf(days: number): number {
+  return Math.max(MIN_INTERVAL_MS, Math.min(DAY_MS, (days * DAY_MS) / 4));
+}
+
+/**
+ * Each run moves retention's own clock by at most two intervals. So a system clock that jumps years ahead costs a day or
+ * two of entries, and after a real pause the runs catch up by themselves.
+ */
+export function startIfDue({ clock }: Retention, days: number, now: number): RetentionStarted[] {
+  const interval = intervalOf(days);
+  if (clock && Math.abs(now - clock.systemTime) < interval) return [];
+  const time = Math.min(now, (clock?.time ?? now) + 2 * interval);
+  return [started(time - days * DAY_MS, Math.max(time, clock?.time ?? time))];
+}
+
+/** The operator's run trusts the system's clock. If it goes as far as the scheduled ones, they trust that time too. */
+export function startNow(days: number, scheduledDays: number | undefined, now: number): RetentionStarted {
+  return started(now - days * DAY_MS, scheduledDays !== undefined && days <= scheduledDays ? now : null);
+}
+
+function started(before: number, clockTime: number | null): RetentionStarted {
+  return {
+    type: 'RetentionStarted',
+    data: {
+      discoveredBefore: new Date(before).toISOString(),
+      clockTime: clockTime === null ? null : new Date(clockTime).toISOString(),
+    },
+  };
+}
