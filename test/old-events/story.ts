@@ -10,6 +10,7 @@ export const READER = { username: 'reader', password: `new ${PASSWORD}` };
  */
 export async function story(feedlog: Feedlog, publisher: Publisher) {
   await retention(feedlog, publisher);
+  await unusedFeeds(feedlog, publisher);
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
   await erasure(feedlog, publisher);
@@ -63,6 +64,19 @@ async function erasure(feedlog: Feedlog, publisher: Publisher) {
   const user = await feedlog.user('leaver');
   await user.ok('POST', '/source', { url: publisher.feed(posts(1, 1)).url });
   await user.ok('DELETE', '/user', { password: PASSWORD });
+}
+
+/** Only a subscription that comes between the proposal to close a feed and its closing cancels that. */
+async function unusedFeeds(feedlog: Feedlog, publisher: Publisher) {
+  const user = await feedlog.user('returner');
+  const urls = [1, 2, 3, 4].map(() => publisher.feed(posts(1, 1)).url);
+  await until(async () => {
+    const pruning = feedlog.operator.ok('POST', '/admin/prune', {});
+    for (const url of urls) await user.ok('POST', '/opml', opml([outline(url)]));
+    await pruning;
+    for (const { id } of await user.list('/source')) await user.ok('DELETE', `/source/${id}`);
+    return (await feedlog.operator.list('/admin/events?type=FeedClosingCancelled')).length > 0;
+  });
 }
 
 /** Of several sign-ups that race for one invitation, a later one cancels an earlier one that has not finished. */

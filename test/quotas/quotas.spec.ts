@@ -151,6 +151,19 @@ it('stops an import, concurrent subscriptions and queued scrapes close to the qu
   await until(async () => (await scraper.ok('GET', `/scrape/${failed[0].taskId}`)).status === 'completed');
 });
 
+it('counts no pruned entry, and a spared one once', async () => {
+  const user = await feedlog.user();
+  const feed = publisher.feed(items(4));
+  const source = await subscribe(user, feed.url);
+  feed.publish(items(4).slice(0, 1));
+  await user.ok('POST', `/source/${source}/refresh`);
+  const [oldest] = await user.list('/userfeeds?order=oldest');
+  await user.ok('PUT', `/userfeed/${oldest.id}`, { is_starred: true });
+  const before = await stored(user);
+  await feedlog.operator.ok('POST', '/admin/prune', { olderThanDays: 0 });
+  expect(await stored(user)).toBe(before / 2);
+});
+
 it('lets the operator see and set quotas, on record, and a rebuild gives the same figures', async () => {
   const user = await feedlog.user('limited');
   await subscribe(user, publisher.feed(items(2)).url);

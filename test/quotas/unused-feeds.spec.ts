@@ -181,3 +181,20 @@ it('erases and registers nothing more when all is rebuilt from the log', async (
   await sweep();
   expect(await counts()).toEqual(before.map((count) => count + 1));
 });
+
+it("erases every unused feed on the operator's request, after a dry run that counts the same", async () => {
+  const prune = (dryRun: boolean) => feedlog.operator.ok('POST', '/admin/prune', { dryRun });
+  await prune(false);
+  const user = await feedlog.user();
+  const [left, kept] = [await subscribe(user), await subscribe(user)];
+  await left.leave();
+  const storedBytes = async () => (await user.ok('GET', '/user/storage')).storedBytes;
+  const before = await storedBytes();
+
+  const counts = await prune(true);
+  expect(await erasedFeeds()).not.toContain(left.feed);
+  expect(await prune(false)).toEqual(counts);
+  expect(counts).toEqual({ feeds: 1, entries: 2, bytes: before - (await storedBytes()) });
+  expect(await erasedFeeds()).toContain(left.feed);
+  expect(await user.list(`/feed/${kept.id}`)).toHaveLength(2);
+});
