@@ -34,7 +34,7 @@ export interface Resources {
   mongo: Mongo;
 }
 
-/** What features stand on. Any of them may inject any of it. */
+/** The platform's services, which any feature may inject. */
 @Module({})
 export class PlatformModule implements OnApplicationShutdown {
   constructor(private readonly outbound: Outbound) {}

@@ -6,7 +6,7 @@ export class CleanupStack {
     this.closers.unshift(close);
   }
 
-  /** One that fails does not keep the others open. */
+  /** If closing one resource fails, the others are still closed. */
   async close(): Promise<void> {
     const close = this.closers.shift();
     if (!close) return;

@@ -21,7 +21,7 @@ export interface AdminOptions {
 interface Call {
   query?: Record<string, string | number | null | undefined>;
   body?: object;
-  /** The answer may take any time. */
+  /** Waits for the answer without a timeout. */
   slow?: boolean;
 }
 

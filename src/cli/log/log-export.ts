@@ -25,7 +25,7 @@ export async function exportLog(file: string): Promise<void> {
   });
 }
 
-/** What went into a pipe cannot be taken back, and only an import leaves it out. */
+/** Rewrites an export file without the removed records. An export to a pipe keeps them, and the import skips them. */
 async function rewriteWithout(removed: Removed, file: string): Promise<void> {
   const kept = new PassThrough({ objectMode: true });
   readExport(file, (record) => removed.has(record) || kept.write([record]) || once(kept, 'drain')).then(

@@ -50,7 +50,7 @@ export async function* exportText(
   const hash = createHash('sha256');
   let records = 0;
   for await (const page of pages) {
-    // JSON lets these two stand in a string, and many readers of lines take them for line ends.
+    // JSON allows U+2028 and U+2029 in a string, but many line readers treat them as line ends.
     const text = page
       .map((record) => `${lineOf(record)}\n`)
       .join('')
@@ -111,7 +111,9 @@ async function openText(path: string): Promise<Readable> {
   return createReadStream(path, magic === 'fffe' ? 'utf16le' : 'utf8');
 }
 
-/** Text that is no JSON on one line, as in a damaged event, goes as a string, so that the backup can still be read. */
+/**
+ * Text that is not JSON on one line, as in a damaged event, is written as a string, so that the backup stays readable.
+ */
 function lineOf({ stream, revision, type, id, metadata, data }: ExportedRecord): string {
   const head = { stream, revision, type, id };
   return [metadata, data].every((json) => !/[\r\n]/.test(json) && tryParseJson(json) !== undefined)

@@ -28,7 +28,7 @@ export class OrderedWriter {
       run.records.push(record);
       run.bytes += bytes;
     } else this.runs.push({ stream, after: revision - 1, records: [record], bytes });
-    // A server takes each run in a round trip of its own, so there a long window would only hide the progress.
+    // EventStoreDB needs a round trip for each run, so buffering many runs would only delay the progress report.
     if ((this.bytes += bytes) >= WINDOW_BYTES || (this.log.shared && this.runs.length > 100)) await this.flush();
   }
 

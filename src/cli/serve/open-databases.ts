@@ -48,7 +48,7 @@ export async function openDatabases(
   const store = new EventStore(log, codec);
   const identity = await LogIdentity.of(store);
   const origin = await originOf(mongo, identity);
-  // An import is deliberate, and no other process can be using a private mongod.
+  // An imported log may replace the read models without asking only in a private mongod, which no other process uses.
   const restored = origin.log !== identity.id && identity.imported && !settings.MONGODB_URI;
   if (afresh || restored) {
     logger.info('Dropping the read models, to build them again from the event log');

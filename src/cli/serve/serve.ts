@@ -17,7 +17,7 @@ const STOP_TIMEOUT_MS = 20_000;
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
   // By default V8 lets a heap grow to four times what is live before it collects.
   setFlagsFromString('--heap-growing-percent=100');
-  // Or an import or a cache that fills teaches V8 to put each later request's objects among the long-lived ones.
+  // With pretenuring, a bulk import or a filling cache makes V8 allocate later requests' objects in the old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
   let settings = readSettings();
   logger.level = settings.LOG_LEVEL;

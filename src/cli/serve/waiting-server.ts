@@ -10,7 +10,7 @@ import { messageOf } from '../../platform/primitives/problems.js';
 export class WaitingServer {
   private server?: Server;
   private detail = '';
-  /** Kept for the application, also where the system chose it. */
+  /** The port that the application will listen on, including one that the operating system chose. */
   port: number;
 
   constructor(private readonly settings: Settings) {

@@ -34,7 +34,7 @@ export class EraseAccountHandler implements ICommandHandler<EraseAccount> {
     const closed: AccountClosed = { type: 'AccountClosed', data: { user, streams: ownStreams(user) } };
     await this.erasures.begin(caller, closed);
     try {
-      // This much must not wait for a read model.
+      // Freeing the name and erasing the account happen here, since the sweeper would first wait for a read model.
       await this.commands.execute(new ReleaseUsername(caller, user, usernameStream(username)));
       await this.eraser.account(caller, user);
     } catch (err) {

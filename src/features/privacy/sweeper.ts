@@ -38,7 +38,9 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
-  /** A command that had not committed by this position has crashed. Only a log with one process can tell. */
+  /**
+   * A command that had not committed by this position has crashed. This is known only when one process uses the log.
+   */
   private readonly crashedBefore: Position;
   /** How far sweeps have looked, in which generations of the read models. */
   private swept = { position: 0, generations: '' };

@@ -33,7 +33,10 @@ const MAX_AGE_AFTER = new Map<string, number>([
 export class StorageSweeper implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly stopping = new AbortController();
   private running?: Promise<void>;
-  /** Possibly outdated, which is harmless: closing a feed looks again. */
+  /**
+   * The unused feeds. The list may be outdated, which is harmless, since each feed is checked again before it is
+   * closed.
+   */
   private list: UnusedFeed[] = [];
   private listedAt = 0;
   private maxAgeMs = 0;

@@ -6,7 +6,7 @@ import type { SearchTerms } from './search-terms.js';
 import { foldHtml, foldWords } from './words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
-/** All the matches of most words. */
+/** How many matches the first query reads. Most words have fewer. */
 const FIRST_READ = 1024;
 /** About as many matches as can be read in the time that it takes to start a query. */
 const READ_AFTER_SKIP = 256;

@@ -84,7 +84,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     });
     this.folder = resolve(DATA_DIR, 'search');
     this.scratch = resolve(DATA_DIR, 'search-scratch');
-    // What a crash left there, no erasure would reach.
+    // Erasures do not reach scratch files, so any that a crash left are deleted.
     rmSync(this.scratch, { recursive: true, force: true });
     this.localCopyId = log.shared ? persistentId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
@@ -220,7 +220,7 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   }
 }
 
-/** They start when first needed, and then stay. */
+/** The threads start on first use, and keep running while idle. */
 function threads(file: string, maxThreads: number): Threads {
   return new Threads({
     filename: new URL(file, import.meta.url).href,

@@ -10,7 +10,9 @@ export function noteLocalUrl(settings: Settings, port: number): () => void {
   return () => rmSync(fileOf(settings), { force: true });
 }
 
-/** Where the server of these settings is on this machine. One that was given a `PORT` of its own is found by its note. */
+/**
+ * The local address of the server with these settings: the one that it wrote to its data folder, unless `PORT` is set.
+ */
 export function localUrl(settings: Settings): string {
   const file = fileOf(settings);
   return !Number(process.env.PORT) && existsSync(file)

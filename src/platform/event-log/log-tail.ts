@@ -57,7 +57,8 @@ export class LogTail implements OnApplicationShutdown {
     const head = !this.log.shared
       ? this.known
       : await this.head().catch((error: unknown) => {
-          // Cut off from a log that has gone on, this process would show old data and accept revoked tokens.
+          // The log is unreachable and has events that this process lacks, so it would show old data and accept revoked
+          // tokens.
           throw this.known > this.position ? new TailBehind(messageOf(error)) : error;
         });
     if (!(await this.reached(head))) throw new TailBehind();

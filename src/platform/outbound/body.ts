@@ -20,7 +20,7 @@ const DECODERS = new Map<string, Decoder>([
 const MAX_CODINGS = 3;
 const MAX_CHUNK_BYTES = 1024 * 1024;
 
-// Each can grow to its request's limit, so this bounds the memory that compression bombs take.
+// Each decompressed body can grow to its request's limit, so this bounds the memory that compression bombs take.
 const decompressing = pLimit(2);
 
 /** zlib refuses text after a gzip body, such as a server's timing comment. The deflate stream inside marks its own end. */

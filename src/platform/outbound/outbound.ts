@@ -67,7 +67,7 @@ const NO_BODY = Buffer.alloc(0);
 // Any other header that comes twice is taken to be a mistake, and its first value counts.
 const LIST_HEADERS = new Set(['cache-control', 'content-encoding', 'content-language', 'link', 'vary']);
 
-/** The one way out to addresses that a user or a page supplied. */
+/** Makes every request to an address that a user or a page supplied. */
 export class Outbound {
   private readonly connections: Connections;
   private readonly hosts: KeyedLimiter;

@@ -5,7 +5,7 @@ import type { Mongo } from '../mongo/mongo.js';
 /** `compact` does nothing for less. */
 const COMPACT_FROM_BYTES = 20 * 1024 * 1024;
 const COMPACT_FROM_FRACTION = 0.25;
-/** More than one of the private mongod's journal files holds. */
+/** Writing this much fills at least one journal file of the private mongod. */
 const JOURNAL_FILE_BYTES = 11 * 1024 * 1024;
 const FILLER = 'journal-filler';
 

@@ -13,7 +13,10 @@ import { logger } from '../telemetry/logger.js';
 import { deleteOldFiles, rewriteCollection } from './mongo-files.js';
 
 const DAY_MS = 24 * 3_600_000;
-/** By then the sagas have taken what was erased out of the log, so that a rebuild does not write it again. */
+/**
+ * The wait after a removal, in which the sagas take the erased data out of the log, so that a rebuild does not write it
+ * again.
+ */
 const SETTLE_MS = 10 * 60_000;
 /** The pause after a purge is at least this many times as long as the purge. */
 const REST_FACTOR = 50;

@@ -1,6 +1,6 @@
 import { Counter, Histogram } from 'prom-client';
 
-// What is counted where it happens. A label takes only values that the code names, so their number stays small.
+// Metrics that are updated as the work happens. Labels take only values that the code names, so there are few series.
 
 const QUICK = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
 const SLOW = [0.025, 0.1, 0.5, 2.5, 10, 30, 120];

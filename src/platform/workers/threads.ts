@@ -12,7 +12,7 @@ class ThreadCrashed extends Problem {
 export class Threads extends Piscina {
   constructor(options: ConstructorParameters<typeof Piscina>[0]) {
     super({ recordTiming: false, ...options });
-    // With no listener, this would end the process.
+    // An `error` event with no listener would end the process.
     this.on('error', (err: unknown) => logger.warn({ err }, 'An idle worker thread crashed'));
   }
 

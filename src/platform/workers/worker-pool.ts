@@ -38,7 +38,7 @@ export class TaskTooCostly extends Error {}
 export class WorkerPool implements OnApplicationShutdown {
   private readonly pool = new Threads({
     minThreads: 0,
-    // Requests come first when the cores are full. Elsewhere this would slow the whole process, not the thread.
+    // A lower priority lets requests go first when the cores are busy. Only on Linux does it apply to a single thread.
     niceIncrement: process.platform === 'linux' ? 6 : 0,
     maxThreads: MAX_THREADS,
     idleTimeout: 10_000,

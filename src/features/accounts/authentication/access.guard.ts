@@ -79,7 +79,10 @@ function authorizationOf({ headers }: FastifyRequest): string | undefined {
   return headers.authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ');
 }
 
-/** Any route tells whether a guess is right. A user's expired token is no guess, and must not get its owner banned. */
+/**
+ * Whether a refused token counts as a guess at the operator's token, which any route would confirm. A user's expired
+ * token does not count, so that its owner is not banned.
+ */
 function mayGuessOperatorToken(request: FastifyRequest, access: Access): boolean {
   const token = /^Bearer +(.+)/i.exec(authorizationOf(request) ?? '')?.[1];
   return token !== undefined && (access === 'operator' || !userOfToken(token));

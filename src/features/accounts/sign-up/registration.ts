@@ -88,7 +88,7 @@ export class Registration {
     return stream;
   }
 
-  /** Claims outlive their accounts. A log holds little before its first claim, so the search is short. */
+  /** Looks for any `UsernameClaimed`, which stays after its account is erased. The first comes early in a log. */
   private async hasHadAccount(): Promise<boolean> {
     for (let after = 0; !this.hadAccount;) {
       const { events, position } = await this.store.readAll(after, new Set(['UsernameClaimed']));

@@ -48,7 +48,8 @@ export class EditsModel extends FeedBlocksModel<EditBlock, Handled, FeedEdits> {
     edits.push([data.seq, position]);
     edits.sort((a, b) => a[0] - b[0]);
     if (type !== 'EntrySpared') return { edits, latest: { id, revision, position } };
-    // The original's position is lost, so sparing counts as an edit: a client that lacks the entry then still gets it.
+    // A spared entry (one that retention kept) loses its position, so it counts as edited: a client that lacks it then
+    // gets it.
     const { original } = data;
     return { edits, latest: before?.latest ?? { id: original.id, revision: original.revision, position: 0 } };
   }

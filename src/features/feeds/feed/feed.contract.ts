@@ -23,7 +23,7 @@ export function splitEntryId(id: number): { feed: number; seq: number } {
 export function entriesFilter(feed: number, seqs: Ranges = [[1, SEQUENCES - 1]]): Record<string, unknown> {
   const between = (from = 0, to = 0): object => ({ $gte: entryId(feed, from), $lte: entryId(feed, to) });
   return {
-    // The bounds spare a cache from trying each range on the entries of other feeds.
+    // With these bounds, a cache need not try each range on the entries of other feeds.
     _id: between(seqs[0]?.[0], seqs.at(-1)?.[1]),
     gone: { $exists: false },
     ...(seqs.length > 1 && { $or: seqs.map(([from, to]) => ({ _id: between(from, to) })) }),

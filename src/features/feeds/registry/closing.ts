@@ -38,7 +38,7 @@ export function proposeClosing({ proposed, closed }: Closings, feeds: number[]):
   );
 }
 
-/** The result is those of `feeds` that it is too late for. */
+/** Cancels the open proposals for `feeds`. The result lists those that were already closed. */
 export function cancelClosing({ proposed, closed }: Closings, feeds: number[]): Decided<ClosingEvent, number[]> {
   return {
     events: eventsFor(
@@ -49,7 +49,10 @@ export function cancelClosing({ proposed, closed }: Closings, feeds: number[]): 
   };
 }
 
-/** `unused` were found so after `revision`, which counts only for a proposal that has been open since. Gives those closed. */
+/**
+ * Closes the feeds that a check made after `revision` found `unused`, if their proposal has been open since that
+ * revision. The result lists the feeds that were closed.
+ */
 export function closeFeeds(
   { proposed }: Closings,
   unused: number[],

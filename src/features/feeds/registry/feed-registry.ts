@@ -18,7 +18,7 @@ import { closingsAggregate } from './closing.js';
 
 const MAX_ATTEMPTS = 10;
 
-/** In both, the state is the latest event's number, or 0. */
+/** In both aggregates below, the state is the feed number in the latest event, or 0. */
 const numbers: Aggregate<number, FeedNumberTaken> = {
   initial: () => 0,
   evolve: (_, { data }) => data.feed,

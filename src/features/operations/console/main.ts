@@ -47,7 +47,7 @@ async function watch(): Promise<void> {
 
 onSubmit('#sign-in', async () => {
   const token = find('#token', HTMLInputElement).value.trim();
-  // No header could carry any other.
+  // A token with any other character cannot be sent in a header, so it cannot be the operator's.
   if (!/^[!-ÿ]+$/.test(token)) throw new NotOperator();
   session.begin(token);
   signIn.reset();

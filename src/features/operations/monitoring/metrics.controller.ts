@@ -35,7 +35,7 @@ export class MetricsController implements OnModuleInit {
   @ApiProduces('text/plain')
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   async metrics(): Promise<string> {
-    // These sample the event loop a hundred times a second, which a server that nobody scrapes is spared.
+    // The default metrics sample the event loop a hundred times a second, so they start only when first requested.
     if (!register.getSingleMetric('process_start_time_seconds')) collectDefaultMetrics();
     const now = new Registry();
     const up = await Promise.all([this.gaugeConsumers(now), this.gaugeJobs(now)].map(unlessUnavailable));
@@ -63,7 +63,9 @@ function gauge(registry: Registry, name: string, help: string, ...labelNames: st
   return new Gauge({ name: `feedlog_${name}`, help, labelNames, registers: [registry] });
 }
 
-/** An outage is when the other metrics are most wanted. */
+/**
+ * False if a database is down. The scrape does not fail then, since an outage is when the other metrics matter most.
+ */
 async function unlessUnavailable(work: Promise<void>): Promise<boolean> {
   try {
     await work;

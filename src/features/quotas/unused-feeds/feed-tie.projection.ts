@@ -35,6 +35,7 @@ type Handled =
   | CommentErased
   | AccountErased;
 
+/** A tie is one reason that a feed may still be in use: a reader or a comment. A shared feed also has a row of its own. */
 export interface FeedTie {
   /** A shared feed's stream, `USER:FEED` for a reader, or a comment's stream. */
   _id: string;

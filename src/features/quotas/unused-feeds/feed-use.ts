@@ -5,7 +5,7 @@ const KEEP_UNUSED_MS = 30 * 24 * 3600 * 1000;
 /** Far longer than a request takes from registering a feed to subscribing to it. One that takes longer starts afresh. */
 const KEEP_UNCLAIMED_MS = 10 * 60_000;
 
-/** A tie, with what only the reader's stream and the accounts can tell. */
+/** A `FeedTie`, with the facts that come from the reader's stream and from the user's account. */
 export interface CheckedTie extends Pick<FeedTie, 'user' | 'state' | 'since'> {
   position: number;
   /** A subscription, a kept entry or a comment. */

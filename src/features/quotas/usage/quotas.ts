@@ -5,7 +5,10 @@ import { OverQuota } from '../../accounts/account/storage.contract.js';
 import { GetQuota } from '../../accounts/account/storage.queries.js';
 import { StorageMeter } from './storage-meter.js';
 
-/** More than one node's downloads hold at once, so appends that begin together further below a quota cannot pass it. */
+/**
+ * Within this distance of a quota, an account's appends run one at a time. It exceeds what a node's downloads can hold
+ * at once, so concurrent appends that start further below the quota cannot pass it.
+ */
 const CLOSE_BYTES = 2 ** 30;
 
 /** Decides whether an account may store more. */

@@ -68,7 +68,7 @@ export class StorageMeter {
     return (lowerings === this.lowerings && (await bytes) >= limit) || (await this.bytesOf(user)) >= limit;
   }
 
-  /** As the opposite of `hasReached`, but false also where it would take a new measurement to tell. */
+  /** True if the account is known to be below `limit` without a new measurement, or if quotas are not enforced yet. */
   async isFarBelow(user: string, limit: number): Promise<boolean> {
     return !this.isReady() || (await this.isSurelyBelow(EVERYONE, limit)) || this.isSurelyBelow(user, limit);
   }

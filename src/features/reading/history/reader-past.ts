@@ -25,7 +25,9 @@ export interface SourcePeriod {
   removed?: Recorded;
 }
 
-/** What one user did in one feed, read from the log by way of the index. */
+/**
+ * Reads the history of one user's actions in one feed from the log, using the `reader-index` projection to find them.
+ */
 @Injectable()
 export class ReaderPast {
   constructor(

@@ -55,7 +55,7 @@ export function evolveSubscription(
     before = { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, ...entries };
   }
   if (!before) return undefined;
-  // A spread would give each copy a hidden class of its own, and slow every loop over subscriptions.
+  // With a spread, V8 would give each copy its own hidden class, which slows every loop over subscriptions.
   const after = Object.assign({}, before, changedFields(before, event));
   if (after.source !== null) return after;
   const touched = 'entries' in event.data ? (event.data.entries[feed] ?? []) : after.visible;

@@ -8,7 +8,7 @@ import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 
 /**
  * Runs a decision about `starts` with the addresses of the caller's sources. Each request gets a private feed of its own, so
- * only the address shows a double, and the decision waits for addresses that include every source added meanwhile.
+ * only the address reveals a duplicate, and the decision waits for addresses that include every source added meanwhile.
  */
 export async function decideWithAddresses(
   { readers, subscribedFeeds }: { readers: Readers; subscribedFeeds: SubscribedFeeds },

@@ -40,7 +40,7 @@ export class SubscribedFeeds {
     maxSize: CACHED_FEEDS,
     ttl: CACHE_MS,
   });
-  /** Spares a search through all of a user's subscriptions. */
+  /** The feed number of each source, which avoids a search through all of a user's subscriptions. */
   private readonly feedsOfSources = new LRUCache<string, number>({ max: CACHED_SOURCES });
 
   constructor(

@@ -69,6 +69,6 @@ function subscriptionOf(parts: PartDoc[]): SubscriptionDoc | undefined {
   const header = parts.find((part): part is HeaderDoc => !('block' in part));
   const blocks = parts.filter((part) => 'block' in part).sort((a, b) => a.block - b.block);
   const entries = header && assemble(header, blocks);
-  // A spread would give each copy a hidden class of its own, and slow every loop over subscriptions.
+  // With a spread, V8 would give each copy its own hidden class, which slows every loop over subscriptions.
   return entries && Object.assign({}, header, entries);
 }

@@ -26,7 +26,7 @@ export const PAGE_ERROR_CODES = [
 
 export type PageErrorCode = (typeof PAGE_ERROR_CODES)[number];
 
-/** Why a page could not be had. */
+/** Why a page could not be fetched or rendered. */
 export class PageError extends StepError<PageErrorCode> {}
 
 /** Turns a FetchError into a PageError, and leaves any other error as it is. */

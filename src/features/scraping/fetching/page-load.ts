@@ -162,7 +162,7 @@ export class PageLoad {
     try {
       if (event.resourceType === 'Document' && event.frameId === this.frameId) await this.inspect(event);
     } catch (error) {
-      // It stays paused, and goes with its context.
+      // The request stays paused until the browser context is closed.
       return this.options.fail(error);
     }
     const reply = UNWANTED.has(event.resourceType)

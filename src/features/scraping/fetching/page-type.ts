@@ -1,7 +1,7 @@
 import { PageError } from './page-error.js';
 
 const PAGE = /^(text\/(html|plain|markdown)|application\/xhtml\+xml)$/;
-// These say too little, so the bytes decide.
+// Content types that are too vague to trust, for which the body's first bytes decide.
 const VAGUE = /^([^/]*|\*\/\*|(application|binary)\/octet-stream|(application|text)\/xml)$/;
 const SNIFFED_BYTES = 1024;
 

@@ -1,6 +1,6 @@
 /** What one site's robots.txt says to Feedlog. */
 export interface RobotsRules {
-  /** The one that takes precedence comes first. */
+  /** In order of precedence, the highest first. */
   rules: Rule[];
   crawlDelayMs: number;
 }

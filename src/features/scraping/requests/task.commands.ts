@@ -123,7 +123,7 @@ export class EraseTaskHandler implements ICommandHandler<EraseTask> {
   async execute({ caller, task }: EraseTask): Promise<void> {
     await this.docs.owned(caller.actor, task);
     await this.erasures.begin(caller, taskErased(task));
-    // So that no job begins before the saga gets to it. A failure here is left to the saga.
+    // Erases the stream now, so that no job starts while the erasure saga is behind. If this fails, the saga does it.
     await this.erasures.complete(taskStream(task)).catch(() => undefined);
   }
 }

@@ -18,7 +18,7 @@ const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
 /** The work of each step. A failure is thrown, as a `StepError` when its cause is known. */
 @Injectable()
 export class Steps {
-  /** The browser serves in order of arrival, so each owner sends it no more pages than it can render at once. */
+  /** The browser's queue is first in, first out, so each owner may send it only as many pages as it renders at once. */
   private readonly renders = new KeyedLimiter(PAGES_AT_ONCE);
 
   constructor(

@@ -65,7 +65,10 @@ export class DropJobsHandler implements ICommandHandler<DropJobs> {
   }
 }
 
-/** Queueing a job that is running would make it run again at once, with no back-off. */
+/**
+ * Whether this event can make `step` due. Other events must not queue the step: a job that is queued while it runs is
+ * run again at once, with no back-off.
+ */
 function leadsTo(task: Task, { type, data }: TaskEvent, step: StepName): boolean {
   const requested = type === 'TaskRetried' ? data.steps : type === 'ProcessingStagesAdded' ? data.stages : undefined;
   if (requested) return requested.includes(step);

@@ -51,7 +51,7 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
     .index({ user: 1, requested: -1 })
     .index({ user: 1, status: 1, requested: -1 });
 
-  /** Another user's task is as missing as one that never was. */
+  /** Throws the same `NotFound` for another user's task as for one that does not exist. */
   async owned(user: string, id: string): Promise<Task> {
     const doc = await this.find(id);
     if (doc?.user !== user) throw new NotFound('taskId: you have no task with this id');

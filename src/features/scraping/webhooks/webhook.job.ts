@@ -75,7 +75,7 @@ export class WebhookJob extends JobHandler<TaskRound> {
       wantsBody: () => false,
     });
     if (isSuccess(status)) return { status };
-    // A receiver that is being deployed answers anything, so only 410 is taken at its word.
+    // A receiver may answer with any status during a deployment, so every status but 410 is retried.
     const { message, retryAfterMs = 0 } = statusError(webhook.url, status, headers);
     throw new PageError('http_status', message, status !== GONE, Math.min(retryAfterMs, LONGEST_WAIT_MS));
   }

@@ -16,7 +16,10 @@ export function recordOf(row: Row): LogRecord {
   return typeof row.data === 'string' ? (row as LogRecord) : { ...row, data: inflated(row.data) };
 }
 
-/** Damaged bytes become text that is no JSON. Only their event is then unreadable, and an export still keeps them. */
+/**
+ * Damaged bytes become text that is not valid JSON. Only their event is then unreadable, and an export still keeps
+ * them.
+ */
 function inflated(data: Buffer): string {
   try {
     return inflateSync(data).toString();

@@ -7,7 +7,8 @@ import { noteMongod, STOP_GRACE_MS } from './stray-mongod.js';
 const START_LIMIT_MS = 300_000;
 
 const ENGINE = [
-  // Feedlog caches busy documents, and the system files. This is less than mongod's own option allows.
+  // Small, since Feedlog caches busy documents and the operating system caches files. mongod's own option cannot go
+  // this low.
   'cache_size=64M',
   // So that the largest documents still fit while they are being written.
   'eviction_dirty_target=20,eviction_dirty_trigger=70,eviction_updates_target=20,eviction_updates_trigger=70',

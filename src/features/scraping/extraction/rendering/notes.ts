@@ -41,7 +41,7 @@ export function withPlainNotes(root: PageElement, origin: Origin): PageElement {
     const label = marks.get(node);
     if (label) return [createElement(NOTE_MARK, [label])];
     const children = withoutBrackets(node.children.flatMap(copy));
-    // A mark is raised by its format.
+    // Each output format has its own way of showing a footnote's mark, so the publisher's `sup` is dropped.
     if (node.tag === 'sup' && children.some(isMark)) return children;
     const note = notes.get(node);
     const isListOfNotes = children.some(isNote) && children.every((child) => isNote(child) || isBlank(child));

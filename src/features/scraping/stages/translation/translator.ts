@@ -25,7 +25,7 @@ export interface Translation {
 }
 
 export interface TranslatorOptions {
-  /** Without one, every text is skipped. */
+  /** Without a provider, every text is skipped. */
   provider?: Provider;
   targetLanguage: string;
   /** Overrides the provider's own limit for one request. */
