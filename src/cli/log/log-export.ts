@@ -7,7 +7,7 @@ import { embeddedLogFolder } from '../open-log.js';
 import { commandSettings, ProgressCounter, withLog } from './log-command.js';
 import { exportText, readExport } from './log-file.js';
 import { LogSnapshot } from './log-snapshot.js';
-import type { Removed } from './removed.js';
+import type { RemovedRecords } from './removed-records.js';
 import { writeExport } from './write-export.js';
 
 /** Writes the log to `file`, or for `-` to standard output. It only reads, so a server may be running. */
@@ -26,7 +26,7 @@ export async function exportLog(file: string): Promise<void> {
 }
 
 /** Rewrites an export file without the removed records. An export to a pipe keeps them, and the import skips them. */
-async function rewriteWithout(removed: Removed, file: string): Promise<void> {
+async function rewriteWithout(removed: RemovedRecords, file: string): Promise<void> {
   const kept = new PassThrough({ objectMode: true });
   readExport(file, (record) => removed.has(record) || kept.write([record]) || once(kept, 'drain')).then(
     () => kept.end(),

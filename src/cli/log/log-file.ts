@@ -8,7 +8,7 @@ import { z } from 'zod';
 import type { LogRecord } from '../../platform/event-log/event-log.js';
 import { tryParseJson } from '../../platform/primitives/json.js';
 import { messageOf } from '../../platform/primitives/problems.js';
-import { Removed } from './removed.js';
+import { RemovedRecords } from './removed-records.js';
 
 const FORMAT = 'feedlog-log';
 /** Version 2 added truncated streams, which begin at a revision above 0. */
@@ -37,14 +37,14 @@ const recordLine = z.object({
 
 export interface ExportEnd {
   records: number;
-  removed: Removed;
+  removed: RemovedRecords;
   sha256: string;
 }
 
 /** An export is NDJSON: a header, a line for each record, and a last line with their count and checksum. `pages` fills `removed`. */
 export async function* exportText(
   pages: AsyncIterable<ExportedRecord[]> | Iterable<ExportedRecord[]>,
-  removed: Removed,
+  removed: RemovedRecords,
 ): AsyncGenerator<string> {
   yield `${JSON.stringify({ format: FORMAT, version: VERSION, exportedAt: new Date().toISOString() })}\n`;
   const hash = createHash('sha256');
@@ -100,7 +100,11 @@ export async function readExport(path: string, take: (record: ExportedRecord) =>
   if (end.records !== records) throw new Error(`The export has ${records} records, and should have ${end.records}.`);
   if (end.sha256 !== hash.update(end.erasedMeanwhile.join() + end.truncated.join()).digest('hex'))
     throw new Error('The export was changed or damaged: its checksum is wrong.');
-  return { records, sha256: end.sha256, removed: new Removed(new Set(end.erasedMeanwhile), new Map(end.truncated)) };
+  return {
+    records,
+    sha256: end.sha256,
+    removed: new RemovedRecords(new Set(end.erasedMeanwhile), new Map(end.truncated)),
+  };
 }
 
 /** An export may come through a pipe, so its first bytes tell its form, and not its name. */

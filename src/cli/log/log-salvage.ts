@@ -3,7 +3,7 @@ import { LOST, salvage } from '../../platform/event-log/sqlite/salvage.js';
 import { embeddedLogFolder } from '../open-log.js';
 import { commandSettings, ProgressCounter } from './log-command.js';
 import { type ExportedRecord, exportText } from './log-file.js';
-import { Removed } from './removed.js';
+import { RemovedRecords } from './removed-records.js';
 import { writeExport } from './write-export.js';
 
 /** Exports what can be read of a damaged embedded log, and reports what is lost. */
@@ -12,7 +12,7 @@ export async function salvageLog(file: string): Promise<void> {
   if (settings.EVENTSTORE_URL) throw new Error('--salvage is for the embedded log, and EVENTSTORE_URL is set.');
   const progress = new ProgressCounter('Exported');
   const lost = new Map<string, number>();
-  const removed = new Removed();
+  const removed = new RemovedRecords();
   let unreadable = 0;
   function* pages(): Generator<ExportedRecord[]> {
     for (const record of salvage(embeddedLogFolder(settings), removed.truncated, () => unreadable++)) {

@@ -4,14 +4,14 @@ import type { EventStore } from '../../platform/event-log/event-store.js';
 import { assertReadable, type Erasure } from '../../platform/event-log/event.js';
 import { isHousekeeping } from '../../platform/event-log/log-identity.js';
 import type { ProgressCounter } from './log-command.js';
-import { Removed } from './removed.js';
+import { RemovedRecords } from './removed-records.js';
 
 /**
  * The log up to one position, less what was erased or truncated by then. A stream that loses records meanwhile may lose them
  * before they are read, so the end then moves on to take in the events that led to the removal.
  */
 export class LogSnapshot {
-  readonly removed = new Removed();
+  readonly removed = new RemovedRecords();
   /** Whether something was removed after the first page was given out. */
   mayHoldRemoved = false;
   private readonly erased = new Set<string>();

@@ -30,7 +30,7 @@ export class Gone extends Problem {
   readonly status = 410;
 }
 
-export class Stale extends Problem {
+export class PreconditionFailed extends Problem {
   readonly status = 412;
 }
 

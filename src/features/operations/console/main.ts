@@ -1,12 +1,12 @@
 import { NotOperator, session } from './api.js';
 import { attempt, find } from './dom.js';
 import { showLog, showTimeline } from './events.js';
-import { act, showConsumers, showTroubles } from './status.js';
+import { act, showConsumers, showFailures } from './status.js';
 
 const TICK_MS = 500;
 /** Projections are read at every tick during a rebuild, and otherwise at every fourth. */
 const CONSUMER_TICKS = 4;
-const TROUBLE_TICKS = 20;
+const FAILURE_TICKS = 20;
 
 const signIn = find('#sign-in', HTMLFormElement);
 const signOut = find('#sign-out', HTMLElement);
@@ -30,7 +30,7 @@ async function watch(): Promise<void> {
           rebuilding = await showConsumers();
           outage.textContent = '';
         }
-        if (tick % TROUBLE_TICKS === 0) await showTroubles();
+        if (tick % FAILURE_TICKS === 0) await showFailures();
       }
     } catch (error) {
       outage.textContent = (error as Error).message;

@@ -23,7 +23,7 @@ export async function showConsumers(): Promise<boolean> {
   return projections.items.some(({ rebuild }) => rebuild);
 }
 
-export async function showTroubles(): Promise<void> {
+export async function showFailures(): Promise<void> {
   await Promise.all([
     showList('#feeds', `feeds/failing?limit=${SHOWN}`, 'No feed is failing.', feedItem),
     showList('#jobs', `jobs?state=parked&limit=${SHOWN}`, 'No job is parked.', jobItem),
@@ -32,7 +32,7 @@ export async function showTroubles(): Promise<void> {
 
 export async function act(method: string, path: string, body?: object): Promise<void> {
   await admin(method, path, body);
-  await Promise.all([showConsumers(), showTroubles()]);
+  await Promise.all([showConsumers(), showFailures()]);
 }
 
 function rebuilding({ name, rebuild }: ProjectionStatus): Child[] {

@@ -1,5 +1,5 @@
 import { given } from '../../../../test/support/given.js';
-import { NotFound, Stale } from '../../../platform/primitives/problems.js';
+import { NotFound, PreconditionFailed } from '../../../platform/primitives/problems.js';
 import { flagEntry, setFlags, undoMarkRead } from './flag.decisions.js';
 import type { ReaderEvent } from './reader.events.js';
 import { readerAggregate } from './reader.js';
@@ -26,7 +26,7 @@ it('refuses a flag on an entry from before the subscription', () => {
 
 it('refuses an ETag from before the last change', () => {
   const reader = given(readerAggregate, added, read(3, 3));
-  expect(() => flagEntry(reader, { ...star, seq: 3, ifMatch: '"0-000"' })).toThrow(Stale);
+  expect(() => flagEntry(reader, { ...star, seq: 3, ifMatch: '"0-000"' })).toThrow(PreconditionFailed);
 });
 
 it('undoes a bulk mark once', () => {

@@ -1,5 +1,5 @@
 // The decisions about an entry's flags.
-import { NotFound, Stale } from '../../../platform/primitives/problems.js';
+import { NotFound, PreconditionFailed } from '../../../platform/primitives/problems.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { FLAG_NAMES, flagEventType, type Flags } from './flags.js';
 import type { EntrySet, FlagEvent } from './reader.events.js';
@@ -60,7 +60,7 @@ export function flagEntry(
   const subscription = requireVisible(reader.subscriptions.get(feed), seq);
   const before = flagsOf(subscription, seq);
   if (ifMatch !== undefined && !matchesEtag(ifMatch, etagOf(edits, before))) {
-    throw new Stale('If-Match: the entry has changed since that ETag');
+    throw new PreconditionFailed('If-Match: the entry has changed since that ETag');
   }
   return {
     events: setFlags(reader, user, { [feed]: [[seq, seq]] }, flags),

@@ -11,7 +11,7 @@ const MAX_CATEGORIES = 2000;
 export const MAX_SOURCES = 20_000;
 export const MAX_FULL_TEXT_SOURCES = 1000;
 
-export interface Wishes {
+export interface ProcessingOptions {
   fullText?: boolean;
   stages?: string[];
 }
@@ -56,7 +56,7 @@ export function checkFullTextRoom({ subscriptions }: Reader, more = 1): void {
 }
 
 /** What a source asks for after a request. Stages need the full text, so asking for one asks for both. */
-export function processingAfter(before: string[] | null, { fullText, stages }: Wishes): string[] | null {
+export function processingAfter(before: string[] | null, { fullText, stages }: ProcessingOptions): string[] | null {
   if (fullText === false) return null;
   return fullText || before || stages?.length ? [...new Set(stages ?? before ?? [])].sort() : null;
 }
@@ -142,7 +142,7 @@ export function changeSource(
   reader: Reader,
   user: string,
   source: string,
-  changes: Partial<SourceOptions> & Wishes,
+  changes: Partial<SourceOptions> & ProcessingOptions,
 ): ReaderEvent[] {
   const subscription = sourceIn(reader.subscriptions.values(), source);
   checkCategory(reader, changes.category);

@@ -4,7 +4,7 @@ import { FetchError, type FetchErrorCode } from '../../../platform/outbound/requ
 import type { GuardProxy } from '../../../platform/outbound/sockets/guard-proxy.js';
 import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/requests/http-request.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
-import { answerLogins } from './logins.js';
+import { answerAuthChallenges } from './http-auth.js';
 import { isSuccess, PageError } from './page-error.js';
 import { htmlScript, STATE, type PageState } from './page-scripts.js';
 import { checkPageType } from './page-type.js';
@@ -87,7 +87,7 @@ export class PageLoad {
   async read(url: string): Promise<RenderedPage> {
     // Scripts could read credentials that stayed in the address, and Chromium would refuse their relative fetches.
     const address = requireWebUrl(url);
-    answerLogins(this.devtools, address.origin, takeCredentials(address));
+    answerAuthChallenges(this.devtools, address.origin, takeCredentials(address));
     try {
       await this.page.goto(address.href, { waitUntil: 'commit', timeout: 0 });
     } catch (error) {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
-import type { Failure, OfTask, ScrapeRequest, StepName, TaskEvent } from './task.events.js';
+import type { Failure, TaskRef, ScrapeRequest, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
 
 /** What a job is for. */
@@ -23,7 +23,7 @@ export type Delivery = { status: number } | Failure;
 
 export const KEY_REUSED = 'Idempotency-Key: was already used for a different request';
 
-function ofTask({ request: { task, subject } }: Task): OfTask {
+function taskRef({ request: { task, subject } }: Task): TaskRef {
   return { task, subject };
 }
 
@@ -48,7 +48,7 @@ export function scrapeEntry(task: Task | undefined, request: ScrapeRequest, retr
   const missing = request.stages.filter((name) => !task.steps[name]);
   const stages = [...missing, ...dependants(task, missing)];
   const added: TaskEvent[] =
-    missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...ofTask(task), stages, share } }] : [];
+    missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...taskRef(task), stages, share } }] : [];
   return retry ? [...added, ...redo(task, failedSteps(task), share)] : added;
 }
 
@@ -59,14 +59,14 @@ export function isAwaited(task: Task | undefined, { step, round }: StepRun): tas
 export function startStep(task: Task | undefined, run: StepRun): TaskEvent[] {
   const { step } = run;
   if (!isAwaited(task, run) || task.steps[step]?.status !== 'pending') return [];
-  if (step === 'scrape') return [{ type: 'ScrapeStarted', data: ofTask(task) }];
-  return [{ type: 'ProcessingStageStarted', data: { ...ofTask(task), stage: step } }];
+  if (step === 'scrape') return [{ type: 'ScrapeStarted', data: taskRef(task) }];
+  return [{ type: 'ProcessingStageStarted', data: { ...taskRef(task), stage: step } }];
 }
 
 /** A step ends once, however often its job ran. */
 export function endStep(task: Task | undefined, run: StepRun, outcome: Outcome): TaskEvent[] {
   if (!isAwaited(task, run)) return [];
-  const of = ofTask(task);
+  const of = taskRef(task);
   if (run.step === 'scrape') {
     if ('failure' in outcome) return [{ type: 'ScrapeFailed', data: { ...of, ...outcome.failure } }];
     return [{ type: 'PageScraped', data: { ...of, content: (outcome as { result: StoredContent }).result } }];
@@ -79,7 +79,7 @@ export function endStep(task: Task | undefined, run: StepRun, outcome: Outcome):
 
 export function endWebhook(task: Task | undefined, round: number, attempts: number, delivery: Delivery): TaskEvent[] {
   if (!task || (task.notified ?? -1) >= round) return [];
-  const data = { ...ofTask(task), round, attempts };
+  const data = { ...taskRef(task), round, attempts };
   if ('status' in delivery) return [{ type: 'WebhookDelivered', data: { ...data, ...delivery } }];
   return [{ type: 'WebhookFailed', data: { ...data, ...delivery } }];
 }
@@ -90,7 +90,7 @@ function failedSteps(task: Task): StepName[] {
 
 function redo(task: Task, names: StepName[], share: string): TaskEvent[] {
   const steps = [...names, ...dependants(task, names)];
-  return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...ofTask(task), steps, share } }] : [];
+  return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...taskRef(task), steps, share } }] : [];
 }
 
 /** The stages that were skipped, or are about to be, perhaps for want of these steps' results. */

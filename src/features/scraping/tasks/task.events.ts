@@ -5,13 +5,13 @@ import type { StageName } from '../stages/stages.js';
 
 export type StepName = 'scrape' | StageName;
 
-export interface OfTask {
+export interface TaskRef {
   task: string;
   /** The stored mark of an entry's task, which repeats its id. Null for a user's own task. */
   subject: string | null;
 }
 
-export interface ScrapeRequest extends OfTask {
+export interface ScrapeRequest extends TaskRef {
   /** Null for an entry's task, which outlives accounts. */
   user: string | null;
   /** The stored name for its job queue: the user's id, or for an entry a kind of work. See `TaskJobs`. */
@@ -35,17 +35,17 @@ export interface Failure {
 /** In `task-ID`. */
 export type TaskEvent =
   | Event<'ScrapeRequested', ScrapeRequest>
-  | Event<'ScrapeStarted', OfTask>
-  | Event<'PageScraped', OfTask & { content: StoredContent }>
-  | Event<'ScrapeFailed', OfTask & Failure>
-  | Event<'ProcessingStagesAdded', OfTask & { stages: StageName[]; share: string }>
-  | Event<'ProcessingStageStarted', OfTask & { stage: StageName }>
-  | Event<'ProcessingStageCompleted', OfTask & { stage: StageName; result: object }>
-  | Event<'ProcessingStageSkipped', OfTask & { stage: StageName; reason: string }>
-  | Event<'ProcessingStageFailed', OfTask & Failure & { stage: StageName }>
-  | Event<'TaskRetried', OfTask & { steps: StepName[]; share: string }>
-  | Event<'WebhookDelivered', OfTask & { round: number; attempts: number; status: number }>
-  | Event<'WebhookFailed', OfTask & Failure & { round: number; attempts: number }>;
+  | Event<'ScrapeStarted', TaskRef>
+  | Event<'PageScraped', TaskRef & { content: StoredContent }>
+  | Event<'ScrapeFailed', TaskRef & Failure>
+  | Event<'ProcessingStagesAdded', TaskRef & { stages: StageName[]; share: string }>
+  | Event<'ProcessingStageStarted', TaskRef & { stage: StageName }>
+  | Event<'ProcessingStageCompleted', TaskRef & { stage: StageName; result: object }>
+  | Event<'ProcessingStageSkipped', TaskRef & { stage: StageName; reason: string }>
+  | Event<'ProcessingStageFailed', TaskRef & Failure & { stage: StageName }>
+  | Event<'TaskRetried', TaskRef & { steps: StepName[]; share: string }>
+  | Event<'WebhookDelivered', TaskRef & { round: number; attempts: number; status: number }>
+  | Event<'WebhookFailed', TaskRef & Failure & { round: number; attempts: number }>;
 
 export type TaskErased = Erasure<'TaskErased', { task: string }>;
 

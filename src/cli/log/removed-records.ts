@@ -1,7 +1,7 @@
 import type { LogRecord } from '../../platform/event-log/event-log.js';
 
 /** What an export's last line says was removed from the log. A record may have been written out before its removal. */
-export class Removed {
+export class RemovedRecords {
   constructor(
     /** The streams that were erased while the export ran. */
     readonly erasedMeanwhile = new Set<string>(),
