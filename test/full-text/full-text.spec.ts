@@ -6,6 +6,7 @@ import { Publisher } from '../support/publisher.js';
 import { readerApp } from '../support/reader-app.js';
 import { article, gated, PARAGRAPHS, receiver, SPANISH } from '../support/scraping.js';
 import { until } from '../support/until.js';
+import { ended, entryOf, found, helpersFor, refresh, save } from './support.js';
 
 const TRANSLATED = 'A wonderful house with happy neighbours.';
 const ALL_STAGES = ['sentimentAnalysis', 'seoKeywords', 'translation'];
@@ -17,35 +18,7 @@ beforeAll(() => {
   receiver(site.page(JSON.stringify({ translatedText: TRANSLATED }), '/translate'));
 });
 const feedlog = Feedlog.forTests(settings);
-
-let count = 0;
-/** A feed's item, and the page that it links to, which alone has `word`. */
-function post(word = 'ordinary', body = article([...PARAGRAPHS, `The mayor said that it is a ${word} day for all.`])) {
-  const guid = `post-${++count}`;
-  return Object.assign(site.page(body, `/posts/${guid}`), { guid, content: 'A teaser.' });
-}
-
-const users = (count: number) => Promise.all(Array.from({ length: count }, () => feedlog.user()));
-const refresh = (user: User, source: { id: string }) => user.ok('POST', `/source/${source.id}/refresh`);
-const found = async (user: User, q: string) => (await user.list(`/userfeeds?q=${q}`)).map(({ id }) => id);
-const entryOf = async (user: User, { url }: { url: string }) =>
-  (await user.list('/userfeeds')).find((entry) => entry.url === url);
-const save = (user: User, { url }: { url: string }, extra = {}) => user.ok('POST', '/userfeeds', { url, ...extra });
-
-function ended(user: User, { id }: { id: string }) {
-  return until(async () => {
-    const entry = await user.ok('GET', `/userfeed/${id}`);
-    return ['completed', 'failed'].includes(entry.processing?.status) && entry;
-  });
-}
-
-/** Waits until the sagas and the jobs have nothing left to do. */
-function settled() {
-  const idle = async () =>
-    (await feedlog.operator.list('/admin/sagas')).every(({ lag }) => lag === 0) &&
-    (await feedlog.operator.list('/admin/jobs')).length === 0;
-  return until(async () => (await idle()) && (await idle()));
-}
+const { post, users, settled } = helpersFor(feedlog, site);
 
 describe('a source that asks', () => {
   it('gets each entry scraped once for all who ask, with the stages of each', async () => {
@@ -190,45 +163,6 @@ describe('an entry on demand', () => {
     const codes = await Promise.all(entries.map(async (entry) => (await ended(user, entry)).processing.error.code));
     expect(codes).toEqual(['invalid_url', 'too_large']);
     expect((await user.send('POST', `/userfeed/${entries[0].id}/process`)).status).toBe(422);
-  });
-});
-
-describe('a saved page', () => {
-  it("is a bookmarked entry of the user's alone, which fills in and can be searched", async () => {
-    const [ann, bob] = (await users(2)) as [User, User];
-    const page = gated(site);
-    const { status, headers, body: entry } = await ann.send('POST', '/userfeeds', { url: page.url });
-    expect([status, headers.get('location')]).toEqual([201, `/userfeed/${entry.id}`]);
-    expect(entry).toMatchObject({ url: page.url, source: null, title: null, content: '', is_bookmarked: true });
-    expect(entry).toMatchObject({ is_read: false, processing: { status: 'pending' } });
-    page.open();
-    const filled = await ended(ann, entry);
-    expect(filled).toMatchObject({
-      title: 'Tidal power comes to town',
-      content: expect.stringContaining(PARAGRAPHS[1]!),
-    });
-    expect(await ann.list('/userfeeds?is_bookmarked=true')).toEqual([filled]);
-    expect([await found(ann, 'turbines'), await found(bob, 'turbines')]).toEqual([[entry.id], []]);
-    expect([await ann.list('/source'), (await bob.get(`/userfeed/${entry.id}`)).status]).toEqual([[], 404]);
-    expect(await save(ann, page)).toEqual(filled);
-
-    const theirs = await save(bob, page, { title: 'For Sunday', stages: ['seoKeywords'] });
-    expect(await ended(bob, theirs)).toMatchObject({
-      title: 'For Sunday',
-      processing: { keywords: expect.any(Array) },
-    });
-    expect(await ann.ok('GET', `/userfeed/${entry.id}`)).toEqual(filled);
-    expect(await found(ann, 'sunday')).toEqual([]);
-  });
-
-  it('is one entry however many requests save it at once', async () => {
-    const user = await feedlog.user();
-    const pages = [post(), post()];
-    const saved = await Promise.all([...pages, ...pages, ...pages].map((page) => save(user, page)));
-    const ids = (await user.list('/userfeeds?is_bookmarked=true')).map(({ id }) => id);
-    expect([ids.length, new Set(saved.map(({ id }) => id))]).toEqual([2, new Set(ids)]);
-    await settled();
-    expect(pages.map(({ requests }) => requests.length)).toEqual([1, 1]);
   });
 });
 
