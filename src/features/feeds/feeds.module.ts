@@ -21,6 +21,7 @@ import * as opmlQueries from './opml/opml.queries.js';
 import * as pollQueries from './polling/poll.queries.js';
 import { TimelinesModel } from './timeline/timeline.projection.js';
 import * as timelineQueries from './timeline/timeline.queries.js';
+import { HeldRevisions } from './restless/held-revisions.js';
 import { CurrentEnclosures } from './enclosures/current-enclosures.js';
 import { IconFinder } from './icons/icon-finder.js';
 import { IconKeys } from './icons/icon-keys.js';
@@ -48,6 +49,7 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     PollRows,
     OtherAddresses,
     CurrentEnclosures,
+    HeldRevisions,
     IconFinder,
     IconKeys,
     Icons,

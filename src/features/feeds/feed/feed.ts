@@ -15,6 +15,7 @@ import {
   rememberIdentity,
   sizeOfIdentities,
 } from '../identity/identity-store.js';
+import { type EditStreaks, ongoingStreaks, sizeOfStreaks, withRevision } from './edit-streaks.js';
 import { failureAfter, failureNoLaterThan } from './failure.js';
 import type { FeedCompacted, FeedSummary, Truncation } from './pruning.events.js';
 import { recordDetails } from './details.js';
@@ -31,6 +32,8 @@ export interface Feed extends FeedSummary {
   identities: IdentityStore;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
+  /** Not in `FeedSummary`: losing a streak only lets a few more revisions through. */
+  editStreaks: EditStreaks;
   /** The latest `FeedCompacted`. */
   compaction: (Truncation & { revision: number }) | null;
 }
@@ -53,6 +56,7 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     offeredHead: 0,
     fetchRevision: 0,
     identitiesRevision: 0,
+    editStreaks: {},
     move: null,
     recentFetches: [],
     latestTime: 0,
@@ -62,9 +66,9 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
     compaction: null,
   }),
   evolve,
-  snapshotVersion: 6,
+  snapshotVersion: 7,
   snapshotKeyRevision: ({ compaction }) => compaction?.revision ?? 0,
-  sizeOf: ({ identities }) => sizeOfIdentities(identities),
+  sizeOf: ({ identities, editStreaks }) => sizeOfIdentities(identities) + sizeOfStreaks(editStreaks),
 };
 
 function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
@@ -104,6 +108,7 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
         offered: data.offered,
         offeredHead: data.head,
         fetchRevision: revision,
+        editStreaks: ongoingStreaks(feed.editStreaks, data.offered, time),
         recentFetches: [...feed.recentFetches, { title: data.title, offered: data.offered }].slice(-RECENT_FETCHES),
       };
     case 'EntryDiscovered':
@@ -112,6 +117,9 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
     case 'FeedDescribed':
       return { ...feed, details: data.details };
     case 'EntryRevised':
+      if (includes(feed.offered, data.seq))
+        feed.editStreaks[data.seq] = withRevision(feed.editStreaks[data.seq], data, time);
+      return remember(feed, data, revision);
     case 'EntryDescribed':
       return remember(feed, data, revision);
     case 'EntryProcessed':

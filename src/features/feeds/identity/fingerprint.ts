@@ -45,7 +45,6 @@ export function identify(item: Item, rawHash: string): ItemIdentity {
     wording: hashOf(`${words}\n${title.replace(NUMBER, '')}\n${item.author ?? ''}`),
     addresses: hashOf(`${link} ${addresses}`),
     date: item.date,
-    minorRevisions: 0,
     isDateCorrected: false,
     details: detailsChecksum(item),
     detailChanges: 0,

@@ -73,9 +73,9 @@ it.each<[string, (poll: number, n: number) => Post]>([
   expect(await repeated(changes)).toMatchObject({ count: 2, revisions: 0 });
 });
 
-it('stops revising for a counter that it has no word for', async () => {
+it('offers every edit of a number as a revision', async () => {
   const polls = [1, 2, 3, 4, 5, 6, 7].map((poll) => [post(1, { description: `Aufrufe: ${poll}` })]);
-  expect(await after(...polls)).toMatchObject({ count: 1, revisions: 3 });
+  expect(await after(...polls)).toMatchObject({ count: 1, revisions: 6 });
 });
 
 it('takes numbers that change all over a feed for counters', async () => {

@@ -3,8 +3,6 @@ import { hash } from 'node:crypto';
 /** What we remember of an item, to know it again and to see how it has changed. Hashes are in hex. */
 export interface Identity extends Record<HashField, string> {
   date: number | null;
-  /** Revisions in a row that changed no word. */
-  minorRevisions: number;
   isDateCorrected: boolean;
   /** A checksum of the entry's details, from 1 to `MAX_DETAILS_CHECKSUM`. It is 0 if it was stored without details. */
   details: number;
@@ -16,7 +14,7 @@ export const MAX_DETAILS_CHECKSUM = 2047;
 
 /**
  * A row holds these as the first 8 bytes of a SHA-256 each, the date in 6 bytes, and the other fields in 16 bits:
- * from the highest, 4 of `details`, `detailChanges` in 2, `minorRevisions` in 2, 7 of `details`, and `isDateCorrected`.
+ * from the highest, 4 of `details`, `detailChanges` in 2, 2 that only older rows set, 7 of `details`, and `isDateCorrected`.
  * `raw` is the hash of the item as the publisher wrote it; `identify` makes the others.
  * Rows are stored in events: those that exist must keep their meaning.
  */
@@ -40,8 +38,8 @@ export function encodeIdentity(identity: Identity): string {
   const row = Buffer.allocUnsafe(IDENTITY_BYTES);
   row.write(HASH_FIELDS.map((field) => identity[field]).join(''), 'hex');
   row.writeIntBE(identity.date ?? 0, DATE_AT, DATE_BYTES);
-  const { details, detailChanges, minorRevisions, isDateCorrected } = identity;
-  row[BITS_AT] = ((details >> 7) << 4) | (detailChanges << 2) | minorRevisions;
+  const { details, detailChanges, isDateCorrected } = identity;
+  row[BITS_AT] = ((details >> 7) << 4) | (detailChanges << 2);
   row[BITS_AT + 1] = ((details & 127) << 1) | Number(isDateCorrected);
   return row.toString('base64');
 }
@@ -140,7 +138,6 @@ function entryAt(rows: Buffer, at: number, seq: number): KnownEntry {
     wording: field(5),
     addresses: field(6),
     date: rows.readIntBE(at + DATE_AT, DATE_BYTES) || null,
-    minorRevisions: high & 3,
     isDateCorrected: (low & 1) === 1,
     details: ((high >> 4) << 7) | (low >> 1),
     detailChanges: (high >> 2) & 3,

@@ -1,10 +1,8 @@
 import { HASH_BYTES, type Identity, type ItemIdentity, type KnownEntry } from './identity.js';
 
-/** After this many revisions in a row that change no word, what changes is taken for a counter. */
-const MAX_MINOR_REVISIONS = 3;
 /** Details that change more often than this between two versions are taken for noise. */
 const MAX_DETAIL_CHANGES = 3;
-/** Numbers that change in most of a document's known items at once, and in at least this many, are counters too. */
+/** Numbers that change in most of a document's known items at once, and in at least this many, are counters. */
 const MIN_ITEMS_WITH_COUNTERS = 3;
 
 /** Picks the real edits among items that were paired with entries, and gives the identity to store for each. */
@@ -19,13 +17,11 @@ export function revisionsOf(pairs: Map<ItemIdentity, KnownEntry>, unchanged: Kno
 
   const revisions = new Map<Identity, Identity>();
   for (const [item, entry] of all) {
-    const { minorRevisions, isDateCorrected } = entry;
+    const { isDateCorrected } = entry;
     const isMinor = changesOf(item, entry).addresses || (hasOnlyNewNumbers(item, entry) && !numbersAreCounters);
-    if (item.wording !== entry.wording) revisions.set(item, { ...item, isDateCorrected });
-    else if (isMinor && minorRevisions < MAX_MINOR_REVISIONS)
-      revisions.set(item, { ...item, minorRevisions: minorRevisions + 1, isDateCorrected });
+    if (item.wording !== entry.wording || isMinor) revisions.set(item, { ...item, isDateCorrected });
     else if (!isDateCorrected && isCorrection(item.date, entry.date, newestUnchangedDate)) {
-      revisions.set(item, { ...item, minorRevisions, isDateCorrected: true });
+      revisions.set(item, { ...item, isDateCorrected: true });
     }
   }
   return revisions;

@@ -9,6 +9,8 @@ import { includes, type Ranges, rangesOf, subtract, union } from '../../../platf
 import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { type Coverage, feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
+import { HeldRevisions } from '../restless/held-revisions.js';
+import { type HeldBack, holdBack } from '../restless/hold-back.js';
 import { diffDocument } from './diff-document.js';
 import { FeedFetcher, type RawDocument, type Requesters } from './feed-fetcher.js';
 
@@ -16,6 +18,8 @@ export const WEB_PAGE = 'The address gives a web page, not a feed.';
 
 interface Ingested extends Pick<FeedDiff, 'ttlMinutes' | 'newFeedUrl'> {
   events: FeedEvent[];
+  /** Some of the document's revisions must wait, so it is to be read again even if it does not change. */
+  isHeldBack: boolean;
 }
 
 /** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` or `OverQuota`. */
@@ -40,6 +44,7 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     private readonly fetcher: FeedFetcher,
     private readonly commands: CommandBus,
     private readonly enclosures: CurrentEnclosures,
+    private readonly heldRevisions: HeldRevisions,
   ) {}
 
   async execute(command: IngestDocument): Promise<Ingested> {
@@ -53,29 +58,38 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
           : this.fetcher.diff(document, known, requesters),
     );
     if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
+    const hasStreaks = await this.aggregates.read(
+      feedAggregate,
+      stream,
+      ({ editStreaks }) => Object.keys(editStreaks).length > 0,
+    );
+    const before = hasStreaks ? await this.heldRevisions.of(command.feed) : [];
     // A diff is valid only for the entries that it was made against, and another document may have changed them.
-    const record = (): Promise<Decided<FeedEvent, boolean>> =>
-      this.aggregates.decide(feedAggregate, stream, { ...cause, actor: null }, (feed) =>
-        feed.identitiesRevision === revision
-          ? { events: recordFetch(feed, { diff, coverage }), result: false }
-          : { events: [], result: true },
-      );
-    const { events, result: outdated } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
-    if (outdated) return this.execute(command);
-    if (coverage !== 'stale' && diff.offered.length > 0) await this.renewEnclosures(command.feed, diff);
-    return { events, ttlMinutes: diff.ttlMinutes, newFeedUrl: diff.newFeedUrl };
+    const record = (): Promise<Decided<FeedEvent, HeldBack | undefined>> =>
+      this.aggregates.decide(feedAggregate, stream, { ...cause, actor: null }, (feed) => {
+        if (feed.identitiesRevision !== revision) return { events: [], result: undefined };
+        const result = holdBack(feed.editStreaks, before, { diff, isWhole: coverage === 'whole', now: Date.now() });
+        return { events: recordFetch(feed, { diff: result.diff, coverage }), result };
+      });
+    const { events, result } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
+    if (!result) return this.execute(command);
+    if (coverage !== 'stale' && before.length + diff.offered.length > 0)
+      await this.keepUnrecorded(command.feed, result);
+    return { events, ttlMinutes: diff.ttlMinutes, newFeedUrl: diff.newFeedUrl, isHeldBack: result.held.length > 0 };
   }
 
-  private async renewEnclosures(feed: number, diff: FeedDiff): Promise<void> {
+  /** Keeps what the document says of its entries and the log does not. */
+  private async keepUnrecorded(feed: number, { diff, held }: HeldBack): Promise<void> {
     const readPruned = (): Promise<Ranges> =>
       this.aggregates.read(feedAggregate, feedStream(feed), ({ pruned }) => pruned);
     const pruned = await readPruned();
     const renewed = diff.renewed.filter(({ seq }) => !includes(pruned, seq));
     const asStored = subtract(union(rangesOf(diff.offered), pruned), rangesOf(renewed.map(({ seq }) => seq)));
-    await this.enclosures.update(feed, renewed, asStored);
+    await Promise.all([this.enclosures.update(feed, renewed, asStored), this.heldRevisions.replace(feed, held)]);
     // An erasure that overtook this poll may already have removed the feed's rows.
     await readPruned().catch(async (error: unknown) => {
-      if (error instanceof StreamErased) await this.enclosures.forget([feed]);
+      if (error instanceof StreamErased)
+        await Promise.all([this.enclosures.forget([feed]), this.heldRevisions.forget([feed])]);
       throw error;
     });
   }

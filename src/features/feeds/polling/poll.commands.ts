@@ -1,5 +1,6 @@
 import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { HeldRevisions } from '../restless/held-revisions.js';
 import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { Icons } from '../icons/icons.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
@@ -84,11 +85,17 @@ export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
   constructor(
     private readonly rows: PollRows,
     private readonly enclosures: CurrentEnclosures,
+    private readonly heldRevisions: HeldRevisions,
     private readonly icons: Icons,
   ) {}
 
   async execute({ users, feeds }: ForgetPolls): Promise<void> {
-    await Promise.all([this.rows.forget(users, feeds), this.enclosures.forget(feeds), this.icons.forget(feeds)]);
+    await Promise.all([
+      this.rows.forget(users, feeds),
+      this.enclosures.forget(feeds),
+      this.heldRevisions.forget(feeds),
+      this.icons.forget(feeds),
+    ]);
   }
 }
 

@@ -37,6 +37,7 @@ function newFeed() {
       fetcher,
       { execute: ({ store }) => store() } as never,
       { update: async () => {} } as never,
+      { of: async () => [], replace: async () => {} } as never,
     ).execute(new IngestDocument(cause, 1, { url, headers: {}, body: Buffer.from(body) }, coverage, { users: [] }));
   /** Makes a poll in which the ingestion throws. */
   const poll = (error: Error, before = UNPOLLED) => {

@@ -178,10 +178,11 @@ export class Poller {
       poll,
       poll.first?.diff,
     );
-    const { events, ttlMinutes, newFeedUrl } = await (poll.background
+    const { events, ttlMinutes, newFeedUrl, isHeldBack } = await (poll.background
       ? this.throttle.step(poll.signal, () => this.commands.execute(command))
       : this.commands.execute(command));
-    return { events, state: stale ? state : { ...validated, hash, date, ttlMinutes, newFeedUrl } };
+    const read = isHeldBack ? UNREAD : { hash };
+    return { events, state: stale ? state : { ...validated, ...read, date, ttlMinutes, newFeedUrl } };
   }
 
   private async fail(poll: Poll, feed: Feed, { status, headers, message }: FeedFailure): Promise<PollState> {
