@@ -60,7 +60,7 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
       await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(post.text)]));
       throw new StreamErased();
     }
-    // The thread outlives its authors, so only the text names one.
+    // The thread's stream is kept after its authors' accounts are erased, so only the text's stream names the author.
     const { events } = await this.aggregates.decide(
       threadAggregate,
       threadStream(entry),

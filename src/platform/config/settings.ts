@@ -15,7 +15,7 @@ const networks = z.string().transform((value, context) => {
 
 const list = z.string().transform((value) => value.split(',').map((part) => part.trim()));
 
-/** Every variable of `.env.example`, but for those that a feature reads itself through `readVariables`. */
+/** Every variable of `.env.example`, except those that a feature reads itself through `readVariables`. */
 const variables = z
   .object({
     HOST: z.string().default('127.0.0.1'),

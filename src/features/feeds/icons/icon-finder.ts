@@ -23,7 +23,7 @@ export type IconSources = Pick<Feed, 'url' | 'siteUrl' | 'details' | 'credential
 interface Search {
   feed: IconSources;
   signal: AbortSignal;
-  /** A request failed for a reason that may pass. */
+  /** A request failed for a reason that may be temporary. */
   isInconclusive: boolean;
 }
 

@@ -11,7 +11,7 @@ export function proposePrune({ feed, proposal }: Feed, entries: Ranges): Decided
   return { events: [{ type: 'PruneProposed', data: { feed, entries } }], result: undefined };
 }
 
-/** The result is those of `entries` that it is too late for. */
+/** The result lists those of `entries` that are already pruned. */
 export function vetoPrune({ feed, proposal, pruned }: Feed, entries: Ranges): Decided<FeedEvent, Ranges> {
   const proposed = intersect(entries, proposal?.entries ?? []);
   return {

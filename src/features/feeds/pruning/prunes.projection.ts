@@ -11,7 +11,7 @@ type Handled = PruningEvent | FeedErased;
 
 export interface FeedPrunes extends Pruning {
   _id: number;
-  /** Oldest first. The first may stand for many. */
+  /** Oldest first. The first may be several old prunes merged into one. */
   prunes: Prune[];
   /** The revision at which the feed's stream begins. */
   firstRevision: number;

@@ -22,7 +22,10 @@ const copies: Aggregate<Set<number>, EntrySpared> = {
   evolve: (revisions, { data }) => revisions.add(data.original.revision),
 };
 
-/** The streams of the entries that outlive their place in their feed's stream. */
+/**
+ * An entry is spared when it is kept while its feed's stream is truncated. Its events are copied to a stream of its
+ * own.
+ */
 @Injectable()
 export class SparedEntries {
   constructor(

@@ -46,7 +46,7 @@ export type Change = { key: ChangeKey } & (
 const [CATEGORIES, REMOVED_SOURCES, SOURCES, ENTRIES] = [0, 1, 2, 3];
 export const FIRST_KEY: ChangeKey = [CATEGORIES, 0];
 
-/** What the user's own events own. */
+/** The changes that come from the user's own events. */
 interface OwnChanges {
   categories: Set<number>;
   removals: Change[];

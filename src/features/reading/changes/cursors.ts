@@ -85,7 +85,7 @@ export class Cursors {
     const found: (Position | undefined)[] = [];
     for (const each of anchors) {
       found.push(await this.positionOf(user, each));
-      // A log that has one feed's anchor has the older ones too.
+      // The anchors are newest first, so once one feed's anchor is found, the log has the older ones too.
       if (each[0] !== OWN_STREAM && found.at(-1) !== undefined) break;
     }
     const erased = found.filter((position) => position === undefined).length;

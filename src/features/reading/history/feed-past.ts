@@ -18,7 +18,7 @@ import { entryEventAt, GetPrunes } from '../../feeds/pruning/pruning.queries.js'
 const DIFF_TEXTS = { file: new URL('./text-diff.js', import.meta.url), name: 'diffTexts', seconds: 20 };
 const DIFFED = ['title', 'content'] as const;
 
-/** What a publisher did, as far as one subscriber may see it. */
+/** Reads the history of a feed and its entries from the log, as far as one subscriber may see it. */
 @Injectable()
 export class FeedPast {
   constructor(

@@ -1,4 +1,4 @@
-// What a user is shown of each event. Fields are picked by name, so that one added to an event stays private.
+// What a history shows a user of each event. Fields are picked by name, so that one added to an event stays private.
 import { isDeepStrictEqual } from 'node:util';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed/feed.events.js';

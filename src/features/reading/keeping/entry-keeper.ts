@@ -39,7 +39,8 @@ export class EntryKeeper {
   }
 
   /**
-   * For a request that ignores unknown ids: throws `NotFound` if it lost narrowly to a prune. Later the ids are ignored
+   * For a request that ignores unknown ids: throws `NotFound` if a prune has only just taken one. Later the ids are
+   * ignored
    * too, or an app that repeats its queued changes until they succeed would never sync again.
    */
   async refuseJustPruned(entries: EntrySet, flags: Partial<Flags>): Promise<void> {
