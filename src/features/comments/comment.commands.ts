@@ -1,6 +1,6 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { GetUsers } from '../accounts/account/account.queries.js';
-import { journal } from '../../platform/event-log/aggregates/aggregate.js';
+import { statelessAggregate } from '../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import { StreamErased, unlessErased } from '../../platform/event-log/event-log.js';
@@ -54,7 +54,7 @@ export class PostCommentHandler implements ICommandHandler<PostComment> {
       type: 'CommentWritten',
       data: { text: post.text, entry, author: caller.actor, message },
     };
-    await this.aggregates.create(journal<CommentWritten>(), textStream(post.text), caller, [written]);
+    await this.aggregates.create(statelessAggregate<CommentWritten>(), textStream(post.text), caller, [written]);
     // The author may have left the feed since the check above, and the text is what keeps the feed from being erased.
     if ((await this.commands.execute(new ConfirmFeedUse(caller, [splitEntryId(entry).feed]))).length > 0) {
       await this.erasures.begin({ ...caller, actor: null }, commentsErased([textStream(post.text)]));

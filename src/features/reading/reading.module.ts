@@ -13,9 +13,9 @@ import { EntriesController } from './entries/entries.controller.js';
 import * as entryQueries from './entries/entry.queries.js';
 import { HistoryController } from './history/history.controller.js';
 import * as historyQueries from './history/history.queries.js';
-import { FeedPast } from './history/feed-past.js';
+import { FeedHistory } from './history/feed-history.js';
 import { ReaderIndexModel } from './history/reader-index.projection.js';
-import { ReaderPast } from './history/reader-past.js';
+import { ReaderHistory } from './history/reader-history.js';
 import * as markCommands from './entries/mark.commands.js';
 import * as opmlCommands from './sources/opml.commands.js';
 import { StartSourcesHandler } from './sources/start-sources.handler.js';
@@ -46,8 +46,8 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     StartSourcesHandler,
     History,
     ReaderIndexModel,
-    ReaderPast,
-    FeedPast,
+    ReaderHistory,
+    FeedHistory,
     EntryKeeper,
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),

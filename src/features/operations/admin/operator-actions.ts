@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { journal } from '../../../platform/event-log/aggregates/aggregate.js';
+import { statelessAggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause, Event, EventKinds } from '../../../platform/event-log/event.js';
 
@@ -10,7 +10,7 @@ type OperatorActed = Event<'OperatorActed', { action: Action; targets: string[] 
 
 export const operatorEvents: EventKinds<OperatorActed> = { OperatorActed: {} };
 
-const actions = journal<OperatorActed>();
+const actions = statelessAggregate<OperatorActed>();
 
 /** Records the operator's actions that change only MongoDB, and so would otherwise leave no event. */
 @Injectable()

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { journal } from '../../../platform/event-log/aggregates/aggregate.js';
+import { statelessAggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
@@ -15,7 +15,7 @@ import type { ProjectionStatus, Skip } from './projection.contract.js';
 /** A status waits this long for a batch that is being written, so that normal work does not show as lag. */
 const SETTLE_MS = 100;
 
-const skips = journal<EventSkipped>();
+const skips = statelessAggregate<EventSkipped>();
 
 /** What the operator sees of projections and sagas, and can do to them. */
 @Injectable()

@@ -6,7 +6,7 @@ import { entryId } from '../../feeds/feed/feed.contract.js';
 import { intersect, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
 import { entryOf } from '../entries/entry-view.js';
-import { publicReaderData } from '../history/shown.js';
+import { publicReaderData } from '../history/public-data.js';
 import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';

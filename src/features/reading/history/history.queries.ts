@@ -9,9 +9,9 @@ import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { History, type HistoryItem } from '../../../platform/history/history.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { GetEntry } from '../entries/entry.queries.js';
-import { FeedPast } from './feed-past.js';
-import { type SourcePeriod, ReaderPast } from './reader-past.js';
-import { publicReaderData } from './shown.js';
+import { FeedHistory } from './feed-history.js';
+import { type SourcePeriod, ReaderHistory } from './reader-history.js';
+import { publicReaderData } from './public-data.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
 import { withFeed } from '../subscriptions/subscribed-feeds.js';
@@ -33,8 +33,8 @@ export class GetSourceHistory extends Query<Page<HistoryItem>> {
 export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> {
   constructor(
     private readonly history: History,
-    private readonly reader: ReaderPast,
-    private readonly feed: FeedPast,
+    private readonly reader: ReaderHistory,
+    private readonly feed: FeedHistory,
   ) {}
 
   async execute({ user, source, page }: GetSourceHistory): Promise<Page<HistoryItem>> {
@@ -81,8 +81,8 @@ export class GetEntryHistory extends Query<Page<HistoryItem>> {
 export class GetEntryHistoryHandler implements IQueryHandler<GetEntryHistory> {
   constructor(
     private readonly history: History,
-    private readonly reader: ReaderPast,
-    private readonly feed: FeedPast,
+    private readonly reader: ReaderHistory,
+    private readonly feed: FeedHistory,
     private readonly queries: QueryBus,
   ) {}
 
@@ -117,7 +117,7 @@ export class GetSourceAt extends Query<Source> {
 @QueryHandler(GetSourceAt)
 export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
   constructor(
-    private readonly reader: ReaderPast,
+    private readonly reader: ReaderHistory,
     private readonly queries: QueryBus,
   ) {}
 

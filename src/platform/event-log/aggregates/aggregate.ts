@@ -26,6 +26,6 @@ export interface Decided<E, Result = undefined> {
 export type Decision<State, E extends Event, Result = undefined> = (state: State) => E[] | Decided<E, Result>;
 
 /** For streams whose appends depend on nothing before them. */
-export function journal<E extends Event>(): Aggregate<null, E> {
+export function statelessAggregate<E extends Event>(): Aggregate<null, E> {
   return { initial: () => null, evolve: () => null, snapshotVersion: 1 };
 }

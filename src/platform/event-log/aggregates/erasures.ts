@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { journal } from './aggregate.js';
+import { statelessAggregate } from './aggregate.js';
 import { Aggregates } from './aggregates.js';
 import { EventLog } from '../event-log.js';
 import type { Cause, Erasure } from '../event.js';
@@ -8,7 +8,7 @@ import { Snapshots } from './snapshots.js';
 /** The one stream of `Erasure` events. It is never erased. */
 export const ERASURES_STREAM = 'erasures';
 
-const erasures = journal<Erasure>();
+const erasures = statelessAggregate<Erasure>();
 
 @Injectable()
 export class Erasures {

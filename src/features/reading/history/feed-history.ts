@@ -8,8 +8,8 @@ import type { Page } from '../../../platform/http/fields.js';
 import type { HistoryItem } from '../../../platform/history/history.js';
 import { includes, type Ranges, subtract } from '../../../platform/primitives/ranges.js';
 import { WorkerPool } from '../../../platform/workers/worker-pool.js';
-import type { SourcePeriod } from './reader-past.js';
-import { publicFeedData, publicPruneData, publicVersionData, type Version } from './shown.js';
+import type { SourcePeriod } from './reader-history.js';
+import { publicFeedData, publicPruneData, publicVersionData, type Version } from './public-data.js';
 import type { diffTexts } from './text-diff.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
@@ -20,7 +20,7 @@ const DIFFED = ['title', 'content'] as const;
 
 /** Reads the history of a feed and its entries from the log, as far as one subscriber may see it. */
 @Injectable()
-export class FeedPast {
+export class FeedHistory {
   constructor(
     private readonly store: EventStore,
     private readonly queries: QueryBus,

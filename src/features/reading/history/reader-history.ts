@@ -29,7 +29,7 @@ export interface SourcePeriod {
  * Reads the history of one user's actions in one feed from the log, using the `reader-index` projection to find them.
  */
 @Injectable()
-export class ReaderPast {
+export class ReaderHistory {
   constructor(
     private readonly index: ReaderIndexModel,
     private readonly subscriptions: SubscriptionsModel,
