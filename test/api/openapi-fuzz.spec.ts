@@ -95,6 +95,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'type kind correlationId': () => ['FeedFetched,EntryDiscovered'],
     'cursor c asOf': () => [''],
     limit: () => [1, 2],
+    quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
     'is_read is_starred is_bookmarked content fullText dryRun': () => [true, 'false'],
   };

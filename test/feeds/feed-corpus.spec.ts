@@ -15,6 +15,9 @@ interface Case {
   expect: { count: number; entries?: Partial<Record<string, string>>[]; requestHeaders?: Record<string, string> };
 }
 
+/** The corpus expects these tracking parameters, which Feedlog removes. */
+const TRACKING = /\?(?:wt_mc=|source=rss)[^&#]*$/;
+
 const read = (path: string) => readCorpus(`feeds/${path}`);
 const expectedIn = (set: string) => Object.entries<Expected>(JSON.parse(read(`${set}/expected.json`).toString()));
 
@@ -35,7 +38,9 @@ else {
       count: expected.count ?? expect.any(Number),
     });
     for (const { link, published, ...rest } of expected.entries ?? []) {
-      const url = link && { url: new URL(link.replace('http://feeds.test', publisher.origin)).href };
+      const url = link && {
+        url: new URL(link.replace('http://feeds.test', publisher.origin).replace(TRACKING, '')).href,
+      };
       const date = published !== undefined && { publishedAt: published && new Date(published).toISOString() };
       expect(entries).toContainEqual(expect.objectContaining({ ...rest, ...url, ...date }));
     }

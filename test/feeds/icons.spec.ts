@@ -5,7 +5,7 @@ import { readerApp } from '../support/reader-app.js';
 import { rss } from '../support/stored-feed.js';
 import { until } from '../support/until.js';
 
-const feedlog = Feedlog.forTests({ FETCH_NETWORKS: '127.0.0.1/32' });
+const feedlog = Feedlog.forTests({ FETCH_NETWORKS: '127.0.0.1/32', ICON_HOSTS: 'any' });
 let site: Publisher;
 beforeEach(async () => void (site = await new Publisher().start()));
 afterEach(() => site.stop());
@@ -91,4 +91,17 @@ it('erases an icon with its private feed', async () => {
   await feedlog.anonymous.ok('GET', iconUrl);
   await user.ok('DELETE', `/source/${id}`);
   await until(async () => (await feedlog.anonymous.get(iconUrl)).status === 404);
+});
+
+describe('ICON_HOSTS=feed', () => {
+  const reserved = Feedlog.forTests({ ICON_HOSTS: 'feed' });
+
+  it("passes over an icon on another host, and takes one from the feed's", async () => {
+    const other = await loopback((_, response) => response.end(gif('other')), '127.0.0.2');
+    site.page(gif('favicon'), '/favicon.ico');
+    const user = await reserved.user();
+    await user.ok('POST', '/source', { url: site.page(rss('', naming(other.url))).url });
+    expect((await reserved.anonymous.get(await iconUrlOf(user))).text).toBe(gif('favicon'));
+    expect(other.requests).toEqual([]);
+  });
 });

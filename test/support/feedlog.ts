@@ -18,6 +18,8 @@ const DEFAULTS = {
   PORT: '0',
   REGISTRATION: 'open',
   FETCH_NETWORKS: '127.0.0.0/8',
+  // The sites that test data names must not even be looked up.
+  ICON_HOSTS: 'feed',
   RATE_LIMIT: 'off',
   REFRESH_COOLDOWN_SECONDS: '0',
 };

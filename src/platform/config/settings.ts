@@ -60,6 +60,7 @@ const variables = z
       .positive()
       .max(2 ** 32)
       .default(20_480),
+    ICON_HOSTS: z.enum(['any', 'feed'], { error: 'must be any or feed' }).default('any'),
     FETCH_PROXY: z
       .url({ protocol: /^http$/, error: 'must be an http:// address' })
       .transform((url) => new URL(url))

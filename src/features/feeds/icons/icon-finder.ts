@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../../../platform/config/settings.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { Outbound, type OutboundResponse } from '../../../platform/outbound/outbound.js';
@@ -34,6 +35,7 @@ export class IconFinder {
     private readonly outbound: Outbound,
     private readonly pauses: HostPauses,
     private readonly workers: WorkerPool,
+    private readonly settings: Settings,
   ) {}
 
   async find(feed: IconSources, signal: AbortSignal): Promise<Icon | 'none' | 'inconclusive'> {
@@ -75,7 +77,8 @@ export class IconFinder {
     { accept, maxBytes }: typeof ICON,
   ): Promise<OutboundResponse | undefined> {
     const { feed, signal } = search;
-    const { host, origin } = new URL(url);
+    const { host, hostname, origin } = new URL(url);
+    if (this.settings.ICON_HOSTS === 'feed' && hostname !== new URL(feed.url).hostname) return undefined;
     if ((await this.pauses.pausedUntil(host)) > Date.now()) {
       search.isInconclusive = true;
       return undefined;
