@@ -44,7 +44,7 @@ async function withHousekeeping({ dataDir, environment }: Feedlog) {
   for (const database of [randomUUID(), randomUUID()]) await new DatabaseClaim(store).take(database);
   const data = { consumer: 'comments', event: randomUUID(), reason: 'Damaged on disk' };
   await store.tryAppend(skipsStream(data.consumer), -1, { type: 'EventSkipped', data });
-  const revision = (await everything(log)).filter(({ stream }) => stream === 'feed-1').length - 1;
+  const { revision } = (await everything(log)).findLast(({ stream }) => stream === 'feed-1')!;
   await store.tryAppend('feed-1', revision, { type: 'FeedClockCorrected', data: { feed: 1 } });
   return log;
 }
