@@ -3,7 +3,6 @@ import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { exportText } from '../../src/cli/log/log-file.js';
 import { skipsStream } from '../../src/platform/projections/runner/projection.events.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
@@ -26,7 +25,9 @@ it('records a log with one of every event, and the answers from it', async () =>
 
   const records = await everything(await withHousekeeping(feedlog));
   const name = join(FOLDER, String(recordings().length + 1));
-  await writeFile(`${name}.ndjson`, exportText(Readable.from([records]), []), { flag: 'wx' });
+  await writeFile(`${name}.ndjson`, exportText([records], { erasedMeanwhile: new Set(), truncated: new Map() }), {
+    flag: 'wx',
+  });
   await writeFile(`${name}.json`, `${JSON.stringify(answers, null, 2)}\n`);
 });
 
