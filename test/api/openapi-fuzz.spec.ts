@@ -32,6 +32,8 @@ let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
 let invitation: string;
 let icon: string;
+/** The id of an account that the operator may change. */
+let bystander: string;
 let inputs = 0;
 
 beforeAll(async () => {
@@ -42,6 +44,7 @@ beforeAll(async () => {
   consumers = { projections: await names('projections'), sagas: await names('sagas') };
   invitation = (await feedlog.operator.ok('POST', '/admin/invitations')).code;
   icon = await iconKey(feedlog, publisher);
+  bystander = (await feedlog.user()).id;
 }, TIMEOUT);
 
 afterAll(() => void (SCALE > 1 && console.info(`${inputs} inputs, from seed ${SEED}`)));
@@ -66,7 +69,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'feed id': route.method === 'GET' ? [...sources, ...entries] : comments,
     'scrape name': ['content', 'sentimentAnalysis'],
     'category name': [`Made by ${route.method}`],
-    'admin id': ['none'],
+    'admin id': route.method === 'PUT' ? [bystander] : ['none'],
     'admin name': route.path.includes('sagas') ? consumers.sagas : consumers.projections,
     'reader s': /tag$/.test(route.path) ? [label] : route.path.endsWith('edit') ? streams : [ALL, label, ...streams],
   };

@@ -11,7 +11,7 @@ const YEARS = Number(process.env.YEARS ?? 5);
 const FEEDS = Number(process.env.FEEDS ?? 200);
 const USERS = Number(process.env.USERS ?? 20);
 const STEP_DAYS = Number(process.env.STEP_DAYS ?? 60);
-const [RETENTION_DAYS, NEW_PER_STEP, OFFERED, READERS_PER_FEED, WORDS, SAMPLES] = [90, 5, 10, 3, 300, 50];
+const [RETENTION_DAYS, NEW_PER_STEP, OFFERED, READERS_PER_FEED, WORDS, SAMPLES] = [90, 20, 25, 3, 300, 50];
 
 const clock = new Clock();
 const publisher = Publisher.forTests();

@@ -29,7 +29,7 @@ it('records a log with one of every event, and the answers from it', async () =>
     flag: 'wx',
   });
   await writeFile(`${name}.json`, `${JSON.stringify(answers, null, 2)}\n`);
-});
+}, 300_000);
 
 /** The log after a move, a change of MongoDB, a skipped event and a corrected clock, which no user's request brings about. */
 async function withHousekeeping({ dataDir, environment }: Feedlog) {

@@ -91,7 +91,7 @@ async function invitation({ operator, anonymous }: Feedlog) {
 
 function article(publisher: Publisher, path?: string) {
   const text = 'The harbour reopened on a bright morning, and the happy crews sailed out to the fishing grounds. ';
-  const page = publisher.page(`<html lang="en"><title>Harbour</title><article><p>${text.repeat(3)}</article>`, path);
+  const page = publisher.page(`<html lang="en"><title>Harbour</title><article><p>${text.repeat(6)}</article>`, path);
   page.headers = { 'content-type': 'text/html' };
   return page;
 }
