@@ -1,9 +1,9 @@
 import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { type FullAccount, fullAccount, iconKey, IDEMPOTENCY_KEY } from '../support/full-account.js';
-import { type Route, routesOf, type Values } from '../support/openapi.js';
+import { type Route, routesOf, type Values } from '../support/generators/openapi.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
-import { ALL, longId, READ, STARRED } from '../support/reader-app.js';
+import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */

@@ -1,8 +1,8 @@
 // Each limit that the docs state and that is cheap to reach, at the limit and one past it.
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { routesOf } from '../support/openapi.js';
+import { routesOf } from '../support/generators/openapi.js';
 import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
-import { FORM } from '../support/reader-app.js';
+import { FORM } from '../support/clients/reader-app.js';
 import { article, scraped } from '../support/scraping.js';
 
 const MIB = 1024 * 1024;

@@ -6,8 +6,8 @@ import { request } from 'node:https';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { afterTest } from '../support/logs.js';
-import { freePort } from '../support/mongod.js';
+import { afterTest } from '../support/databases/logs.js';
+import { freePort } from '../support/databases/mongod.js';
 import { until } from '../support/until.js';
 
 // The tests reach a server at its PUBLIC_URL, so this one is its own address.

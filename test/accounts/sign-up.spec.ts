@@ -4,11 +4,11 @@ import { readExport } from '../../src/cli/log/log-file.js';
 import { usernameStream } from '../../src/features/accounts/account/account.events.js';
 import { readSettings } from '../../src/platform/config/settings.js';
 import { FOLDER } from '../old-events/recordings.js';
-import { Clock } from '../support/clock.js';
-import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { Clock } from '../support/faults/clock.js';
+import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { afterTest, openLog, record } from '../support/logs.js';
-import { Mongod } from '../support/mongod.js';
+import { afterTest, openLog, record } from '../support/databases/logs.js';
+import { Mongod } from '../support/databases/mongod.js';
 
 const DAY = 24 * 3600 * 1000;
 const DEFAULT = { REGISTRATION: '' };

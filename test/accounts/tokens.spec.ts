@@ -1,7 +1,7 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { mongoText, withMongo } from '../support/mongo.js';
-import { routesOf } from '../support/openapi.js';
+import { routesOf } from '../support/generators/openapi.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

@@ -3,10 +3,19 @@ import fc, { type Arbitrary } from 'fast-check';
 import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { type FullAccount, fullAccount, iconKey } from '../support/full-account.js';
-import { garbled, near, oddKey, oddText, oddValue, SCALE, SEED, tampered } from '../support/generated-input.js';
-import { type Field, type Route, routesOf, type Values } from '../support/openapi.js';
+import {
+  garbled,
+  near,
+  oddKey,
+  oddText,
+  oddValue,
+  SCALE,
+  SEED,
+  tampered,
+} from '../support/generators/generated-input.js';
+import { type Field, type Route, routesOf, type Values } from '../support/generators/openapi.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
-import { ALL, longId, READ, STARRED } from '../support/reader-app.js';
+import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 
 const INPUTS_FOR_A_FIELD = 6 * SCALE;

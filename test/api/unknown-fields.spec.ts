@@ -1,8 +1,8 @@
 import { refuseUnknownFields } from '../../src/platform/http/server/unknown-fields.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { routesOf } from '../support/openapi.js';
+import { routesOf } from '../support/generators/openapi.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { appUser } from '../support/reader-app.js';
+import { appUser } from '../support/clients/reader-app.js';
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();

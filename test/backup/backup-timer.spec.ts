@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { MAIN } from '../support/feedlog.js';
-import { built, emptyLog, open } from '../support/logs.js';
+import { built, emptyLog, open } from '../support/databases/logs.js';
 
 /** The backup unit's commands as systemd runs them: in order, until one fails. */
 const script = [...readFileSync('config/systemd/feedlog-backup.service', 'utf8').matchAll(/^ExecStart=(.*)/gm)]

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describeWithEventStore, EVENTSTORE_URL, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, EVENTSTORE_URL, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog } from '../support/feedlog.js';
-import { afterTest, built, everything, open, record } from '../support/logs.js';
+import { afterTest, built, everything, open, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const { WrongRevision } = await built('platform/event-log/event-log.js');

@@ -2,10 +2,10 @@ import { existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync 
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gunzipSync } from 'node:zlib';
-import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { Load } from '../support/load.js';
-import { afterTest, everything, open, record } from '../support/logs.js';
+import { Load } from '../support/generators/load.js';
+import { afterTest, everything, open, record } from '../support/databases/logs.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

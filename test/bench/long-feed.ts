@@ -7,7 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Client } from '../support/client.js';
 import { withMongo } from '../support/mongo.js';
-import { freePort } from '../support/mongod.js';
+import { freePort } from '../support/databases/mongod.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { Api } from './race/api.js';
 import { FeedlogDriver } from './race/drivers/feedlog.js';

@@ -9,7 +9,7 @@ import { JSDOM, VirtualConsole } from 'jsdom';
 import pLimit from 'p-limit';
 import { Client } from '../support/client.js';
 import { corpusDir, corpusHas } from '../support/corpus.js';
-import { freePort } from '../support/mongod.js';
+import { freePort } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { readPages } from './quality-corpus.js';
 import { Api } from './race/api.js';

@@ -1,6 +1,6 @@
 // Disk, memory, start-up and latency over simulated years with retention. docs/retention.md has the method.
 import pLimit from 'p-limit';
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog } from '../support/feedlog.js';
 import { type Page, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';

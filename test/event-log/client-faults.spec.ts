@@ -1,9 +1,9 @@
 // Each test meets one fault of @eventstore/db-client 6.2.1 on a real server, and checks that the adapter contains it.
 import { EventStoreDBClient, type ResolvedEvent } from '@eventstore/db-client';
 import { jest } from '@jest/globals';
-import { describeWithEventStore, EVENTSTORE_URL } from '../support/event-store.js';
-import { Gate } from '../support/gate.js';
-import { afterTest, emptyLog, everything, following, open, record } from '../support/logs.js';
+import { describeWithEventStore, EVENTSTORE_URL } from '../support/databases/event-store.js';
+import { Gate } from '../support/faults/fault-proxy.js';
+import { afterTest, emptyLog, everything, following, open, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const ids = (records: { id: string }[]) => records.map(({ id }) => id);

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { embeddedLogText, filesIn } from '../support/log-files.js';
-import { built, emptyLog, everything, following, open, openLog, record } from '../support/logs.js';
+import { embeddedLogText, filesIn } from '../support/databases/log-files.js';
+import { built, emptyLog, everything, following, open, openLog, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const { StreamErased } = await built('platform/event-log/event-log.js');

@@ -1,5 +1,5 @@
-import { describeWithEventStore, EVENTSTORE_URL } from '../support/event-store.js';
-import { built, emptyLog, everything, following, open, record } from '../support/logs.js';
+import { describeWithEventStore, EVENTSTORE_URL } from '../support/databases/event-store.js';
+import { built, emptyLog, everything, following, open, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const { MAX_APPEND_BYTES, NO_STREAM, recordBytes, StreamErased, WrongRevision } = await built(

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { jest } from '@jest/globals';
-import { Clock } from '../support/clock.js';
-import { describeWithEventStore, EVENTSTORE_URL } from '../support/event-store.js';
+import { Clock } from '../support/faults/clock.js';
+import { describeWithEventStore, EVENTSTORE_URL } from '../support/databases/event-store.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { filesIn } from '../support/log-files.js';
-import { afterTest, built, emptyLog, following, open, record } from '../support/logs.js';
+import { filesIn } from '../support/databases/log-files.js';
+import { afterTest, built, emptyLog, following, open, record } from '../support/databases/logs.js';
 import { loopback } from '../support/loopback.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';

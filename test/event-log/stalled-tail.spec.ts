@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { afterTest, built, emptyLog, open } from '../support/logs.js';
+import { afterTest, built, emptyLog, open } from '../support/databases/logs.js';
 
 const { Aggregates } = await built('platform/event-log/aggregates/aggregates.js');
 const { EventCodec } = await built('platform/event-log/event-codec.js');

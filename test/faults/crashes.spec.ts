@@ -6,11 +6,11 @@ import { Feedlog } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { article, ended, gated, scrape, scraped } from '../support/scraping.js';
 import { until } from '../support/until.js';
-import { Crowd } from './crowd.js';
-import { itInFull, SEED } from './options.js';
-import { signalMongod } from './private-mongod.js';
-import { Probe } from './probe.js';
-import { Web } from './web.js';
+import { Crowd } from './support/mixed-load.js';
+import { itInFull, SEED } from './support/options.js';
+import { signalMongod } from './support/private-mongod.js';
+import { Probe } from './support/probe.js';
+import { Web } from './support/sites.js';
 
 const chromium = process.env.CHROMIUM_BIN ?? which.sync('chromium', { nothrow: true });
 const probe = new Probe();

@@ -6,10 +6,10 @@ import { rng } from '../bench/race/origin/random.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './crowd.js';
-import { FULL, itInFull, SEED } from './options.js';
-import { discard } from './private-mongod.js';
-import { Web } from './web.js';
+import { Crowd } from './support/mixed-load.js';
+import { FULL, itInFull, SEED } from './support/options.js';
+import { discard } from './support/private-mongod.js';
+import { Web } from './support/sites.js';
 
 const publisher = Publisher.forTests();
 

@@ -3,11 +3,11 @@ import { int, pick, rng } from '../bench/race/origin/random.js';
 import { Feedlog } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './crowd.js';
-import { KILLS, progress, SEED } from './options.js';
-import { discard, signalMongod } from './private-mongod.js';
-import { Web } from './web.js';
-import { PruningLoad } from './pruning-load.js';
+import { Crowd } from './support/mixed-load.js';
+import { KILLS, progress, SEED } from './support/options.js';
+import { discard, signalMongod } from './support/private-mongod.js';
+import { Web } from './support/sites.js';
+import { PruningLoad } from './support/pruning-load.js';
 
 const VICTIMS = ['mongod', 'server', 'both'] as const;
 type Victim = (typeof VICTIMS)[number];

@@ -4,8 +4,8 @@ import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { opml, posts, Publisher, rss } from '../support/publisher.js';
 import { gated } from '../support/scraping.js';
 import { until } from '../support/until.js';
-import { itInFull } from './options.js';
-import { ENDLESS, MIB, Probe } from './probe.js';
+import { itInFull } from './support/options.js';
+import { ENDLESS, MIB, Probe } from './support/probe.js';
 
 const probe = new Probe();
 const publisher = Publisher.forTests();

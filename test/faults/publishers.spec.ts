@@ -4,8 +4,8 @@ import { loopback } from '../support/loopback.js';
 import { posts, Publisher, rss } from '../support/publisher.js';
 import { article, ended, scrape, scraped } from '../support/scraping.js';
 import { until } from '../support/until.js';
-import { itInFull } from './options.js';
-import { ENDLESS, Probe } from './probe.js';
+import { itInFull } from './support/options.js';
+import { ENDLESS, Probe } from './support/probe.js';
 
 const publisher = Publisher.forTests();
 const feedlog = Feedlog.forTests(new Probe().settings);

@@ -2,11 +2,11 @@ import { rng } from '../bench/race/origin/random.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { idle } from './audit.js';
-import { Crowd } from './crowd.js';
-import { itInFull, progress, SEED, SOAK_MINUTES } from './options.js';
-import { MIB, Probe, type Usage } from './probe.js';
-import { Web } from './web.js';
+import { idle } from './support/audit.js';
+import { Crowd } from './support/mixed-load.js';
+import { itInFull, progress, SEED, SOAK_MINUTES } from './support/options.js';
+import { MIB, Probe, type Usage } from './support/probe.js';
+import { Web } from './support/sites.js';
 
 const WRITES_IN_A_VISIT = 500;
 /** How far the last third of the run may lie above the middle one. The first is for warming up. */

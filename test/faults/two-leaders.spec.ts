@@ -1,13 +1,13 @@
 import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
 import { rng } from '../bench/race/origin/random.js';
-import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog } from '../support/feedlog.js';
-import { Mongod } from '../support/mongod.js';
+import { Mongod } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './crowd.js';
-import { itInFull, SEED } from './options.js';
-import { Web } from './web.js';
+import { Crowd } from './support/mixed-load.js';
+import { itInFull, SEED } from './support/options.js';
+import { Web } from './support/sites.js';
 
 describeWithEventStore('a leader that is paused until another has taken over', () => {
   const publisher = Publisher.forTests();

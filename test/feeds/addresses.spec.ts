@@ -1,8 +1,8 @@
 // Whoever gives an address gets what that address serves now, and nothing that it served to others before.
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { opml, outline, type Page, posts, Publisher } from '../support/publisher.js';
-import { ALL, readerApp } from '../support/reader-app.js';
+import { ALL, readerApp } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 
 const [MINUTE, DAY] = [60_000, 86_400_000];

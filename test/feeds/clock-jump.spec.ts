@@ -1,7 +1,7 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 
 const DAY = 86_400_000;

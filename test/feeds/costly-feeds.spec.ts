@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { ENDLESS, Probe } from '../faults/probe.js';
+import { ENDLESS, Probe } from '../faults/support/probe.js';
 import { Feedlog } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { posts, Publisher, rss } from '../support/publisher.js';

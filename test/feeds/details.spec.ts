@@ -1,6 +1,6 @@
 import { Feedlog } from '../support/feedlog.js';
 import { opml, outline, type Page, Publisher } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { rss } from '../support/stored-feed.js';
 import { until } from '../support/until.js';
 

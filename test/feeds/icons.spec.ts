@@ -1,7 +1,7 @@
 import { Feedlog, type User } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { Publisher } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { rss } from '../support/stored-feed.js';
 import { until } from '../support/until.js';
 

@@ -1,4 +1,4 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { opml, outline, type Page, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';

@@ -1,4 +1,4 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { rss } from '../support/stored-feed.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { mongoText } from '../support/mongo.js';
 import { Publisher } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { article, gated, PARAGRAPHS, receiver, SPANISH } from '../support/scraping.js';
 import { until } from '../support/until.js';
 import { ended, entryOf, found, helpersFor, refresh, save } from './support.js';

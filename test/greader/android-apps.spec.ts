@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { ALL, appUser, FORM, longId, READ, STARRED } from '../support/reader-app.js';
+import { ALL, appUser, FORM, longId, READ, STARRED } from '../support/clients/reader-app.js';
 import { article } from '../support/scraping.js';
 
 const feedlog = Feedlog.forTests();

@@ -1,6 +1,6 @@
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
-import { ALL, appUser, clientLogin, longId, READ, readerApp, STARRED } from '../support/reader-app.js';
+import { ALL, appUser, clientLogin, longId, READ, readerApp, STARRED } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 
 const feedlog = Feedlog.forTests();

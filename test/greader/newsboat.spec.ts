@@ -6,7 +6,7 @@ import Database from 'better-sqlite3';
 import which from 'which';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { appUser } from '../support/reader-app.js';
+import { appUser } from '../support/clients/reader-app.js';
 
 const NEWSBOAT = which.sync('newsboat', { nothrow: true });
 

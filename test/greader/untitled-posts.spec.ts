@@ -1,6 +1,6 @@
 import { Feedlog } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
-import { ALL, readerApp } from '../support/reader-app.js';
+import { ALL, readerApp } from '../support/clients/reader-app.js';
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { type ExportedRecord, readExport } from '../../src/cli/log/log-file.js';
 import { EVENT_KINDS } from '../../src/event-kinds.js';
 import { answersOf, consumersOf, FOLDER, logIn, recordings, settled } from './recordings.js';
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog } from '../support/feedlog.js';
-import { afterTest, everything, open, openLog, record } from '../support/logs.js';
+import { afterTest, everything, open, openLog, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const clock = new Clock();

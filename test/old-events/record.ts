@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { exportText } from '../../src/cli/log/log-file.js';
 import { skipsStream } from '../../src/platform/projections/runner/projection.events.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
-import { afterTest, built, emptyLog, everything, open } from '../support/logs.js';
+import { afterTest, built, emptyLog, everything, open } from '../support/databases/logs.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { answersOf, FOLDER, recordings, settled } from './recordings.js';

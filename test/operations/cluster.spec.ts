@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
-import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog, type User } from '../support/feedlog.js';
-import { Load } from '../support/load.js';
-import { afterTest } from '../support/logs.js';
-import { Mongod } from '../support/mongod.js';
-import { OfflineClient, readAfresh } from '../support/offline-client.js';
+import { Load } from '../support/generators/load.js';
+import { afterTest } from '../support/databases/logs.js';
+import { Mongod } from '../support/databases/mongod.js';
+import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ended, eventTypes, gated, receiver, scrape } from '../support/scraping.js';
 import { until } from '../support/until.js';

@@ -1,6 +1,6 @@
 import { type Browser, chromium, type Page } from 'playwright-core';
 import which from 'which';
-import { Faults } from '../support/faults.js';
+import { Faults } from '../support/faults/faults.js';
 import { Feedlog } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Feedlog } from '../support/feedlog.js';
-import { afterTest } from '../support/logs.js';
+import { afterTest } from '../support/databases/logs.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

@@ -1,4 +1,4 @@
-import { Faults } from '../support/faults.js';
+import { Faults } from '../support/faults/faults.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { until } from '../support/until.js';
 

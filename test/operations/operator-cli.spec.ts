@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
-import { Faults } from '../support/faults.js';
+import { Faults } from '../support/faults/faults.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { withMongo } from '../support/mongo.js';

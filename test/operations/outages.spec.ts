@@ -1,8 +1,8 @@
-import { describeWithEventStore, EVENTSTORE_URL, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, EVENTSTORE_URL, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog } from '../support/feedlog.js';
-import { Gate } from '../support/gate.js';
-import { Load } from '../support/load.js';
-import { Mongod } from '../support/mongod.js';
+import { Gate } from '../support/faults/fault-proxy.js';
+import { Load } from '../support/generators/load.js';
+import { Mongod } from '../support/databases/mongod.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

@@ -1,14 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { Faults } from '../support/faults.js';
+import { Faults } from '../support/faults/faults.js';
 import { Feedlog } from '../support/feedlog.js';
-import { Load } from '../support/load.js';
-import { built } from '../support/logs.js';
+import { Load } from '../support/generators/load.js';
+import { built } from '../support/databases/logs.js';
 import { mongoUri, withMongo } from '../support/mongo.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { Crowd, SEED } from '../support/random-commands.js';
-import { documentsOf, eventsOf, readModels, replay } from '../support/replay.js';
+import { Crowd, SEED } from '../support/generators/random-commands.js';
+import { documentsOf, eventsOf, readModels, replay } from '../support/generators/replay.js';
 import { article } from '../support/scraping.js';
 import { until } from '../support/until.js';
 

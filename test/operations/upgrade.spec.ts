@@ -1,6 +1,6 @@
-import { Faults } from '../support/faults.js';
+import { Faults } from '../support/faults/faults.js';
 import { Feedlog } from '../support/feedlog.js';
-import { afterTest } from '../support/logs.js';
+import { afterTest } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const faults = new Faults();

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { filesIn } from '../support/log-files.js';
-import { afterTest } from '../support/logs.js';
+import { filesIn } from '../support/databases/log-files.js';
+import { afterTest } from '../support/databases/logs.js';
 import { withMongo } from '../support/mongo.js';
-import { Mongod } from '../support/mongod.js';
+import { Mongod } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

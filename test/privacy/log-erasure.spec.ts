@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { embeddedLogText } from '../support/log-files.js';
-import { emptyLog, everything, open, record } from '../support/logs.js';
+import { embeddedLogText } from '../support/databases/log-files.js';
+import { emptyLog, everything, open, record } from '../support/databases/logs.js';
 
 const STREAMS = 40;
 

@@ -1,8 +1,8 @@
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { dumpMongo, mongoText, withMongo } from '../support/mongo.js';
-import { routesOf } from '../support/openapi.js';
+import { routesOf } from '../support/generators/openapi.js';
 import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { article, scraped } from '../support/scraping.js';
 import { until } from '../support/until.js';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { describeWithEventStore, newLogSettings } from '../support/event-store.js';
+import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog } from '../support/feedlog.js';
-import { Mongod } from '../support/mongod.js';
+import { Mongod } from '../support/databases/mongod.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { everything, openLog, record } from '../support/logs.js';
+import { everything, openLog, record } from '../support/databases/logs.js';
 import { mongoText } from '../support/mongo.js';
 import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';

@@ -1,7 +1,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Feedlog } from '../support/feedlog.js';
-import { OfflineClient, readAfresh } from '../support/offline-client.js';
+import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 

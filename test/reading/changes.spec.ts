@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { Feedlog } from '../support/feedlog.js';
-import { OfflineClient, readAfresh } from '../support/offline-client.js';
+import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { type Item, posts, Publisher } from '../support/publisher.js';
 import { article, gated } from '../support/scraping.js';
 import { until } from '../support/until.js';

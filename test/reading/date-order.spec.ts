@@ -1,6 +1,6 @@
 import { Feedlog, type User } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
-import { readerApp } from '../support/reader-app.js';
+import { readerApp } from '../support/clients/reader-app.js';
 
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { int, pick, rng } from '../bench/race/origin/random.js';
 import type { Client } from '../support/client.js';
 import { Feedlog, type User } from '../support/feedlog.js';
-import { afterTest } from '../support/logs.js';
+import { afterTest } from '../support/databases/logs.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { differences, prune, rebuild, sync } from './support.js';
 

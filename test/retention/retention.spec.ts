@@ -1,4 +1,4 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';

@@ -1,4 +1,4 @@
-import { Clock } from '../support/clock.js';
+import { Clock } from '../support/faults/clock.js';
 import { Feedlog } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { posts, rss } from '../support/publisher.js';

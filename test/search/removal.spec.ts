@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { jest } from '@jest/globals';
 import Database from 'better-sqlite3';
-import { filesIn } from '../support/log-files.js';
-import { afterTest, built, emptyLog, open } from '../support/logs.js';
+import { filesIn } from '../support/databases/log-files.js';
+import { afterTest, built, emptyLog, open } from '../support/databases/logs.js';
 
 const writer = await built('features/search/index-writer.js');
 const { changesOf } = await built('features/search/index-changes.js');

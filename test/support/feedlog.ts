@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { Client } from './client.js';
-import { newLogSettings } from './event-store.js';
-import { embeddedLogText } from './log-files.js';
-import { everything, openLog } from './logs.js';
+import { newLogSettings } from './databases/event-store.js';
+import { embeddedLogText } from './databases/log-files.js';
+import { everything, openLog } from './databases/logs.js';
 import { until } from './until.js';
 
 export const MAIN = fileURLToPath(new URL('../../dist/main.js', import.meta.url));

@@ -1,6 +1,6 @@
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { oddText, SCALE, SEED } from '../../../test/support/generated-input.js';
+import { oddText, SCALE, SEED } from '../../../test/support/generators/generated-input.js';
 import { parseSearch } from './search-terms.js';
 import { foldWords } from './words.js';
 

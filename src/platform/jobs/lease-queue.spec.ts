@@ -1,4 +1,4 @@
-import { Mongod } from '../../../test/support/mongod.js';
+import { Mongod } from '../../../test/support/databases/mongod.js';
 import { until } from '../../../test/support/until.js';
 import { logger } from '../telemetry/logger.js';
 import { Mongo } from '../mongo/mongo.js';

@@ -1,7 +1,7 @@
 import { Schema } from 'mongoose';
-import { Gate } from '../../../test/support/gate.js';
-import { Mongod } from '../../../test/support/mongod.js';
-import { stalledWrites } from '../../../test/support/stalled-write.js';
+import { Gate } from '../../../test/support/faults/fault-proxy.js';
+import { Mongod } from '../../../test/support/databases/mongod.js';
+import { stalledWrites } from '../../../test/support/faults/stalled-write.js';
 import { until } from '../../../test/support/until.js';
 import { isOutage, Mongo, UNSYNCED } from './mongo.js';
 

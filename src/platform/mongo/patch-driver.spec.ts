@@ -2,9 +2,9 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import mongoose from 'mongoose';
-import { Gate } from '../../../test/support/gate.js';
-import { Mongod } from '../../../test/support/mongod.js';
-import { stalledWrites } from '../../../test/support/stalled-write.js';
+import { Gate } from '../../../test/support/faults/fault-proxy.js';
+import { Mongod } from '../../../test/support/databases/mongod.js';
+import { stalledWrites } from '../../../test/support/faults/stalled-write.js';
 
 const [mongod, gate] = [new Mongod(), new Gate()];
 const stallWrite = stalledWrites(gate);

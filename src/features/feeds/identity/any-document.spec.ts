@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { atom, StoredFeed, diffOf, entriesOf, rss } from '../../../../test/support/stored-feed.js';
-import { garbled, oddText, oddValue, SCALE, SEED } from '../../../../test/support/generated-input.js';
+import { garbled, oddText, oddValue, SCALE, SEED } from '../../../../test/support/generators/generated-input.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { readOpml } from '../opml/read-opml.js';
 import { parseDate } from '../../../platform/dates/dates.js';

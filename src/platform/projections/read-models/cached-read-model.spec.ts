@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Schema } from 'mongoose';
-import { Mongod } from '../../../../test/support/mongod.js';
+import { Mongod } from '../../../../test/support/databases/mongod.js';
 import { until } from '../../../../test/support/until.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { CachedReadModel } from './cached-read-model.js';

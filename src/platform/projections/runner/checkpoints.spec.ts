@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { Mongod } from '../../../../test/support/mongod.js';
+import { Mongod } from '../../../../test/support/databases/mongod.js';
 import { Mongo } from '../../mongo/mongo.js';
 import { Checkpoints } from './checkpoints.js';
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client } from './client.js';
-import type { Feedlog } from './feedlog.js';
-import { type Page, posts, type Publisher } from './publisher.js';
-import { until } from './until.js';
+import type { Client } from '../client.js';
+import type { Feedlog } from '../feedlog.js';
+import { type Page, posts, type Publisher } from '../publisher.js';
+import { until } from '../until.js';
 
 const MAX_ROUNDS = 500;
 

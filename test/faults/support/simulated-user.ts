@@ -1,7 +1,7 @@
-import { int, pick, type Random } from '../bench/race/origin/random.js';
-import { PASSWORD, type User } from '../support/feedlog.js';
-import { opml, outline } from '../support/publisher.js';
-import type { GrowingFeed, Web } from './web.js';
+import { int, pick, type Random } from '../../bench/race/origin/random.js';
+import { PASSWORD, type User } from '../../support/feedlog.js';
+import { opml, outline } from '../../support/publisher.js';
+import type { GrowingFeed, Web } from './sites.js';
 
 /** A 503, or no answer: the write may or may not have happened. */
 export class Unanswered extends Error {}

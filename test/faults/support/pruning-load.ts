@@ -1,9 +1,9 @@
-import { int, pick, type Random } from '../bench/race/origin/random.js';
-import type { Client } from '../support/client.js';
-import type { Feedlog, User } from '../support/feedlog.js';
-import { type Page, posts, type Publisher } from '../support/publisher.js';
-import { until } from '../support/until.js';
-import { Unanswered } from './actor.js';
+import { int, pick, type Random } from '../../bench/race/origin/random.js';
+import type { Client } from '../../support/client.js';
+import type { Feedlog, User } from '../../support/feedlog.js';
+import { type Page, posts, type Publisher } from '../../support/publisher.js';
+import { until } from '../../support/until.js';
+import { Unanswered } from './simulated-user.js';
 
 /** A feed that offers only its latest posts, whose reader stars some while the operator prunes. */
 export class PruningLoad {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { type Feedlog, PASSWORD, type User } from './feedlog.js';
-import { type Item, type Page, posts, type Publisher } from './publisher.js';
-import { article } from './scraping.js';
+import { type Feedlog, PASSWORD, type User } from '../feedlog.js';
+import { type Item, type Page, posts, type Publisher } from '../publisher.js';
+import { article } from '../scraping.js';
 
 export const SEED = Number(process.env.TEST_SEED ?? 7);
 

@@ -1,5 +1,5 @@
-import { changesSchema } from '../../src/features/reading/changes/changes.contract.js';
-import type { Client } from './client.js';
+import { changesSchema } from '../../../src/features/reading/changes/changes.contract.js';
+import type { Client } from '../client.js';
 
 type Item = Record<string, unknown> & { id: string | number };
 const byId = (items: Item[]) => Object.fromEntries(items.map((item) => [item.id, item]));

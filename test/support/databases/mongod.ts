@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import mongoose from 'mongoose';
-import { type MongodProcess, spawnMongod } from '../../src/platform/mongo/server/mongod-process.js';
+import { type MongodProcess, spawnMongod } from '../../../src/platform/mongo/server/mongod-process.js';
 
 /** A MongoDB on loopback, such as an operator runs: for several processes, and outliving them. */
 export class Mongod {

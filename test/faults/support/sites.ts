@@ -1,5 +1,5 @@
-import { type Page, posts, type Publisher } from '../support/publisher.js';
-import { article, receiver } from '../support/scraping.js';
+import { type Page, posts, type Publisher } from '../../support/publisher.js';
+import { article, receiver } from '../../support/scraping.js';
 
 /** A feed that keeps all its posts, so that every subscriber must end with all of them. */
 export class GrowingFeed {

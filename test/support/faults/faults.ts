@@ -11,7 +11,7 @@ import { join } from 'node:path';
  */
 type Fault = 'poison' | 'slow' | 'newer' | 'reshaped' | 'job';
 
-const DIST = new URL('../../dist/', import.meta.url).href;
+const DIST = new URL('../../../dist/', import.meta.url).href;
 
 /** Switches bugs on and off in a server that is started with `settings`. */
 export class Faults {

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Random, rng } from '../bench/race/origin/random.js';
-import type { Feedlog } from '../support/feedlog.js';
-import { until } from '../support/until.js';
-import { Actor, Unanswered } from './actor.js';
+import { type Random, rng } from '../../bench/race/origin/random.js';
+import type { Feedlog } from '../../support/feedlog.js';
+import { until } from '../../support/until.js';
+import { Actor, Unanswered } from './simulated-user.js';
 import { audit, verifyProjections } from './audit.js';
-import type { Web } from './web.js';
+import type { Web } from './sites.js';
 import type { PruningLoad } from './pruning-load.js';
 
 const USERS = 3;

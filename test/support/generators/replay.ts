@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import type { mongo } from 'mongoose';
-import type { Feedlog } from './feedlog.js';
-import { built, openLog } from './logs.js';
+import type { Feedlog } from '../feedlog.js';
+import { built, openLog } from '../databases/logs.js';
 
 class Crash extends Error {}
 
@@ -14,7 +14,7 @@ export interface Batch {
 /** An instance of every read model that the build has, outside any server. */
 export async function readModels() {
   const { ReadModel } = await built('platform/projections/read-models/read-model.js');
-  const files = readdirSync(new URL('../../dist', import.meta.url), { recursive: true }) as string[];
+  const files = readdirSync(new URL('../../../dist', import.meta.url), { recursive: true }) as string[];
   const exported = [];
   for (const file of files.filter((each) => each.endsWith('.projection.js')))
     exported.push(...Object.values(await built(file)));

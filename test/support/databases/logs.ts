@@ -2,12 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { EventLog, LogRecord } from '../../src/platform/event-log/event-log.js';
+import type { EventLog, LogRecord } from '../../../src/platform/event-log/event-log.js';
 import { newLogSettings } from './event-store.js';
 
 /** A module as built. Code that starts worker threads runs only from there. */
 export function built(path: string) {
-  return import(new URL(`../../dist/${path}`, import.meta.url).href);
+  return import(new URL(`../../../dist/${path}`, import.meta.url).href);
 }
 
 const cleanUps: (() => unknown)[] = [];

@@ -1,6 +1,6 @@
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import type { Client } from './client.js';
-import { FORM } from './reader-app.js';
+import type { Client } from '../client.js';
+import { FORM } from '../clients/reader-app.js';
 
 export type Answer = Awaited<ReturnType<Client['send']>>;
 export type Values = Record<string, unknown>;

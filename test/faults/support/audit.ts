@@ -1,9 +1,9 @@
-import { type Feedlog, PASSWORD } from '../support/feedlog.js';
-import { posts } from '../support/publisher.js';
-import { eventTypes } from '../support/scraping.js';
-import { until } from '../support/until.js';
-import type { Actor } from './actor.js';
-import type { Web } from './web.js';
+import { type Feedlog, PASSWORD } from '../../support/feedlog.js';
+import { posts } from '../../support/publisher.js';
+import { eventTypes } from '../../support/scraping.js';
+import { until } from '../../support/until.js';
+import type { Actor } from './simulated-user.js';
+import type { Web } from './sites.js';
 
 const PATIENCE_MS = 90_000;
 const ALL = 'limit=1000';

@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Feedlog } from '../support/feedlog.js';
-import { until } from '../support/until.js';
+import type { Feedlog } from '../../support/feedlog.js';
+import { until } from '../../support/until.js';
 
 /** A document that begins with this holds its worker thread until that is ended. */
 export const ENDLESS = '<!-- TAKES FOR EVER -->';

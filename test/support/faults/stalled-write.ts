@@ -1,8 +1,8 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { Socket } from 'node:net';
 import type { mongo } from 'mongoose';
-import type { Gate } from './gate.js';
-import { until } from './until.js';
+import type { Gate } from './fault-proxy.js';
+import { until } from '../until.js';
 
 /** Call this before connecting. It gives a function that starts a write which the frozen `gate` leaves half sent. */
 export function stalledWrites(gate: Gate) {

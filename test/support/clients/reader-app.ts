@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type Feedlog, PASSWORD, type User } from './feedlog.js';
-import { posts, type Publisher } from './publisher.js';
+import { type Feedlog, PASSWORD, type User } from '../feedlog.js';
+import { posts, type Publisher } from '../publisher.js';
 
 export const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
 export const ALL = 'user/-/state/com.google/reading-list';

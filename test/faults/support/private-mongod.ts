@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { stopStrayMongod } from '../../src/platform/mongo/server/stray-mongod.js';
-import type { Feedlog } from '../support/feedlog.js';
+import { stopStrayMongod } from '../../../src/platform/mongo/server/stray-mongod.js';
+import type { Feedlog } from '../../support/feedlog.js';
 
 const folderOf = ({ dataDir }: Feedlog) => join(realpathSync(dataDir), 'mongo');
 
