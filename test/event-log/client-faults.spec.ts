@@ -2,16 +2,16 @@
 import { EventStoreDBClient, type ResolvedEvent } from '@eventstore/db-client';
 import { jest } from '@jest/globals';
 import { describeWithEventStore, EVENTSTORE_URL } from '../support/databases/event-store.js';
-import { Gate } from '../support/faults/fault-proxy.js';
+import { FaultProxy } from '../support/faults/fault-proxy.js';
 import { afterTest, emptyLog, everything, following, open, record } from '../support/databases/logs.js';
 import { until } from '../support/until.js';
 
 const ids = (records: { id: string }[]) => records.map(({ id }) => id);
 
-async function logBehindGate() {
-  const gate = new Gate();
-  afterTest(() => gate.close());
-  return { gate, log: await open(emptyLog(await gate.before(EVENTSTORE_URL))) };
+async function logBehindProxy() {
+  const proxy = new FaultProxy();
+  afterTest(() => proxy.close());
+  return { proxy, log: await open(emptyLog(await proxy.before(EVENTSTORE_URL))) };
 }
 
 /** Reads a stream as any other program would, with the client's own parsing. */
@@ -43,22 +43,22 @@ describeWithEventStore("EventStoreDB's client", () => {
   });
 
   it('raises no unhandled rejection when the connection drops under many appends, and stores each once', async () => {
-    const { gate, log } = await logBehindGate();
+    const { proxy, log } = await logBehindProxy();
     const records = Array.from({ length: 60 }, () => record({ text: 'Dropped '.repeat(10_000) }));
-    const sending = gate.loseAnswerTo('Dropped');
+    const sending = proxy.loseAnswerTo('Dropped');
     const appends = Promise.all(records.map((each, index) => log.append(`stream-${index}`, -1, [each])));
     await sending;
-    gate.set('shut');
-    gate.set('open');
+    proxy.set('shut');
+    proxy.set('open');
     await appends;
     expect(ids(await everything(log)).sort()).toEqual(ids(records).sort());
   });
 
   it('gets a new socket when the old one has gone silent, and follows on without a gap', async () => {
-    const { gate, log } = await logBehindGate();
+    const { proxy, log } = await logBehindProxy();
     const seen = following(log, await log.head());
     const records = [record({ text: 'Unanswered' }), record()];
-    void gate.loseAnswerTo('Unanswered');
+    void proxy.loseAnswerTo('Unanswered');
     await log.append('a', -1, [records[0]!]);
     const position = await log.append('a', 0, [records[1]!]);
     await until(() => seen.position >= position);
@@ -66,9 +66,9 @@ describeWithEventStore("EventStoreDB's client", () => {
   });
 
   it('fails reads on a frozen server, rather than hanging or giving a short result', async () => {
-    const { gate, log } = await logBehindGate();
+    const { proxy, log } = await logBehindProxy();
     await log.append('a', -1, [record()]);
-    gate.set('frozen');
+    proxy.set('frozen');
     const reads = [log.readStream('a', 0, 1), log.head(), log.readAll(0), log.readBack(Infinity)];
     await Promise.all(reads.map((read) => expect(read).rejects.toThrow('cannot be reached')));
     expect(log.reachable).toBe(false);

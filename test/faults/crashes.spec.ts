@@ -6,11 +6,11 @@ import { Feedlog } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { article, ended, gated, scrape, scraped } from '../support/scraping.js';
 import { until } from '../support/until.js';
-import { Crowd } from './support/mixed-load.js';
+import { MixedLoad } from './support/mixed-load.js';
 import { itInFull, SEED } from './support/options.js';
 import { signalMongod } from './support/private-mongod.js';
 import { Probe } from './support/probe.js';
-import { Web } from './support/sites.js';
+import { Sites } from './support/sites.js';
 
 const chromium = process.env.CHROMIUM_BIN ?? which.sync('chromium', { nothrow: true });
 const probe = new Probe();
@@ -51,18 +51,18 @@ it("answers 503 for a request whose worker thread crashes, and repeats a task's 
 });
 
 itInFull("loses nothing when every thread is ended under load, the log's writer included", async () => {
-  const crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
+  const load = await MixedLoad.on(feedlog, new Sites(publisher), rng(SEED));
   for (let times = 0; times < 5; times++) {
-    await crowd.write(30);
+    await load.write(30);
     expect(await probe.endThreads(feedlog)).toBeGreaterThan(0);
   }
-  await crowd.write(30);
-  await crowd.audit();
+  await load.write(30);
+  await load.audit();
 });
 
 itInFull('answers 503 while mongod is stalled for longer than any lease, and loses nothing', async () => {
-  const crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
-  await crowd.write(30);
+  const load = await MixedLoad.on(feedlog, new Sites(publisher), rng(SEED));
+  await load.write(30);
   expect(signalMongod(feedlog, 'SIGSTOP')).toBe(true);
   try {
     // The signal takes a moment to stop every thread.
@@ -70,15 +70,15 @@ itInFull('answers 503 while mongod is stalled for longer than any lease, and los
     for (const began = Date.now(); Date.now() - began < 20_000;) {
       for (const { body } of await Promise.all([
         feedlog.anonymous.get('/health/ready'),
-        crowd.actors[0]!.user.get('/source'),
+        load.actors[0]!.user.get('/source'),
       ]))
         expect(body).toMatchObject({ status: 503, detail: expect.stringMatching(/MongoDB|read model is catching up/) });
     }
   } finally {
     signalMongod(feedlog, 'SIGCONT');
   }
-  await crowd.write(30);
-  await crowd.audit();
+  await load.write(30);
+  await load.audit();
 });
 
 (chromium ? describe : describe.skip)(chromium ? 'Chromium' : 'Chromium (skipped: it is not installed)', () => {

@@ -6,10 +6,10 @@ import { rng } from '../bench/race/origin/random.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './support/mixed-load.js';
+import { MixedLoad } from './support/mixed-load.js';
 import { FULL, itInFull, SEED } from './support/options.js';
 import { discard } from './support/private-mongod.js';
-import { Web } from './support/sites.js';
+import { Sites } from './support/sites.js';
 
 const publisher = Publisher.forTests();
 
@@ -37,13 +37,13 @@ const skipped = FULL && !mayMount();
   itInFull('refuses writes with the cause, and takes them again once there is room, with nothing lost', async () => {
     const feedlog = new Feedlog({ EVENTSTORE_URL: '' });
     const ballast = join(feedlog.dataDir, 'ballast');
-    let crowd: Crowd | undefined;
+    let load: MixedLoad | undefined;
     expect(mount(feedlog.dataDir)).toBe(true);
     try {
       await feedlog.start();
       const user = await feedlog.user();
-      crowd = await Crowd.on(feedlog, new Web(publisher), rng(SEED));
-      await crowd.write(30);
+      load = await MixedLoad.on(feedlog, new Sites(publisher), rng(SEED));
+      await load.write(30);
       fill(ballast);
       // The log's files have room of their own, which these use up.
       const refused = await until(async () => {
@@ -55,20 +55,20 @@ const skipped = FULL && !mayMount();
       expect((await feedlog.anonymous.get('/health/ready')).status).toBe(503);
 
       rmSync(ballast);
-      await crowd.write(30);
-      await crowd.audit();
+      await load.write(30);
+      await load.audit();
 
       await feedlog.stop();
       fill(ballast);
       await expect(feedlog.start()).rejects.toThrow(/is full|no space/i);
       rmSync(ballast);
       await feedlog.start();
-      await crowd.audit();
+      await load.audit();
     } catch (error) {
       process.stderr.write(feedlog.output);
       throw error;
     } finally {
-      await Promise.all([crowd?.stop(), discard(feedlog)]);
+      await Promise.all([load?.stop(), discard(feedlog)]);
       execFileSync('umount', ['--lazy', feedlog.dataDir]);
       await feedlog.destroy();
     }

@@ -3,10 +3,10 @@ import { int, pick, rng } from '../bench/race/origin/random.js';
 import { Feedlog } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './support/mixed-load.js';
+import { MixedLoad } from './support/mixed-load.js';
 import { KILLS, progress, SEED } from './support/options.js';
 import { discard, signalMongod } from './support/private-mongod.js';
-import { Web } from './support/sites.js';
+import { Sites } from './support/sites.js';
 import { PruningLoad } from './support/pruning-load.js';
 
 const VICTIMS = ['mongod', 'server', 'both'] as const;
@@ -39,9 +39,9 @@ async function kill(feedlog: Feedlog, victim: Victim) {
   return 1;
 }
 
-async function round(feedlog: Feedlog, crowd: Crowd, startMs: number) {
+async function round(feedlog: Feedlog, load: MixedLoad, startMs: number) {
   const victim = VICTIMS[counts.audits % VICTIMS.length]!;
-  await crowd.write(int(random, 5, 40));
+  await load.write(int(random, 5, 40));
   if (random() < 0.25) {
     const { name } = pick(random, await feedlog.operator.list('/admin/projections'));
     await feedlog.operator.ok('POST', `/admin/projections/${name}/rebuild`);
@@ -49,7 +49,7 @@ async function round(feedlog: Feedlog, crowd: Crowd, startMs: number) {
   }
   await sleep(int(random, 0, 200));
   // A server that lives on keeps its load through the outage.
-  await Promise.all([kill(feedlog, victim), victim === 'mongod' || crowd.stop()]);
+  await Promise.all([kill(feedlog, victim), victim === 'mongod' || load.stop()]);
 
   if (random() < 0.25 && counts.kills < KILLS && counts.audits >= VICTIMS.length) {
     const starting = feedlog.running || feedlog.listen().catch(() => undefined);
@@ -59,9 +59,9 @@ async function round(feedlog: Feedlog, crowd: Crowd, startMs: number) {
   }
   if (feedlog.running) {
     await until(async () => (await feedlog.anonymous.get('/health/ready')).status === 200, 90_000);
-    await crowd.write(5);
+    await load.write(5);
   } else await feedlog.start();
-  await crowd.audit();
+  await load.audit();
   expect(feedlog.output).not.toContain('"level":"error"');
   counts.audits++;
   return victim;
@@ -69,25 +69,25 @@ async function round(feedlog: Feedlog, crowd: Crowd, startMs: number) {
 
 async function oneServer() {
   const feedlog = new Feedlog();
-  let crowd: Crowd | undefined;
+  let load: MixedLoad | undefined;
   try {
     let began = Date.now();
     await feedlog.start();
     const startMs = Date.now() - began;
-    crowd = await Crowd.on(feedlog, new Web(publisher), random);
-    crowd.pruning = await PruningLoad.on(feedlog, publisher, rng(random() * 2 ** 31));
+    load = await MixedLoad.on(feedlog, new Sites(publisher), random);
+    load.pruning = await PruningLoad.on(feedlog, publisher, rng(random() * 2 ** 31));
     for (let rounds = 0; rounds < ROUNDS_FOR_ONE_SERVER && counts.kills < KILLS; rounds++) {
       began = Date.now();
-      const victim = await round(feedlog, crowd, startMs);
+      const victim = await round(feedlog, load, startMs);
       progress(`kill ${counts.kills} of ${KILLS} (${victim}): whole after ${Date.now() - began} ms`);
     }
-    counts.writes += crowd.acknowledged;
-    counts.pruned += crowd.pruning.pruned;
+    counts.writes += load.acknowledged;
+    counts.pruned += load.pruning.pruned;
   } catch (error) {
     process.stderr.write(`Failed after kill ${counts.kills}. Kept ${feedlog.dataDir}. Output:\n${feedlog.output}\n`);
     throw error;
   } finally {
-    await Promise.all([crowd?.stop(), discard(feedlog)]);
+    await Promise.all([load?.stop(), discard(feedlog)]);
   }
   await feedlog.destroy();
 }

@@ -3,10 +3,10 @@ import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { loopback } from '../support/loopback.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { idle } from './support/audit.js';
-import { Crowd } from './support/mixed-load.js';
+import { MixedLoad } from './support/mixed-load.js';
 import { itInFull, progress, SEED, SOAK_MINUTES } from './support/options.js';
 import { MIB, Probe, type Usage } from './support/probe.js';
-import { Web } from './support/sites.js';
+import { Sites } from './support/sites.js';
 
 const WRITES_IN_A_VISIT = 500;
 /** How far the last third of the run may lie above the middle one. The first is for warming up. */
@@ -20,23 +20,23 @@ const random = rng(SEED);
  * New users come, write and are checked, and then erase their accounts. The shared feeds stop growing, and the private ones
  * go with their owners, so caches that fill up are not taken for leaks.
  */
-async function visit(feedlog: Feedlog, web: Web, broken: string) {
+async function visit(feedlog: Feedlog, sites: Sites, broken: string) {
   const login = { url: publisher.feed(posts(1, 50)).url, username: 'name', password: 'secret' };
-  const crowd = await Crowd.on(feedlog, web, random);
+  const load = await MixedLoad.on(feedlog, sites, random);
   try {
-    await crowd.write(WRITES_IN_A_VISIT);
-    await crowd.audit({ verify: false });
-    for (const { user } of crowd.actors) {
+    await load.write(WRITES_IN_A_VISIT);
+    await load.audit({ verify: false });
+    for (const { user } of load.actors) {
       await user.ok('POST', '/source', login);
       await user.list('/userfeeds?q=post');
       expect((await user.send('POST', '/source', { url: broken })).status).toBe(422);
       await user.ok('DELETE', '/user', { password: PASSWORD });
     }
     await idle(feedlog);
-    return crowd.acknowledged;
+    return load.acknowledged;
   } finally {
-    await crowd.stop();
-    web.webhook.bodies.length = 0;
+    await load.stop();
+    sites.webhook.bodies.length = 0;
   }
 }
 
@@ -50,12 +50,12 @@ itInFull(
   async () => {
     const broken = await loopback(({ socket }) => socket.destroy());
     const feedlog = await new Feedlog(probe.settings).start();
-    const web = new Web(publisher, 20);
+    const sites = new Sites(publisher, 20);
     const samples: Usage[] = [];
     let writes = 0;
     try {
       for (const began = Date.now(); Date.now() - began < SOAK_MINUTES * 60_000 || samples.length < 3;) {
-        writes += await visit(feedlog, web, broken.url);
+        writes += await visit(feedlog, sites, broken.url);
         const usage = await probe.measure(feedlog);
         samples.push(usage);
         const shown = { ...usage, held: `${(usage.held / MIB).toFixed(1)} MiB`, rss: `${(usage.rss / MIB) | 0} MiB` };

@@ -5,9 +5,9 @@ import { Feedlog } from '../support/feedlog.js';
 import { Mongod } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { Crowd } from './support/mixed-load.js';
+import { MixedLoad } from './support/mixed-load.js';
 import { itInFull, SEED } from './support/options.js';
-import { Web } from './support/sites.js';
+import { Sites } from './support/sites.js';
 
 describeWithEventStore('a leader that is paused until another has taken over', () => {
   const publisher = Publisher.forTests();
@@ -20,28 +20,28 @@ describeWithEventStore('a leader that is paused until another has taken over', (
       const rows = await mongod.use((database) => database.collection<Checkpoint>('checkpoints').find().toArray());
       return rows.filter(({ _id }) => !_id.includes('@')).map(({ leader }) => leader);
     };
-    let crowd: Crowd | undefined;
+    let load: MixedLoad | undefined;
     try {
       await workers[0]!.start();
       await Promise.all([workers[1]!.start(), api!.start()]);
-      crowd = await Crowd.on(api!, new Web(publisher), rng(SEED));
+      load = await MixedLoad.on(api!, new Sites(publisher), rng(SEED));
       for (const leader of workers) {
         const [paused] = await leaders();
-        await crowd.write(30);
+        await load.write(30);
         leader.process.kill('SIGSTOP');
         await until(async () => !(await leaders()).includes(paused!), 60_000);
         // What it holds is now stale, and its polls and jobs have gone to the other.
-        await crowd.write(30);
-        await crowd.audit();
-        await crowd.write(10);
+        await load.write(30);
+        await load.audit();
+        await load.write(10);
         leader.process.kill('SIGCONT');
-        await crowd.write(30);
-        await crowd.audit();
+        await load.write(30);
+        await load.audit();
         expect(await leaders()).not.toContain(paused);
       }
     } finally {
       for (const worker of workers) worker.process?.kill('SIGCONT');
-      await crowd?.stop();
+      await load?.stop();
       await Promise.all([api!, ...workers].map((node) => node.destroy())).finally(() => mongod.destroy());
     }
   });

@@ -1,12 +1,12 @@
 import { describeWithEventStore, EVENTSTORE_URL, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog } from '../support/feedlog.js';
-import { Gate } from '../support/faults/fault-proxy.js';
+import { FaultProxy } from '../support/faults/fault-proxy.js';
 import { Load } from '../support/generators/load.js';
 import { Mongod } from '../support/databases/mongod.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
-const [mongod, mongoGate, logGate] = [new Mongod(), new Gate(), new Gate()];
+const [mongod, mongoProxy, logProxy] = [new Mongod(), new FaultProxy(), new FaultProxy()];
 const feedlog = new Feedlog();
 const publisher = Publisher.forTests();
 
@@ -27,32 +27,32 @@ async function reader() {
 
 beforeAll(async () => {
   feedlog.settings = {
-    MONGODB_URI: await mongoGate.before((await mongod.start()).uri()),
-    ...newLogSettings(EVENTSTORE_URL && (await logGate.before(EVENTSTORE_URL))),
+    MONGODB_URI: await mongoProxy.before((await mongod.start()).uri()),
+    ...newLogSettings(EVENTSTORE_URL && (await logProxy.before(EVENTSTORE_URL))),
   };
 });
 
-afterEach(() => [mongoGate, logGate].forEach((gate) => gate.set('open')));
+afterEach(() => [mongoProxy, logProxy].forEach((proxy) => proxy.set('open')));
 
 afterAll(async () => {
   await feedlog.destroy().finally(() => mongod.destroy());
-  for (const gate of [mongoGate, logGate]) gate.close();
+  for (const proxy of [mongoProxy, logProxy]) proxy.close();
 });
 
 it('waits for databases that are not up yet, and says which', async () => {
-  for (const gate of [mongoGate, logGate]) gate.set('shut');
+  for (const proxy of [mongoProxy, logProxy]) proxy.set('shut');
   await feedlog.listen();
   for (const database of EVENTSTORE_URL ? ['MongoDB', 'EventStoreDB'] : ['MongoDB'])
     expectUnavailable(await health(), database);
   expect((await feedlog.anonymous.get('/health/live')).status).toBe(200);
-  for (const gate of [mongoGate, logGate]) gate.set('open');
+  for (const proxy of [mongoProxy, logProxy]) proxy.set('open');
   await until(() => feedlog.output.includes('is listening'));
   await recovered();
 });
 
 it.each(['shut', 'frozen'] as const)('does what it can while MongoDB is %s, and recovers', async (state) => {
   const { user, source, entries } = await reader();
-  mongoGate.set(state);
+  mongoProxy.set(state);
   const [ready, refresh] = await Promise.all([health(), user.send('POST', `/source/${source.id}/refresh`)]);
   for (const answer of [ready, refresh]) expectUnavailable(answer, 'MongoDB');
   expect(ready.text).not.toContain('EventStoreDB');
@@ -60,7 +60,7 @@ it.each(['shut', 'frozen'] as const)('does what it can while MongoDB is %s, and 
   expect(await user.list('/userfeeds?is_read=false')).toEqual([entries[1]]);
   const comment = await user.ok('POST', '/comment', { feed: entries[0].id, message: 'Meanwhile' });
 
-  mongoGate.set('open');
+  mongoProxy.set('open');
   await recovered();
   await until(async () => (await user.get(`/feed/${entries[0].id}`)).status === 200);
   expect(await user.list(`/feed/${entries[0].id}`)).toEqual([comment]);
@@ -69,14 +69,14 @@ it.each(['shut', 'frozen'] as const)('does what it can while MongoDB is %s, and 
 describeWithEventStore('EventStoreDB', () => {
   it.each(['shut', 'frozen'] as const)('when %s, stops commands and not queries, and is found again', async (state) => {
     const { user, entries } = await reader();
-    logGate.set(state);
+    logProxy.set(state);
     const ready = await health();
     for (const answer of [ready, await user.send('POST', '/category', { name: 'Refused' })])
       expectUnavailable(answer, 'EventStoreDB');
     expect(ready.text).not.toContain('MongoDB');
     expect(await user.list('/userfeeds')).toEqual(entries);
 
-    logGate.set('open');
+    logProxy.set('open');
     await recovered();
     const category = await user.ok('POST', '/category', { name: 'Taken' });
     expect(await user.list('/categories')).toEqual([category]);
@@ -85,7 +85,7 @@ describeWithEventStore('EventStoreDB', () => {
   it('does not get an append twice when its answer is lost', async () => {
     const user = await feedlog.user();
     await user.list('/categories');
-    const lost = logGate.loseAnswerTo('Only once');
+    const lost = logProxy.loseAnswerTo('Only once');
     const category = await user.ok('POST', '/category', { name: 'Only once' });
     await lost;
     expect(await user.list('/categories')).toEqual([category]);
@@ -94,10 +94,10 @@ describeWithEventStore('EventStoreDB', () => {
 
   it('loses and doubles nothing when both databases come and go under load', async () => {
     const load = await new Load([feedlog]).start(publisher);
-    for (const gate of [logGate, mongoGate, logGate]) {
-      gate.set('shut');
+    for (const proxy of [logProxy, mongoProxy, logProxy]) {
+      proxy.set('shut');
       await until(async () => (await health()).status === 503);
-      gate.set('open');
+      proxy.set('open');
       await load.goesOn();
     }
     await load.verify(feedlog);

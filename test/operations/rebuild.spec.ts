@@ -7,7 +7,7 @@ import { Load } from '../support/generators/load.js';
 import { built } from '../support/databases/logs.js';
 import { mongoUri, withMongo } from '../support/mongo.js';
 import { posts, Publisher } from '../support/publisher.js';
-import { Crowd, SEED } from '../support/generators/random-commands.js';
+import { RandomCommands, SEED } from '../support/generators/random-commands.js';
 import { documentsOf, eventsOf, readModels, replay } from '../support/generators/replay.js';
 import { article } from '../support/scraping.js';
 import { until } from '../support/until.js';
@@ -15,7 +15,7 @@ import { until } from '../support/until.js';
 const faults = new Faults();
 const feedlog = Feedlog.forTests(faults.settings);
 const publisher = Publisher.forTests();
-const crowd = new Crowd(feedlog, publisher);
+const randomCommands = new RandomCommands(feedlog, publisher);
 
 const admin = (path: string) => feedlog.operator.list(`/admin/${path}`);
 const status = async (name: string) => (await admin('projections')).find((each) => each.name === name);
@@ -50,12 +50,12 @@ async function liveDocuments() {
   });
 }
 
-/** All that the crowd's users can ask, less what the next poll may change. */
+/** All that the random commands' users can ask, less what the next poll may change. */
 function answers() {
   const lists = ['/source', '/categories', '/userfeeds', '/userfeeds?q=text', '/apikeys', '/scrape'];
   const polling = { lastFetchedAt: null, nextFetchAt: null, error: null, failingSince: null };
   return Promise.all(
-    crowd.users.map(async (user) => {
+    randomCommands.users.map(async (user) => {
       const [sources, ...rest] = await Promise.all(lists.map((path) => user.list(path)));
       const oldest = rest[1]!.slice(-2).flatMap(({ id }) => [`/feed/${id}`, `/userfeed/${id}/history`]);
       const more = await Promise.all([user.ok('GET', '/unread'), ...oldest.map((path) => user.list(path))]);
@@ -67,19 +67,19 @@ function answers() {
 
 // Every test starts from the accounts and events that these random commands leave.
 beforeAll(async () => {
-  await crowd.gather();
-  const steps = crowd.steps(4);
+  await randomCommands.gather();
+  const steps = randomCommands.steps(4);
   const [crashAt] = fc.sample(fc.noBias(fc.integer({ min: 8, max: 16 })), { seed: SEED, numRuns: 1 });
   for (let turn = 0; steps.length > 0; turn++) {
-    const running = steps.splice(0, 4).map((step) => crowd.perform(step));
+    const running = steps.splice(0, 4).map((step) => randomCommands.perform(step));
     if (turn === crashAt) await Promise.race(running).then(() => feedlog.restart('SIGKILL'));
     await Promise.all(running);
   }
-  await crowd.askForFullText();
-  crowd.stopPublishing();
+  await randomCommands.askForFullText();
+  randomCommands.stopPublishing();
   await settled();
   const live = await liveDocuments();
-  expect(crowd.faults).toEqual([]);
+  expect(randomCommands.faults).toEqual([]);
   expect(Object.keys(live).filter((name) => live[name].length === 0)).toEqual([]);
 }, 120_000);
 
@@ -108,12 +108,12 @@ describe('after random commands, several at once and through a crash', () => {
 
   it('verifying finds no difference, and a rebuild gives the same read models and fetches nothing', async () => {
     await settled();
-    const [live, { fetched }] = [await liveDocuments(), crowd];
+    const [live, { fetched }] = [await liveDocuments(), randomCommands];
     for (const { name } of await admin('projections'))
       expect(await feedlog.operator.ok('POST', `/admin/projections/${name}/verify`)).toMatchObject({ differences: [] });
     await rebuildAll();
     expect(await liveDocuments()).toEqual(live);
-    expect(crowd.fetched).toBe(fetched);
+    expect(randomCommands.fetched).toBe(fetched);
   });
 
   it('rebuilding and verifying under load change no answer, and lose no write', async () => {

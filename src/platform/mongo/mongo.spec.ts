@@ -1,21 +1,21 @@
 import { Schema } from 'mongoose';
-import { Gate } from '../../../test/support/faults/fault-proxy.js';
+import { FaultProxy } from '../../../test/support/faults/fault-proxy.js';
 import { Mongod } from '../../../test/support/databases/mongod.js';
 import { stalledWrites } from '../../../test/support/faults/stalled-write.js';
 import { until } from '../../../test/support/until.js';
 import { isOutage, Mongo, UNSYNCED } from './mongo.js';
 
-const [mongod, gate] = [new Mongod(), new Gate()];
-const stallWrite = stalledWrites(gate);
+const [mongod, proxy] = [new Mongod(), new FaultProxy()];
+const stallWrite = stalledWrites(proxy);
 let mongo: Mongo;
 
 beforeAll(async () => {
-  mongo = await Mongo.connect(await gate.before((await mongod.start()).uri()));
+  mongo = await Mongo.connect(await proxy.before((await mongod.start()).uri()));
 });
 
 afterAll(async () => {
   await mongo.close();
-  gate.close();
+  proxy.close();
   await mongod.destroy();
 });
 
@@ -25,7 +25,7 @@ it.each([
 ])('fails a write as an outage when its socket %s before it is all sent', async (_, error) => {
   const { socket, failure } = await stallWrite(mongo.database);
   socket.destroy(error);
-  gate.set('open');
+  proxy.set('open');
   expect(isOutage(await failure)).toBe(true);
 });
 

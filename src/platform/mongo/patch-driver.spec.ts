@@ -2,21 +2,21 @@
 import { once } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import mongoose from 'mongoose';
-import { Gate } from '../../../test/support/faults/fault-proxy.js';
+import { FaultProxy } from '../../../test/support/faults/fault-proxy.js';
 import { Mongod } from '../../../test/support/databases/mongod.js';
 import { stalledWrites } from '../../../test/support/faults/stalled-write.js';
 
-const [mongod, gate] = [new Mongod(), new Gate()];
-const stallWrite = stalledWrites(gate);
+const [mongod, proxy] = [new Mongod(), new FaultProxy()];
+const stallWrite = stalledWrites(proxy);
 let client: mongoose.mongo.MongoClient;
 
 beforeAll(async () => {
-  client = new mongoose.mongo.MongoClient(await gate.before((await mongod.start()).uri()));
+  client = new mongoose.mongo.MongoClient(await proxy.before((await mongod.start()).uri()));
 });
 
 afterAll(async () => {
   await client.close();
-  gate.close();
+  proxy.close();
   await mongod.destroy();
 });
 

@@ -2,18 +2,18 @@ import { type Feedlog, PASSWORD } from '../../support/feedlog.js';
 import { posts } from '../../support/publisher.js';
 import { eventTypes } from '../../support/scraping.js';
 import { until } from '../../support/until.js';
-import type { Actor } from './simulated-user.js';
-import type { Web } from './sites.js';
+import type { SimulatedUser } from './simulated-user.js';
+import type { Sites } from './sites.js';
 
 const PATIENCE_MS = 90_000;
 const ALL = 'limit=1000';
 
 /** Expects a server that has recovered to hold all that its users were promised. */
-export async function audit(feedlog: Feedlog, web: Web, actors: Actor[]) {
+export async function audit(feedlog: Feedlog, sites: Sites, actors: SimulatedUser[]) {
   await until(async () => (await feedlog.anonymous.get('/health/ready')).status === 200, PATIENCE_MS);
   await idle(feedlog);
-  const sources = await Promise.all(actors.map((actor) => auditSources(actor, web)));
-  for (const feed of web.feeds.filter(({ fetched, published }) => fetched < published)) {
+  const sources = await Promise.all(actors.map((actor) => auditSources(actor, sites)));
+  for (const feed of sites.feeds.filter(({ fetched, published }) => fetched < published)) {
     const reader = sources.findIndex((own) => own.has(feed.page.url));
     if (reader < 0) continue;
     await actors[reader]!.user.ok('POST', `/source/${sources[reader]!.get(feed.page.url)}/refresh`);
@@ -21,10 +21,10 @@ export async function audit(feedlog: Feedlog, web: Web, actors: Actor[]) {
   }
   await Promise.all(
     actors.flatMap((actor, index) => [
-      auditEntries(actor, web, sources[index]!),
+      auditEntries(actor, sites, sources[index]!),
       auditTexts(actor),
       auditSignUps(feedlog, actor),
-      auditTasks(actor, web),
+      auditTasks(actor, sites),
     ]),
   );
 }
@@ -59,7 +59,7 @@ function expectOnce(shown: string[], promised: string[]) {
 }
 
 /** Gives each source's id by its address, once its entries have come with no refresh to help. */
-async function auditSources({ user, sources }: Actor, web: Web) {
+async function auditSources({ user, sources }: SimulatedUser, sites: Sites) {
   const shown = await until(async () => {
     const list = await user.list(`/source?${ALL}`);
     return list.every(({ lastFetchedAt }) => lastFetchedAt) && list;
@@ -69,14 +69,14 @@ async function auditSources({ user, sources }: Actor, web: Web) {
     (shown as { url: string }[]).map(({ url }) => url),
     [...sources.keys()].map(({ page }) => page.url),
   );
-  for (const feed of web.feeds) if (ids.has(feed.page.url)) sources.set(feed, ids.get(feed.page.url));
+  for (const feed of sites.feeds) if (ids.has(feed.page.url)) sources.set(feed, ids.get(feed.page.url));
   return ids;
 }
 
-async function auditEntries({ user, flags }: Actor, web: Web, sources: Map<string, string>) {
+async function auditEntries({ user, flags }: SimulatedUser, sites: Sites, sources: Map<string, string>) {
   const entries = await user.list(`/userfeeds?content=false&${ALL}`);
   const recount: Record<string, number> = {};
-  for (const { page, published } of web.feeds) {
+  for (const { page, published } of sites.feeds) {
     const id = sources.get(page.url);
     if (!id) continue;
     const own = entries.filter(({ source }) => source === id);
@@ -101,7 +101,7 @@ async function auditEntries({ user, flags }: Actor, web: Web, sources: Map<strin
   for (const { id, is_read, is_starred } of entries) flags.set(id, { is_read, is_starred });
 }
 
-async function auditTexts({ user, categories, comments }: Actor) {
+async function auditTexts({ user, categories, comments }: SimulatedUser) {
   expectOnce(
     (await user.list(`/categories?${ALL}`)).map(({ name }) => name),
     categories,
@@ -115,7 +115,7 @@ async function auditTexts({ user, categories, comments }: Actor) {
 }
 
 /** A sign-up that got no answer has left a whole account, or a free name. */
-async function auditSignUps({ anonymous }: Feedlog, { signUps }: Actor) {
+async function auditSignUps({ anonymous }: Feedlog, { signUps }: SimulatedUser) {
   for (const [username, granted] of signUps) {
     const credentials = { username, password: PASSWORD };
     const { status } = await anonymous.send('POST', '/user', credentials);
@@ -126,7 +126,7 @@ async function auditSignUps({ anonymous }: Feedlog, { signUps }: Actor) {
   signUps.clear();
 }
 
-async function auditTasks({ user, tasks }: Actor, { webhook }: Web) {
+async function auditTasks({ user, tasks }: SimulatedUser, { webhook }: Sites) {
   const shown = await user.list(`/scrape?${ALL}`);
   expectOnce(
     shown.map(({ taskId }) => taskId),

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Random, rng } from '../../bench/race/origin/random.js';
 import type { Feedlog } from '../../support/feedlog.js';
 import { until } from '../../support/until.js';
-import { Actor, Unanswered } from './simulated-user.js';
+import { SimulatedUser, Unanswered } from './simulated-user.js';
 import { audit, verifyProjections } from './audit.js';
-import type { Web } from './sites.js';
+import type { Sites } from './sites.js';
 import type { PruningLoad } from './pruning-load.js';
 
 const USERS = 3;
 
 /** Mixed load from several users, and the check of what it was promised. */
-export class Crowd {
+export class MixedLoad {
   /** Runs beside the users, if set. */
   pruning?: PruningLoad;
   private running: Promise<void>[] = [];
@@ -19,15 +19,15 @@ export class Crowd {
 
   private constructor(
     private readonly feedlog: Feedlog,
-    private readonly web: Web,
-    readonly actors: Actor[],
+    private readonly sites: Sites,
+    readonly actors: SimulatedUser[],
   ) {}
 
-  static async on(feedlog: Feedlog, web: Web, random: Random) {
+  static async on(feedlog: Feedlog, sites: Sites, random: Random) {
     const users = await Promise.all(Array.from({ length: USERS }, () => feedlog.user()));
-    const actors = users.map((user) => new Actor(user, web, rng(random() * 2 ** 31)));
+    const actors = users.map((user) => new SimulatedUser(user, sites, rng(random() * 2 ** 31)));
     await Promise.all(actors.map((actor) => actor.subscribe()));
-    return new Crowd(feedlog, web, actors);
+    return new MixedLoad(feedlog, sites, actors);
   }
 
   get acknowledged() {
@@ -53,12 +53,12 @@ export class Crowd {
   async audit({ verify = true } = {}) {
     await this.stop();
     expect(this.faults).toEqual([]);
-    await audit(this.feedlog, this.web, this.actors);
+    await audit(this.feedlog, this.sites, this.actors);
     await this.pruning?.audit();
     if (verify) await verifyProjections(this.feedlog);
   }
 
-  private async act(actor: Actor | PruningLoad) {
+  private async act(actor: SimulatedUser | PruningLoad) {
     while (!this.stopped) {
       await actor.step().catch((error: unknown) => {
         if (!(error instanceof Unanswered)) this.faults.push(error);

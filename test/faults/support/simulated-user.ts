@@ -1,7 +1,7 @@
 import { int, pick, type Random } from '../../bench/race/origin/random.js';
 import { PASSWORD, type User } from '../../support/feedlog.js';
 import { opml, outline } from '../../support/publisher.js';
-import type { GrowingFeed, Web } from './sites.js';
+import type { GrowingFeed, Sites } from './sites.js';
 
 /** A 503, or no answer: the write may or may not have happened. */
 export class Unanswered extends Error {}
@@ -10,7 +10,7 @@ export class Unanswered extends Error {}
 export type Flags = { is_read?: boolean; is_starred?: boolean };
 
 /** One user, who writes one thing at a time and notes what was acknowledged. */
-export class Actor {
+export class SimulatedUser {
   acknowledged = 0;
   /** Each name that was asked for, and whether it was granted. */
   readonly signUps = new Map<string, boolean>();
@@ -24,7 +24,7 @@ export class Actor {
 
   constructor(
     readonly user: User,
-    private readonly web: Web,
+    private readonly sites: Sites,
     private readonly random: Random,
   ) {}
 
@@ -86,7 +86,7 @@ export class Actor {
   };
 
   private readonly scrape = async () => {
-    const order = { url: this.web.article.url, webhook: this.web.webhook.url, stages: ['sentimentAnalysis'] };
+    const order = { url: this.sites.article.url, webhook: this.sites.webhook.url, stages: ['sentimentAnalysis'] };
     this.tasks.push((await this.call('POST', '/scrape', order)).taskId);
   };
 
@@ -111,7 +111,7 @@ export class Actor {
   }
 
   private untriedFeed() {
-    const feed = this.web.feeds.find((each) => !this.tried.has(each)) ?? this.web.newFeed();
+    const feed = this.sites.feeds.find((each) => !this.tried.has(each)) ?? this.sites.newFeed();
     this.tried.add(feed);
     return feed;
   }

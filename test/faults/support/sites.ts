@@ -23,7 +23,7 @@ export class GrowingFeed {
 }
 
 /** What the users of one server subscribe to, scrape and are called back at. */
-export class Web {
+export class Sites {
   readonly feeds: GrowingFeed[] = [];
   readonly article;
   readonly webhook;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
 /** Relays TCP to a test's database, and fails in the ways that a network or a server does. */
-export class Gate {
+export class FaultProxy {
   /** `shut` drops every connection, and `frozen` keeps them and passes nothing. */
   private state: 'open' | 'shut' | 'frozen' = 'open';
   private readonly sockets = new Set<Socket>();
@@ -10,14 +10,14 @@ export class Gate {
   private trap?: { text: string; sprung: () => void };
   private target!: URL;
 
-  /** Gives a connection string for one host that leads through the gate. */
+  /** Gives a connection string for one host that leads through the proxy. */
   async before(url: string) {
     this.target = new URL(url);
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     return url.replace(this.target.host, `127.0.0.1:${(this.server.address() as AddressInfo).port}`);
   }
 
-  set(state: Gate['state']) {
+  set(state: FaultProxy['state']) {
     this.state = state;
     for (const socket of this.sockets) {
       if (state === 'shut') socket.destroy();

@@ -19,7 +19,7 @@ export interface Step {
 const pick = <Thing>(things: Thing[], n: number) => things[n % things.length];
 
 /** Users and publishers who do whatever the steps say. A command may be refused, or cut off by a crash. */
-export class Crowd {
+export class RandomCommands {
   readonly users: User[] = [];
   readonly faults: string[] = [];
   private readonly feeds: { page: Page; items: Item[] }[] = [];
