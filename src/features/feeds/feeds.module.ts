@@ -4,7 +4,7 @@ import { EditsModel } from './entries/edit.projection.js';
 import { EntriesModel } from './entries/entry.projection.js';
 import * as closingCommands from './registry/closing.commands.js';
 import { FeedFinder } from './registry/feed-finder.js';
-import * as pastQueries from './feed/feed-past.queries.js';
+import * as historyQueries from './feed/feed-history.queries.js';
 import { FeedRegistry } from './registry/feed-registry.js';
 import * as feedCommands from './registry/feed.commands.js';
 import { FeedsModel } from './feed/feed.projection.js';
@@ -61,7 +61,7 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     SparedEntries,
     ...handlersIn(pruneCommands, compactionCommands, pruningQueries),
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
-    ...handlersIn(closingCommands, ingestCommands, queries, pastQueries, timelineQueries),
+    ...handlersIn(closingCommands, ingestCommands, queries, historyQueries, timelineQueries),
   ],
 })
 export class FeedsModule {}

@@ -91,7 +91,7 @@ export class KnownIdentities {
   /** The entries that have one of these hashes in a field, newest first. */
   having(field: HashField, hashes: string[]): KnownEntry[] {
     this.lookups.push({ field, hashes });
-    // Looking up by the first four bytes, as a number, spares making a string for each row.
+    // Looking up by the first four bytes, as a number, avoids making a string for each row.
     const wanted = new Map<number, number>();
     const firstBytes = new Uint8Array(256);
     for (const hex of this.blocks.some(({ seqs }) => seqs.length > 0) ? hashes : []) {

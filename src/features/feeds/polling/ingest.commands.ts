@@ -30,7 +30,7 @@ export class IngestDocument extends Command<Ingested> {
     readonly document: RawDocument,
     readonly coverage: Coverage,
     readonly requesters: Requesters,
-    /** The document's diff against no entries, if the caller has it. It spares a new feed a second parse. */
+    /** The document's diff against no entries, if the caller has it, so that a new feed is not parsed twice. */
     readonly firstDiff?: FeedDiff,
   ) {
     super();

@@ -97,7 +97,7 @@ const NO_VALIDATORS = { etag: null, lastModified: null, date: 0 };
 export const UNREAD = { ...NO_VALIDATORS, hash: null };
 
 /** Some servers answer 304 for ever, so once a week a poll goes without validators. */
-export function startingPoint(state: PollState, now: number): PollState {
+export function stateAtPollStart(state: PollState, now: number): PollState {
   const weekly = now - state.fullFetchAt >= WEEK_MS && { ...NO_VALIDATORS, fullFetchAt: now };
   const upgraded = state.readerVersion !== READER_VERSION && { ...UNREAD, readerVersion: READER_VERSION };
   return { ...UNPOLLED, ...state, ...weekly, ...upgraded, fetchedAt: now };
@@ -125,7 +125,7 @@ export function withValidators(state: PollState, status: number, headers: Respon
 }
 
 /** Counts from the poll's start, so that a clock that jumps during the poll cannot postpone the next. */
-export function planned(state: PollState, headers: ResponseHeaders, random: number): PollState {
+export function withNextPollTime(state: PollState, headers: ResponseHeaders, random: number): PollState {
   const { ttlMinutes, failures, changedAt, fetchedAt: now } = state;
   const plannedAt = nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now });
   return { ...state, plannedAt };

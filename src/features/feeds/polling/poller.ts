@@ -33,9 +33,9 @@ import {
   dateOf,
   hostOf,
   isOldAddressDue,
-  planned,
+  withNextPollTime,
   type PollState,
-  startingPoint,
+  stateAtPollStart,
   UNREAD,
   withValidators,
 } from './poll-state.js';
@@ -63,7 +63,7 @@ export interface Poll {
   background?: boolean;
 }
 
-export interface Polled extends PollResult {
+export interface PollOutcome extends PollResult {
   /** To be saved only now that the events are in the log, or a crash would skip them for good. */
   state: PollState;
   host: string;
@@ -84,17 +84,17 @@ export class Poller {
     private readonly throttle: IngestThrottle,
   ) {}
 
-  async poll(poll: Poll): Promise<Polled> {
+  async poll(poll: Poll): Promise<PollOutcome> {
     const ended = pollSeconds.startTimer();
     const polled = await this.attempt(poll);
     ended({ outcome: polled.outcome });
     return polled;
   }
 
-  private async attempt(poll: Poll): Promise<Polled> {
+  private async attempt(poll: Poll): Promise<PollOutcome> {
     const feed = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (current) => ({ ...current }));
     const { move, credentials } = feed;
-    const state = startingPoint(poll.state, Date.now());
+    const state = stateAtPollStart(poll.state, Date.now());
     const triesOldAddress = move && (poll.forSubscriber || isOldAddressDue(state, move.from, feed.url));
     let [url, addressLost, response] = [feed.url, false, poll.first?.response];
     try {
@@ -137,7 +137,7 @@ export class Poller {
       return {
         outcome: events.some(({ type }) => type === 'FeedFetched') ? 'changed' : 'unchanged',
         discovered,
-        state: planned({ ...next, movingTo, failures: 0, error: null }, response.headers, Math.random()),
+        state: withNextPollTime({ ...next, movingTo, failures: 0, error: null }, response.headers, Math.random()),
         host: hostOf(url),
         addressLost,
       };
@@ -194,7 +194,7 @@ export class Poller {
     const pause = status === 503 && retryAfterMs(headers);
     if (pause) await this.rows.pauseFeed(poll.feed, Date.now() + pause);
     const state = { ...poll.state, failures: poll.state.failures + 1, error: reason, movingTo: null };
-    return gone ? { ...state, plannedAt: NEVER } : planned(state, headers, Math.random());
+    return gone ? { ...state, plannedAt: NEVER } : withNextPollTime(state, headers, Math.random());
   }
 
   /** A feed's stream is shared, so its events never name the user who asked for the poll. */

@@ -19,7 +19,7 @@ import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
 import { FETCH_TIMEOUT_MS, pausedReason } from './feed-fetcher.js';
 import { newRow, PollRows } from './poll-rows.js';
 import { dueTime, type PollRow } from './poll-state.js';
-import { type Poll, type Polled, Poller } from './poller.js';
+import { type Poll, type PollOutcome, Poller } from './poller.js';
 import { StartSources } from './start-sources.commands.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
 import { OverQuota } from '../../accounts/account/storage.contract.js';
@@ -136,7 +136,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     row: PollRow,
     poll: Omit<Poll, 'feed' | 'state' | 'users'>,
     asker?: PendingSource,
-  ): Promise<Polled> {
+  ): Promise<PollOutcome> {
     const feed = row._id;
     const pending = [...(row.pending ?? []), ...(asker ? [asker] : [])];
     const state = { ...row.state, triedFor: pending.map(({ source }) => source) };
@@ -157,6 +157,6 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 }
 
-function release({ state, host }: Polled): Release<PollRow> {
+function release({ state, host }: PollOutcome): Release<PollRow> {
   return { dueAt: state.plannedAt, set: { state, group: host } };
 }

@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
-import { GetFeedAt } from '../../feeds/feed/feed-past.queries.js';
+import { GetFeedAt } from '../../feeds/feed/feed-history.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { feedStream } from '../../feeds/feed/feed.events.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
