@@ -1,5 +1,5 @@
-import { diffFeed } from '../../src/features/feeds/identity/diff-feed.js';
-import type { DiffOutcome, EntryVersion } from '../../src/features/feeds/identity/feed-diff.js';
+import { diffFeed } from '../../src/features/feeds/diff/diff-feed.js';
+import type { DiffOutcome, EntryVersion } from '../../src/features/feeds/diff/feed-diff.js';
 
 const FEED_URL = 'https://site.test/blog/feed.xml';
 

@@ -12,7 +12,7 @@ import * as queries from './feed/feed.queries.js';
 import * as pollCommands from './polling/poll.commands.js';
 import { FeedFetcher } from './polling/feed-fetcher.js';
 import * as ingestCommands from './polling/ingest.commands.js';
-import { PollRows } from './polling/poll-rows.js';
+import { PollRows } from './polling/schedule/poll-rows.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
 import * as processingCommands from './entries/processing.commands.js';

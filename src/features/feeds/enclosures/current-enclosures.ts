@@ -3,7 +3,7 @@ import { Schema } from 'mongoose';
 import { batchedBulkWrite, isOutage, Mongo } from '../../../platform/mongo/mongo.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import { entriesFilter, type EntryBody, entryId } from '../feed/feed.contract.js';
-import type { FeedDiff } from '../identity/feed-diff.js';
+import type { FeedDiff } from '../diff/feed-diff.js';
 
 type Row = Pick<EntryBody, '_id' | 'enclosures'>;
 

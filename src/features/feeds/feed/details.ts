@@ -1,5 +1,5 @@
 import { includes } from '../../../platform/primitives/ranges.js';
-import type { FeedDiff } from '../identity/feed-diff.js';
+import type { FeedDiff } from '../diff/feed-diff.js';
 import type { FeedEvent } from './feed.events.js';
 import type { FeedSummary } from './pruning.events.js';
 

@@ -1,7 +1,7 @@
 // What a feed's state remembers of entries that keep being revised: how often, and which of their parts stayed the same.
 import { crc32 } from 'node:zlib';
 import { includes, type Ranges } from '../../../platform/primitives/ranges.js';
-import type { EntryVersion } from '../identity/feed-diff.js';
+import type { EntryVersion } from '../diff/feed-diff.js';
 
 const HOUR_MS = 3600 * 1000;
 const FREE_REVISIONS = 5;

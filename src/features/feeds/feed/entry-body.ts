@@ -1,4 +1,4 @@
-import type { EntryVersion } from '../identity/feed-diff.js';
+import type { EntryVersion } from '../diff/feed-diff.js';
 
 export type EntryFields = Omit<EntryVersion, 'identity'>;
 

@@ -3,7 +3,7 @@ import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import { type Credentials, entryId, type EntryProcessing } from './feed.contract.js';
 import type { FeedDetails } from '../parsing/feed-document.js';
-import type { EntryDetails, EntryVersion, NewEntry } from '../identity/feed-diff.js';
+import type { EntryDetails, EntryVersion, NewEntry } from '../diff/feed-diff.js';
 import type { EventStamp, PruningEvent, SparedEntriesErased } from './pruning.events.js';
 
 /** Only older events have `sortKey`: the entry's date, raised to above that of every entry discovered before it. */

@@ -7,7 +7,7 @@ import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { type Credentials, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
 import { moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
-import type { DiffOutcome } from '../identity/feed-diff.js';
+import type { DiffOutcome } from '../diff/feed-diff.js';
 import {
   copyRows,
   forgetIdentities,

@@ -1,6 +1,6 @@
 // What a feed remembers of a permanent redirect, so that it can return to the address that people know it by.
 import { intersect, type Ranges } from '../../../platform/primitives/ranges.js';
-import type { FeedDiff } from '../identity/feed-diff.js';
+import type { FeedDiff } from '../diff/feed-diff.js';
 
 export interface FetchSummary {
   title: string | null;

@@ -1,8 +1,8 @@
 import { given } from '../../../../test/support/given.js';
 import { type Item, posts, rss } from '../../../../test/support/publisher.js';
 import { type Feed, feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
-import { diffFeed } from '../identity/diff-feed.js';
-import type { Known } from '../identity/feed-diff.js';
+import { diffFeed } from '../diff/diff-feed.js';
+import type { Known } from '../diff/feed-diff.js';
 import { copyRows, forgetIdentities } from '../identity/identity-store.js';
 import { diffDocument } from './diff-document.js';
 

@@ -1,6 +1,6 @@
 import { between, includes, type Ranges, rangesOf, union } from '../../../platform/primitives/ranges.js';
 import type { Feed } from '../feed/feed.js';
-import type { DiffOutcome, Known } from '../identity/feed-diff.js';
+import type { DiffOutcome, Known } from '../diff/feed-diff.js';
 import { copyRows, findIdentities } from '../identity/identity-store.js';
 
 /** A document's items are nearly always among what the feed last offered, or among this many of its latest entries. */

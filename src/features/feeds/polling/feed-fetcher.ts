@@ -6,13 +6,13 @@ import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
-import type { diffFeed } from '../identity/diff-feed.js';
-import type { DiffOutcome, Known } from '../identity/feed-diff.js';
-import { hostOf } from './poll-state.js';
+import type { diffFeed } from '../diff/diff-feed.js';
+import type { DiffOutcome, Known } from '../diff/feed-diff.js';
+import { hostOf } from './schedule/poll-state.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
 export const FETCH_TIMEOUT_MS = 30_000;
-const DIFF_FEED = { file: new URL('../identity/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
+const DIFF_FEED = { file: new URL('../diff/diff-feed.js', import.meta.url), name: 'diffFeed', seconds: 30 };
 const ACCEPT =
   'application/atom+xml, application/rss+xml, application/feed+json, application/rdf+xml, application/xml;q=0.9, ' +
   'text/xml;q=0.9, application/json;q=0.8, text/html;q=0.7, */*;q=0.5';

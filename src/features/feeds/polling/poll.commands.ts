@@ -4,7 +4,7 @@ import { HeldRevisions } from '../restless/held-revisions.js';
 import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { Icons } from '../icons/icons.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
-import { PollRows, type SubscriberChange } from './poll-rows.js';
+import { PollRows, type SubscriberChange } from './schedule/poll-rows.js';
 import { Scheduler } from './scheduler.js';
 import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
 

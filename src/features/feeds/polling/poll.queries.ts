@@ -1,6 +1,6 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
-import { PollRows } from './poll-rows.js';
+import { PollRows } from './schedule/poll-rows.js';
 import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
 import { HOW_TO_MAKE_ROOM } from '../../accounts/account/storage.contract.js';
 import { Unavailable } from '../../../platform/primitives/problems.js';

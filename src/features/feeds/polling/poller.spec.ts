@@ -5,9 +5,9 @@ import { Unavailable } from '../../../platform/primitives/problems.js';
 import { logger } from '../../../platform/telemetry/logger.js';
 import type { FeedEvent } from '../feed/feed.events.js';
 import { type Coverage, feedAggregate } from '../feed/feed.js';
-import { diffFeed } from '../identity/diff-feed.js';
+import { diffFeed } from '../diff/diff-feed.js';
 import { IngestDocument, IngestDocumentHandler } from './ingest.commands.js';
-import { UNPOLLED } from './poll-state.js';
+import { UNPOLLED } from './schedule/poll-state.js';
 import { Poller } from './poller.js';
 
 const HOUR = 3_600_000;

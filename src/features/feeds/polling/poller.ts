@@ -27,7 +27,7 @@ import { Icons } from '../icons/icons.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
 import { IngestDocument } from './ingest.commands.js';
 import { OtherAddresses } from './other-addresses.js';
-import { PollRows } from './poll-rows.js';
+import { PollRows } from './schedule/poll-rows.js';
 import {
   conditionalHeaders,
   dateOf,
@@ -38,7 +38,7 @@ import {
   stateAtPollStart,
   UNREAD,
   withValidators,
-} from './poll-state.js';
+} from './schedule/poll-state.js';
 import { OverQuota } from '../../accounts/account/storage.contract.js';
 
 const INTERNAL_ERROR = "Feedlog met an unexpected error while reading this feed. The server's log has the details.";

@@ -1,4 +1,4 @@
-import { NONE_KNOWN } from '../identity/feed-diff.js';
+import { NONE_KNOWN } from '../diff/feed-diff.js';
 import { Injectable } from '@nestjs/common';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';

@@ -2,7 +2,7 @@ import { given } from '../../../../test/support/given.js';
 import { rss } from '../../../../test/support/stored-feed.js';
 import { upTo } from '../../../platform/primitives/ranges.js';
 import { feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
-import { diffFeed } from '../identity/diff-feed.js';
+import { diffFeed } from '../diff/diff-feed.js';
 import { copyRows } from '../identity/identity-store.js';
 import { type HeldRevision, holdBack } from './hold-back.js';
 

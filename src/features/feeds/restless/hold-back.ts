@@ -1,4 +1,4 @@
-import type { FeedDiff } from '../identity/feed-diff.js';
+import type { FeedDiff } from '../diff/feed-diff.js';
 import { type EditStreaks, mustWait } from '../feed/edit-streaks.js';
 
 /** A version that this many documents in a row have had is recorded without further wait. */

@@ -1,5 +1,5 @@
 import type { Enclosure, FeedDetails } from '../parsing/feed-document.js';
-import type { IdentityRows, Lookup } from './identity.js';
+import type { IdentityRows, Lookup } from '../identity/identity.js';
 
 /** Identities of the feed's stored entries. */
 export interface Known extends IdentityRows {

@@ -1,4 +1,4 @@
-import { retryAfterMs, timeUntil } from '../../../platform/outbound/retry-after.js';
+import { retryAfterMs, timeUntil } from '../../../../platform/outbound/retry-after.js';
 
 /** By lower-case name. */
 type Headers = Record<string, string | undefined>;

@@ -1,8 +1,8 @@
-import { parseDate } from '../../../platform/dates/dates.js';
-import { type Leased, NEVER } from '../../../platform/jobs/leased.js';
-import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
-import type { PendingSource } from '../feed/feed.contract.js';
-import type { IconRequest } from '../icons/icons.js';
+import { parseDate } from '../../../../platform/dates/dates.js';
+import { type Leased, NEVER } from '../../../../platform/jobs/leased.js';
+import type { ResponseHeaders } from '../../../../platform/outbound/outbound.js';
+import type { PendingSource } from '../../feed/feed.contract.js';
+import type { IconRequest } from '../../icons/icons.js';
 import { nextPollAt } from './cadence.js';
 
 const DAY_MS = 24 * 3600 * 1000;

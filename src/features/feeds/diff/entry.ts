@@ -4,7 +4,7 @@ import { sanitiseHtml } from '../../../platform/html/sanitising/sanitise.js';
 import { withoutTracking } from '../../../platform/html/tracking.js';
 import type { EntryDetails, EntryVersion } from './feed-diff.js';
 import type { Enclosure, Item } from '../parsing/feed-document.js';
-import { encodeIdentity, type Identity } from './identity.js';
+import { encodeIdentity, type Identity } from '../identity/identity.js';
 import { MAX_ENTRY_BYTES, MAX_URL_LENGTH } from '../parsing/limits.js';
 
 const SHORTENED_NOTICE = '<p><em>This entry is too large to store whole. The rest is on the publisher’s site.</em></p>';

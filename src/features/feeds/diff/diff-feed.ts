@@ -3,14 +3,20 @@ import { decodeText, hasDefaultLabel } from '../../../platform/html/decode.js';
 import type { DiffOutcome, DiffRequest, FeedDiff, Known } from './feed-diff.js';
 import { detailsToStore, enclosuresToStore, toEntry } from './entry.js';
 import type { FeedDocument, Item, ParsedFeed } from '../parsing/feed-document.js';
-import { identify, linkHash } from './fingerprint.js';
-import { encodeIdentity, type Identity, type ItemIdentity, type KnownEntry, KnownIdentities } from './identity.js';
+import { identify, linkHash } from '../identity/fingerprint.js';
+import {
+  encodeIdentity,
+  type Identity,
+  type ItemIdentity,
+  type KnownEntry,
+  KnownIdentities,
+} from '../identity/identity.js';
 import { findJson, openJsonFeed, startsAsJson } from '../parsing/json-feed.js';
 import { checkBodies, MAX_DIFF_LENGTH, tooMany, Unreadable } from '../parsing/limits.js';
-import { listingKey, matchItems } from './matching.js';
+import { listingKey, matchItems } from '../identity/matching.js';
 import { neighbourDates, oldestFirst } from './oldest-first.js';
-import { recogniseItems } from './raw-items.js';
-import { revisionsOf, withNewDetails } from './revisions.js';
+import { recogniseItems } from '../identity/raw-items.js';
+import { revisionsOf, withNewDetails } from '../identity/revisions.js';
 import { feedsOfPage, isWebPage } from '../parsing/web-page.js';
 import { openXmlFeed } from '../parsing/xml/xml-feed.js';
 import { findRoot } from '../parsing/xml/split-items.js';

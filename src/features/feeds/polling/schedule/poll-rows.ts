@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { leasedSchema, NEVER, UNHELD, woken } from '../../../platform/jobs/leased.js';
-import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { batchedBulkWrite, Mongo } from '../../../platform/mongo/mongo.js';
-import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
-import type { FailingPoll, PollTimes } from '../feed/feed.contract.js';
+import { leasedSchema, NEVER, UNHELD, woken } from '../../../../platform/jobs/leased.js';
+import { HostPauses } from '../../../../platform/host-pauses/host-pauses.js';
+import { batchedBulkWrite, Mongo } from '../../../../platform/mongo/mongo.js';
+import { CLOCK_SKEW_MS } from '../../../../platform/primitives/clock-skew.js';
+import type { FailingPoll, PollTimes } from '../../feed/feed.contract.js';
 import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
 
 /** A change in who subscribes to a feed. */
