@@ -23,7 +23,12 @@ async function serverOn(records: ExportedRecord[]) {
   const feedlog = new Feedlog({ ...clock.settings, FETCH_NETWORKS: '127.255.255.254/32' });
   afterTest(() => feedlog.destroy());
   const log = await openLog(feedlog.environment);
-  for (const { stream, revision, ...rest } of records) await log.append(stream, revision - 1, [rest]);
+  const begun = new Set<string>();
+  for (const { stream, revision, ...rest } of records) {
+    if (revision > 0 && !begun.has(stream)) await log.startAt(stream, revision);
+    begun.add(stream);
+    await log.append(stream, revision - 1, [rest]);
+  }
   await log.close();
   return feedlog.start();
 }

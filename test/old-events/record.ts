@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { exportText } from '../../src/cli/log/log-file.js';
+import { RemovedRecords } from '../../src/cli/log/removed-records.js';
 import { skipsStream } from '../../src/platform/projections/runner/projection.events.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
 import { afterTest, built, emptyLog, everything, open } from '../support/databases/logs.js';
@@ -23,9 +24,10 @@ it('records a log with one of every event, and the answers from it', async () =>
   const answers = await answersOf(feedlog, paths);
   await feedlog.stop();
 
-  const records = await everything(await withHousekeeping(feedlog));
+  const log = await withHousekeeping(feedlog);
+  const [records, removed] = [await everything(log), new RemovedRecords(new Set(), await log.truncatedSince(0))];
   const name = join(FOLDER, String(recordings().length + 1));
-  await writeFile(`${name}.ndjson`, exportText([records], { erasedMeanwhile: new Set(), truncated: new Map() }), {
+  await writeFile(`${name}.ndjson`, exportText([records], removed), {
     flag: 'wx',
   });
   await writeFile(`${name}.json`, `${JSON.stringify(answers, null, 2)}\n`);
