@@ -1,6 +1,7 @@
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { isOutage } from '../../../platform/mongo/mongo.js';
 import { intersect, type Ranges } from '../../../platform/primitives/ranges.js';
 import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate } from '../feed/feed.js';
@@ -73,8 +74,13 @@ export class ProtectEntriesHandler implements ICommandHandler<ProtectEntries> {
   ) {}
 
   async execute({ cause, feed, entries }: ProtectEntries): Promise<Ranges> {
-    const { proposal, pruned = [] } = (await this.prunes.find(feed)) ?? {};
-    if (intersect(entries, proposal?.entries ?? []).length === 0) return intersect(entries, pruned);
+    try {
+      const { proposal, pruned = [] } = (await this.prunes.find(feed)) ?? {};
+      if (intersect(entries, proposal?.entries ?? []).length === 0) return intersect(entries, pruned);
+    } catch (error) {
+      // The read model only saves loading the feed. The star or comment is already stored, so it must not fail with MongoDB.
+      if (!isOutage(error)) throw error;
+    }
     // A feed's stream is shared, so its events name no user.
     const { result } = await this.aggregates.decide(
       feedAggregate,
