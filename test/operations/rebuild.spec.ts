@@ -76,6 +76,7 @@ beforeAll(async () => {
     await Promise.all(running);
   }
   await randomCommands.askForFullText();
+  await randomCommands.prune();
   randomCommands.stopPublishing();
   await settled();
   const live = await liveDocuments();

@@ -43,6 +43,17 @@ export class RandomCommands {
     await user.ok('POST', '/source', { url: this.publisher.feed(posts(1, 1)).url, fullText: true });
   }
 
+  /** Prunes every feed, and first adds one in which an entry is sure to be pruned and another to be spared. */
+  async prune() {
+    const [user, page] = [await this.feedlog.user(), this.publisher.feed(posts(1, 3))];
+    const { id } = await user.ok('POST', '/source', { url: page.url });
+    page.publish(posts(3, 3));
+    await user.ok('POST', `/source/${id}/refresh`);
+    const [oldest] = await user.list(`/feed/${id}?order=oldest`);
+    await user.ok('PUT', `/userfeed/${oldest.id}`, { is_starred: true });
+    await this.feedlog.operator.ok('POST', '/admin/prune', { olderThanDays: 0 });
+  }
+
   stopPublishing() {
     for (const { page } of this.feeds) page.status = 304;
   }
