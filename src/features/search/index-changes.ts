@@ -83,7 +83,7 @@ function idsOf(feed: number, seqs: Ranges): Ranges {
 
 /** The copy of a spared event may come after later events of its entry, so the highest revision counts. */
 function noteText(touched: Map<number, TextEvents>, event: Recorded<EntryEvent>, isNew = false): void {
-  if (event.type === 'EntryProcessed' && !event.data.changes.fullText) return;
+  if (event.type === 'EntryDescribed' || (event.type === 'EntryProcessed' && !event.data.changes.fullText)) return;
   const id = entryId(event.data.feed, event.data.seq);
   const texts = touched.get(id) ?? { isNew };
   const part = event.type === 'EntryProcessed' ? 'fullText' : 'version';
