@@ -23,7 +23,6 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     ...TASK_READS,
     ...under('POST /scrape', ['', '/batch', '/:taskId/retry']),
     'DELETE /scrape/:taskId',
-    'GET /user/storage',
     // To check webhooks. Replacing the secret would break the user's other receivers.
     'GET /scrape/webhook-secret',
   ]),

@@ -93,10 +93,11 @@ function asCdata(text: string): string {
   return CDATA_START + text.replaceAll(CDATA_END, `]]${CDATA_END}${CDATA_START}>`) + CDATA_END;
 }
 
+/** The item or channel whose content this is counts as the first level. */
 function checkNesting(xml: string): void {
-  let depth = 0;
+  let depth = 1;
   for (const [tag, isEndTag] of findTags(xml, NESTING_TAG)) {
-    if (isEndTag) depth = Math.max(0, depth - 1);
+    if (isEndTag) depth = Math.max(1, depth - 1);
     else if (!tag.endsWith('/>') && ++depth > MAX_DEPTH) throw tooDeep();
   }
 }
