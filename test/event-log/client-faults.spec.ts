@@ -1,6 +1,7 @@
 // Each test meets one fault of @eventstore/db-client 6.2.1 on a real server, and checks that the adapter contains it.
 import { EventStoreDBClient, type ResolvedEvent } from '@eventstore/db-client';
 import { jest } from '@jest/globals';
+import { Session } from '../../src/platform/event-log/eventstoredb/session.js';
 import { describeWithEventStore, EVENTSTORE_URL } from '../support/databases/event-store.js';
 import { FaultProxy } from '../support/faults/fault-proxy.js';
 import { afterTest, emptyLog, everything, following, open, record } from '../support/databases/logs.js';
@@ -87,5 +88,18 @@ describeWithEventStore("EventStoreDB's client", () => {
     const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() - 60_000);
     afterTest(() => clock.mockRestore());
     expect(await log.append('a', -1, [record()])).toBeGreaterThan(0);
+  });
+
+  it('names the clock as a cause when it is further behind than the longest deadline', async () => {
+    const session = new Session(EVENTSTORE_URL);
+    afterTest(() => session.end(new Error('The test is over.')));
+    await session.connect();
+    const now = Date.now;
+    const clock = jest.spyOn(Date, 'now').mockImplementation(() => now() - 400 * 86_400_000);
+    afterTest(() => clock.mockRestore());
+    const stream = `${emptyLog(EVENTSTORE_URL).EVENTSTORE_NAMESPACE}.a`;
+    await expect(session.append(stream, -1, [record()])).rejects.toMatchObject({
+      cause: { message: expect.stringContaining('clock') },
+    });
   });
 });

@@ -62,10 +62,11 @@ it.each(recordings())('builds the same answers from recording %s, and does nothi
 });
 
 it('stops at an event from a newer version, and says so', async () => {
-  const renamed = record({}, 'CategoryRenamed');
+  // The server's clock is set to the last event's time, and EventStoreDB takes no write from a clock that is a year behind.
+  const ofVersion = (v: number) => JSON.stringify({ v, at: new Date().toISOString() });
   const feedlog = await serverOn([
-    { ...renamed, metadata: renamed.metadata.replace('"v":1', '"v":99'), stream: 'reader-u1', revision: 0 },
-    { ...record({}, 'ThemeChosen'), stream: 'themes', revision: 0 },
+    { ...record({}, 'CategoryRenamed'), metadata: ofVersion(99), stream: 'reader-u1', revision: 0 },
+    { ...record({}, 'ThemeChosen'), metadata: ofVersion(1), stream: 'themes', revision: 0 },
   ]);
   const projections = () => feedlog.operator.list('/admin/projections');
   await until(async () => (await projections()).every(({ state }) => state === 'stuck'));

@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import {
   AccessDeniedError,
   BACKWARDS,
+  DeadlineExceededError,
   END,
   type EventStoreDBClient,
   type Filter,
@@ -90,7 +91,7 @@ export class Session {
     // Outside `call`, which would take a record that cannot be converted for an outage.
     const events = records.map(toEventData);
     const expectedRevision = revision === NO_STREAM ? NO_STREAM_YET : BigInt(revision);
-    // The client sends a deadline as a time of day, so a slow clock here would expire every append.
+    // The client sends a deadline as a time of day, so a slow clock here would expire every append. It caps this at a year.
     const options = { ...ON_LEADER, expectedRevision, deadline: Infinity } as const;
     const { position } = await this.appendLimit(() =>
       this.call(() => this.client.appendToStream(stream, events, options)),
@@ -197,6 +198,9 @@ export class Session {
     // A new server denies access until it has made its first user, so a denial is retried like an outage.
     if (error instanceof AccessDeniedError)
       return this.end(new Error('It denies access. EVENTSTORE_URL needs the name and password of a user in $admins.'));
+    // The client gives this error no message when it is the server that ends an append.
+    if (error instanceof DeadlineExceededError && !error.message)
+      return this.end(new Error("A write timed out. It is overloaded, or this machine's clock is over a year behind."));
     return this.end(error);
   }
 
