@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Feedlog, type User } from '../support/feedlog.js';
+import { mongoText } from '../support/mongo.js';
 import { Publisher } from '../support/publisher.js';
-import { ALL, readerApp } from '../support/reader-app.js';
+import { ALL, readerApp } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 import { differences, prune, rebuild, sync, titles } from './support.js';
 
@@ -101,3 +102,19 @@ it('ends with the same read models when prunes overlap rebuilds', async () => {
   expect(await titles(user, '/userfeeds?q=word11x')).toEqual(['Post 11']);
   expect(await differences(feedlog)).toEqual([]);
 }, 120_000);
+
+it("forgets the renewed address of a pruned entry's enclosure, without a further poll", async () => {
+  const user = await feedlog.user();
+  const episode = (pass: string) =>
+    item(20, 1, { attachments: [{ url: `${publisher.origin}/a.mp3?pass=${pass}`, mime_type: 'audio/mpeg' }] });
+  const page = publisher.page(jsonFeed([episode('first')]));
+  const { id } = await user.ok('POST', '/source', { url: page.url });
+  for (const next of [episode('renewed'), item(21, 2)]) {
+    page.body = jsonFeed([next]);
+    await user.ok('POST', `/source/${id}/refresh`);
+  }
+  expect(await mongoText(feedlog)).toContain('pass=renewed');
+  await prune(feedlog, 0);
+  expect(await titles(user, `/feed/${id}`)).toEqual(['Post 21']);
+  expect((await mongoText(feedlog)).includes('pass=renewed')).toBe(false);
+});

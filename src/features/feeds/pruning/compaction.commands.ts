@@ -8,6 +8,7 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { Unavailable } from '../../../platform/primitives/problems.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { MAX_WAIT_MS, Projector } from '../../../platform/projections/runner/projector.js';
+import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { feedStream } from '../feed/feed.events.js';
 import { type Feed, feedAggregate } from '../feed/feed.js';
 import { TimelinesModel } from '../timeline/timeline.projection.js';
@@ -40,6 +41,7 @@ export class CompactFeedHandler implements ICommandHandler<CompactFeed> {
     private readonly timelines: TimelinesModel,
     private readonly spared: SparedEntries,
     private readonly projector: Projector,
+    private readonly enclosures: CurrentEnclosures,
   ) {}
 
   execute(command: CompactFeed): Promise<void> {
@@ -50,6 +52,8 @@ export class CompactFeedHandler implements ICommandHandler<CompactFeed> {
     const { cause, feed, before } = command;
     const stream = feedStream(feed);
     const seen = await this.aggregates.read(feedAggregate, stream, (state) => ({ ...state }));
+    // A poll removes these rows too, but only if the feed's document changes again.
+    if (seen.pruned.length > 0) await this.enclosures.update(feed, [], seen.pruned);
     const old = await readOldEvents(this.store, seen, before);
     const truncated = eventsToTruncate(seen, old, before);
     if (truncated.length === 0)
