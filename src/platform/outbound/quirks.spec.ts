@@ -2,6 +2,7 @@ import { connect } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import { loopback } from '../../../test/support/loopback.js';
 import { parseNetworks } from './sockets/networks.js';
+import { tunnel } from './sockets/tunnel.js';
 import { Outbound } from './outbound.js';
 
 let outbound;
@@ -26,6 +27,26 @@ it('sends a cookie back within one chain of redirects, and not in the next fetch
   expect(site.requests.map(({ url }) => url)).toEqual(['/', '/hello', '/', '/', '/hello', '/']);
 });
 
+it.each([
+  ['UTF-8', 'town=Li\xc3\xa8ge\xe2\x82\xac'],
+  ['Latin-1', 'town=Li\xe8ge'],
+])('sends a cookie in %s back as it came', async (_, cookie) => {
+  const site = await loopback(({ headers, socket }, res) => {
+    if (headers.cookie) res.end(headers.cookie);
+    else socket.end(`HTTP/1.1 302 Found\r\nSet-Cookie: ${cookie}\r\nLocation: /\r\nConnection: close\r\n\r\n`, 'latin1');
+  });
+  expect(await textAt(site.url)).toBe(cookie);
+});
+
+it('takes 50 cookies from one answer', async () => {
+  const cookies = Array.from({ length: 60 }, (_, index) => `c${index}=1`);
+  const site = await loopback(({ headers }, res) => {
+    if (headers.cookie) res.end(headers.cookie);
+    else res.writeHead(302, { 'set-cookie': cookies, location: '/' }).end();
+  });
+  expect(await textAt(site.url)).toBe(cookies.slice(0, 50).join('; '));
+});
+
 it('asks once more for any type after a 406', async () => {
   const site = await loopback(({ headers }, res) => res.writeHead(headers.accept === '*/*' ? 200 : 406).end('feed'));
   expect((await get(site.url, { headers: { accept: 'text/xml' } })).status).toBe(200);
@@ -48,10 +69,27 @@ describe('a sloppy answer', () => {
     ['spaces after a chunk size', `${OK}Transfer-Encoding: chunked\r\n\r\n4  \r\nfeed\r\n0\r\n\r\n`],
     ['text after its body', `${OK}Content-Length: 4\r\n\r\nfeed<!-- 3 ms -->`],
     ['a 100 that nobody asked for', `HTTP/1.1 100 Continue\r\n\r\n${OK}Content-Length: 4\r\n\r\nfeed`],
+    ['early hints first', `HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n${OK}X Odd: 1\r\nContent-Length: 4\r\n\r\nfeed`],
   ])('with %s is read, and its connection is not used again', async (_, answer) => {
     const site = await loopback(({ socket }) => socket.write(answer, 'latin1'));
     expect([await textAt(site.url), await textAt(site.url)]).toEqual(['feed', 'feed']);
     expect(site.connections).toBeGreaterThanOrEqual(site.requests.length);
+  });
+
+  it('keeps the last byte of a redirect that ends in "à"', async () => {
+    const site = await loopback(({ url, socket }, res) =>
+      url === '/' ? socket.end('HTTP/1.1 302 Found\nX Odd: 1\nLocation: /voilà\n\n') : res.end(url),
+    );
+    expect(await textAt(site.url)).toBe('/voil%C3%A0');
+  });
+
+  it('is dropped at shutdown', async () => {
+    let asked = 0;
+    const site = await loopback(({ socket }) => {
+      socket.write('HTTP/1.1 200 OK\nX Odd: 1\nContent-Length: 9\n\nfeed');
+      if (++asked === 2) outbound.close();
+    });
+    await expect(get(site.url, { timeoutMs: 10_000 })).rejects.toThrow('shutting down');
   });
 
   it('is still refused when it is cut off', async () => {
@@ -130,6 +168,16 @@ describe('with a proxy', () => {
     const [asked, forbidden] = [await proxy(), await loopback((_, res) => res.end(), '127.0.0.2')];
     await expect(get(forbidden.url)).rejects.toMatchObject({ code: 'blocked_address' });
     expect(asked).toEqual([]);
+  });
+
+  it('reports a timeout when the proxy does not get through in time', async () => {
+    const { server, url } = await loopback((_, res) => res.end());
+    const waiting = new AbortController();
+    server.on('connect', (_, client) => {
+      client.on('error', () => undefined).on('end', () => client.end()).resume();
+      waiting.abort();
+    });
+    await expect(tunnel(new URL(url), '127.0.0.1', 80, waiting.signal)).rejects.toMatchObject({ code: 'timeout' });
   });
 
   it('names the proxy when that refuses, and does not go round it', async () => {

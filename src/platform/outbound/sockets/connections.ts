@@ -18,6 +18,7 @@ const IDLE_MS = 4000;
 export class Connections {
   /** Includes the pools that were evicted and still have requests under way. */
   private readonly open = new Set<Pool>();
+  private readonly lenientSockets = new Set<Socket>();
   private closed = false;
   private readonly pools: LRUCache<string, Pool>;
 
@@ -68,7 +69,10 @@ export class Connections {
 
   /** As `send`, for a server whose answer undici refuses, on a connection of its own. */
   async sendLeniently(request: HttpRequest, signal: AbortSignal): Promise<HttpResponse> {
-    return lenientRequest(await this.openSocket(request.url), request, signal);
+    const socket = await this.openSocket(request.url);
+    this.lenientSockets.add(socket.on('close', () => this.lenientSockets.delete(socket)));
+    if (this.closed) socket.destroy();
+    return lenientRequest(socket, request, signal);
   }
 
   /** Destroys every socket. */
@@ -76,6 +80,7 @@ export class Connections {
     this.closed = true;
     this.pools.clear();
     for (const pool of this.open) void pool.destroy();
+    for (const socket of this.lenientSockets) socket.destroy();
   }
 }
 

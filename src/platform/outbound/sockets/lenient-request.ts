@@ -7,6 +7,9 @@ import type { HttpRequest, HttpResponse } from '../requests/http-request.js';
 
 export const MAX_HEADER_BYTES = 64 * 1024;
 
+/** Such as 103 Early Hints, which come before the real answer. */
+const INTERIM_ANSWERS = /^(?:\s*HTTP\/[\d.]+ +1(?!01)\d\d[^]*?\n\r*\n)+/i;
+
 /**
  * Makes one request on `socket` and then closes it, accepting the sloppy HTTP that browsers do. Where such an answer ends
  * is a guess, so its connection must never serve another request.
@@ -42,7 +45,7 @@ async function* withTidyHeaders(socket: Socket): AsyncGenerator<Buffer> {
       yield chunk;
       continue;
     }
-    head = (head + chunk.toString('latin1')).trimStart();
+    head = (head + chunk.toString('latin1')).replace(INTERIM_ANSWERS, '').trimStart();
     const end = /\n\r*\n/.exec(head);
     if (!end && head.length <= MAX_HEADER_BYTES) continue;
     if (!end || !/^HTTP\/[\d.]+ +(?!101)\d{3}/i.test(head)) break;
@@ -57,7 +60,7 @@ function tidy(head: string): string {
   const [statusLine = '', ...lines] = head.replace(/\n[ \t]+/g, ' ').split('\n');
   const headers = lines.flatMap((line) => {
     const [, name, value = ''] = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:(.*)/s.exec(line) ?? [];
-    return name ? `${name.toLowerCase()}: ${value.replace(/[\0-\x1f\x7f]/g, ' ').trim()}` : [];
+    return name ? `${name.toLowerCase()}: ${value.replace(/[\0-\x1f\x7f]/g, ' ').replace(/^ +/, '')}` : [];
   });
   // A length may come twice, or be no number. With none, the body runs until the connection closes.
   const length = headers.map((header) => /^content-length: \d+/.exec(header)?.[0]).find(Boolean);

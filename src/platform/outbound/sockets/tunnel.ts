@@ -12,6 +12,7 @@ export async function tunnel(proxy: URL, ip: string, port: number, signal: Abort
   const headers = { host: path, ...(login && { 'proxy-authorization': basicAuthorization(login) }) };
   const connecting = once(request(url, { method: 'CONNECT', path, headers, agent: false, signal }).end(), 'connect');
   const [{ statusCode }, socket] = (await connecting.catch((error: NodeJS.ErrnoException) => {
+    if (signal.aborted) throw new FetchError('timeout', 'Connecting through the proxy at FETCH_PROXY timed out.');
     throw new FetchError('connection', `The proxy at FETCH_PROXY cannot be reached (${error.code}).`);
   })) as [IncomingMessage, Socket];
   if (statusCode === 200) return socket;
