@@ -25,6 +25,14 @@ describe('a site that names no feed', () => {
     expect((await subscribe(site.page(PAGE, '/about').url)).body.url).toBe(root.url);
   });
 
+  it('is followed when it only redirects, to a feed or to a page that names one', async () => {
+    const stub = (target, path) => site.page(`<html><meta http-equiv="refresh" content="0; url=${target}">`, path);
+    const feed = site.page(rss([]), '/posts/latest');
+    site.page(`${PAGE}<link rel="alternate" type="application/rss+xml" href="latest">`, '/posts/');
+    expect((await subscribe(stub('/posts/latest', '/old').url)).body.url).toBe(feed.url);
+    expect((await subscribe(stub('/posts/', '/').url)).body.url).toBe(feed.url);
+  });
+
   it('is left alone once it says that it is overloaded', async () => {
     site.page('', '/feed').status = 503;
     const next = site.page(rss([]), '/rss');

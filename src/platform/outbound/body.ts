@@ -27,10 +27,11 @@ const decompressing = pLimit(2);
 function gunzip(...[bytes, options]: Parameters<Decoder>): Promise<Buffer> {
   return gunzipWhole(bytes, options).catch((error: NodeJS.ErrnoException) => {
     const mayHaveTrailer = error.code === 'Z_BUF_ERROR' || error.message === 'incorrect header check';
-    // RFC 1952: a header with no optional fields has 10 bytes.
-    if (!mayHaveTrailer || bytes.toString('hex', 0, 4) !== '1f8b0800' || bytes.includes('1f8b08', 1, 'hex'))
+    // RFC 1952: a header has 10 bytes, and then a file name that ends in a zero byte if flag 8 is set.
+    const start = bytes[3] === 8 ? bytes.indexOf(0, 10) + 1 : 10;
+    if (!mayHaveTrailer || !/^1f8b080[08]$/.test(bytes.toString('hex', 0, 4)) || bytes.includes('1f8b08', 1, 'hex'))
       throw error;
-    return inflateRaw(bytes.subarray(10), options);
+    return inflateRaw(bytes.subarray(start), options);
   });
 }
 

@@ -90,7 +90,8 @@ export class Outbound {
       const send = (): Promise<Received> => this.send(cookies.addTo(outgoing), request, clock);
       const received = await this.hosts.run(outgoing.url.host, send, request.signal);
       const { status, headers, body } = received;
-      const next = nextRequest(outgoing, received, request);
+      const getsFirstCookie = received.cookies.length > 0 && !cookies.addTo(outgoing).headers.cookie;
+      const next = nextRequest(outgoing, received, request, getsFirstCookie);
       if (!next) return { status, headers, body, url: outgoing.url.href, permanent: permanent && redirects > 0 };
       permanent &&= status === 301 || status === 308;
       cookies.store(outgoing.url, received.cookies);
@@ -177,17 +178,18 @@ function nextRequest(
   outgoing: HttpRequest,
   { status, headers, body }: Received,
   { followRedirects = true, followPageRedirects }: OutboundRequest,
+  getsFirstCookie: boolean,
 ): HttpRequest | undefined {
   if (!followRedirects) return undefined;
   // Some servers refuse every list of types.
   if (status === 406 && outgoing.headers.accept !== '*/*')
     return { ...outgoing, headers: { ...outgoing.headers, accept: '*/*' } };
   const isPage = followPageRedirects && status === 200 && /html|^$/i.test(headers['content-type'] ?? '');
-  const target = isPage && pageRedirect(body, headers.refresh);
+  const target = isPage && pageRedirect({ url: outgoing.url.href, body, headers });
   if (!target) return redirectedRequest(outgoing, status, headers.location);
-  const next = redirectedRequest(outgoing, 303, target);
-
-  return next && isSamePage(next.url, outgoing.url) ? undefined : next;
+  // A page that reloads itself can only change if it has set a cookie.
+  const isEnd = isSamePage(target, outgoing.url) && !getsFirstCookie;
+  return isEnd ? undefined : redirectedRequest(outgoing, 303, target.href);
 }
 
 /** Closes the connection, unless the whole body has arrived. */

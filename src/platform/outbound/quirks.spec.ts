@@ -33,7 +33,8 @@ it.each([
 ])('sends a cookie in %s back as it came', async (_, cookie) => {
   const site = await loopback(({ headers, socket }, res) => {
     if (headers.cookie) res.end(headers.cookie);
-    else socket.end(`HTTP/1.1 302 Found\r\nSet-Cookie: ${cookie}\r\nLocation: /\r\nConnection: close\r\n\r\n`, 'latin1');
+    else
+      socket.end(`HTTP/1.1 302 Found\r\nSet-Cookie: ${cookie}\r\nLocation: /\r\nConnection: close\r\n\r\n`, 'latin1');
   });
   expect(await textAt(site.url)).toBe(cookie);
 });
@@ -69,7 +70,10 @@ describe('a sloppy answer', () => {
     ['spaces after a chunk size', `${OK}Transfer-Encoding: chunked\r\n\r\n4  \r\nfeed\r\n0\r\n\r\n`],
     ['text after its body', `${OK}Content-Length: 4\r\n\r\nfeed<!-- 3 ms -->`],
     ['a 100 that nobody asked for', `HTTP/1.1 100 Continue\r\n\r\n${OK}Content-Length: 4\r\n\r\nfeed`],
-    ['early hints first', `HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n${OK}X Odd: 1\r\nContent-Length: 4\r\n\r\nfeed`],
+    [
+      'early hints first',
+      `HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n${OK}X Odd: 1\r\nContent-Length: 4\r\n\r\nfeed`,
+    ],
   ])('with %s is read, and its connection is not used again', async (_, answer) => {
     const site = await loopback(({ socket }) => socket.write(answer, 'latin1'));
     expect([await textAt(site.url), await textAt(site.url)]).toEqual(['feed', 'feed']);
@@ -102,6 +106,19 @@ describe('a sloppy answer', () => {
     const site = await loopback((_, res) => res.writeHead(200, { 'content-encoding': 'gzip' }).end(body));
     expect(await textAt(site.url)).toBe('feed');
   });
+
+  it('with text after a gzip body that names its file is read', async () => {
+    const plain = gzipSync('feed');
+    const body = Buffer.concat([
+      plain.subarray(0, 10),
+      Buffer.from('feed.xml\0'),
+      plain.subarray(10),
+      Buffer.from('<!-- -->'),
+    ]);
+    body[3] = 8;
+    const site = await loopback((_, res) => res.writeHead(200, { 'content-encoding': 'gzip' }).end(body));
+    expect(await textAt(site.url)).toBe('feed');
+  });
 });
 
 describe('a page that redirects', () => {
@@ -118,6 +135,13 @@ describe('a page that redirects', () => {
     [`<!-- ${refresh('0; url=/new')} -->`, '/old'],
     [refresh('0; url=/old#top'), '/old'],
     [refresh('60'), '/old'],
+    [refresh('0'), '/old'],
+    [`<base href="/docs/">${refresh('0; url=new')}`, '/docs/new'],
+    [refresh('0; url=/voilà'), '/voil%C3%A0'],
+    [refresh('0; url=/caf&#233;'), '/caf%C3%A9'],
+    [refresh('0; url=app://open') + ARTICLE, '/old'],
+    [`<template>${refresh('0; url=/new')}</template>${ARTICLE}`, '/old'],
+    [`<noscript>${refresh('0; url=/new')}</noscript><div id="app"></div><script src="/app.js"></script>`, '/old'],
   ])('%s ends at %s', async (html, path) => {
     const site = await loopback(({ url }, res) =>
       res.writeHead(200, { 'content-type': 'text/html' }).end(url === '/old' ? html : ARTICLE),
@@ -126,6 +150,20 @@ describe('a page that redirects', () => {
       url: site.url + path,
       permanent: false,
     });
+  });
+
+  it('is followed after a long style sheet', async () => {
+    const stub = `<style>${'a{color:red}'.repeat(2000)}</style>${refresh('0; url=/new')}<p>This page has moved.`;
+    const site = await loopback(({ url }, res) => res.end(url === '/new' ? ARTICLE : stub));
+    expect(await textAt(site.url, { followPageRedirects: true })).toBe(ARTICLE);
+  });
+
+  it.each(['0', '0; url=/'])('to itself by %j is asked for once more, with the cookie that it set', async (content) => {
+    const site = await loopback(({ headers }, res) =>
+      res.writeHead(200, { 'set-cookie': 'seen=1' }).end(refresh(content) + (headers.cookie ? ARTICLE : 'Wait')),
+    );
+    expect(await textAt(site.url, { followPageRedirects: true })).toContain(ARTICLE);
+    expect(site.requests).toHaveLength(2);
   });
 
   it('is held to the allowed networks', async () => {
@@ -174,7 +212,10 @@ describe('with a proxy', () => {
     const { server, url } = await loopback((_, res) => res.end());
     const waiting = new AbortController();
     server.on('connect', (_, client) => {
-      client.on('error', () => undefined).on('end', () => client.end()).resume();
+      client
+        .on('error', () => undefined)
+        .on('end', () => client.end())
+        .resume();
       waiting.abort();
     });
     await expect(tunnel(new URL(url), '127.0.0.1', 80, waiting.signal)).rejects.toMatchObject({ code: 'timeout' });

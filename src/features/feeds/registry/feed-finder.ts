@@ -1,6 +1,7 @@
 import { NONE_KNOWN } from '../diff/feed-diff.js';
 import { Injectable } from '@nestjs/common';
 import type { Cause } from '../../../platform/event-log/event.js';
+import { pageRedirect } from '../../../platform/outbound/requests/page-redirect.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { FeedRegistry } from './feed-registry.js';
@@ -13,12 +14,14 @@ import { OverQuota } from '../../accounts/account/storage.contract.js';
 
 /** How many of a page's feeds are tried, best first. */
 const MAX_CANDIDATES = 3;
+/** How many pages in a row may only redirect, such as by a meta refresh. */
+const MAX_STUBS = 3;
 
 /** No further usual address is tried after this long. */
 const GUESSING_MS = 10_000;
 
-/** A feed's number, or a web page's address after redirects and the feeds that it links to. */
-type Found = number | { pageUrl: string; feedUrls: string[] };
+/** A feed's number, or a web page's address after redirects, the feeds that it links to and where it sends a browser. */
+type Found = number | { pageUrl: string; feedUrls: string[]; sendsTo?: string };
 
 /** Turns what a user typed into a feed that has been fetched. An address with no feed leaves nothing in the log. */
 @Injectable()
@@ -46,7 +49,7 @@ export class FeedFinder {
   }
 
   private async feedAtOrLinkedFrom(cause: Cause, user: string, address: FeedAddress): Promise<number> {
-    const found = await this.open(cause, user, address);
+    const found = await this.openPastStubs(cause, user, address);
     if (typeof found === 'number') return found;
     let failure = new FeedFailure('It is a web page that links to no feed, and the usual addresses have none.');
     for (const link of found.feedUrls.slice(0, MAX_CANDIDATES)) {
@@ -63,18 +66,28 @@ export class FeedFinder {
     throw failure;
   }
 
-  /** Undefined for another web page or an invalid address. The typed credentials go only to the typed origin. */
+  /** A page that names a feed is not left, even if it redirects. */
+  private async openPastStubs(cause: Cause, user: string, typed: FeedAddress): Promise<Found> {
+    let found = await this.open(cause, user, typed);
+    for (let stubs = 0; stubs < MAX_STUBS && typeof found !== 'number' && found.feedUrls.length === 0; stubs++) {
+      const next = found.sendsTo && found.sendsTo !== found.pageUrl && addressFrom(typed, found.sendsTo);
+      if (!next) break;
+      found = await this.open(cause, user, next);
+    }
+    return found;
+  }
+
+  /** Undefined for another web page or an invalid address. */
   private async tryCandidate(
     cause: Cause,
     user: string,
     typed: FeedAddress,
     candidate: string,
   ): Promise<number | FeedFailure | undefined> {
-    const address = parseFeedAddress(candidate);
-    if ('invalid' in address) return undefined;
-    const credentials = new URL(address.url).origin === new URL(typed.url).origin ? typed.credentials : null;
+    const address = addressFrom(typed, candidate);
+    if (!address) return undefined;
     try {
-      const found = await this.open(cause, user, { url: address.url, credentials: address.credentials ?? credentials });
+      const found = await this.open(cause, user, address);
       return typeof found === 'number' ? found : undefined;
     } catch (error) {
       if (error instanceof FeedFailure) return error;
@@ -107,7 +120,8 @@ export class FeedFinder {
 
     const response = await this.fetcher.downloadUnlessPaused(address);
     const diff = await this.fetcher.diff(response, NONE_KNOWN, { users: [user] });
-    if (diff.kind === 'page') return { pageUrl: response.url, feedUrls: diff.feedUrls };
+    if (diff.kind === 'page')
+      return { pageUrl: response.url, feedUrls: diff.feedUrls, sendsTo: pageRedirect(response)?.href };
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
     const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
@@ -117,6 +131,14 @@ export class FeedFinder {
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }
+}
+
+/** An address that a page gave, if it is valid. The typed credentials go only to the typed origin. */
+function addressFrom(typed: FeedAddress, written: string): FeedAddress | undefined {
+  const address = parseFeedAddress(written);
+  if ('invalid' in address) return undefined;
+  const credentials = new URL(address.url).origin === new URL(typed.url).origin ? typed.credentials : null;
+  return { url: address.url, credentials: address.credentials ?? credentials };
 }
 
 function isOverloaded({ status }: FeedFailure): boolean {

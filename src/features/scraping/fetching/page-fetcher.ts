@@ -79,7 +79,8 @@ export class PageFetcher {
       const page = await this.options.browser.render({ url, signal, beforeRequest });
       await this.checkStatus(page);
       // The browser does not wait for a stub's slow refresh.
-      const target = webUrl(pageRedirect(Buffer.from(page.html), page.headers.refresh) ?? '', new URL(page.url));
+      const headers = { ...page.headers, 'content-type': 'text/html; charset=utf-8' };
+      const target = webUrl(pageRedirect({ url: page.url, body: Buffer.from(page.html), headers })?.href ?? '');
       if (!target || isSamePage(target, new URL(page.url))) return { url: page.url, html: page.html };
       if (stubs === MAX_STUBS)
         throw new PageError('too_many_redirects', `More than ${MAX_STUBS} pages in a row only redirect.`);
