@@ -17,7 +17,7 @@ export function toEntry(item: Item, identity: Identity): EntryVersion {
     sanitiseHtml(item.html, item.base, { maxLength, pageUrl: item.url, idScope: item.guid ?? identity.raw });
   const entry = {
     identity: encodeIdentity(identity),
-    title: item.title,
+    title: item.readableTitle ?? item.title,
     url: item.url && withoutTracking(withoutLogin(item.url)),
     author: item.author,
     content: contentUpTo(2 * MAX_ENTRY_BYTES) + (item.isCut ? SHORTENED_NOTICE : ''),

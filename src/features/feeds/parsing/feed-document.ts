@@ -1,7 +1,10 @@
 /** An item in any format, normalised but not yet sanitised. Its addresses still have any login, since identities cover that. */
 export interface Item {
   guid: string | null;
+  /** Without its tags, as identities hash it. */
   title: string | null;
+  /** The title to store instead, if it has superscripts, subscripts or a formula. */
+  readableTitle?: string;
   url: string | null;
   author: string | null;
   html: string;

@@ -6,7 +6,7 @@ import { AUTHORS, BODIES, DATES, TAGS, textOf, TITLES, type XmlElement } from '.
 import { baseOf, commentsLinkOf, linkOf } from './links.js';
 import { enclosuresOf, fromMedia, imageOf } from './media.js';
 import { INLINE_MARKUP } from './repair.js';
-import { bodyOf, titleOf } from './text.js';
+import { bodyOf, readableTitleOf, titleOf } from './text.js';
 
 /** What an item inherits from its feed. */
 export interface FeedContext {
@@ -28,13 +28,18 @@ export function readItem(item: XmlElement, feed: FeedContext): Item {
     linkOf(item, base) ??
     permalinkOf(item, guid, base);
   const body = item.first(BODIES, withHtml) ?? fromMedia(item, 'media:description', withHtml);
-  const plainTitle = (title: XmlElement): string | null => titleOf(title, feed.isAtom);
+  const withText = (element: XmlElement): { element: XmlElement; text: string } | null => {
+    const text = titleOf(element, feed.isAtom);
+    return text === null ? null : { element, text };
+  };
+  const title = item.first(TITLES, withText) ?? fromMedia(item, 'media:title', withText);
   const isBaseDeclared = feed.isBaseDeclared || item.attributes['xml:base'] !== undefined;
   const pageBase = isBaseDeclared || url === null || !IS_ABSOLUTE.test(url) ? base : url;
   const enclosures = enclosuresOf(item, base);
   return {
     guid,
-    title: item.first(TITLES, plainTitle) ?? fromMedia(item, 'media:title', plainTitle),
+    title: title?.text ?? null,
+    readableTitle: title ? readableTitleOf(title.element, feed.isAtom) : undefined,
     url,
     author: authorOf(item) ?? item.first(['source'], authorOf) ?? feed.author,
     html: body?.html ?? '',

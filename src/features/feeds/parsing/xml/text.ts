@@ -1,7 +1,9 @@
 import { decodeHTMLStrict } from 'entities';
 import { escapeText } from '../../../../platform/html/characters.js';
+import { readableLine } from '../../../../platform/html/sanitising/plain-text.js';
+import { sanitiseHtml } from '../../../../platform/html/sanitising/sanitise.js';
 import { htmlLine, looksLikeHtml, oneLine, textOrHtmlLine, textToHtml } from '../fields.js';
-import { MAX_BODY_LENGTH } from '../limits.js';
+import { MAX_BODY_LENGTH, MAX_LINE_LENGTH } from '../limits.js';
 import type { XmlElement } from './element.js';
 import { INLINE_MARKUP, STARTS_WITH_TAG } from './repair.js';
 import { CDATA_END, CDATA_START, mapCdata } from './sections.js';
@@ -11,11 +13,26 @@ const XHTML_WRAPPER = /^\s*<div(?:\s[^<>]*)?>([^]*)<\/div>\s*$/;
 const HTML_BY_DEFAULT = new Set(['description', 'content:encoded', 'encoded', 'xhtml:body']);
 const ESCAPED_TWICE = /^\s*&lt;(?:p|div|img|a|h\d)(?:\s|&gt;)/;
 
-/** A title as plain text. Atom says whether it holds markup; for RSS we go by its looks. */
+/** A title as plain text. */
 export function titleOf(element: XmlElement, isAtom: boolean): string | null {
+  const html = titleMarkupOf(element, isAtom);
+  if (html !== undefined) return htmlLine(html);
+  return typeOf(element) === 'text' || isAtom ? oneLine(contentOf(element)) : textOrHtmlLine(contentOf(element));
+}
+
+/** As `titleOf`, for a title whose meaning would go with its tags, as that of `10<sup>6</sup>` does. */
+export function readableTitleOf(element: XmlElement, isAtom: boolean): string | undefined {
+  const html = titleMarkupOf(element, isAtom);
+  if (!html || html.length > MAX_LINE_LENGTH || !/<(?:su[bp]|math)\b/i.test(html)) return undefined;
+  return oneLine(readableLine(sanitiseHtml(html, 'about:blank'))) ?? undefined;
+}
+
+/** Atom says whether a title holds markup; for RSS we go by its looks. */
+function titleMarkupOf(element: XmlElement, isAtom: boolean): string | undefined {
   const type = typeOf(element);
-  if (type === 'html' || INLINE_MARKUP in element.attributes) return htmlLine(bodyOf(element) ?? '');
-  return type === 'text' || isAtom ? oneLine(contentOf(element)) : textOrHtmlLine(contentOf(element));
+  if (type === 'html' || INLINE_MARKUP in element.attributes) return bodyOf(element) ?? '';
+  const content = contentOf(element);
+  return type !== 'text' && !isAtom && looksLikeHtml(content) ? content : undefined;
 }
 
 /** A body as HTML, or null if it is empty or is not text. */
