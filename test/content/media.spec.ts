@@ -26,6 +26,10 @@ it.each([
   expect(entry(written)).not.toMatch(/placeholder|width="1"/);
 });
 
+it('fills in the width of an image that has only a template', () => {
+  expect(sourcesOf(entry('<img data-src="/boat_{width}x.jpg">'))).toEqual(['https://gazette.example/boat_1080x.jpg']);
+});
+
 describe('tracking', () => {
   it.each([
     '<img src="/open.gif" width="1" height="1">',

@@ -30,6 +30,7 @@ const IMAGE_FILE = /^[^\s{["]+\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|[?#])/i;
 const SOURCE_NAME = /(?:src|source|url|image|img)(?:$|-)/;
 /** A `noscript` with more text than this is content of its own, and not a copy of a picture or a player. */
 const LONGEST_FALLBACK = 100;
+const TEMPLATE_WIDTH = '1080';
 const NOT_A_SOURCE = /link|href|share|pin|fallback|error|placeholder/;
 
 const isPlaceholder = (src = ''): boolean => /^\s*(?:$|data:|about:|#)/.test(src) || PLACEHOLDER_FILE.test(src);
@@ -87,7 +88,7 @@ function realSource(image: Attributes): string | undefined {
       !value.includes('{') &&
       (IMAGE_FILE.test(value) || (SOURCE_NAME.test(name) && /^(?:https?:)?\/\S+$/.test(value))),
   );
-  return aside?.[1] ?? largestOf(image.srcset ?? '');
+  return aside?.[1] ?? largestOf(image.srcset ?? '') ?? lazy?.replace('{width}', TEMPLATE_WIDTH);
 }
 
 /** Many apps read only `img`, so one without an address takes that of a `source`. */

@@ -1,6 +1,7 @@
 import type { Rule } from '../rule.js';
 import type { Attributes, Page } from '../tree.js';
 import { ariaTables } from './aria-tables.js';
+import { checkboxes } from './checkboxes.js';
 import { codeBlocks } from './code/code-blocks.js';
 import { embeds } from './embeds.js';
 import { formulas } from './formulas/formulas.js';
@@ -8,7 +9,7 @@ import { lazyMedia, noscriptMedia } from './lazy-media.js';
 import { styledScripts } from './styled-scripts.js';
 
 /** In order: a `noscript` may hold a lazy image or a player. */
-const RULES: Rule[] = [formulas, styledScripts, codeBlocks, ariaTables, noscriptMedia, lazyMedia, embeds];
+const RULES: Rule[] = [formulas, styledScripts, codeBlocks, ariaTables, checkboxes, noscriptMedia, lazyMedia, embeds];
 
 /** Whether HTML with this start tag needs `normalise`. */
 export function needsNormalising(tag: string, attributes: Attributes, parentTag: string | undefined): boolean {

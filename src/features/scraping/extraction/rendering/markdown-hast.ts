@@ -106,6 +106,7 @@ function toHast(node: PageNode, context: Context): ElementContent[] {
   const href = tag === 'a' && !context.inLink && attributes.href && cleanLink(attributes.href, baseUrl);
   // A link around blocks stays one link, so that a listing's cards keep their addresses.
   if (href) return trimmed('a', content({ oneLine: true, inLink: true }), { href });
+  if (tag === 'q' && !node.holdsBlocks) return [text('“'), ...content(), text('”')];
   const emphasis = EMPHASIS.get(tag);
   if (emphasis && !context.inEmphasis && !node.holdsBlocks) return trimmed(emphasis, content({ inEmphasis: true }));
   if (!isBlock(node)) return content();

@@ -2,12 +2,21 @@ import { singleSpaced } from '../../../../platform/html/characters.js';
 import { EMBED } from '../../../../platform/html/normalising/embeds.js';
 import { withScriptsAsText } from '../../../../platform/html/text/superscripts.js';
 import { formulaOf } from '../../../../platform/html/text/tex.js';
-import { isBlock, isElement, type PageElement, type PageNode, rawText } from '../../../../platform/html/tree.js';
+import {
+  isBlank,
+  isBlock,
+  isElement,
+  type PageElement,
+  type PageNode,
+  rawText,
+} from '../../../../platform/html/tree.js';
 import { NOTE, NOTE_MARK } from './notes.js';
 import { captionsOf, type Grid, gridOf } from './table-grid.js';
 
 /** From the narrowest to the widest: where two meet, the wider stands. */
 const GAPS = ['', ' ', '\t', '\n', '\n\n'];
+
+const ENCLOSING_MARKS = new Map(Object.entries({ q: ['“', '”'], del: ['~~', '~~'], s: ['~~', '~~'] }));
 
 /** Plain text with a blank line between paragraphs, a line for each list item or row, and a tab between cells. */
 export function renderText(root: PageElement): string {
@@ -62,7 +71,9 @@ class TextWriter {
     if (tag === NOTE) this.label = `[${attributes.label}] `;
     if (this.isInCell && tag === 'li' && parent && parent.children.find(isElement) !== element) this.parts.push(';');
     const grid = tag === 'table' && !this.isInCell && gridOf(element);
-    for (const child of grid ? captionsOf(element) : withScriptsAsText(children)) this.visit(child);
+    const [opening = '', closing = ''] = (!element.holdsBlocks && ENCLOSING_MARKS.get(tag)) || [];
+    const shown = grid ? captionsOf(element) : withScriptsAsText(children);
+    for (const child of opening && !shown.every(isBlank) ? [opening, ...shown, closing] : shown) this.visit(child);
     if (grid) this.writeGrid(grid);
   }
 
