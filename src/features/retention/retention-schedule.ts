@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { DAY_MS } from '../../platform/primitives/durations.js';
 import { pause } from '../../platform/concurrency/wake-signal.js';
 import { runsAlone, Settings } from '../../platform/config/settings.js';
 import { Aggregates } from '../../platform/event-log/aggregates/aggregates.js';
@@ -10,7 +11,7 @@ import { Projector } from '../../platform/projections/runner/projector.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { RetentionRuns } from './retention-runs.js';
 import { RETENTION_STREAM } from './retention.events.js';
-import { DAY_MS, retentionAggregate, startIfDue } from './retention.js';
+import { retentionAggregate, startIfDue } from './retention.js';
 import { RetentionSaga } from './retention.saga.js';
 
 const TICK_MS = 2000;

@@ -1,8 +1,8 @@
 // When retention runs, and how far back it keeps entries.
+import { DAY_MS } from '../../platform/primitives/durations.js';
 import type { Aggregate } from '../../platform/event-log/aggregates/aggregate.js';
 import type { RetentionEvent, RetentionStarted } from './retention.events.js';
 
-export const DAY_MS = 86_400_000;
 const MIN_INTERVAL_MS = 1000;
 
 export interface Retention {

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { type Model, Schema } from 'mongoose';
+import { DAY_MS } from '../primitives/durations.js';
 import { pause } from '../concurrency/wake-signal.js';
 import { ERASURES_STREAM } from '../event-log/aggregates/erasures.js';
 import { EventLog, NO_STREAM, type Position } from '../event-log/event-log.js';
@@ -12,7 +13,6 @@ import { Projector } from '../projections/runner/projector.js';
 import { logger } from '../telemetry/logger.js';
 import { deleteOldFiles, rewriteCollection } from './mongo-files.js';
 
-const DAY_MS = 24 * 3_600_000;
 /**
  * The wait after a removal, in which the sagas take the erased data out of the log, so that a rebuild does not write it
  * again.

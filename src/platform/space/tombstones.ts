@@ -1,13 +1,11 @@
 import { Injectable } from '@nestjs/common';
+import { DAY_MS, HOUR_MS } from '../primitives/durations.js';
 import type { Position } from '../event-log/event-log.js';
 import { isRecent } from '../primitives/recent.js';
 import { ReadModel } from '../projections/read-models/read-model.js';
 import { Checkpoints } from '../projections/runner/checkpoints.js';
 import type { ConsumerProgress } from '../projections/runner/consumer-progress.js';
 import { Projector } from '../projections/runner/projector.js';
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 interface Sweep {
   generation: number;

@@ -1,9 +1,9 @@
 // What a feed's state remembers of entries that keep being revised: how often, and which of their parts stayed the same.
 import { crc32 } from 'node:zlib';
+import { HOUR_MS } from '../../../platform/primitives/durations.js';
 import { includes, type Ranges } from '../../../platform/primitives/ranges.js';
 import type { EntryVersion } from '../diff/feed-diff.js';
 
-const HOUR_MS = 3600 * 1000;
 const FREE_REVISIONS = 5;
 const MIN_WAIT_MS = HOUR_MS;
 const MAX_WAIT_MS = 30 * 24 * HOUR_MS;

@@ -1,5 +1,6 @@
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
+import { HOUR_MS } from '../../../platform/primitives/durations.js';
 import { runsAlone, Settings } from '../../../platform/config/settings.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import { StreamErased } from '../../../platform/event-log/event-log.js';
@@ -11,7 +12,6 @@ import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate } from '../feed/feed.js';
 import { type Icon, IconFinder, type IconSources } from './icon-finder.js';
 
-const HOUR_MS = 3_600_000;
 const REFRESH_MS = 30 * 24 * HOUR_MS;
 const RETRY_DELAYS_MS = [HOUR_MS, 24 * HOUR_MS];
 const SLOTS = 4;

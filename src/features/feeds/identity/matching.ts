@@ -1,3 +1,4 @@
+import { MINUTE_MS } from '../../../platform/primitives/durations.js';
 import { ABSENT, type Identity, type KnownEntry, type KnownIdentities } from './identity.js';
 
 const KEYS = ['guid', 'link', 'title', 'text'] as const;
@@ -21,8 +22,6 @@ interface Rule {
   same: (Key | 'date')[];
   when(item: Identity, context: MatchContext, entry: KnownEntry): boolean;
 }
-
-const MINUTE_MS = 60_000;
 
 const hasOwnGuid = (item: Identity, context: MatchContext): boolean => context.isUnique(item, 'guid');
 const hasNoStableKey = (item: Identity, context: MatchContext): boolean =>

@@ -40,8 +40,7 @@ export class EntryKeeper {
 
   /**
    * For a request that ignores unknown ids: throws `NotFound` if a prune has only just taken one. Later the ids are
-   * ignored
-   * too, or an app that repeats its queued changes until they succeed would never sync again.
+   * ignored too, or an app that repeats its queued changes until they succeed would never sync again.
    */
   async refuseJustPruned(entries: EntrySet, flags: Partial<Flags>): Promise<void> {
     if (!keepsEntries(flags)) return;

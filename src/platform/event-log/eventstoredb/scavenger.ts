@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { HOUR_MS } from '../../primitives/durations.js';
 import { messageOf } from '../../primitives/problems.js';
 import { isRecent } from '../../primitives/recent.js';
 import { logger } from '../../telemetry/logger.js';
@@ -10,7 +11,6 @@ export const SCAVENGES_STREAM = 'log-scavenges';
 /** A scavenge removes what was erased or truncated before the latest record of this stream of the server's. */
 const SCAVENGE_POINTS = '$scavengePoints';
 
-const HOUR_MS = 3_600_000;
 const SCAVENGE_EVERY_MS = 24 * HOUR_MS;
 const RETRY_REFUSAL_MS = HOUR_MS;
 /** An erasure or a prune is many removals, and the day's one scavenge should come after the last. */

@@ -1,3 +1,4 @@
+import { DAY_MS } from '../../../../platform/primitives/durations.js';
 import { parseDate } from '../../../../platform/dates/dates.js';
 import { type Leased, NEVER } from '../../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../../platform/outbound/outbound.js';
@@ -5,7 +6,6 @@ import type { PendingSource } from '../../feed/feed.contract.js';
 import type { IconRequest } from '../../icons/icons.js';
 import { nextPollAt } from './cadence.js';
 
-const DAY_MS = 24 * 3600 * 1000;
 const WEEK_MS = 7 * DAY_MS;
 /** Raise this when Feedlog takes more from a document than before: every feed is then read again at its next poll. */
 const READER_VERSION = 1;
