@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { exportSchema } from '../../src/features/privacy/privacy.contract.js';
 import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { everything, openLog, record } from '../support/databases/logs.js';
+import { appendEvents, type Write } from '../support/databases/append-events.js';
 import { dumpMongo, mongoText } from '../support/mongo.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
@@ -75,17 +75,7 @@ async function gone(...words: string[]) {
   });
 }
 
-/** Appends to the log of the stopped server. */
-async function append(...writes: [stream: string, type: string, data: object][]) {
-  const log = await openLog(feedlog.environment);
-  for (const [stream, type, data] of writes) {
-    const at = new Date(clock.now()).toISOString();
-    const metadata = JSON.stringify({ v: 1, at, actor: null, $correlationId: randomUUID(), $causationId: '' });
-    const last = (await everything(log)).findLast((each) => each.stream === stream)?.revision ?? -1;
-    await log.append(stream, last, [{ ...record(data, type), metadata }]);
-  }
-  await log.close();
-}
+const append = (...writes: Write[]) => appendEvents(feedlog.environment, clock.now(), writes);
 
 it('exports all that an account holds, with no secret and nothing of another user', async () => {
   const shared = publisher.feed(posts(1, 3));

@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
-import { everything, openLog, record } from '../support/databases/logs.js';
+import { appendEvents, type Write } from '../support/databases/append-events.js';
 import { mongoText } from '../support/mongo.js';
 import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';
@@ -37,16 +36,7 @@ async function sweep() {
   await erased(feed);
 }
 
-async function append(...writes: [stream: string, type: string, data: object][]) {
-  const log = await openLog(feedlog.environment);
-  for (const [stream, type, data] of writes) {
-    const at = new Date(clock.now()).toISOString();
-    const metadata = JSON.stringify({ v: 1, at, actor: null, $correlationId: randomUUID(), $causationId: '' });
-    const last = (await everything(log)).findLast((each) => each.stream === stream)?.revision ?? -1;
-    await log.append(stream, last, [{ ...record(data, type), metadata }]);
-  }
-  await log.close();
-}
+const append = (...writes: Write[]) => appendEvents(feedlog.environment, clock.now(), writes);
 
 it("leaves nothing of a token in a feed's address after its last user's erasure, and the address works again", async () => {
   const page = publisher.page(
