@@ -14,6 +14,7 @@ import * as commands from './requests/task.commands.js';
 import { TasksModel } from './tasks/task.projection.js';
 import * as queries from './requests/task.queries.js';
 import { ContinueTaskHandler, DropJobsHandler, TaskSaga } from './steps/task.saga.js';
+import { TaskEndings } from './tasks/task-endings.js';
 import { Tasks } from './tasks/tasks.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
 import { WebhookJob } from './webhooks/webhook.job.js';
@@ -22,6 +23,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
   controllers: [ScrapeController],
   providers: [
     Tasks,
+    TaskEndings,
     TasksModel,
     History,
     Quota,

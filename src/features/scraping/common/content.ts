@@ -1,6 +1,24 @@
 import { z } from 'zod';
 import { time } from '../../../platform/http/fields.js';
 
+const metadataSchema = z
+  .object({
+    description: z.string().nullable(),
+    canonical: z.string().nullable().describe('The address that the page calls its own.'),
+    robots: z.string().nullable().describe('From `<meta name="robots">` and the `X-Robots-Tag` header.'),
+    image: z.string().nullable().describe('The address of the picture that the page offers for previews.'),
+    siteName: z.string().nullable(),
+    headings: z.array(z.object({ level: z.int(), text: z.string() })).describe('Of the whole page, in order.'),
+    links: z
+      .array(z.object({ url: z.string(), text: z.string(), rel: z.string().nullable() }))
+      .describe('Of the whole page, in order, with absolute addresses. Equal links are listed once.'),
+    statusCode: z.int().nullable().describe('Null if nothing was fetched.'),
+    contentType: z.string().nullable(),
+  })
+  .meta({ id: 'PageMetadata' });
+
+export type PageMetadata = z.infer<typeof metadataSchema>;
+
 export const contentSchema = z.object({
   url: z.string().describe('Where the redirects ended.'),
   title: z.string().nullable(),
@@ -11,6 +29,8 @@ export const contentSchema = z.object({
   markdown: z.string(),
   html: z.string().describe('Sanitised, with absolute links.'),
   renderedBy: z.enum(['http', 'browser']),
+  metadata: metadataSchema.optional().describe('Missing only where an earlier version scraped the page.'),
+  rawHtml: z.string().optional().describe('If asked for: the document as it was fetched or rendered. Not sanitised.'),
 });
 
 /** A page's main content, which is what every stage works on. */

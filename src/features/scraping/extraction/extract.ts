@@ -12,6 +12,7 @@ import { cutPreserving } from './dom/preserve.js';
 import { withPlainNotes } from './rendering/notes.js';
 import { renderMarkdown } from './rendering/render-markdown.js';
 import { renderText } from './rendering/render-text.js';
+import { type DocumentMetadata, readMetadata } from './metadata/page-metadata.js';
 import { readStructuredData } from './metadata/structured-data.js';
 import { findTitle } from './metadata/title.js';
 
@@ -25,16 +26,24 @@ export interface Extracted {
   text: string;
   markdown: string;
   html: string;
+  metadata: DocumentMetadata;
   /** The page is an empty shell that only a browser can fill. */
   needsScripts: boolean;
   /** The page asks for consent to cookies and shows nothing else. */
   isConsentWall: boolean;
 }
 
+interface HtmlPage {
+  html: string;
+  url: string;
+  /** Keep all that the page shows, and not only its main content. */
+  wholePage?: boolean;
+}
+
 const MAX_ADDRESS_CHARACTERS = 50_000_000;
 
 /** Throws `PageTooComplex` past the limits on nesting, elements and addresses. */
-export async function extractContent({ html, url }: { html: string; url: string }): Promise<Extracted> {
+export async function extractContent({ html, url, wholePage }: HtmlPage): Promise<Extracted> {
   const page = parsePage(html);
   const hadConsentNotice = removeConsentNotices(page);
   revealNoscriptContent(page);
@@ -46,7 +55,10 @@ export async function extractContent({ html, url }: { html: string; url: string 
   const baseUrl = webAddress(firstAttribute(page, 'base', 'href') ?? '', url) ?? url;
   limitAddresses(page, baseUrl);
   const origin = { baseUrl, pageUrl: url };
-  const content = cutPreserving(page.root, origin, () => findMainContent(page.root, heading, data.types));
+  const metadata = readMetadata(page, data, baseUrl);
+  const content = cutPreserving(page.root, origin, () =>
+    wholePage ? page.root : findMainContent(page.root, heading, data.types),
+  );
   prune(content, isPermalinkMark);
   const plain = withPlainNotes(content, origin);
   const text = renderText(plain);
@@ -59,6 +71,7 @@ export async function extractContent({ html, url }: { html: string; url: string 
     language: await identifyLanguage(text || title, declared),
     text,
     markdown: renderMarkdown(plain, baseUrl),
+    metadata,
     needsScripts: isEmptyShell(page, content, text),
     isConsentWall: hadConsentNotice && isConsentWall(content, text, title),
     // This comes last, since it changes the ids in the tree.
@@ -71,7 +84,7 @@ const firstAttribute = ({ elements }: Page, tag: string, name: string): string |
 
 /** The base is copied into every relative address, so a small page could otherwise give a huge result. */
 function limitAddresses({ elements }: Page, baseUrl: string): void {
-  const addresses = elements.filter(({ tag }) => /^(?:a|img|video|audio|iframe)$/.test(tag)).length;
+  const addresses = elements.filter(({ tag }) => /^(?:a|area|img|video|audio|iframe)$/.test(tag)).length;
   if (addresses * baseUrl.length > MAX_ADDRESS_CHARACTERS) {
     throw new PageTooComplex(`The page's links and images could take more than ${MAX_ADDRESS_CHARACTERS} characters.`);
   }

@@ -58,3 +58,39 @@ it.each([
 ])('finds the language of a page marked "%s" that says %s', async (declared, text, language) => {
   expect((await extract(`<html lang="${declared}"><p>${text}</p></html>`)).language).toBe(language);
 });
+
+it("gives what the page says of itself, and the whole page's headings and links", async () => {
+  const { metadata } = await extract(`<base href="/news/"><link rel="Canonical" href="ferry">
+    <meta name="description" content=" The ferry
+      is back "><meta property="og:description" content="Another"><meta name="ROBOTS" content="noindex">
+    <meta property="og:image" content="/ferry.jpg"><meta property="og:site_name" content="Gazette">
+    <nav><h2>Sections</h2><a href="/" rel="Home"><img src="logo.png" alt="Front page"></a><a href="javascript:open()">Menu</a></nav>
+    <h1>Ferry <em>is</em> back</h1><h3></h3><a href="times#today"><h4>Times</h4><p>Today</p></a>
+    <footer><a href="mailto:desk@gazette.example">Write</a><a href="mailto:desk@gazette.example">Write</a></footer>`);
+  expect(metadata).toEqual({
+    description: 'The ferry is back',
+    canonical: 'https://www.gazette.example/news/ferry',
+    robots: 'noindex',
+    image: 'https://www.gazette.example/ferry.jpg',
+    siteName: 'Gazette',
+    headings: [
+      { level: 2, text: 'Sections' },
+      { level: 1, text: 'Ferry is back' },
+      { level: 4, text: 'Times' },
+    ],
+    links: [
+      { url: 'https://www.gazette.example/', text: 'Front page', rel: 'home' },
+      { url: 'https://www.gazette.example/news/times#today', text: 'Times Today', rel: null },
+      { url: 'mailto:desk@gazette.example', text: 'Write', rel: null },
+    ],
+  });
+});
+
+it('keeps the navigation and the footer of a whole page, but not its scripts', async () => {
+  const html = '<nav><a href="/">Front</a></nav><script>x()</script><main><p>Words</p></main><footer>Rights</footer>';
+  const url = 'https://www.gazette.example/a';
+  expect((await extractContent({ html, url })).text).toBe('Words');
+  expect((await extractContent({ html, url, wholePage: true })).markdown).toBe(
+    '[Front](https://www.gazette.example/)\n\nWords\n\nRights',
+  );
+});

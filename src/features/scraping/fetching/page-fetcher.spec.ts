@@ -29,6 +29,8 @@ describe('robots.txt', () => {
     await fetcher.fetch({ url: `${server.url}/d` });
     expect(page).toEqual({
       url: `${server.url}/a`,
+      status: 200,
+      headers: expect.objectContaining({ 'content-type': page!.contentType }),
       bytes: Buffer.from('<p>Hello'),
       contentType: 'text/html; charset=koi8-r',
     });

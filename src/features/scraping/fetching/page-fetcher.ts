@@ -3,6 +3,7 @@ import { isSamePage, requireWebUrl, webUrl } from '../../../platform/outbound/re
 import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
 import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
+import type { RenderedPage } from './page-load.js';
 import { checkPageBytes, checkPageType, mayBePage } from './page-type.js';
 import { Robots } from './robots.js';
 import { CrawlDelays } from './crawl-delays.js';
@@ -24,9 +25,10 @@ export interface PageRequest {
   delayedFor?: Set<string>;
 }
 
-export interface FetchedPage {
-  /** Where the redirects ended. */
-  url: string;
+/** Its `url` is where the redirects ended. */
+export type PageResponse = Pick<OutboundResponse, 'url' | 'status' | 'headers'>;
+
+export interface FetchedPage extends PageResponse {
   /** HTML, XHTML, plain text or Markdown, not yet decoded. */
   bytes: Buffer;
   /** The header as sent, with its charset. */
@@ -64,14 +66,20 @@ export class PageFetcher {
       await this.checkStatus(response);
       checkPageType(contentType);
       checkPageBytes(response.body, contentType);
-      return { url: response.url, bytes: response.body, contentType };
+      return {
+        url: response.url,
+        status: response.status,
+        headers: response.headers,
+        bytes: response.body,
+        contentType,
+      };
     } catch (error) {
       throw asPageError(error);
     }
   }
 
   /** In the browser, after its scripts have run. */
-  async render({ url, signal, delayedFor }: PageRequest, stubs = 0): Promise<{ url: string; html: string }> {
+  async render({ url, signal, delayedFor }: PageRequest, stubs = 0): Promise<RenderedPage> {
     try {
       const beforeRequest = this.checksBeforeRequest(signal, delayedFor);
       // Checked out here first, so that a page that must wait or is forbidden takes no place in the browser.
@@ -81,7 +89,7 @@ export class PageFetcher {
       // The browser does not wait for a stub's slow refresh.
       const headers = { ...page.headers, 'content-type': 'text/html; charset=utf-8' };
       const target = webUrl(pageRedirect({ url: page.url, body: Buffer.from(page.html), headers })?.href ?? '');
-      if (!target || isSamePage(target, new URL(page.url))) return { url: page.url, html: page.html };
+      if (!target || isSamePage(target, new URL(page.url))) return page;
       if (stubs === MAX_STUBS)
         throw new PageError('too_many_redirects', `More than ${MAX_STUBS} pages in a row only redirect.`);
       return await this.render({ url: target.href, signal, delayedFor }, stubs + 1);
@@ -108,11 +116,7 @@ export class PageFetcher {
     throw new PageError('host_busy', message, true, until - Date.now());
   }
 
-  private async checkStatus({
-    url,
-    status,
-    headers,
-  }: Pick<OutboundResponse, 'url' | 'status' | 'headers'>): Promise<void> {
+  private async checkStatus({ url, status, headers }: PageResponse): Promise<void> {
     if (status === 429) await this.options.pauses.pause(new URL(url).host, headers);
     if (!isSuccess(status)) throw statusError(url, status, headers);
   }

@@ -111,7 +111,7 @@ export class ScrapeController {
     @Query({ schema: atQuery }) { at }: AtQuery,
     @Req() request: FastifyRequest,
   ): Promise<TaskView> {
-    return this.queries.execute(new GetTask(actor, id, publicUrl(this.settings, request), at));
+    return this.queries.execute(new GetTask(actor, id, publicUrl(this.settings, request), { at }));
   }
 
   @ApiParam({ name: 'name', enum: resultName.options })

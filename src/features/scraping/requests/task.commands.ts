@@ -76,6 +76,8 @@ function scrapeRequestOf({ caller, body, origin }: RequestScrapes, task: string,
     stages: STAGE_NAMES.filter((name) => body.stages?.includes(name) ?? true),
     targetLanguage: body.targetLanguage ?? null,
     webhook: body.webhook ? { url: body.webhook, origin } : null,
+    ...(body.wholePage && { wholePage: true }),
+    ...(body.rawHtml && { rawHtml: true }),
   };
 }
 

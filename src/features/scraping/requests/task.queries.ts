@@ -8,17 +8,18 @@ import { NotFound } from '../../../platform/primitives/problems.js';
 import { viewOf } from '../tasks/task-view.js';
 import { resultName, type TaskListQuery, type TaskView } from '../tasks/task.contract.js';
 import { taskStream } from '../tasks/task.events.js';
-import { taskAggregate } from '../tasks/task.js';
-import { TasksModel } from '../tasks/task.projection.js';
+import { TaskEndings } from '../tasks/task-endings.js';
+import { isUnfinished, taskAggregate } from '../tasks/task.js';
+import { NO_SUCH_TASK, TasksModel } from '../tasks/task.projection.js';
 import { Tasks } from '../tasks/tasks.js';
 
-/** As it is, or as it was `at` a time. */
+/** As it is, or as it was `at` a time. With `include: 'data'`, it has its results. */
 export class GetTask extends Query<TaskView> {
   constructor(
     readonly user: string,
     readonly task: string,
     readonly origin: string,
-    readonly at?: Date,
+    readonly options: { at?: Date; include?: 'data' } = {},
   ) {
     super();
   }
@@ -29,13 +30,44 @@ export class GetTaskHandler implements IQueryHandler<GetTask> {
   constructor(
     private readonly docs: TasksModel,
     private readonly store: EventStore,
+    private readonly tasks: Tasks,
   ) {}
 
-  async execute({ user, task: id, origin, at }: GetTask): Promise<TaskView> {
+  async execute({ user, task: id, origin, options: { at, include } }: GetTask): Promise<TaskView> {
     const now = await this.docs.owned(user, id);
     const task = at ? await replay(this.store, taskAggregate, taskStream(id), at) : now;
     if (!task) throw new NotFound('at: the task had not been requested by then');
-    return viewOf(task, origin);
+    return include ? this.tasks.viewWithData(task, origin) : viewOf(task, origin);
+  }
+}
+
+/**
+ * Gives a task once it has completed or failed, with its `data`. After `ms`, or when `signal` aborts, it gives the task as
+ * it stands, without `data`. Throws `NotFound` if the task is another user's, or is erased meanwhile.
+ */
+export class WaitForTask extends Query<TaskView> {
+  constructor(
+    readonly user: string,
+    readonly task: string,
+    readonly origin: string,
+    readonly limit: { ms: number; signal: AbortSignal },
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(WaitForTask)
+export class WaitForTaskHandler implements IQueryHandler<WaitForTask> {
+  constructor(
+    private readonly tasks: Tasks,
+    private readonly endings: TaskEndings,
+  ) {}
+
+  async execute({ user, task: id, origin, limit: { ms, signal } }: WaitForTask): Promise<TaskView> {
+    const isOwn = (await this.tasks.find(id))?.request.user === user;
+    const task = isOwn ? await this.endings.wait(id, ms, signal) : undefined;
+    if (!task) throw new NotFound(NO_SUCH_TASK);
+    return isUnfinished(task) ? viewOf(task, origin) : this.tasks.viewWithData(task, origin);
   }
 }
 

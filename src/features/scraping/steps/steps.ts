@@ -1,9 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Attempt } from '../../../platform/jobs/job.js';
 import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
-import type { Content } from '../common/content.js';
+import type { Content, PageMetadata } from '../common/content.js';
 import { type packContent, STORED_CONTENT } from '../common/stored-content.js';
 import type { RawPage, readPage } from '../extraction/read-page.js';
+import type { DocumentMetadata } from '../extraction/metadata/page-metadata.js';
+import type { PageResponse } from '../fetching/page-fetcher.js';
 import { PAGES_AT_ONCE } from '../fetching/browser.js';
 import { PageError } from '../fetching/page-error.js';
 import { type StageName, STAGES } from '../stages/stages.js';
@@ -34,13 +36,20 @@ export class Steps {
   }
 
   private async scrape(
-    { url, urlWithCredentials, render }: ScrapeRequest,
+    { url, urlWithCredentials, render, subject, wholePage, rawHtml }: ScrapeRequest,
     { owner, signal }: Attempt,
   ): Promise<Content> {
     const { fetcher } = this.tools;
     const wanted = { url: urlWithCredentials ?? url, signal, delayedFor: new Set<string>() };
-    const read = async (page: RawPage, renderedBy: Content['renderedBy']): Promise<[Content, boolean]> => {
-      const extracted = await this.tools.workersOf(owner, signal)<typeof readPage>(READ_PAGE, 'readPage', page);
+    const read = async (
+      page: RawPage & PageResponse,
+      renderedBy: Content['renderedBy'],
+    ): Promise<[Content, boolean]> => {
+      const extracted = await this.tools.workersOf(owner, signal)<typeof readPage>(READ_PAGE, 'readPage', {
+        ...page,
+        wholePage,
+        rawHtml,
+      });
       if ('tooComplex' in extracted) throw new TooComplex(extracted.tooComplex);
       const { needsScripts, isConsentWall, ...content } = extracted;
       // Scripts may yet bring the content that lies behind a notice.
@@ -48,7 +57,10 @@ export class Steps {
       if (isConsentWall && !willRender) {
         throw new PageError('consent_required', 'The page asks for consent to cookies and shows nothing else.');
       }
-      return [{ url: page.url, ...content, renderedBy }, willRender];
+      const metadata = withResponse(content.metadata, page);
+      // An entry shows no list of links, which is often as large as its text.
+      if (subject !== null) metadata.links = [];
+      return [{ url: page.url, ...content, metadata, renderedBy }, willRender];
     };
     if (render !== 'always') {
       const [content, willRender] = await read(await fetcher.fetch(wanted), 'http');
@@ -66,4 +78,9 @@ export class Steps {
     const result = await STAGES[stage].run({ content, targetLanguage, earlier, signal, ...tools });
     return 'skipped' in result ? { skipped: result.skipped } : { result };
   }
+}
+
+function withResponse(metadata: DocumentMetadata, { status, headers }: PageResponse): PageMetadata {
+  const robots = [metadata.robots, headers['x-robots-tag']].filter(Boolean).join(', ') || null;
+  return { ...metadata, robots, statusCode: status, contentType: headers['content-type'] ?? null };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { listOf, pageQuery, text, time } from '../../../platform/http/fields.js';
+import { flag, listOf, pageQuery, text, time } from '../../../platform/http/fields.js';
 import { webUrl } from '../../../platform/outbound/requests/http-request.js';
 import { type Content, contentSchema } from '../common/content.js';
 import { PAGE_ERROR_CODES } from '../fetching/page-error.js';
@@ -22,6 +22,10 @@ export const scrapeBody = z.object({
     .describe('When to use the browser. `auto` does when the page is empty without its scripts.'),
   stages: listOf(stageName, 100).optional().describe('All by default. `[]` gives the content alone.'),
   targetLanguage: languageTag.nullish().describe('For the translation. By default TRANSLATION_TARGET_LANGUAGE.'),
+  wholePage: flag
+    .optional()
+    .describe('Keep all that the page shows, navigation included, and not only its main content.'),
+  rawHtml: flag.optional().describe('Also keep the document as it was fetched or rendered, in `content.rawHtml`.'),
   webhook: address.nullish().describe('Gets a signed POST when the task has completed or failed.'),
 });
 export type ScrapeBody = z.output<typeof scrapeBody>;
@@ -89,7 +93,11 @@ export const taskSchemas = {
 export type TaskView = z.infer<typeof common> & {
   status: keyof typeof taskSchemas;
   error?: z.infer<typeof errorSchema>;
+  data?: TaskData;
 };
 
+/** The results that exist, by name. */
+export type TaskData = Partial<{ content: Content } & StageResults>;
+
 /** A task with each result in place of its address. */
-export type TaskWithResults = Omit<TaskView, 'results'> & { results: Partial<{ content: Content } & StageResults> };
+export type TaskWithResults = Omit<TaskView, 'results'> & { results: TaskData };

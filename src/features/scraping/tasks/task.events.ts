@@ -25,6 +25,10 @@ export interface ScrapeRequest extends TaskRef {
   targetLanguage: string | null;
   /** `origin` is where the request came in, for the addresses of the results. */
   webhook: { url: string; origin: string } | null;
+  /** The content is all that the page shows, and not only its main part. */
+  wholePage?: true;
+  /** The content also holds the document. */
+  rawHtml?: true;
 }
 
 export interface Failure {

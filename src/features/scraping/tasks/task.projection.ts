@@ -10,6 +10,8 @@ import { evolve, statusOf, type Task, type TaskStatus } from './task.js';
 
 type Handled = TaskEvent | TaskErased | AccountErased;
 
+export const NO_SUCH_TASK = 'taskId: you have no task with this id';
+
 export interface TaskDoc {
   _id: string;
   user: string | null;
@@ -54,7 +56,7 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
   /** Throws the same `NotFound` for another user's task as for one that does not exist. */
   async owned(user: string, id: string): Promise<Task> {
     const doc = await this.find(id);
-    if (doc?.user !== user) throw new NotFound('taskId: you have no task with this id');
+    if (doc?.user !== user) throw new NotFound(NO_SUCH_TASK);
     return doc.task;
   }
 

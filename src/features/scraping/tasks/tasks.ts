@@ -7,7 +7,7 @@ import { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { Content } from '../common/content.js';
 import { STORED_CONTENT, type StoredContent, unpackContent } from '../common/stored-content.js';
 import { resultsOf, viewOf } from './task-view.js';
-import type { ResultName, TaskWithResults } from './task.contract.js';
+import type { ResultName, TaskData, TaskView, TaskWithResults } from './task.contract.js';
 import { type TaskEvent, taskStream } from './task.events.js';
 import { evolve, type Task, taskAggregate } from './task.js';
 
@@ -45,14 +45,22 @@ export class Tasks {
     return type === 'PageScraped' ? this.unpacked(task, data.content) : data.result;
   }
 
-  async results(task: Task, names: ResultName[]): Promise<TaskWithResults['results']> {
+  async results(task: Task, names: ResultName[]): Promise<TaskData> {
     const found = await Promise.all(names.map(async (name) => [name, await this.result(task, name)] as const));
     return Object.fromEntries(found);
   }
 
   async withResults(task: Task): Promise<TaskWithResults> {
+    return { ...viewOf(task, ''), results: await this.allResults(task) };
+  }
+
+  async viewWithData(task: Task, origin: string): Promise<TaskView & { data: TaskData }> {
+    return { ...viewOf(task, origin), data: await this.allResults(task) };
+  }
+
+  private allResults(task: Task): Promise<TaskData> {
     const names = resultsOf(task).map(([name]) => name);
-    return { ...viewOf(task, ''), results: await this.results(task, names) };
+    return this.results(task, names);
   }
 
   private async unpacked({ request }: Task, content: StoredContent): Promise<Content> {

@@ -13,6 +13,7 @@ import { serveDocs } from './openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from '../problem.filter.js';
 import { UnknownFieldsGuard } from './unknown-fields.js';
 import { serialiseAnswer } from '../serialised-string.js';
+import { endWaitsOnClose } from '../waiting.js';
 import { ValidationPipe } from './validation.pipe.js';
 
 export async function createApp(root: DynamicModule, settings: Settings): Promise<NestFastifyApplication> {
@@ -32,6 +33,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   });
   const fastify = adapter.getInstance();
   refuseWhileClosing(fastify);
+  endWaitsOnClose(fastify);
   acceptBodies(fastify);
   // Fastify also sends the bytes that a serialiser gives, though its types name only strings.
   fastify.setReplySerializer((answer) => serialiseAnswer(answer) as string);

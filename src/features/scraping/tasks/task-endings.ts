@@ -1,0 +1,49 @@
+import { Injectable } from '@nestjs/common';
+import { WakeSignal } from '../../../platform/concurrency/wake-signal.js';
+import { EventCodec } from '../../../platform/event-log/event-codec.js';
+import type { Erasure, Event } from '../../../platform/event-log/event.js';
+import { LogTail } from '../../../platform/event-log/log-tail.js';
+import { TASK_PROGRESS, taskStream } from './task.events.js';
+import { isUnfinished, type Task } from './task.js';
+import { Tasks } from './tasks.js';
+
+const PROGRESS = new Set<string>(TASK_PROGRESS);
+
+/** Waits for tasks to end. The tail brings every process's events, so it does not matter which one does the work. */
+@Injectable()
+export class TaskEndings {
+  /** By the task's stream. */
+  private readonly waiters = new Map<string, Set<WakeSignal>>();
+
+  constructor(
+    private readonly tasks: Tasks,
+    tail: LogTail,
+    { kinds }: EventCodec,
+  ) {
+    tail.listen((event) => {
+      if (this.waiters.size === 0 || event.unreadable) return;
+      const erased = kinds[event.type]?.erases ? (event as Event as Erasure).data.streams : [];
+      for (const stream of PROGRESS.has(event.type) ? [event.stream] : erased) {
+        for (const waiter of this.waiters.get(stream) ?? []) waiter.wake();
+      }
+    });
+  }
+
+  /** Gives the task once it has ended, or as it is after `ms` or when `signal` aborts. Undefined if it is erased. */
+  async wait(id: string, ms: number, signal: AbortSignal): Promise<Task | undefined> {
+    const [stream, waiter, deadline] = [taskStream(id), new WakeSignal(), performance.now() + ms];
+    const waiters = this.waiters.get(stream) ?? new Set();
+    this.waiters.set(stream, waiters.add(waiter));
+    try {
+      for (;;) {
+        const task = await this.tasks.find(id);
+        const leftMs = deadline - performance.now();
+        if (!task || !isUnfinished(task) || leftMs <= 0 || signal.aborted) return task;
+        await waiter.wait(leftMs, signal);
+      }
+    } finally {
+      waiters.delete(waiter);
+      if (waiters.size === 0) this.waiters.delete(stream);
+    }
+  }
+}
