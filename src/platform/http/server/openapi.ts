@@ -4,22 +4,11 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { VERSION } from '../../config/version.js';
 import { problemSchema } from '../route.js';
+import { dereferenced, type JsonSchema, type NamedSchemas, toJsonSchema } from './json-schemas.js';
 
 const BEARER = { type: 'http', scheme: 'bearer', bearerFormat: 'opaque' } as const;
 const JSON_TYPE = 'application/json';
 export const IGNORES_UNKNOWN = 'x-ignores-unknown-fields';
-
-export interface JsonSchema {
-  type?: string;
-  properties?: Record<string, JsonSchema>;
-  additionalProperties?: JsonSchema | false;
-  items?: JsonSchema;
-  anyOf?: JsonSchema[];
-  oneOf?: JsonSchema[];
-  required?: string[];
-  minProperties?: number;
-  readOnly?: boolean;
-}
 
 type Content = Partial<Record<string, { schema: JsonSchema }>>;
 
@@ -42,7 +31,7 @@ export function serveDocs(app: INestApplication): (request: FastifyRequest) => O
     document = createDocument(app);
     for (const [path, methods] of Object.entries(document.paths)) {
       for (const [method, operation] of Object.entries(methods as Record<string, Operation>)) {
-        completeBody(method, operation);
+        completeBody(method, operation, document.components?.schemas as NamedSchemas);
         operations.set(routeKey(method, path), operation);
       }
     }
@@ -76,13 +65,14 @@ function createDocument(app: INestApplication): OpenAPIObject {
     .addBearerAuth({ ...BEARER, description: "A user's login token or API key." })
     .addBearerAuth({ ...BEARER, description: "The operator's token." }, 'operator')
     .build();
-  const document = SwaggerModule.createDocument(app, base);
+  const document = SwaggerModule.createDocument(app, base, { standardSchemaConverter: toJsonSchema });
   const Problem = z.toJSONSchema(problemSchema, { target: 'openapi-3.0' }) as object;
   return { ...document, components: { ...document.components, schemas: { ...document.components?.schemas, Problem } } };
 }
 
 /** Adds the rules that hold for every JSON body. */
-function completeBody(method: string, { requestBody, responses, [IGNORES_UNKNOWN]: lenient }: Operation): void {
+function completeBody(method: string, operation: Operation, named: NamedSchemas): void {
+  const { requestBody, responses, [IGNORES_UNKNOWN]: lenient } = operation;
   const json = requestBody?.content[JSON_TYPE];
   if (!requestBody || !json) return;
   const { schema } = json;
@@ -91,7 +81,7 @@ function completeBody(method: string, { requestBody, responses, [IGNORES_UNKNOWN
   if (!lenient) forbidOtherFields(schema);
   if (method !== 'put' || !schema.properties) return;
   // A client may send back the resource that it got.
-  const resource = responses[200]?.content?.[JSON_TYPE]?.schema.properties ?? {};
+  const resource = dereferenced(responses[200]?.content?.[JSON_TYPE]?.schema ?? {}, named).properties ?? {};
   for (const name of Object.keys(resource)) schema.properties[name] ??= { readOnly: true };
 }
 
