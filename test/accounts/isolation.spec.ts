@@ -129,6 +129,8 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
       [200, {}],
       [410, { cursor: (await user.ok('GET', '/changes?limit=1')).cursor }],
     ],
+    // The stream's own tests show that it tells of nobody else's changes.
+    'GET /changes/stream': own,
     'PUT /userfeed/{entryId}': [
       ...each(404, 'entryId', entries, { is_starred: true, 'if-match': '*' }),
       [200, { entryId: entry, is_starred: false, is_bookmarked: true }],

@@ -41,16 +41,19 @@ async function nginx() {
   await until(() => existsSync(join(folder, 'nginx.pid')));
 
   const ca = readFileSync(join(folder, 'fullchain.pem'));
-  return async (path: string, body: unknown, extra = {}) => {
-    const headers = { 'content-type': 'application/json', ...extra };
-    const sent = request({ host: '127.0.0.1', localAddress: '127.0.0.2', port, path, method: 'POST', ca, headers });
-    const [answer] = (await once(sent.end(JSON.stringify(body)), 'response')) as [IncomingMessage];
+  const send = async (method: string, path: string, headers: Record<string, string>, body?: string) => {
+    const sent = request({ host: '127.0.0.1', localAddress: '127.0.0.2', port, path, method, ca, headers });
+    return ((await once(sent.end(body), 'response')) as [IncomingMessage])[0];
+  };
+  const post = async (path: string, body: unknown, extra = {}) => {
+    const answer = await send('POST', path, { 'content-type': 'application/json', ...extra }, JSON.stringify(body));
     return { status: answer.statusCode, type: answer.headers['content-type'], text: await text(answer) };
   };
+  return { send, post };
 }
 
 it("works behind the docs' nginx: strangers cannot sign up, and their own address is logged", async () => {
-  const post = await nginx();
+  const { post } = await nginx();
   const credentials = (username: string) => ({ username, password: PASSWORD });
   expect((await post('/user', credentials('owner'), { origin: PUBLIC_URL })).status).toBe(201);
   expect((await post('/user', credentials('stranger'))).status).toBe(403);
@@ -63,6 +66,18 @@ it("works behind the docs' nginx: strangers cannot sign up, and their own addres
   expect((await post('/token', credentials('stranger'), { 'x-forwarded-for': '127.0.0.9' })).status).toBe(401);
   await until(() => banned(feedlog.output.slice(from)).length);
   expect(banned(feedlog.output.slice(from))).toEqual(['127.0.0.2']);
+});
+
+it("passes each notice of a change through the docs' nginx at once", async () => {
+  const { send } = await nginx();
+  const user = await feedlog.user();
+  const stream = await send('GET', '/changes/stream', { authorization: `Bearer ${user.token}` });
+  let received = '';
+  stream.on('data', (chunk) => (received += chunk));
+  await user.ok('POST', '/category', { name: 'News' });
+  await until(() => received.includes('event: changed'));
+  expect(stream.complete).toBe(false);
+  stream.destroy();
 });
 
 describe('failed logins', () => {

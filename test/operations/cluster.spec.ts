@@ -6,6 +6,7 @@ import { Feedlog, type User } from '../support/feedlog.js';
 import { Load } from '../support/generators/load.js';
 import { afterTest } from '../support/databases/logs.js';
 import { Mongod } from '../support/databases/mongod.js';
+import { listen } from '../support/clients/change-listener.js';
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ended, eventTypes, gated, receiver, scrape } from '../support/scraping.js';
@@ -45,6 +46,18 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
   it("share the operator's token, and a worker serves no API", async () => {
     await on(api, both.operator).ok('GET', '/admin/projections');
     expect((await on(worker, both.operator).get('/admin/projections')).body.detail).toContain('worker');
+  });
+
+  it('tell a listener on one node of a change on another, and end its stream at a logout there', async () => {
+    const user = await api.user();
+    const feed = publisher.feed(posts(1, 1));
+    const source = await user.ok('POST', '/source', { url: feed.url });
+    const listener = await listen(user);
+    feed.publish(posts(1, 2));
+    await listener.hears(() => on(both, user).ok('POST', `/source/${source.id}/refresh`));
+    expect(await user.list('/userfeeds')).toHaveLength(2);
+    await on(both, user).ok('DELETE', '/token');
+    await listener.ended;
   });
 
   it('show a write on one node in the next read on another', async () => {

@@ -3,7 +3,7 @@ type Headers = Record<string, string>;
 /** Talks HTTP to a server, as one caller. A string or bytes as the body goes as it is, and anything else as JSON. */
 export class Client {
   constructor(
-    private readonly base: () => string,
+    readonly base: () => string,
     readonly token?: string,
   ) {}
 
@@ -22,7 +22,10 @@ export class Client {
         ...headers,
       },
     });
-    const text = await response.text();
+    // A stream of events has no end to wait for.
+    const isStream = response.headers.get('content-type') === 'text/event-stream';
+    if (isStream) await response.body?.cancel();
+    const text = isStream ? '' : await response.text();
     const isJson = /\bjson\b/.test(response.headers.get('content-type') ?? '');
     return {
       status: response.status,

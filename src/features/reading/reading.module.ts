@@ -6,6 +6,8 @@ import { AsOf } from './entries/as-of.js';
 import { CategoriesController } from './sources/categories.controller.js';
 import * as categoryCommands from './sources/category.commands.js';
 import { CategoriesModel } from './subscriptions/category.projection.js';
+import { ChangeNotices } from './changes/change-notices.js';
+import { ChangeStreams } from './changes/change-streams.js';
 import { ChangesController } from './changes/changes.controller.js';
 import * as changesQueries from './changes/changes.queries.js';
 import { Cursors } from './changes/cursors.js';
@@ -42,6 +44,8 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     SubscribedFeeds,
     AsOf,
     Cursors,
+    ChangeNotices,
+    ChangeStreams,
     PollingSaga,
     StartSourcesHandler,
     History,

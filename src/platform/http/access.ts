@@ -22,6 +22,10 @@ export interface Principal {
   scope: Scope;
   /** As in `Cause`. */
   tokenId?: string;
+  /** The token itself, so that a long answer can check it again. */
+  token: string;
+  /** When the token expires, if it does, in epoch milliseconds. */
+  expiresAt?: number;
 }
 
 declare module 'fastify' {

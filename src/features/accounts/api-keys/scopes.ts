@@ -10,6 +10,7 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     ...under('GET /', ['categories', 'source', 'source/:id', 'source/:id/history', 'sources/:categoryId', 'opml']),
     ...under('GET /', ['userfeeds', 'userfeed/:entryId', 'userfeed/:entryId/history', 'feed/:id', 'unread', 'changes']),
     ...TASK_READS,
+    'GET /changes/stream',
     'GET /user/storage',
     ...under('GET /reader/api/0/', ['token', 'user-info', 'tag/list', 'unread-count']),
     ...under('GET /reader/api/0/subscription/', ['list', 'export']),

@@ -36,17 +36,26 @@ export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
 
   async execute({ token }: GetPrincipal): Promise<Principal | undefined> {
     const hash = sha256(token);
-    if (hash === this.operatorHash) return { id: OPERATOR, scope: 'all' };
+    if (hash === this.operatorHash) return { id: OPERATOR, scope: 'all', token };
     const id = userOfToken(token);
     if (id === undefined) return undefined;
     const account = await this.accounts.find(id);
     const key = account?.apiKeys.find(({ keyHash }) => keyHash === hash);
     const found = key ?? account?.logins.find(({ login }) => login === hash);
-    if (!found || (found.expiresAt && Date.parse(found.expiresAt) <= Date.now())) return undefined;
+    const expiresAt = found?.expiresAt ? Date.parse(found.expiresAt) : undefined;
+    if (!found || (expiresAt !== undefined && expiresAt <= Date.now())) return undefined;
     // An app's token lasts as long as an API key, and so has no more rights than one.
-    if (!key) return { id, scope: 'all', tokenId: loginId(hash), login: isAppToken(token) ? undefined : hash };
+    if (!key)
+      return {
+        id,
+        scope: 'all',
+        tokenId: loginId(hash),
+        login: isAppToken(token) ? undefined : hash,
+        token,
+        expiresAt,
+      };
     this.usage.record(id, key.id);
-    return { id, scope: key.scope, tokenId: key.id };
+    return { id, scope: key.scope, tokenId: key.id, token, expiresAt };
   }
 }
 

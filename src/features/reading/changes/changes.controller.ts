@@ -1,17 +1,26 @@
-import { Controller, Query, UseInterceptors } from '@nestjs/common';
+import { finished, type Readable } from 'node:stream';
+import { Controller, Query, Req, Res, UseInterceptors } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import { ApiTags } from '@nestjs/swagger';
-import { By, type Caller } from '../../../platform/http/access.js';
+import { ApiProduces, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+import { By, type Caller, type Principal } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { AbsoluteIconUrls } from '../subscriptions/absolute-icon-urls.js';
+import { ChangeStreams } from './change-streams.js';
 import { type ChangesQuery, changesQuery, changesSchema } from './changes.contract.js';
 import { type ChangesPage, ListChanges } from './changes.queries.js';
+
+const EVENT_STREAM = 'text/event-stream';
 
 @ApiTags('Entries')
 @Controller()
 @UseInterceptors(AbsoluteIconUrls)
 export class ChangesController {
-  constructor(private readonly queries: QueryBus) {}
+  constructor(
+    private readonly queries: QueryBus,
+    private readonly streams: ChangeStreams,
+  ) {}
 
   @Route('GET /changes', {
     summary: 'List what changed since a cursor',
@@ -21,5 +30,27 @@ export class ChangesController {
   })
   list(@By() caller: Caller, @Query({ schema: changesQuery }) query: ChangesQuery): Promise<ChangesPage> {
     return this.queries.execute(new ListChanges(caller.actor, query));
+  }
+
+  @Route('GET /changes/stream', {
+    summary: 'Be told when there are changes',
+    description:
+      'Server-sent events: `changed` whenever `GET /changes` has more. The stream ends with its token, and after a day. ' +
+      'A user may have 100 open on a node.',
+    returns: z.string().meta({ example: 'event: changed\ndata: {}\n\n' }),
+  })
+  @ApiProduces(EVENT_STREAM)
+  async stream(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<Readable> {
+    const stream = await this.streams.open(request.user as Principal, 'last-event-id' in request.headers);
+    finished(request.socket, () => stream.destroy());
+    reply.headers({
+      'content-type': EVENT_STREAM,
+      'cache-control': 'no-store, no-transform',
+      // Without this, nginx would hold the events back until its buffer is full.
+      'x-accel-buffering': 'no',
+      // A connection that stayed open after its stream would keep a stopping server waiting.
+      connection: 'close',
+    });
+    return stream;
   }
 }
