@@ -1,4 +1,4 @@
-import { escapeAttribute, withoutControls } from '../../platform/html/characters.js';
+import { element } from '../../platform/html/xml.js';
 import type { Contents, Item } from './greader.contract.js';
 import { labelIn, stateId, stateIn } from './names.js';
 
@@ -39,15 +39,6 @@ function entryOf({ id, title, author, published, summary, alternate, enclosure, 
     element('content', { type: 'html' }, summary.content.toString()),
     '</entry>',
   ].join('');
-}
-
-function element(name: string, attributes: Record<string, string>, text = ''): string {
-  const written = Object.entries(attributes).map(([key, value]) => ` ${key}="${escape(value)}"`);
-  return `<${name}${written.join('')}>${escape(text)}</${name}>`;
-}
-
-function escape(text: string): string {
-  return escapeAttribute(withoutControls(text));
 }
 
 function isoTime(seconds: number): string {

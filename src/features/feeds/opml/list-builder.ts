@@ -4,7 +4,7 @@ import { parseFeedAddress } from '../feed/feed-address.js';
 import { shortened } from '../parsing/fields.js';
 import { Unreadable } from '../parsing/limits.js';
 import { categoryInAttribute, chooseCategories, isCatchAll, type Listing } from './categories.js';
-import { NAMESPACE } from './namespace.js';
+import { NAMESPACES } from './namespace.js';
 
 export interface OpmlList {
   /** Each `url` is as the file has it, credentials included, and `parseFeedAddress` accepts it. A feed's rows all have one category. */
@@ -14,6 +14,8 @@ export interface OpmlList {
     category: string | null;
     /** Set if the row asks for full text. The names are unchecked. */
     stages?: string[];
+    /** The attributes of Miniflux and FreshRSS, by lower-case names such as `miniflux:crawler`. */
+    foreignSettings?: Record<string, string>;
   }[];
   categories: string[];
   skipped: { url: string; reason: string }[];
@@ -45,12 +47,15 @@ export class ListBuilder {
   /** For each open outline, the folder that its children are in. */
   private readonly path: (Folder | undefined)[] = [];
   private outlines = 0;
-  private prefix = 'feedlog';
+  /** The file's prefix for each usual one. */
+  private readonly prefixes = { feedlog: 'feedlog', miniflux: 'miniflux', frss: 'frss' };
 
-  /** Takes the root's attributes: a tool that rewrites XML may have given our namespace another prefix. */
+  /** Takes the root's attributes: a tool that rewrites XML may have given a namespace another prefix. */
   openRoot(attributes: Record<string, string>): void {
-    for (const [name, value] of Object.entries(attributes))
-      if (name.startsWith('xmlns:') && value === NAMESPACE) this.prefix = name.slice('xmlns:'.length);
+    for (const [name, value] of Object.entries(attributes)) {
+      const usual = (Object.keys(NAMESPACES) as (keyof typeof NAMESPACES)[]).find((key) => NAMESPACES[key] === value);
+      if (usual && name.startsWith('xmlns:')) this.prefixes[usual] = name.slice('xmlns:'.length);
+    }
   }
 
   open(attributes: Partial<Record<string, string>>): void {
@@ -68,12 +73,16 @@ export class ListBuilder {
 
     let folder = this.path.at(-1);
     if (url !== null) {
-      const ownAttribute = (key: string): string | null => value(`${this.prefix}:${key}`);
+      const ownAttribute = (key: string): string | null => value(`${this.prefixes.feedlog}:${key}`);
       const stages =
         ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
       const attribute = shortName(categoryInAttribute(value('category') ?? ''));
+      const foreignSettings = this.foreignSettingsIn(attributes);
       // A name that was edited in the file is the user's choice.
-      this.addFeed({ url, name: name === ownAttribute('feedtitle') ? null : name, attribute, stages }, folder);
+      this.addFeed(
+        { url, name: name === ownAttribute('feedtitle') ? null : name, attribute, stages, foreignSettings },
+        folder,
+      );
     } else if (name !== null || looksLikeRow) {
       folder = {
         name: shortName(name),
@@ -105,13 +114,23 @@ export class ListBuilder {
       else if (name !== null && (used.has(name) || !holdsFeeds || !isCatchAll(name))) categories.add(name);
     }
     for (const name of used) if (name !== null) categories.add(name);
-    const feeds = this.rows.map(({ address, url, name, stages }) => ({
+    const feeds = this.rows.map(({ address, url, name, stages, foreignSettings }) => ({
       url,
       name,
       category: chosen.get(address) ?? null,
       stages,
+      foreignSettings,
     }));
     return { feeds, categories: [...categories], skipped: this.skipped };
+  }
+
+  private foreignSettingsIn(attributes: Partial<Record<string, string>>): Row['foreignSettings'] {
+    const settings = Object.entries(attributes).flatMap(([name, written = '']) => {
+      const reader = (['miniflux', 'frss'] as const).find((usual) => name.startsWith(`${this.prefixes[usual]}:`));
+      const value = reader && attributeText(written);
+      return value ? [[reader + name.slice(name.indexOf(':')), value] as const] : [];
+    });
+    return settings.length > 0 ? Object.fromEntries(settings) : undefined;
   }
 
   private addFeed(row: Omit<Row, 'address' | 'folder'>, folder: Folder | undefined): void {

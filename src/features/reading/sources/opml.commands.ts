@@ -16,12 +16,11 @@ import { type Opml, ReadOpml } from '../../feeds/opml/opml.queries.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
 
 const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
-const SUBSCRIBED = 'You already subscribe to this feed.';
+export const SUBSCRIBED = 'You already subscribe to this feed.';
 const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.`;
 
 type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
 
-/** Subscribes at once, and leaves the fetching to the scheduler. A feed that others have fetched is pending until then. */
 export class ImportOpml extends Command<ImportResult> {
   constructor(
     readonly caller: Caller,
@@ -34,8 +33,6 @@ export class ImportOpml extends Command<ImportResult> {
 @CommandHandler(ImportOpml)
 export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
   constructor(
-    private readonly readers: Readers,
-    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
     private readonly queries: QueryBus,
     private readonly limits: RateLimits,
@@ -45,9 +42,39 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
     await this.commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(IMPORTS, caller.actor);
     const opml = await this.queries.execute(new ReadOpml(caller.actor, file));
+    const { added, skipped } = await this.commands.execute(new ImportSources(caller, opml));
+    return { added, skipped };
+  }
+}
+
+export interface ImportedSources extends ImportResult {
+  /** The caller's source for each address of the list, as `parseFeedAddress` gives it. */
+  sources: Map<string, { source: string; isNew: boolean }>;
+}
+
+/** Subscribes at once, and leaves the fetching to the scheduler. A feed that others have fetched is pending until then. */
+export class ImportSources extends Command<ImportedSources> {
+  constructor(
+    readonly caller: Caller,
+    readonly list: Opml,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(ImportSources)
+export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
+  constructor(
+    private readonly readers: Readers,
+    private readonly subscribedFeeds: SubscribedFeeds,
+    private readonly commands: CommandBus,
+  ) {}
+
+  async execute({ caller, list: opml }: ImportSources): Promise<ImportedSources> {
+    const before = await this.subscribedFeeds.of(caller.actor);
     const { rows, skipped } = newRows(
       opml,
-      (await this.subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url),
+      before.map(({ feed }) => feed.url),
     );
     await this.readers.read(caller.actor, (reader) => {
       checkRoom(reader, { sources: rows.length });
@@ -83,7 +110,18 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
     await this.commands.execute(new ConfirmSources(caller, addedSources));
     const added = new Set(addedSources.map(({ feed }) => feed));
     const late = starts.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
-    return { added: added.size, skipped: [...skipped, ...late] };
+    const addresses = [
+      ...before.map(({ feed }) => [feed.url, feed._id] as const),
+      ...rows.map(({ address }, index) => [address.url, starts[index]?.feed ?? 0] as const),
+    ];
+    const imported: ImportedSources['sources'] = new Map();
+    await this.readers.read(caller.actor, ({ subscriptions }) => {
+      for (const [url, feed] of addresses) {
+        const source = subscriptions.get(feed)?.source;
+        if (source) imported.set(url, { source, isNew: added.has(feed) });
+      }
+    });
+    return { added: added.size, skipped: [...skipped, ...late], sources: imported };
   }
 }
 
