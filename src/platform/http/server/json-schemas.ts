@@ -7,6 +7,7 @@ export interface JsonSchema {
   properties?: Record<string, JsonSchema>;
   additionalProperties?: JsonSchema | false;
   items?: JsonSchema;
+  allOf?: JsonSchema[];
   anyOf?: JsonSchema[];
   oneOf?: JsonSchema[];
   required?: string[];
@@ -21,13 +22,23 @@ export type NamedSchemas = Partial<Record<string, JsonSchema>>;
  * its fields differ there: one with a default is optional.
  */
 export const toJsonSchema: StandardSchemaConverter = (zodSchema, { schemaType }) => {
-  const { $defs = {}, $schema: _, ...schema } = z.toJSONSchema(zodSchema as z.ZodType, { io: schemaType });
-  return schemaType === 'output' ? { schema, components: $defs } : { schema: inlined(schema, $defs as NamedSchemas) };
+  // Nest turns this dialect into that of OpenAPI 3.1.
+  const options = { io: schemaType, target: 'openapi-3.0', override: dropFormatPattern } as const;
+  const { definitions = {}, ...schema } = z.toJSONSchema(zodSchema as z.ZodType, options);
+  const components = definitions as NamedSchemas;
+  return schemaType === 'output' ? { schema, components } : { schema: inlined(schema, components) };
 };
 
 /** The schema that `schema` refers to, or itself. */
 export function dereferenced({ $ref, ...own }: JsonSchema, named: NamedSchemas): JsonSchema {
+  const { allOf: [only, ...others] = [], ...rest } = own;
+  if (only && others.length === 0) return { ...dereferenced(only, named), ...rest };
   return $ref ? { ...dereferenced(named[$ref.slice($ref.lastIndexOf('/') + 1)] ?? {}, named), ...own } : own;
+}
+
+/** zod spells out `date-time` as a pattern of 300 characters, from which viewers make up absurd examples. */
+function dropFormatPattern({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.format === 'date-time') delete jsonSchema.pattern;
 }
 
 function inlined(value: unknown, named: NamedSchemas): unknown {
