@@ -13,11 +13,13 @@ const FEATURES = [
   'privacy',
   'retention',
   'operations',
+  'web-pages',
 ];
 
 const features = (names) => `^src/features/(${names.join('|')})/`;
 const feature = features(FEATURES);
 const platform = '^src/platform/';
+const web = '^src/web/';
 const assembly = '^src/((app|platform)\\.module\\.ts$|event-kinds\\.ts$|main\\.ts$|cli/)';
 const featureSurface = '\\.(events|commands|queries|contract)\\.ts$';
 
@@ -50,7 +52,31 @@ const rules = [
     name: 'outside-the-layout',
     comment: 'Code belongs to a feature or to the platform. A new feature goes in the list at the top of this file.',
     from: {},
-    to: { path: '^src/', pathNot: [feature, platform, assembly] },
+    to: { path: '^src/', pathNot: [feature, platform, web, assembly] },
+  },
+  {
+    name: 'server-imports-web',
+    comment: 'The pages run in a browser, and the server only sends their files.',
+    from: { pathNot: web },
+    to: { path: web },
+  },
+  {
+    name: 'web-imports-server',
+    comment: "The pages are clients of the public API. From the server they take only its contracts' types.",
+    from: { path: web },
+    to: { path: '^src/', pathNot: [web, '\\.contract\\.ts$'] },
+  },
+  {
+    name: 'web-runs-server-code',
+    comment: 'Use `import type`, so that none of the server goes into a page.',
+    from: { path: web },
+    to: { path: '^src/', pathNot: web, dependencyTypesNot: ['type-only'] },
+  },
+  {
+    name: 'page-imports-page',
+    comment: 'What two pages need belongs in src/web/shared.',
+    from: { path: '^src/web/([^/]+)/' },
+    to: { path: web, pathNot: '^src/web/($1|shared)/' },
   },
   {
     name: 'file-cycle',
@@ -66,8 +92,8 @@ const rules = [
   },
   {
     name: 'not-shipped',
-    comment: 'An installed Feedlog has only dist/ and the packages under "dependencies".',
-    from: { path: '^src/' },
+    comment: 'An installed Feedlog has only dist/ and the packages under "dependencies". The pages are bundled.',
+    from: { path: '^src/', pathNot: web },
     to: { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['type-only', 'npm'] },
   },
 ];

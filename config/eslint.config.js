@@ -5,7 +5,7 @@ export default defineConfig(
   { ignores: ['dist/', 'data/', 'coverage/'] },
   typescript.configs.strict,
   {
-    files: ['src/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}'],
     ignores: ['**/*.spec.ts'],
     extends: [typescript.configs.recommendedTypeCheckedOnly],
     languageOptions: { parserOptions: { projectService: true } },

@@ -13,6 +13,7 @@ import { ReadingModule } from './features/reading/reading.module.js';
 import { ScrapingModule } from './features/scraping/scraping.module.js';
 import { SearchModule } from './features/search/search.module.js';
 import { RetentionModule } from './features/retention/retention.module.js';
+import { WebPagesModule } from './features/web-pages/web-pages.module.js';
 
 @Module({
   imports: [
@@ -29,6 +30,7 @@ import { RetentionModule } from './features/retention/retention.module.js';
     PrivacyModule,
     RetentionModule,
     OperationsModule,
+    WebPagesModule,
   ],
 })
 export class AppModule {

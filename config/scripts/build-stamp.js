@@ -3,7 +3,13 @@ import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 
 const STAMP = 'dist/.built-from';
-const BUILD_SETTINGS = ['nest-cli.json', 'tsconfig.json', 'config/swcrc.json', 'package-lock.json'];
+const BUILD_SETTINGS = [
+  'nest-cli.json',
+  'tsconfig.json',
+  'config/swcrc.json',
+  'config/scripts/build-web.js',
+  'package-lock.json',
+];
 
 // Contents, not times: a checkout or a copy can give a changed file any time.
 function fingerprint() {

@@ -14,6 +14,8 @@ const project = {
   'platform/jobs/queue.ts': [],
   'features/reading/list.ts': ['../feeds/feed/feed.events.js'],
   'features/reading/list.spec.ts': ['../feeds/polling/poller.js'],
+  'web/reader/main.ts': ['../shared/router.js', 'preact'],
+  'web/shared/router.ts': [],
 
   'platform/http/upward.ts': ['../../features/accounts/user.events.js'],
   'features/accounts/user.events.ts': [],
@@ -30,6 +32,10 @@ const project = {
   'features/scraping/tasks/types.ts': [],
   'features/scraping/stages/names.ts': [],
   'features/scraping/stages/stage.ts': ['../tasks/types.js'],
+  'web/console/main.ts': ['../reader/main.js'],
+  'web/reader/bundling.ts': ['../../features/feeds/feed/feed.contract.js'],
+  'features/feeds/feed/feed.contract.ts': [],
+  'cli/page.ts': ['../web/shared/router.js'],
 };
 
 it('reports each breach of the layout, and no import that the layout allows', async () => {
@@ -58,7 +64,10 @@ it('reports each breach of the layout, and no import that the layout allows', as
       'error imports-assembly src/features/comments/assembling.ts',
       'error not-shipped src/platform/http/tool.ts',
       'error outside-the-layout src/features/reading/astray.ts',
+      'error page-imports-page src/web/console/main.ts',
       'error platform-imports-feature src/platform/http/upward.ts',
+      'error server-imports-web src/cli/page.ts',
+      'error web-runs-server-code src/web/reader/bundling.ts',
     ]);
   } finally {
     await rm(root, { recursive: true });

@@ -33,7 +33,14 @@ function setUp(purpose) {
 
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), 'feedlog-set-up-'));
-  for (const name of ['nest-cli.json', 'tsconfig.json', 'config/swcrc.json', 'src/main.ts']) write(name, '');
+  for (const name of [
+    'nest-cli.json',
+    'tsconfig.json',
+    'config/swcrc.json',
+    'config/scripts/build-web.js',
+    'src/main.ts',
+  ])
+    write(name, '');
   write('package.json', '{ "engines": { "node": ">=20.19" } }');
   write('bin/npm', NPM);
   lock({ a: { version: '1' }, tool: { version: '1', dev: true } });
