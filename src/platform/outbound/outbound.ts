@@ -14,6 +14,7 @@ import {
 import type { Networks } from './sockets/networks.js';
 import { KeyedLimiter } from '../concurrency/keyed-limiter.js';
 import { ChainCookies } from './requests/chain-cookies.js';
+import { type OriginHeaders, withOriginHeaders } from './requests/origin-headers.js';
 import { pageRedirect } from './requests/page-redirect.js';
 
 export interface OutboundOptions {
@@ -31,6 +32,10 @@ export type ResponseHeaders = Record<string, string | undefined>;
 export interface OutboundRequest extends RequestInput {
   /** The most that the body may hold, before and after decompression. */
   maxBytes: number;
+  /** Replaces `maxBytes` for an answer with these headers. */
+  maxBytesFor?: (headers: ResponseHeaders) => number;
+  /** Sent with each request of the chain that goes to their origin, over any of `headers`. */
+  originHeaders?: OriginHeaders;
   /** For connecting and downloading, over all redirects. Time queued for a host or spent in `beforeRequest` is free. */
   timeoutMs: number;
   /** True by default, for up to 10 redirects. */
@@ -87,7 +92,8 @@ export class Outbound {
     const cookies = new ChainCookies();
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       await request.beforeRequest?.(outgoing.url);
-      const send = (): Promise<Received> => this.send(cookies.addTo(outgoing), request, clock);
+      const sent = cookies.addTo(withOriginHeaders(outgoing, request.originHeaders));
+      const send = (): Promise<Received> => this.send(sent, request, clock);
       const received = await this.hosts.run(outgoing.url.host, send, request.signal);
       const { status, headers, body } = received;
       const getsFirstCookie = received.cookies.length > 0 && !cookies.addTo(outgoing).headers.cookie;
@@ -141,7 +147,8 @@ export class Outbound {
       const encoding = sent.headers['content-encoding'];
       // A body that runs until the connection closes looks whole when it is we who closed it.
       throwIfEnded();
-      return encoding ? { ...sent, body: await decompress(sent.body, encoding, host, request.maxBytes) } : sent;
+      const maxBytes = request.maxBytesFor?.(sent.headers) ?? request.maxBytes;
+      return encoding ? { ...sent, body: await decompress(sent.body, encoding, host, maxBytes) } : sent;
     } catch (error) {
       throwIfEnded();
       throw toFetchError(error, host);
@@ -152,17 +159,15 @@ export class Outbound {
     }
   }
 
-  private async receive(
-    response: HttpResponse,
-    outgoing: HttpRequest,
-    { maxBytes, followRedirects = true, wantsBody }: OutboundRequest,
-  ): Promise<Received> {
+  private async receive(response: HttpResponse, outgoing: HttpRequest, request: OutboundRequest): Promise<Received> {
+    const { followRedirects = true, wantsBody } = request;
     const { host } = outgoing.url;
     const [status, headers] = [response.statusCode, singleValued(response.headers)];
     const head = { status, headers, cookies: [response.headers['set-cookie'] ?? []].flat() };
     const redirects = followRedirects && redirectedRequest(outgoing, status, headers.location);
     const isEmpty = status === 304 || status === 204 || outgoing.method === 'HEAD';
     if (isEmpty || redirects || wantsBody?.(status, headers) === false) return { ...head, body: NO_BODY };
+    const maxBytes = request.maxBytesFor?.(headers) ?? request.maxBytes;
     if (Number(headers['content-length']) > maxBytes) throw tooLarge(host, maxBytes);
     const download = this.budget.open();
     try {

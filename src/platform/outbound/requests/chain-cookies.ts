@@ -1,5 +1,6 @@
 import { CookieJar } from 'tough-cookie';
 import type { HttpRequest } from './http-request.js';
+import { mergeCookies } from './origin-headers.js';
 
 /** From one answer. RFC 6265 asks for this many, and each takes time on the main thread. */
 const MAX_COOKIES = 50;
@@ -17,6 +18,7 @@ export class ChainCookies {
 
   addTo(request: HttpRequest): HttpRequest {
     const cookie = this.jars.get(request.url.port)?.getCookieStringSync(request.url.href);
-    return cookie ? { ...request, headers: { ...request.headers, cookie } } : request;
+    if (!cookie) return request;
+    return { ...request, headers: { ...request.headers, cookie: mergeCookies(request.headers.cookie, cookie) } };
   }
 }

@@ -70,7 +70,7 @@ export function basicAuthorization({ username, password }: { username: string; p
   return `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}`;
 }
 
-function keepsCredentials(from: URL, to: URL): boolean {
+export function keepsCredentials(from: URL, to: URL): boolean {
   return from.host === to.host && (from.protocol === to.protocol || to.protocol === 'https:');
 }
 
