@@ -15,6 +15,12 @@ const networks = z.string().transform((value, context) => {
 
 const list = z.string().transform((value) => value.split(',').map((part) => part.trim()));
 
+/** As a browser writes it in `Origin`, or `*`. Browser extensions have origins with schemes of their own. */
+const origin = z
+  .string()
+  .regex(/^(?:\*|[a-z][a-z-]*:\/\/[^\s/?#@*]+\/?)$/i, 'must be * or origins such as https://app.example, with no path')
+  .transform((text) => (/^https?:/i.test(text) ? (URL.parse(text)?.origin ?? text) : text.replace(/\/$/, '')));
+
 /** Every variable of `.env.example`, except those that a feature reads itself through `readVariables`. */
 const variables = z
   .object({
@@ -25,6 +31,7 @@ const variables = z
       .transform((url) => url.replace(/\/+$/, ''))
       .optional(),
     TRUST_PROXY: list.pipe(z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]))).optional(),
+    CORS_ORIGINS: list.pipe(z.array(origin)).optional(),
     DATA_DIR: z
       .string()
       .default('./data')

@@ -9,6 +9,7 @@ import type { Settings } from '../../config/settings.js';
 import { NotFound, Unavailable } from '../../primitives/problems.js';
 import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
+import { allowOrigins } from './cors.js';
 import { serveDocs } from './openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from '../problem.filter.js';
 import { UnknownFieldsGuard } from './unknown-fields.js';
@@ -32,6 +33,8 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
     abortOnError: false,
   });
   const fastify = adapter.getInstance();
+  // This comes first, so that a page can also read the refusals of the hooks below.
+  if (settings.CORS_ORIGINS) await allowOrigins(fastify, settings.CORS_ORIGINS);
   refuseWhileClosing(fastify);
   endWaitsOnClose(fastify);
   acceptBodies(fastify);
