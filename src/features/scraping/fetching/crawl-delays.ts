@@ -10,11 +10,11 @@ export class CrawlDelays {
   /** When each host's next page may start, on the monotonic clock. */
   private readonly nextStart = new LRUCache<string, number>({ max: 10_000 });
 
-  /** Waits until a page of this host may start, or throws `host_busy` if that is far off. */
-  async wait(host: string, delayMs: number, signal?: AbortSignal): Promise<void> {
+  /** Waits until a page of this host may start, or throws `host_busy` if that is more than `longestWaitMs` off. */
+  async wait(host: string, delayMs: number, signal?: AbortSignal, longestWaitMs = MAX_DELAY_MS): Promise<void> {
     const now = performance.now();
     const waitMs = Math.max((this.nextStart.get(host) ?? 0) - now, 0);
-    if (waitMs > MAX_DELAY_MS) {
+    if (waitMs > longestWaitMs) {
       throw new PageError('host_busy', `${host} asks for fewer requests, so this page has to wait.`, true, waitMs);
     }
     if (delayMs > 0) this.nextStart.set(host, now + waitMs + Math.min(delayMs, MAX_DELAY_MS));

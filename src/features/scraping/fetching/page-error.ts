@@ -18,6 +18,10 @@ export const PAGE_ERROR_CODES = [
   'not_a_page',
   /** The page asks for consent to cookies and shows nothing else. Final. */
   'consent_required',
+  /** A page of a crawl redirects to another page of it. Final. */
+  'duplicate',
+  /** A page of a crawl redirects to an address that the crawl leaves out. Final. */
+  'out_of_scope',
   /** Chromium is not installed, or cannot have its sandbox. The message says what to do. Final. */
   'browser_missing',
   /** Chromium crashed, was killed or did not start. Retryable. */

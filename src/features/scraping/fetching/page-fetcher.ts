@@ -1,6 +1,6 @@
 import type { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { isSamePage, requireWebUrl, webUrl } from '../../../platform/outbound/requests/http-request.js';
-import type { Outbound, OutboundResponse } from '../../../platform/outbound/outbound.js';
+import type { Outbound, OutboundRequest, OutboundResponse } from '../../../platform/outbound/outbound.js';
 import type { Browser } from './browser.js';
 import { asPageError, isSuccess, PageError, statusError } from './page-error.js';
 import type { RenderedPage } from './page-load.js';
@@ -23,6 +23,10 @@ export interface PageRequest {
   signal?: AbortSignal;
   /** The hosts whose Crawl-delay this page has waited for. A fetch and the rendering that follows it use one set. */
   delayedFor?: Set<string>;
+  /** How far ahead it may take a turn under a Crawl-delay. Past that it fails with `host_busy`. */
+  longestWaitMs?: number;
+  /** Awaited before each request, ahead of robots.txt. It throws to refuse the address. */
+  approve?: (url: URL) => Promise<void>;
 }
 
 /** Its `url` is where the redirects ended. */
@@ -42,7 +46,7 @@ const ACCEPT = 'text/html,application/xhtml+xml,text/plain;q=0.8,*/*;q=0.5';
 
 /** Gets pages politely: robots.txt is obeyed on every redirect. Each failure is a PageError. */
 export class PageFetcher {
-  private readonly robots: Robots;
+  readonly robots: Robots;
   private readonly crawlDelays = new CrawlDelays();
 
   constructor(private readonly options: PageFetcherOptions) {
@@ -50,7 +54,8 @@ export class PageFetcher {
   }
 
   /** By plain HTTP: up to 10 MiB in 30 s. */
-  async fetch({ url, signal, delayedFor }: PageRequest): Promise<FetchedPage> {
+  async fetch(request: PageRequest): Promise<FetchedPage> {
+    const { url, signal } = request;
     try {
       const response = await this.options.outbound.request({
         url,
@@ -59,7 +64,7 @@ export class PageFetcher {
         followPageRedirects: true,
         maxBytes: MAX_BYTES,
         timeoutMs: TIMEOUT_MS,
-        beforeRequest: this.checksBeforeRequest(signal, delayedFor),
+        beforeRequest: this.checksBeforeRequest(request),
         wantsBody: (status, headers) => isSuccess(status) && mayBePage(headers['content-type']),
       });
       const contentType = response.headers['content-type'];
@@ -78,10 +83,23 @@ export class PageFetcher {
     }
   }
 
-  /** In the browser, after its scripts have run. */
-  async render({ url, signal, delayedFor }: PageRequest, stubs = 0): Promise<RenderedPage> {
+  /** A file of any type, such as a sitemap, as politely as a page. */
+  async download(request: PageRequest & Pick<OutboundRequest, 'maxBytes'>): Promise<{ url: string; bytes: Buffer }> {
     try {
-      const beforeRequest = this.checksBeforeRequest(signal, delayedFor);
+      const options = { timeoutMs: TIMEOUT_MS, beforeRequest: this.checksBeforeRequest(request), wantsBody: isSuccess };
+      const response = await this.options.outbound.request({ ...request, ...options });
+      await this.checkStatus(response);
+      return { url: response.url, bytes: response.body };
+    } catch (error) {
+      throw asPageError(error);
+    }
+  }
+
+  /** In the browser, after its scripts have run. */
+  async render(request: PageRequest, stubs = 0): Promise<RenderedPage> {
+    const { url, signal } = request;
+    try {
+      const beforeRequest = this.checksBeforeRequest(request);
       // Checked out here first, so that a page that must wait or is forbidden takes no place in the browser.
       await beforeRequest(requireWebUrl(url));
       const page = await this.options.browser.render({ url, signal, beforeRequest });
@@ -92,20 +110,22 @@ export class PageFetcher {
       if (!target || isSamePage(target, new URL(page.url))) return page;
       if (stubs === MAX_STUBS)
         throw new PageError('too_many_redirects', `More than ${MAX_STUBS} pages in a row only redirect.`);
-      return await this.render({ url: target.href, signal, delayedFor }, stubs + 1);
+      return await this.render({ ...request, url: target.href }, stubs + 1);
     } catch (error) {
       throw asPageError(error);
     }
   }
 
   /** A page and its redirects within a site wait for its Crawl-delay once. */
-  private checksBeforeRequest(signal?: AbortSignal, delayedFor = new Set<string>()): (url: URL) => Promise<void> {
+  private checksBeforeRequest(request: PageRequest): (url: URL) => Promise<void> {
+    const { signal, delayedFor = new Set<string>(), longestWaitMs, approve } = request;
     return async (url) => {
+      await approve?.(url);
       await this.checkNotPaused(url.host);
       const { crawlDelayMs } = await this.robots.check(url, signal);
       if (!this.options.hostDelays || delayedFor.has(url.host)) return;
       delayedFor.add(url.host);
-      await this.crawlDelays.wait(url.host, crawlDelayMs, signal);
+      await this.crawlDelays.wait(url.host, crawlDelayMs, signal, longestWaitMs);
     };
   }
 

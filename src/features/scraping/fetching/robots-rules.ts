@@ -3,7 +3,11 @@ export interface RobotsRules {
   /** In order of precedence, the highest first. */
   rules: Rule[];
   crawlDelayMs: number;
+  /** The addresses of its sitemaps, which are for every agent. */
+  sitemaps: string[];
 }
+
+type Group = Omit<RobotsRules, 'sitemaps'>;
 
 interface Rule {
   allows: boolean;
@@ -15,13 +19,14 @@ interface Rule {
 
 const AGENT = 'feedlog';
 const LINE = /^(?:\xef\xbb\xbf)?[ \t]*(user-agent|allow|disallow|crawl-delay)[ \t]*:[ \t]*([^#]*)/i;
+const SITEMAP = /^\ufeff?[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)/gim;
 /** Matching runs on the main thread, so a file with thousands of wildcards sees only the start of a long path. */
 const MAX_MATCHING_STEPS = 2e7;
 
 /** Reads a file by RFC 9309: the groups that name Feedlog apply, even if they are empty, or else those for `*`. */
 export function parseRobots(file: Buffer): RobotsRules {
-  const byAgent = new Map<string, RobotsRules>();
-  let group = new Set<RobotsRules>();
+  const byAgent = new Map<string, Group>();
+  let group = new Set<Group>();
   let hasRules = false;
   for (const line of file.toString('latin1').split(/[\r\n]+/)) {
     const [, name = '', rest = ''] = LINE.exec(line) ?? [];
@@ -44,7 +49,7 @@ export function parseRobots(file: Buffer): RobotsRules {
   }
   const applying = byAgent.get(AGENT) ?? byAgent.get('*') ?? { rules: [], crawlDelayMs: 0 };
   applying.rules.sort((a, b) => b.length - a.length || Number(b.allows) - Number(a.allows));
-  return applying;
+  return { ...applying, sitemaps: Array.from(file.toString().matchAll(SITEMAP), ([, address = '']) => address) };
 }
 
 export function allows({ rules }: RobotsRules, url: URL): boolean {

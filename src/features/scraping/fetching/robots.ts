@@ -17,7 +17,8 @@ export class Robots {
   private readonly cache = new LRUCache<string, RobotsRules>({
     max: 5000,
     maxSize: 16 * 1024 * 1024,
-    sizeCalculation: ({ rules }) => rules.reduce((bytes, { length, parts }) => bytes + length + 50 * parts.length, 1),
+    sizeCalculation: ({ rules, sitemaps }) =>
+      rules.reduce((bytes, { length, parts }) => bytes + length + 50 * parts.length, 1 + sitemaps.join().length),
     ttl: 3600 * 1000,
     ignoreFetchAbort: true,
     fetchMethod: async (origin) => parseRobots(await this.download(origin)),
@@ -30,11 +31,15 @@ export class Robots {
 
   /** Throws unless the URL may be fetched: a PageError, or a FetchError if the site is out of reach. */
   async check(url: URL, signal?: AbortSignal): Promise<{ crawlDelayMs: number }> {
-    const rules = await abortable(this.cache.forceFetch(url.origin), signal);
+    const rules = await this.rulesOf(url.origin, signal);
     if (!allows(rules, url)) {
       throw new PageError('robots_disallowed', `The robots.txt of ${url.host} does not allow fetching this page.`);
     }
     return rules;
+  }
+
+  rulesOf(origin: string, signal?: AbortSignal): Promise<RobotsRules> {
+    return abortable(this.cache.forceFetch(origin), signal);
   }
 
   private async download(origin: string): Promise<Buffer> {

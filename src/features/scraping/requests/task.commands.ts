@@ -62,7 +62,11 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
   }
 }
 
-function scrapeRequestOf({ caller, body, origin }: RequestScrapes, task: string, given: string): ScrapeRequest {
+export function scrapeRequestOf(
+  { caller, body, origin }: { caller: Pick<Caller, 'actor'>; body: Omit<BatchBody, 'urls'>; origin: string },
+  task: string,
+  given: string,
+): ScrapeRequest {
   const url = new URL(given);
   const credentials = takeCredentials(url);
   return {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
 import type { Attempt } from '../../../platform/jobs/job.js';
 import { KeyedLimiter } from '../../../platform/concurrency/keyed-limiter.js';
 import type { Content, PageMetadata } from '../common/content.js';
@@ -13,6 +14,7 @@ import type { Outcome } from '../tasks/task.decisions.js';
 import type { ScrapeRequest, StepName } from '../tasks/task.events.js';
 import { inputsOf, type Task } from '../tasks/task.js';
 import { Tasks } from '../tasks/tasks.js';
+import { crawlOptions } from './redirect.commands.js';
 import { StepTools, TooComplex } from './step-tools.js';
 
 const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
@@ -26,6 +28,7 @@ export class Steps {
   constructor(
     private readonly tools: StepTools,
     private readonly tasks: Tasks,
+    private readonly commands: CommandBus,
   ) {}
 
   async perform(task: Task, step: StepName, attempt: Attempt): Promise<Outcome> {
@@ -35,12 +38,15 @@ export class Steps {
     return { result: await inWorker<typeof packContent>(STORED_CONTENT, 'packContent', content) };
   }
 
-  private async scrape(
-    { url, urlWithCredentials, render, subject, wholePage, rawHtml }: ScrapeRequest,
-    { owner, signal }: Attempt,
-  ): Promise<Content> {
+  private async scrape(request: ScrapeRequest, { owner, signal, cause }: Attempt): Promise<Content> {
+    const { url, urlWithCredentials, render, subject, wholePage, rawHtml } = request;
     const { fetcher } = this.tools;
-    const wanted = { url: urlWithCredentials ?? url, signal, delayedFor: new Set<string>() };
+    const wanted = {
+      url: urlWithCredentials ?? url,
+      signal,
+      delayedFor: new Set<string>(),
+      ...crawlOptions(request, cause, this.commands),
+    };
     const read = async (
       page: RawPage & PageResponse,
       renderedBy: Content['renderedBy'],

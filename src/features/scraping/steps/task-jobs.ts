@@ -29,6 +29,7 @@ interface TaskOwner {
 }
 
 const SOURCES = '/sources';
+const CRAWLS = '/crawls';
 /** The owner of work that an erased account had asked for. */
 const NOBODY = 'nobody';
 /** The ids of users' own tasks begin with `t`. */
@@ -36,7 +37,12 @@ const OF_AN_ENTRY = { 'payload.task': /^[^t]/ };
 
 /** The user whose queue this is. The names of the anonymous queues are no account's. */
 export function userOfQueue(owner: string): string {
-  return owner.replace(SOURCES, '');
+  return owner.replace(/\/.*/, '');
+}
+
+/** A user's crawls share a queue of their own, so that the user's other tasks do not wait behind them. */
+export function crawlQueueOf(user: string): string {
+  return user + CRAWLS;
 }
 
 const schema = new Schema<TaskOwner>({
@@ -66,8 +72,8 @@ export class TaskJobs implements OnModuleInit {
 
   async enqueue(request: ScrapeRequest, due: DueJob[]): Promise<void> {
     if (due.length === 0) return;
-    const { task, user, share, url, webhook } = request;
-    const owner = user ?? (await this.ownerOf(task)) ?? share;
+    const { task, user, share, url, webhook, crawl } = request;
+    const owner = user && crawl ? crawlQueueOf(user) : (user ?? (await this.ownerOf(task)) ?? share);
     const jobs = due.map(({ kind, round, cause }) => {
       const address = kind === 'scrape' ? url : kind === WEBHOOK ? webhook?.url : undefined;
       const resource = address && hostResource(owner, address);
@@ -106,7 +112,7 @@ export class TaskJobs implements OnModuleInit {
 
   /** Drops the jobs of erased users' own tasks. Those of entries go on without an owner, as others may wait for them. */
   async forget(users: string[]): Promise<void> {
-    const queues = { $in: users.flatMap((user) => [user, user + SOURCES]) };
+    const queues = { $in: users.flatMap((user) => [user, user + SOURCES, crawlQueueOf(user)]) };
     await this.owners.deleteMany({ owner: queues });
     await this.queue.rows.updateMany({ group: queues, ...OF_AN_ENTRY }, { group: NOBODY });
     await this.queue.rows.deleteMany({ group: queues, $nor: [OF_AN_ENTRY] });

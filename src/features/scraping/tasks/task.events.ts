@@ -29,6 +29,8 @@ export interface ScrapeRequest extends TaskRef {
   wholePage?: true;
   /** The content also holds the document. */
   rawHtml?: true;
+  /** The crawl that it is a page of. */
+  crawl?: string;
 }
 
 export interface Failure {
