@@ -8,7 +8,7 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
-  message title n ot nt ts scope expiresAt`.split(/\s+/);
+  since until message title n ot nt ts scope expiresAt`.split(/\s+/);
 const PUBLIC = [
   'POST /user',
   'POST /token',
@@ -114,9 +114,11 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
       ...each(200, 'q', [WORD, 'zanz*'], {}, none),
       ...['is_starred', 'is_bookmarked', 'is_read'].map((flag): Attempt => [200, { [flag]: true }, none]),
       [200, { q: '-nothing' }],
+      [200, { label: WORD }, none],
     ],
     'GET /feed/{id}': [
       ...each(404, 'id', [...sources, ...entries]),
+      [200, { id: mine, label: WORD }, none],
       [200, { id: mine, q: WORD, ...(await cursorOf('/userfeeds')) }, none],
     ],
     'GET /userfeed/{entryId}': [...each(404, 'entryId', entries), [200, { entryId: entry }, { is_starred: false }]],
@@ -132,15 +134,19 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     // The stream's own tests show that it tells of nobody else's changes.
     'GET /changes/stream': own,
     'PUT /userfeed/{entryId}': [
-      ...each(404, 'entryId', entries, { is_starred: true, 'if-match': '*' }),
+      ...each(404, 'entryId', entries, { is_starred: true, labels: ['Mine'], 'if-match': '*' }),
       [200, { entryId: entry, is_starred: false, is_bookmarked: true }],
     ],
+    'GET /labels': [[200, { cursor: '' }, none]],
+    'PUT /labels/{name}': [[404, { name: WORD }]],
+    'DELETE /labels/{name}': [[404, { name: WORD }]],
     'POST /userfeed/{entryId}/process': each(404, 'entryId', entries),
     'POST /operations/{operation}/undo': [[404, { operation }]],
     'POST /userfeeds/read': [
       ...each(404, 'source', sources),
       [404, { category }],
       [200, { ids: entries }, { marked: 0 }],
+      [200, { label: WORD }, { marked: 0 }],
       [200, { asOf }, { marked: 2 }],
     ],
     'POST /comment': [

@@ -107,9 +107,11 @@ async function reading(user: User, publisher: Publisher) {
   await user.ok('PUT', source, { name: 'Mine' });
   const [first, second] = await user.list(`/feed/${id}?order=oldest`);
   const entry = `/userfeed/${first.id}`;
-  const mark = (path: string, on: boolean) => user.ok('PUT', path, { is_read: on, is_starred: on, is_bookmarked: on });
+  const mark = (path: string, on: boolean) =>
+    user.ok('PUT', path, { is_read: on, is_starred: on, is_bookmarked: on, labels: on ? ['Later'] : [] });
   for (const on of [true, false]) await mark(`/userfeed/${second.id}`, on);
   await mark(entry, true);
+  await user.ok('PUT', '/labels/Later', { name: 'To read' });
   await user.ok('POST', `/operations/${(await user.ok('POST', '/userfeeds/read', {})).operation}/undo`);
 
   const edited = posts(1, 3).map((post) => (post.guid === 'post-1' ? { ...post, content: '<p>Corrected.</p>' } : post));

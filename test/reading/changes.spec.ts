@@ -44,7 +44,7 @@ it('gives just what changed, and the same cursor when that is nothing', async ()
   expect(await client.pull()).toEqual({
     ...NOTHING,
     entries: [await user.ok('GET', `/userfeed/${ids[0]}`), expect.objectContaining({ title: 'Post 4' })],
-    flags: [{ id: ids[1], source: source.id, is_read: false, is_starred: true, is_bookmarked: false }],
+    flags: [{ id: ids[1], source: source.id, is_read: false, is_starred: true, is_bookmarked: false, labels: [] }],
   });
 
   await user.ok('DELETE', `/source/${source.id}`);

@@ -42,6 +42,7 @@ describe('entries', () => {
       is_read: false,
       is_starred: false,
       is_bookmarked: false,
+      labels: [],
     });
     expect(entry.content).not.toMatch(/script|onclick/);
     expect(await user.ok('GET', `/userfeed/${entry.id}`)).toEqual(entry);

@@ -30,7 +30,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
   const saved = await user.ok('POST', '/userfeeds', { url: savedPage.url, title: word });
   const entries = [entry!, lockedEntry!, saved.id as string];
   const comments = await Promise.all(entries.map((feed) => user.ok('POST', '/comment', { feed, message: word })));
-  await user.ok('PUT', `/userfeed/${entry}`, { is_starred: true });
+  await user.ok('PUT', `/userfeed/${entry}`, { is_starred: true, labels: [word] });
   const { operation } = await user.ok('POST', '/userfeeds/read', { ids: [lockedEntry] });
   const key = await user.ok('POST', '/apikeys', { name: word });
   const { secret } = await user.ok('GET', '/scrape/webhook-secret');
@@ -46,6 +46,8 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     urls: { feed: feed.url, page: page.url, lockedFeed: lockedFeed.url, savedPage: savedPage.url },
     category: category.id as number,
     label: `user/-/label/${category.name}`,
+    /** The label on the first of `entries`. */
+    entryLabel: word,
     sources: [source.id, locked.id] as string[],
     entries,
     /** One on each of `entries`. */

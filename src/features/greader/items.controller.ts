@@ -7,7 +7,7 @@ import { By, type Caller } from '../../platform/http/access.js';
 import { Route } from '../../platform/http/route.js';
 import { Invalid } from '../../platform/primitives/problems.js';
 import { GetArrivedEntries, ListArrivals } from '../reading/entries/arrival.queries.js';
-import { FlagEntries } from '../reading/entries/mark.commands.js';
+import { FlagEntries } from '../reading/marking/mark.commands.js';
 import { atomOf } from './atom.js';
 import {
   type Contents,

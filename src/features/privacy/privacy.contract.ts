@@ -5,6 +5,7 @@ import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
 import { entrySchema, mapFlags } from '../reading/entries/entry.contract.js';
+import { labelSchema } from '../reading/labels/label.contract.js';
 import { apiKeySchema } from '../accounts/api-keys/api-key.contract.js';
 
 export const erasureBody = z.object({ password: givenPassword });
@@ -17,10 +18,11 @@ export const exportSchema = z.object({
   apiKeys: z.array(apiKeySchema),
   categories: z.array(categorySchema),
   sources: z.array(sourceSchema),
+  labels: z.array(labelSchema),
   flags: z
     .array(z.object({ source: z.string().nullable(), url: z.string(), ...mapFlags(() => ids) }))
     .describe('For each feed, the entries that have each flag.'),
-  entries: z.array(entrySchema).describe('The starred and the bookmarked ones, and every saved page.'),
+  entries: z.array(entrySchema).describe('The starred, bookmarked and labelled ones, and every saved page.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
   comments: z.array(commentSchema),
   tasks: z

@@ -18,7 +18,13 @@ import * as historyQueries from './history/history.queries.js';
 import { FeedHistory } from './history/feed-history.js';
 import { ReaderIndexModel } from './history/reader-index.projection.js';
 import { ReaderHistory } from './history/reader-history.js';
-import * as markCommands from './entries/mark.commands.js';
+import { EntrySelector } from './entries/entry-selector.js';
+import * as labelCommands from './labels/label.commands.js';
+import * as labelQueries from './labels/label.queries.js';
+import { LabelsController } from './labels/labels.controller.js';
+import * as markCommands from './marking/mark.commands.js';
+import { MarkingController } from './marking/marking.controller.js';
+import * as undoCommands from './marking/undo.commands.js';
 import * as opmlCommands from './sources/opml.commands.js';
 import { StartSourcesHandler } from './sources/start-sources.handler.js';
 import { PollingSaga } from './sources/polling.saga.js';
@@ -36,7 +42,15 @@ import { EntryKeeper } from './keeping/entry-keeper.js';
 import * as keepingQueries from './keeping/keeping.queries.js';
 
 @Module({
-  controllers: [CategoriesController, SourcesController, EntriesController, HistoryController, ChangesController],
+  controllers: [
+    CategoriesController,
+    SourcesController,
+    EntriesController,
+    MarkingController,
+    LabelsController,
+    HistoryController,
+    ChangesController,
+  ],
   providers: [
     CategoriesModel,
     SubscriptionsModel,
@@ -53,6 +67,8 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     ReaderHistory,
     FeedHistory,
     EntryKeeper,
+    EntrySelector,
+    ...handlersIn(labelCommands, labelQueries, undoCommands),
     ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),
     ...handlersIn(changesQueries, historyQueries, dataQueries),

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { EventCodec } from '../event-log/event-codec.js';
 import { EventStore } from '../event-log/event-store.js';
 import { assertReadable, type Event, type EventKinds, type Recorded } from '../event-log/event.js';
-import { decodeToken, encodeToken, type Page, pageOf, type PageQuery, time } from '../http/fields.js';
+import { decodeToken, encodeToken, givenTime, type Page, pageOf, type PageQuery, time } from '../http/fields.js';
 
 /** A page ends early once its events hold this much. */
 export const PAGE_CHARACTERS = 4_000_000;
@@ -20,11 +20,7 @@ export type HistoryItem = z.infer<typeof historyItemSchema>;
 export const historyPageSchema = pageOf(historyItemSchema);
 
 export const atQuery = z.object({
-  at: z
-    .string()
-    // A query string turns the plus of an offset into a space.
-    .transform((value) => value.replace(/ (?=\d\d:\d\d$)/, '+'))
-    .pipe(z.iso.datetime({ offset: true, error: 'must be a time such as 2030-01-31T12:00:00Z' }))
+  at: givenTime
     .transform((value) => new Date(value))
     .optional()
     .describe('An ISO 8601 time. The answer is then the state as it was at that moment.'),

@@ -33,6 +33,13 @@ export function listOf<Item extends z.ZodType>(item: Item, max: number): z.ZodTy
 
 export const time = z.iso.datetime();
 
+/** A time that a client gives, with any offset. */
+export const givenTime = z.preprocess(
+  // A query string turns the plus of an offset into a space.
+  (value) => (typeof value === 'string' ? value.replace(/ (?=\d\d:\d\d$)/, '+') : value),
+  z.iso.datetime({ offset: true, error: 'must be a time such as 2030-01-31T12:00:00Z' }),
+);
+
 export const pageQuery = z.object({
   limit: upTo(1000).default(50).describe('At most 1,000; 50 by default.'),
   cursor: z.string().max(1000).optional().describe('The `next` of the page before.'),

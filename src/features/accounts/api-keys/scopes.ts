@@ -12,6 +12,7 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     ...TASK_READS,
     'GET /changes/stream',
     'GET /user/storage',
+    'GET /labels',
     ...under('GET /reader/api/0/', ['token', 'user-info', 'tag/list', 'unread-count']),
     ...under('GET /reader/api/0/subscription/', ['list', 'export']),
     'GET /reader/atom/*',

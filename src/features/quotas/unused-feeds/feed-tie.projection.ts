@@ -16,7 +16,7 @@ import type { FeedCompacted } from '../../feeds/feed/pruning.events.js';
 import type { FeedsClosed } from '../../feeds/registry/closing.events.js';
 import {
   feedsOf,
-  type FlagEvent,
+  type MarkEvent,
   RELEASING_TYPES,
   type SourceAdded,
   type SourceRemoved,
@@ -29,7 +29,7 @@ type Handled =
   | FeedErased
   | SourceAdded
   | SourceRemoved
-  | FlagEvent
+  | MarkEvent
   | CommentWritten
   | CommentPosted
   | CommentErased

@@ -26,7 +26,7 @@ export const changesSchema = z.object({
   sources: z.array(syncedSource),
   entries: z.array(entrySchema).describe('New or edited, and whole.'),
   flags: z
-    .array(entrySchema.pick({ id: true, source: true, ...mapFlags(() => true as const) }))
+    .array(entrySchema.pick({ id: true, source: true, labels: true, ...mapFlags(() => true as const) }))
     .describe('Merge each into the entry with its id, if you have that.'),
   cursor: z.string().describe('Store it together with these changes, and send it next time.'),
   more: z.boolean().describe('Whether to ask again at once.'),

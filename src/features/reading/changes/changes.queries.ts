@@ -14,6 +14,7 @@ import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { labelsOf } from '../reader/marks.js';
 import { flagsOf } from '../reader/subscription.js';
 import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
 import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
@@ -162,7 +163,8 @@ function changesPage(
     } else if (change.kind === 'flags') {
       const { subscription } = change.subscribed;
       const id = String(entryId(subscription.feed, change.seq));
-      page.flags.push({ id, source: subscription.source, ...flagsOf(subscription, change.seq) });
+      const labels = labelsOf(subscription, change.seq);
+      page.flags.push({ id, source: subscription.source, ...flagsOf(subscription, change.seq), labels });
     }
   }
   return { removed, ...page, entries };

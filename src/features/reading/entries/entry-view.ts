@@ -1,12 +1,19 @@
 import type { EntryBody } from '../../feeds/feed/feed.contract.js';
 import { SerialisedString } from '../../../platform/http/serialised-string.js';
 import type { Flags } from '../reader/flags.js';
+import { labelsOf } from '../reader/marks.js';
+import { flagsOf, type Subscription } from '../reader/subscription.js';
 
 /** An entry as one user has it. */
 export interface UserEntry {
   body: EntryBody;
   source: string | null;
   flags: Flags;
+  labels: string[];
+}
+
+export function userEntryOf(body: EntryBody, subscription: Subscription, seq: number): UserEntry {
+  return { body, source: subscription.source, flags: flagsOf(subscription, seq), labels: labelsOf(subscription, seq) };
 }
 
 /** An entry as the API gives it, which `entrySchema` documents. */
@@ -17,11 +24,12 @@ export type Entry = Flags &
     content: SerialisedString | null;
     guid: string | null;
     tags: string[];
+    labels: string[];
     commentsUrl: string | null;
     imageUrl: string | null;
   };
 
-export function entryOf({ body, source, flags }: UserEntry, withContent = true): Entry {
+export function entryOf({ body, source, flags, labels }: UserEntry, withContent = true): Entry {
   const { _id, title, url, author, publishedAt, discoveredAt, enclosures, details } = body;
   const content = withContent ? new SerialisedString(body.contentJson) : null;
   const processing = withContent
@@ -43,5 +51,6 @@ export function entryOf({ body, source, flags }: UserEntry, withContent = true):
     content,
     processing,
     ...flags,
+    labels,
   };
 }

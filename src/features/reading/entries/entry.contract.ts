@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { flag, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
+import { flag, givenTime, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
+import { labelName, labelNames } from '../labels/label.contract.js';
 import { FLAG_NAMES, mapFlags } from '../reader/flags.js';
 
 export { mapFlags };
 export { type Entry, entryOf } from './entry-view.js';
 
 const MAX_SEARCH = 1000;
-const ANY_FLAG = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(FLAG_NAMES);
+const ANY_MARK = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format([...FLAG_NAMES, 'labels']);
 
 const ENTRY_ID = /^[1-9]\d{0,14}$/;
 
@@ -51,7 +52,7 @@ export const entrySchema = z.object({
   source: z
     .string()
     .nullable()
-    .describe('Null for a saved page, and a starred or bookmarked entry whose source is gone.'),
+    .describe('Null for a saved page, and a starred, bookmarked or labelled entry whose source is gone.'),
   title: z.string().nullable().describe('Plain text.'),
   url: z.string().nullable(),
   author: z.string().nullable(),
@@ -77,27 +78,37 @@ export const entrySchema = z.object({
     .nullable()
     .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
   ...mapFlags(() => z.boolean()),
+  labels: z.array(z.string()).describe('Your own, by name.'),
 });
 
 export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().describe('For `POST /userfeeds/read`.') });
 
 const flags = z.object(mapFlags(() => flag)).partial();
 
-export const flagsBody = flags
-  .refine((given) => Object.keys(given).length > 0, `must set ${ANY_FLAG}`)
+export const entryChangesBody = flags
+  .extend({ labels: labelNames.optional().describe('All that the entry is to have.') })
+  .refine((given) => Object.keys(given).length > 0, `must set ${ANY_MARK}`)
   .meta({ minProperties: 1 });
-export type FlagChanges = z.output<typeof flags>;
+export type EntryChanges = z.output<typeof entryChangesBody>;
 
-const scope = { source: z.string().max(100).optional(), category: positiveInt.optional() };
-
-export const entryQuery = z.object({
+/** Which entries a list has. A parsed filter is plain JSON, so it can be stored. */
+export const entryFilter = z.object({
   ...flags.shape,
-  ...scope,
+  source: z.string().max(100).optional(),
+  category: positiveInt.optional(),
+  label: labelName.optional(),
+  since: givenTime.optional().describe('Published at this ISO 8601 time, or later.'),
+  until: givenTime.optional().describe('Published at this ISO 8601 time, or earlier.'),
   q: z
     .string()
     .max(MAX_SEARCH)
     .optional()
     .describe('Search titles and text: `word`, `"a phrase"`, `prefix*` and `-excluded`. An entry must fit every term.'),
+});
+export type EntryFilter = z.output<typeof entryFilter>;
+
+export const entryQuery = z.object({
+  ...entryFilter.shape,
   order: z.enum(['newest', 'oldest']).default('newest'),
   content: flag.default(true),
   ...pageQuery.shape,
@@ -106,7 +117,7 @@ export type EntryQuery = z.output<typeof entryQuery>;
 
 /** Strict, because a misspelt field would otherwise mark everything. */
 export const markReadBody = z.strictObject({
-  ...scope,
+  ...entryFilter.pick({ source: true, category: true, label: true, until: true }).shape,
   ids: listOf(entryIdField, 10_000).optional(),
   asOf: z.string().max(200).optional().describe('From a list of entries. What arrived after that list stays unread.'),
 });

@@ -2,18 +2,17 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { z } from 'zod';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { decodeToken, encodeToken, type Page } from '../../../platform/http/fields.js';
-import { SearchFeeds } from '../../search/search.queries.js';
-import { AsOf } from './as-of.js';
-import { type Entry, entryOf, type UserEntry } from './entry-view.js';
-import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
-import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
-import { KEEPING_FLAGS } from '../reader/flags.js';
-import { loadEntries } from './load-entries.js';
-import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { flagsOf, withFlags } from '../reader/subscription.js';
-import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { intersect } from '../../../platform/primitives/ranges.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
-import type { EntryQuery } from './entry.contract.js';
+import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
+import type { EntrySet } from '../reader/reader.events.js';
+import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { AsOf } from './as-of.js';
+import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
+import { EntrySelector } from './entry-selector.js';
+import { type Entry, entryOf, type UserEntry, userEntryOf } from './entry-view.js';
+import type { EntryFilter, EntryQuery } from './entry.contract.js';
+import { loadEntries } from './load-entries.js';
 
 /** A cursor from an earlier version has no sequence, since a feed's sort keys were unique then. */
 const cursorSchema = z.tuple([z.number(), z.int(), z.int().optional()]);
@@ -27,10 +26,12 @@ export interface EntryPage extends Page<Entry> {
   asOf: string;
 }
 
+/** A page of all the user's entries that fit the query, or of those `among`, which `SelectEntries` can give. */
 export class ListEntries extends Query<EntryPage> {
   constructor(
     readonly user: string,
     readonly query: EntryQuery,
+    readonly among?: EntrySet,
   ) {
     super();
   }
@@ -39,42 +40,19 @@ export class ListEntries extends Query<EntryPage> {
 @QueryHandler(ListEntries)
 export class ListEntriesHandler implements IQueryHandler<ListEntries> {
   constructor(
-    private readonly subscribedFeeds: SubscribedFeeds,
+    private readonly selector: EntrySelector,
     private readonly queries: QueryBus,
     private readonly asOf: AsOf,
   ) {}
 
-  async execute({ user, query }: ListEntries): Promise<EntryPage> {
-    const { source, category, order, limit } = query;
+  async execute({ user, query, among }: ListEntries): Promise<EntryPage> {
+    const { order, limit } = query;
     const cursor = query.cursor ? positionOf(query.cursor, order) : undefined;
-    const q = query.q?.trim();
     const asOf = this.asOf.now();
-    const subscribedFeeds = await this.subscribedFeeds.of(user, {
-      source,
-      category,
-      withUnsubscribed: Boolean(q) || KEEPING_FLAGS.some((flag) => query[flag]),
-    });
-    const found = q
-      ? await this.queries.execute(
-          new SearchFeeds(
-            q,
-            subscribedFeeds.map(({ feed }) => feed),
-          ),
-        )
-      : undefined;
-    const selections = [];
-    for (const { subscription, feed, timeline } of subscribedFeeds) {
-      const matches = found?.get(feed._id);
-      if (found && !matches) continue;
-      const ranges = withFlags(subscription, query, matches);
-      if (ranges.length === 0) continue;
-      // A saved page stays where it was saved, whatever date its scrape finds.
-      const groups = subscription.saved ? timeline.byDiscovery : timeline.byDate;
-      selections.push({ subscription, feed: feed._id, ranges, groups });
-    }
+    const selections = await this.selector.select(user, query, among);
     const picked = firstInOrder(selections, order, cursor, limit + 1);
 
-    const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection, seq }));
+    const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection.subscribed, seq }));
     const { loaded, taken } = await loadEntries(this.queries, wanted);
     const items = loaded.map(([, entry]) => entryOf(entry, query.content));
     const last = picked[taken - 1];
@@ -83,6 +61,30 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
       next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed, last.seq]) : null,
       asOf,
     };
+  }
+}
+
+/** Every entry of the user's that fits a filter. A feed with none is left out. */
+export class SelectEntries extends Query<EntrySet> {
+  constructor(
+    readonly user: string,
+    readonly filter: EntryFilter,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(SelectEntries)
+export class SelectEntriesHandler implements IQueryHandler<SelectEntries> {
+  constructor(private readonly selector: EntrySelector) {}
+
+  async execute({ user, filter }: SelectEntries): Promise<EntrySet> {
+    const entries: EntrySet = {};
+    for (const { subscribed, feed, ranges } of await this.selector.select(user, filter)) {
+      const stored = intersect(ranges, subscribed.timeline.entries);
+      if (stored.length > 0) entries[feed] = stored;
+    }
+    return entries;
   }
 }
 
@@ -108,6 +110,6 @@ export class GetEntryHandler implements IQueryHandler<GetEntry> {
     const subscription = requireVisible(await this.subscriptions.one(user, feed), seq);
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
-    return { body, source: subscription.source, flags: flagsOf(subscription, seq) };
+    return userEntryOf(body, subscription, seq);
   }
 }

@@ -1,9 +1,8 @@
 import type { QueryBus } from '@nestjs/cqrs';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-within.js';
-import type { UserEntry } from './entry-view.js';
+import { type UserEntry, userEntryOf } from './entry-view.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
-import { flagsOf } from '../reader/subscription.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
@@ -35,7 +34,7 @@ export async function loadEntries<S extends SubscribedEntry>(
     }
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.subscribed];
-      if (body) loaded.push([each, { body, source: subscription.source, flags: flagsOf(subscription, each.seq) }]);
+      if (body) loaded.push([each, userEntryOf(body, subscription, each.seq)]);
       bytes += body?.bytes ?? 0;
       taken++;
       if (bytes >= maxBytes) break;

@@ -13,15 +13,16 @@ import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ListSources } from '../sources/source.queries.js';
 import { ListCategories } from '../entries/unread.queries.js';
-import { mapFlags } from '../reader/flags.js';
-import { keptEntries, withFlags } from '../reader/subscription.js';
+import { type Flags, mapFlags } from '../reader/flags.js';
+import { keptEntries } from '../reader/marks.js';
+import { withFlags } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
-import type { FlagChanges } from '../entries/entry.contract.js';
+import { ListLabels } from '../labels/label.queries.js';
 
 const ENTRIES_AT_ONCE = 100;
 
 type Reading = Record<
-  'categories' | 'sources' | 'flags' | 'entries' | 'history',
+  'categories' | 'sources' | 'labels' | 'flags' | 'entries' | 'history',
   Iterable<object> | AsyncIterable<object>
 >;
 
@@ -44,6 +45,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
     return {
       categories: await this.queries.execute(new ListCategories(user)),
       sources: (await this.queries.execute(new ListSources(user, {}, { limit: MAX_SOURCES }))).items,
+      labels: await this.queries.execute(new ListLabels(user)),
       flags: this.flags(user),
       entries: this.keptEntries(user),
       history: this.history(user),
@@ -52,7 +54,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
 
   private async *flags(user: string): AsyncGenerator<object> {
     for (const { subscription, feed, timeline } of await this.subscribedFeeds.of(user, { withUnsubscribed: true })) {
-      const ids = (flags: FlagChanges): string[] =>
+      const ids = (flags: Partial<Flags>): string[] =>
         Array.from(valuesOf(intersect(timeline.entries, withFlags(subscription, flags))), (seq) =>
           String(entryId(feed._id, seq)),
         );

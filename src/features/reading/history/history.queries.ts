@@ -11,7 +11,7 @@ import { NotFound } from '../../../platform/primitives/problems.js';
 import { GetEntry } from '../entries/entry.queries.js';
 import { FeedHistory } from './feed-history.js';
 import { type SourcePeriod, ReaderHistory } from './reader-history.js';
-import { publicReaderData } from './public-data.js';
+import { publicMarkData, publicReaderData } from './public-data.js';
 import { readerStream } from '../reader/reader.events.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
 import { withFeed } from '../subscriptions/subscribed-feeds.js';
@@ -98,7 +98,7 @@ export class GetEntryHistoryHandler implements IQueryHandler<GetEntryHistory> {
   private async *own(user: string, entry: number, from: number): AsyncGenerator<Recorded> {
     const { feed, seq } = splitEntryId(entry);
     for await (const event of this.reader.marksOn(user, feed, seq, from)) {
-      yield { ...event, data: { entry: String(entry), undo: event.data.undoes !== undefined } };
+      yield { ...event, data: { entry: String(entry), ...publicMarkData(event) } };
     }
   }
 }

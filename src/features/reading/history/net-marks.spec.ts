@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import { rangesOf } from '../../../platform/primitives/ranges.js';
-import { setFlags } from '../reader/flag.decisions.js';
+import { markEntries } from '../reader/mark.decisions.js';
+import { markValueOf } from '../reader/marks.js';
 import { readerAggregate } from '../reader/reader.js';
 import { evolveSubscription } from '../reader/subscription.js';
 import { NetMarks } from './net-marks.js';
 
 const mark = fc.record({
   seqs: fc.array(fc.integer({ min: 1, max: 8 }), { maxLength: 5 }).map(rangesOf),
-  flag: fc.constantFrom('is_read', 'is_starred', 'is_bookmarked'),
+  flag: fc.constantFrom('is_read', 'is_starred', 'is_bookmarked', 'a label'),
   value: fc.boolean(),
 });
 const source = { user: 'u', source: 's', feed: 1 };
@@ -22,9 +23,10 @@ it('gives the same subscription as folding every event, subscribed or not', () =
         for (const { seqs, flag, value } of marks) {
           const reader = readerAggregate.initial();
           if (state) reader.subscriptions.set(1, state);
-          for (const event of setFlags(reader, 'u', { 1: seqs }, { [flag]: value })) {
+          const changes = flag === 'a label' ? { [value ? 'addLabels' : 'removeLabels']: [flag] } : { [flag]: value };
+          for (const event of markEntries(reader, 'u', [{ entries: { 1: seqs }, changes }])) {
             state = evolveSubscription(state, event, 1);
-            net.add(event.type, event.data.entries[1]!);
+            net.add(markValueOf(event).mark, event.data.entries[1]!);
           }
         }
         expect(net.applyTo(before)).toEqual(state);

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed/feed.events.js';
 import { type Ranges, size } from '../../../platform/primitives/ranges.js';
-import type { ReaderEvent, SourceOptions } from '../reader/reader.events.js';
+import type { MarkEvent, ReaderEvent, SourceOptions } from '../reader/reader.events.js';
 import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
 
 export type Version = EntryDiscovered | EntryRevised;
@@ -11,7 +11,8 @@ export type Version = EntryDiscovered | EntryRevised;
 const ENTRY_FIELDS = ['title', 'url', 'author', 'publishedAt', 'enclosures', 'content'] as const;
 
 /** With `feed`, a mark is cut down to that feed's entries. */
-export function publicReaderData({ type, data }: ReaderEvent, feed?: number): object {
+export function publicReaderData(event: ReaderEvent, feed?: number): object {
+  const { type, data } = event;
   switch (type) {
     case 'SourceAdded':
       return { source: data.source, url: data.url, ...shownOptions(data) };
@@ -30,6 +31,17 @@ export function publicReaderData({ type, data }: ReaderEvent, feed?: number): ob
   return {
     count: feeds.reduce((sum, each) => sum + size(data.entries[each] ?? []), 0),
     entries: feeds.flatMap((each) => idRanges(each, data.entries[each] ?? [])),
+    ...publicMarkData(event),
+  };
+}
+
+/** All that a mark shows besides its entries. `rule` or `import` is the id of what made the mark for the user. */
+export function publicMarkData({ data }: MarkEvent): object {
+  return {
+    ...('label' in data && { label: data.label }),
+    ...('renamedFrom' in data && { renamedFrom: data.renamedFrom }),
+    ...('renamedTo' in data && { renamedTo: data.renamedTo }),
+    ...data.by,
     undo: data.undoes !== undefined,
   };
 }

@@ -4,7 +4,8 @@ import type { Recorded } from '../../../platform/event-log/event.js';
 import { includes } from '../../../platform/primitives/ranges.js';
 import { noSuchSource } from '../reader/subscription.decisions.js';
 import {
-  type FlagEvent,
+  type MarkEvent,
+  isMarkType,
   isSourceStart,
   readerStream,
   type SourceAdded,
@@ -13,7 +14,8 @@ import {
 } from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
-import { isFlagEventType } from '../reader/flags.js';
+import { FLAG_CHANGES } from '../reader/flags.js';
+import { markValueOf } from '../reader/marks.js';
 import { NetMarks } from './net-marks.js';
 import { type Pointer, ReaderIndexModel } from './reader-index.projection.js';
 
@@ -64,9 +66,9 @@ export class ReaderHistory {
     }
   }
 
-  async *marksOn(user: string, feed: number, seq: number, from: number): AsyncGenerator<Recorded<FlagEvent>> {
-    const wanted = ([, type, , seqs]: Pointer): boolean => isFlagEventType(type) && (!seqs || includes(seqs, seq));
-    for await (const event of this.events(user, feed, from, wanted) as AsyncIterable<Recorded<FlagEvent>>) {
+  async *marksOn(user: string, feed: number, seq: number, from: number): AsyncGenerator<Recorded<MarkEvent>> {
+    const wanted = ([, type, , seqs]: Pointer): boolean => isMarkType(type) && (!seqs || includes(seqs, seq));
+    for await (const event of this.events(user, feed, from, wanted) as AsyncIterable<Recorded<MarkEvent>>) {
       if (includes(event.data.entries[feed] ?? [], seq)) yield event;
     }
   }
@@ -74,7 +76,7 @@ export class ReaderHistory {
   /** The revision of the feed's stream from which the user has had an entry. */
   async firstFetchWith(user: string, feed: number, seq: number): Promise<number> {
     let from = 0;
-    for await (const event of this.events(user, feed, 0, ([, type]) => !isFlagEventType(type))) {
+    for await (const event of this.events(user, feed, 0, ([, type]) => !isMarkType(type))) {
       if (!isSourceStart(event)) continue;
       from = event.data.fetchRevision;
       if (!includes(event.data.hidden, seq)) break;
@@ -90,8 +92,11 @@ export class ReaderHistory {
     // An event that a wrong clock dated in the future still took place before those that follow it.
     const last = pointers.findLastIndex(([, , time]) => time <= at.getTime());
     for (const [revision, type, , seqs] of pointers.slice(0, last + 1)) {
-      if (isFlagEventType(type)) {
-        marks.add(type, seqs ?? (await this.store.at<FlagEvent>(stream, revision)).data.entries[feed] ?? []);
+      if (isMarkType(type) && seqs && type !== 'EntriesLabelled' && type !== 'EntriesUnlabelled') {
+        marks.add(FLAG_CHANGES[type].flag, seqs);
+      } else if (isMarkType(type)) {
+        const event = await this.store.at<MarkEvent>(stream, revision);
+        marks.add(markValueOf(event).mark, event.data.entries[feed] ?? []);
       } else {
         const event = await this.store.at<SubscriptionEvent>(stream, revision);
         [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];

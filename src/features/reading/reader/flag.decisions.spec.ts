@@ -1,7 +1,8 @@
 import { given } from '../../../../test/support/given.js';
 import { NotFound, PreconditionFailed } from '../../../platform/primitives/problems.js';
-import { flagEntry, setFlags, undoMarkRead } from './flag.decisions.js';
-import type { ReaderEvent } from './reader.events.js';
+import { flagEntry } from './flag.decisions.js';
+import { markEntries, renameLabel, undoOperation } from './mark.decisions.js';
+import type { MarkEvent, ReaderEvent } from './reader.events.js';
 import { readerAggregate } from './reader.js';
 
 const user = 'u1';
@@ -9,7 +10,7 @@ const added = {
   type: 'SourceAdded',
   data: { user, source: 's1', feed: 1, url: '', name: null, category: null, hidden: [[1, 2]], fetchRevision: 0 },
 } as ReaderEvent;
-const read = (from: number, to: number): ReaderEvent => ({
+const read = (from: number, to: number): MarkEvent => ({
   type: 'EntriesRead',
   data: { user, entries: { 1: [[from, to]] } },
 });
@@ -17,7 +18,9 @@ const star = { user, feed: 1, edits: 0, flags: { is_starred: true } };
 
 it('records only the visible entries whose flag changes', () => {
   const reader = given(readerAggregate, added, read(3, 4));
-  expect(setFlags(reader, user, { 1: [[1, 9]], 2: [[1, 9]] }, { is_read: true })).toEqual([read(5, 9)]);
+  expect(markEntries(reader, user, [{ entries: { 1: [[1, 9]], 2: [[1, 9]] }, changes: { is_read: true } }])).toEqual([
+    read(5, 9),
+  ]);
 });
 
 it('refuses a flag on an entry from before the subscription', () => {
@@ -30,8 +33,36 @@ it('refuses an ETag from before the last change', () => {
 });
 
 it('undoes a bulk mark once', () => {
-  const undone = undoMarkRead(given(readerAggregate, added, read(3, 9)), user, { 1: [[3, 9]] }, 1);
+  const undone = undoOperation(given(readerAggregate, added, read(3, 9)), user, [read(3, 9)], 1);
   expect(undone).toEqual([{ type: 'EntriesUnread', data: { user, entries: { 1: [[3, 9]] }, undoes: 1 } }]);
   const later = given(readerAggregate, added, read(3, 9), ...undone, read(4, 4));
-  expect(undoMarkRead(later, user, { 1: [[3, 9]] }, 1)).toEqual([]);
+  expect(undoOperation(later, user, [read(3, 9)], 1)).toEqual([]);
+});
+
+it('undoes the flags and labels of one operation, also after the label is renamed', () => {
+  const entries = { 1: [[3, 5]] } as const;
+  const changes = { is_read: true, is_starred: true, addLabels: ['old'] };
+  const operation = markEntries(given(readerAggregate, added), user, [{ entries, changes }], { rule: 'r1' });
+  expect(operation.map(({ type, data }) => [type, data.by, data.continues])).toEqual([
+    ['EntriesRead', { rule: 'r1' }, undefined],
+    ['EntriesStarred', { rule: 'r1' }, true],
+    ['EntriesLabelled', { rule: 'r1' }, true],
+  ]);
+  const renamed = [
+    added,
+    ...operation,
+    ...renameLabel(given(readerAggregate, added, ...operation), user, 'old', 'new'),
+  ];
+  const undone = undoOperation(given(readerAggregate, ...renamed), user, operation, 1);
+  expect(given(readerAggregate, ...renamed, ...undone).subscriptions).toEqual(
+    given(readerAggregate, added).subscriptions,
+  );
+});
+
+it('lets the later of two markings win where they overlap', () => {
+  const markings = [
+    { entries: { 1: [[3, 9]] }, changes: { is_read: true } },
+    { entries: { 1: [[6, 9]] }, changes: { is_read: false } },
+  ] as const;
+  expect(markEntries(given(readerAggregate, added), user, markings)).toEqual([read(3, 5)]);
 });

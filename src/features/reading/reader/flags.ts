@@ -19,7 +19,7 @@ export const FLAGS = {
 
 export type FlagName = keyof typeof FLAGS;
 export type Flags = Record<FlagName, boolean>;
-export type SetName = (typeof FLAGS)[FlagName]['set'];
+export type FlagSet = (typeof FLAGS)[FlagName]['set'];
 export type FlagEventType = (typeof FLAGS)[FlagName]['on' | 'off'];
 
 export const FLAG_NAMES = Object.keys(FLAGS) as FlagName[];
@@ -32,15 +32,8 @@ export const FLAG_CHANGES = Object.fromEntries(
 
 export const FLAG_EVENT_TYPES = Object.keys(FLAG_CHANGES) as FlagEventType[];
 
-/** After one of these, an entry that has no source may be gone. */
-export const RELEASING_TYPES: FlagEventType[] = KEEPING_FLAGS.map((flag) => FLAGS[flag].off);
-
 export function flagEventType(flag: FlagName, value: boolean): FlagEventType {
   return value ? FLAGS[flag].on : FLAGS[flag].off;
-}
-
-export function isFlagEventType(type: string): type is FlagEventType {
-  return type in FLAG_CHANGES;
 }
 
 /** An object with a field for each flag. */

@@ -1,8 +1,6 @@
 import type { Event, EventKinds } from '../../../platform/event-log/event.js';
-import type { Ranges } from '../../../platform/primitives/ranges.js';
-import { FLAG_EVENT_TYPES, type FlagEventType } from './flags.js';
-
-export { RELEASING_TYPES } from './flags.js';
+import { type Ranges, union } from '../../../platform/primitives/ranges.js';
+import { FLAG_EVENT_TYPES, type FlagEventType, FLAGS, KEEPING_FLAGS } from './flags.js';
 
 /** Sequences by feed number. */
 export type EntrySet = Record<number, Ranges>;
@@ -34,23 +32,44 @@ export type SourceStart = SourceAdded | Event<'SourceStarted', Start>;
 export type SourceRemoved = Event<'SourceRemoved', OfSource>;
 export type SourceEvent = SourceStart | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
 
-/**
- * `entries` are exactly those whose flag changed, which is all that an undo needs. `undoes` is a stream revision.
- * With `saved` they are pages that the user saved, and has from now on.
- */
-export type FlagEvent = {
-  [Type in FlagEventType]: Event<Type, { user: string; entries: EntrySet; undoes?: number; saved?: true }>;
-}[FlagEventType];
+/** What marked entries on the user's behalf, by its id. */
+export type MarkOrigin = { rule: string } | { import: string };
+
+export interface MarkData {
+  user: string;
+  /** Exactly those whose mark changed, which is all that an undo needs. */
+  entries: EntrySet;
+  /** The event belongs to the same operation as the one before it. */
+  continues?: true;
+  /** The revision at which the undone operation began. */
+  undoes?: number;
+  by?: MarkOrigin;
+  /** The entries are pages that the user saved, and has from now on. */
+  saved?: true;
+}
+
+export type FlagEvent = { [Type in FlagEventType]: Event<Type, MarkData> }[FlagEventType];
+
+/** A rename is one of each: the entries get the new name, and then lose the old one. */
+export type EntriesLabelled = Event<'EntriesLabelled', MarkData & { label: string; renamedFrom?: string }>;
+export type EntriesUnlabelled = Event<'EntriesUnlabelled', MarkData & { label: string; renamedTo?: string }>;
+
+export type MarkEvent = FlagEvent | EntriesLabelled | EntriesUnlabelled;
+
+export const MARK_TYPES = [...FLAG_EVENT_TYPES, 'EntriesLabelled', 'EntriesUnlabelled'] as const;
+
+/** After one of these, an entry that has no source may be gone. */
+export const RELEASING_TYPES = [...KEEPING_FLAGS.map((flag) => FLAGS[flag].off), 'EntriesUnlabelled'] as const;
 
 /** An event that changes the user's subscription to one feed or more. */
-export type SubscriptionEvent = SourceEvent | FlagEvent;
+export type SubscriptionEvent = SourceEvent | MarkEvent;
 
 export const SUBSCRIPTION_TYPES = [
   'SourceAdded',
   'SourceStarted',
   'SourceChanged',
   'SourceRemoved',
-  ...FLAG_EVENT_TYPES,
+  ...MARK_TYPES,
 ] as const;
 
 /** In `reader-USER`. */
@@ -64,11 +83,26 @@ export const readerEvents: EventKinds<ReaderEvent> = {
   SourceStarted: {},
   SourceChanged: {},
   SourceRemoved: {},
-  ...(Object.fromEntries(FLAG_EVENT_TYPES.map((type) => [type, {}])) as EventKinds<FlagEvent>),
+  ...(Object.fromEntries(MARK_TYPES.map((type) => [type, {}])) as EventKinds<MarkEvent>),
 };
 
 export function isSourceStart(event: Event): event is SourceStart {
   return event.type === 'SourceAdded' || event.type === 'SourceStarted';
+}
+
+export function isMarkType(type: string): type is MarkEvent['type'] {
+  return MARK_TYPES.some((each) => each === type);
+}
+
+export function isMarkEvent(event: Event): event is MarkEvent {
+  return isMarkType(event.type);
+}
+
+export function unionOfEntries(sets: readonly EntrySet[]): EntrySet {
+  const all: Record<string, Ranges> = {};
+  for (const entries of sets)
+    for (const [feed, ranges] of Object.entries(entries)) all[feed] = union(all[feed] ?? [], ranges);
+  return all;
 }
 
 export function readerStream(user: string): string {

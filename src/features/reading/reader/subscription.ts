@@ -1,15 +1,7 @@
 import { SEQUENCES } from '../../feeds/feed/feed.contract.js';
 import { includes, intersect, type Ranges, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
-import {
-  FLAG_CHANGES,
-  FLAG_NAMES,
-  type FlagEventType,
-  FLAGS,
-  type Flags,
-  KEEPING_FLAGS,
-  mapFlags,
-  type SetName,
-} from './flags.js';
+import { FLAG_NAMES, FLAGS, type Flags, mapFlags } from './flags.js';
+import { EMPTY_SETS, havingMark, keptEntries, markValueOf, type Sets, withMark } from './marks.js';
 import { isSourceStart, type SourceOptions, type SourceStart, type SubscriptionEvent } from './reader.events.js';
 
 /**
@@ -18,7 +10,7 @@ import { isSourceStart, type SourceOptions, type SourceStart, type SubscriptionE
  */
 export interface Subscription extends SourceOptions {
   feed: number;
-  /** Null once unsubscribed, when only the entries that a flag keeps remain. */
+  /** Null once unsubscribed, when only the entries that a mark keeps remain. */
   source: string | null;
   /** The revision of the feed's stream that the source began with. */
   fetchRevision: number;
@@ -32,10 +24,7 @@ export interface Subscription extends SourceOptions {
   sets: Sets;
 }
 
-export type Sets = Record<SetName, Ranges>;
-
 const ALL_SEQUENCES = upTo(SEQUENCES - 1);
-export const EMPTY_SETS = mapSets(() => []);
 export const NO_SOURCE = { source: null, name: null, category: null, processing: null };
 
 /** Gives a new object, or undefined when the user has nothing of the feed any more. */
@@ -49,7 +38,7 @@ export function evolveSubscription(
     const entries = withNewEntries(before, subtract(ALL_SEQUENCES, hidden));
     return { feed, source, name, category, processing, fetchRevision, ...entries, ...(pending && { pendingUrl: url }) };
   }
-  // Saved pages have no source, so they stay as a former source's entries do: while a flag keeps them.
+  // Saved pages have no source, so they stay as a former source's entries do: while a mark keeps them.
   if ('saved' in event.data) {
     const entries = withNewEntries(before, event.data.entries[feed] ?? []);
     before = { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, ...entries };
@@ -57,12 +46,16 @@ export function evolveSubscription(
   if (!before) return undefined;
   // With a spread, V8 would give each copy its own hidden class, which slows every loop over subscriptions.
   const after = Object.assign({}, before, changedFields(before, event));
-  if (after.source !== null) return after;
-  const touched = 'entries' in event.data ? (event.data.entries[feed] ?? []) : after.visible;
-  const released = KEEPING_FLAGS.reduce((rest, flag) => subtract(rest, after.sets[FLAGS[flag].set]), touched);
-  const visible = subtract(after.visible, released);
+  return withoutReleased(after, 'entries' in event.data ? (event.data.entries[feed] ?? []) : after.visible);
+}
+
+/** With no source, drops those of the `touched` entries that no mark keeps. Gives undefined if no entry is left. */
+export function withoutReleased(subscription: Subscription, touched: Ranges): Subscription | undefined {
+  if (subscription.source !== null) return subscription;
+  const released = subtract(touched, keptEntries(subscription, touched));
+  const [visible, { sets }] = [subtract(subscription.visible, released), subscription];
   if (visible.length === 0) return undefined;
-  return { ...after, visible, sets: mapSets((name) => subtract(after.sets[name], released)) };
+  return { ...subscription, visible, sets: { ...sets, unread: subtract(sets.unread, released) } };
 }
 
 /** Those of `entries` that the user does not have yet become visible and unread. */
@@ -74,28 +67,13 @@ function withNewEntries(before: Subscription | undefined, entries: Ranges): Pick
 
 function changedFields(
   { feed, sets }: Subscription,
-  { type, data }: Exclude<SubscriptionEvent, SourceStart>,
+  event: Exclude<SubscriptionEvent, SourceStart>,
 ): Partial<Subscription> {
+  const { type, data } = event;
   if (type === 'SourceChanged')
     return { name: data.name, category: data.category, processing: data.processing ?? null };
   if (type === 'SourceRemoved') return NO_SOURCE;
-  return { sets: withFlag(sets, type, data.entries[feed] ?? []) };
-}
-
-/** The sets after an event of this type on these entries. */
-export function withFlag(sets: Sets, type: FlagEventType, entries: Ranges): Sets {
-  const { flag, value } = FLAG_CHANGES[type];
-  const { set, inSet } = FLAGS[flag];
-  return { ...sets, [set]: (value === inSet ? union : subtract)(sets[set], entries) };
-}
-
-export function mapSets(rangesOf: (name: SetName) => Ranges): Sets {
-  return Object.fromEntries(Object.values(FLAGS).map(({ set }) => [set, rangesOf(set)])) as Sets;
-}
-
-/** The entries that stay with the user when there is no source. */
-export function keptEntries({ sets }: Pick<Subscription, 'sets'>): Ranges {
-  return KEEPING_FLAGS.reduce<Ranges>((kept, flag) => union(kept, sets[FLAGS[flag].set]), []);
+  return { sets: withMark(sets, markValueOf(event), data.entries[feed] ?? []) };
 }
 
 export function flagsOf({ sets }: Subscription, seq: number): Flags {
@@ -106,8 +84,8 @@ export function flagsOf({ sets }: Subscription, seq: number): Flags {
 export function withFlags({ visible, sets }: Subscription, flags: Partial<Flags>, among?: Ranges): Ranges {
   let ranges = among ? intersect(among, visible) : visible;
   for (const flag of FLAG_NAMES) {
-    const { set, inSet } = FLAGS[flag];
-    if (flags[flag] !== undefined) ranges = (flags[flag] === inSet ? intersect : subtract)(ranges, sets[set]);
+    const value = flags[flag];
+    if (value !== undefined) ranges = havingMark(sets, flag, value, ranges);
   }
   return ranges;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
-import { setFlags } from '../reader/flag.decisions.js';
+import { markEntries } from '../reader/mark.decisions.js';
+import { readerAggregate } from '../reader/reader.js';
 import { FLAG_NAMES } from '../reader/flags.js';
 import type { SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
@@ -25,7 +26,7 @@ const entries = fc.oneof(
 );
 const step = fc.record({
   kind: fc.constantFrom('flag', 'flag', 'flag', 'source'),
-  flag: fc.constantFrom(...FLAG_NAMES),
+  flag: fc.constantFrom(...FLAG_NAMES, 'a', 'b.c'),
   value: fc.boolean(),
   entries,
   seq,
@@ -39,12 +40,9 @@ function eventsOf(
   isSavedPages: boolean,
 ): SubscriptionEvent[] {
   if (kind === 'flag') {
-    const reader = {
-      categories: new Map(),
-      undone: new Set<number>(),
-      subscriptions: new Map(state && [[feed, state]]),
-    };
-    return setFlags(reader, user, { [feed]: entries }, { [flag]: value });
+    const reader = { ...readerAggregate.initial(), subscriptions: new Map(state && [[feed, state]]) };
+    const changes = flag.startsWith('is_') ? { [flag]: value } : { [value ? 'addLabels' : 'removeLabels']: [flag] };
+    return markEntries(reader, user, [{ entries: { [feed]: entries }, changes }]);
   }
   if (isSavedPages) {
     if (includes(state?.sets.bookmarked ?? [], seq)) return [];

@@ -1,4 +1,4 @@
-// A subscription as it is stored: a header, and a document for each block of sequences in which the user has set a flag.
+// A subscription as it is stored: a header, and a document for each block of sequences in which the user has set a mark.
 // Each part is folded without the others, so a click rewrites one block. Together they give what `evolveSubscription` does.
 import {
   between,
@@ -10,18 +10,9 @@ import {
   subtract,
   union,
 } from '../../../platform/primitives/ranges.js';
-import { FLAG_CHANGES, KEEPING_FLAGS, FLAGS } from '../reader/flags.js';
-import { isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
-import {
-  EMPTY_SETS,
-  evolveSubscription,
-  keptEntries,
-  mapSets,
-  NO_SOURCE,
-  type Sets,
-  type Subscription,
-  withFlag,
-} from '../reader/subscription.js';
+import { EMPTY_SETS, keptEntries, labelSetsIn, markValueOf, type Sets, withMark } from '../reader/marks.js';
+import { isMarkEvent, isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
+import { evolveSubscription, NO_SOURCE, type Subscription } from '../reader/subscription.js';
 
 export const BLOCK_SEQUENCES = 1024;
 
@@ -32,13 +23,15 @@ export interface FlagBlock {
   block: number;
   /** `unread` is all of the block that is not marked as read, whether it is visible or not. */
   sets: Sets;
-  /** Entries that a flag kept when the source was added. The user has them even if the source hides them. */
+  /** Entries that a mark kept when the source was added. The user has them even if the source hides them. */
   carried: Ranges;
+  /** It has a label's set. A MongoDB filter cannot tell that from the names of the sets. */
+  labelled?: true;
 }
 
 /** Whether an event changes the header. The others change only blocks. */
-export function changesHeader({ type, data }: SubscriptionEvent): boolean {
-  return !(type in FLAG_CHANGES) || 'saved' in data;
+export function changesHeader(event: SubscriptionEvent): boolean {
+  return !isMarkEvent(event) || 'saved' in event.data;
 }
 
 export function evolveHeader(before: Header | undefined, event: SubscriptionEvent, feed: number): Header | undefined {
@@ -53,7 +46,7 @@ export function evolveHeader(before: Header | undefined, event: SubscriptionEven
   return after;
 }
 
-/** Gives undefined for a block that has no flag set. */
+/** Gives undefined for a block that has no mark set. */
 export function evolveBlock(
   before: FlagBlock | undefined,
   event: SubscriptionEvent,
@@ -75,9 +68,10 @@ export function evolveBlock(
   } else if (event.type !== 'SourceChanged') {
     const entries = intersect(span, event.data.entries[feed] ?? []);
     if (event.data.saved) sets = unreadUnless(entries, keptEntries({ sets }));
-    sets = withFlag(sets, event.type, entries);
+    sets = withMark(sets, markValueOf(event), entries);
   }
-  const keepsAny = carried.length > 0 || KEEPING_FLAGS.some((flag) => sets[FLAGS[flag].set].length > 0);
+  if (labelSetsIn(sets).length > 0) return { block, sets, carried, labelled: true };
+  const keepsAny = carried.length > 0 || keptEntries({ sets }).length > 0;
   return keepsAny || size(sets.unread) < BLOCK_SEQUENCES ? { block, sets, carried } : undefined;
 }
 
@@ -88,7 +82,7 @@ export function assemble(
 ): Pick<Subscription, 'visible' | 'sets'> | undefined {
   const visible =
     header.source === null
-      ? joined(blocks.map(keptEntries))
+      ? joined(blocks.map((block) => keptEntries(block)))
       : union(header.visible, joined(blocks.map(({ carried }) => carried)));
   if (header.source === null && visible.length === 0) return undefined;
   const unreadParts = blocks.flatMap(({ block, sets }, index) => [
@@ -96,10 +90,12 @@ export function assemble(
     sets.unread,
   ]);
   unreadParts.push(spanOf((blocks.at(-1)?.block ?? -1) + 1, Infinity));
-  const sets = mapSets((name) =>
-    name === 'unread' ? intersect(visible, joined(unreadParts)) : joined(blocks.map((each) => each.sets[name])),
-  );
-  return { visible, sets };
+  const parts = new Map<string, Ranges[]>();
+  for (const { sets } of blocks)
+    for (const [name, ranges] of Object.entries(sets)) if (!parts.get(name)?.push(ranges)) parts.set(name, [ranges]);
+  parts.delete('unread');
+  const others = Object.fromEntries([...parts].map(([name, ranges]) => [name, joined(ranges)]));
+  return { visible, sets: { ...EMPTY_SETS, ...others, unread: intersect(visible, joined(unreadParts)) } };
 }
 
 /** The blocks all of whose sequences are among `entries`. */

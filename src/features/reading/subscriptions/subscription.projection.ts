@@ -8,7 +8,7 @@ import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { FeedCompacted } from '../../feeds/feed/pruning.events.js';
 import { FLAGS, KEEPING_FLAGS } from '../reader/flags.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
-import { keptEntries } from '../reader/subscription.js';
+import { keptEntries } from '../reader/marks.js';
 import {
   AssembledSubscriptions,
   type BlockDoc,
@@ -62,6 +62,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     block: Number,
     sets: Object,
     carried: [[Number]],
+    labelled: Boolean,
   });
   private readonly assembled = new WeakMap<Group<PartDoc>, AssembledSubscriptions>();
 
@@ -81,7 +82,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     return (await this.byFeed(user)).get(feed);
   }
 
-  /** The entries of a feed on which any user has a flag that keeps them. */
+  /** The entries of a feed on which any user has a mark that keeps them. */
   async keptIn(feed: number): Promise<Ranges> {
     const blocks = await (await this.model()).find({ feed, block: { $exists: true } }).lean<BlockDoc[]>();
     return blocks.reduce<Ranges>((kept, block) => union(kept, keptEntries(block)), []);
@@ -135,6 +136,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     return {
       feed: data.feed,
       block: { $in: blocks },
+      labelled: { $exists: false },
       ...Object.fromEntries(others.map((field) => [field, { $size: 0 }])),
     };
   }

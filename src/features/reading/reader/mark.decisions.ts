@@ -1,0 +1,149 @@
+// The decisions about the flags and labels of many entries.
+import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
+import { intersect, type Ranges, subtract, union } from '../../../platform/primitives/ranges.js';
+import { KEEPING_FLAGS } from './flags.js';
+import {
+  havingMark,
+  isLabelSet,
+  labelOf,
+  labelSet,
+  labelSetsIn,
+  type Mark,
+  type MarkChanges,
+  markEvent,
+  type MarkValue,
+  markValueOf,
+  markValuesOf,
+} from './marks.js';
+import type { EntrySet, MarkEvent, MarkOrigin } from './reader.events.js';
+import type { Reader } from './reader.js';
+
+export const MAX_LABELS = 1000;
+
+/** Changes to make to some entries, which must all exist. */
+export interface Marking {
+  entries: EntrySet;
+  changes: MarkChanges;
+}
+
+type Step = MarkValue & { entries: EntrySet };
+
+/**
+ * Marks the entries that the user has, as one operation. Only what changes is recorded. Where two markings disagree, the
+ * later one wins.
+ */
+export function markEntries(reader: Reader, user: string, markings: readonly Marking[], by?: MarkOrigin): MarkEvent[] {
+  const steps = markings.flatMap(({ entries, changes }) => markValuesOf(changes).map((each) => ({ ...each, entries })));
+  return asOperation(eventsOf(reader, user, steps), by && { by });
+}
+
+/** Reverses the events of the operation that began at the revision `undoes`. */
+export function undoOperation(reader: Reader, user: string, operation: MarkEvent[], undoes: number): MarkEvent[] {
+  // A second undo does nothing, or it would take back what the user has marked since the first.
+  if (reader.undone.has(undoes)) return [];
+  const steps = operation.map((event): Step => {
+    const { mark, value } = markValueOf(event);
+    return { mark: markNow(reader, mark, undoes), value: !value, entries: event.data.entries };
+  });
+  const events = eventsOf(reader, user, steps);
+  return asOperation(events.length > 0 ? events : [{ type: 'EntriesUnread', data: { user, entries: {} } }], { undoes });
+}
+
+/** Takes every mark that keeps an entry off these entries. */
+export function releaseEntries(reader: Reader, user: string, entries: EntrySet): MarkEvent[] {
+  const steps = [...KEEPING_FLAGS, ...labelSetsOf(reader)].map((mark) => ({ mark, value: false, entries }));
+  return asOperation(eventsOf(reader, user, steps));
+}
+
+export function renameLabel(reader: Reader, user: string, label: string, name: string): MarkEvent[] {
+  const entries = labelledEntries(reader, label);
+  if (name === label) return [];
+  if (labelSetsOf(reader).has(labelSet(name))) throw new Conflict('name: you already have a label with this name');
+  return [
+    { type: 'EntriesLabelled', data: { user, entries, label: name, renamedFrom: label } },
+    { type: 'EntriesUnlabelled', data: { user, entries, label, renamedTo: name, continues: true } },
+  ];
+}
+
+export function deleteLabel(reader: Reader, user: string, label: string): MarkEvent[] {
+  return [{ type: 'EntriesUnlabelled', data: { user, entries: labelledEntries(reader, label), label } }];
+}
+
+export function noSuchLabel(): NotFound {
+  return new NotFound('label: you have none with this name');
+}
+
+/** Throws `NotFound` if there are none. */
+function labelledEntries({ subscriptions }: Reader, label: string): EntrySet {
+  const entries: EntrySet = {};
+  const set = labelSet(label);
+  for (const { feed, sets } of subscriptions.values()) if (sets[set]) entries[feed] = sets[set];
+  if (Object.keys(entries).length === 0) throw noSuchLabel();
+  return entries;
+}
+
+function labelSetsOf({ subscriptions }: Reader): Set<Mark> {
+  return new Set([...subscriptions.values()].flatMap(({ sets }) => labelSetsIn(sets)));
+}
+
+/** What a mark is called now, since a label may have been renamed after a revision. */
+function markNow({ renames }: Reader, mark: Mark, revision: number): Mark {
+  if (!isLabelSet(mark)) return mark;
+  let label = labelOf(mark);
+  for (const rename of renames) if (rename.revision > revision && rename.from === label) label = rename.to;
+  return labelSet(label);
+}
+
+function eventsOf(reader: Reader, user: string, steps: Step[]): MarkEvent[] {
+  const changing = netSteps(steps).flatMap((step) => {
+    const entries = differing(reader, step);
+    return Object.keys(entries).length > 0 ? [{ ...step, entries }] : [];
+  });
+  checkLabelRoom(reader, changing);
+  return changing.map((step) => markEvent(step, { user, entries: step.entries }));
+}
+
+/** One step for each mark and value. Marks are set first: an entry with no source is gone as soon as no mark keeps it. */
+function netSteps(steps: Step[]): Step[] {
+  const byMark = new Map<Mark, { on: EntrySet; off: EntrySet }>();
+  for (const { mark, value, entries } of steps) {
+    const net = byMark.get(mark) ?? { on: {}, off: {} };
+    byMark.set(mark, net);
+    const [same, opposite] = value ? [net.on, net.off] : [net.off, net.on];
+    for (const [feed, ranges] of feedRanges(entries)) {
+      same[feed] = union(same[feed] ?? [], ranges);
+      if (opposite[feed]) opposite[feed] = subtract(opposite[feed], ranges);
+    }
+  }
+  // `is_read` leads, so that it changes before an entry is released.
+  const marks = [...byMark].sort(([a], [b]) => Number(b === 'is_read') - Number(a === 'is_read'));
+  return [true, false].flatMap((value) =>
+    marks.map(([mark, { on, off }]) => ({ mark, value, entries: value ? on : off })),
+  );
+}
+
+/** Those of a step's entries that the user has, and that it would change. */
+function differing({ subscriptions }: Reader, { mark, value, entries }: Step): EntrySet {
+  const found: EntrySet = {};
+  for (const [feed, ranges] of feedRanges(entries)) {
+    const subscription = subscriptions.get(feed);
+    const seqs = subscription && havingMark(subscription.sets, mark, !value, intersect(ranges, subscription.visible));
+    if (seqs?.length) found[feed] = seqs;
+  }
+  return found;
+}
+
+function checkLabelRoom(reader: Reader, steps: Step[]): void {
+  const added = steps.filter(({ mark, value }) => value && isLabelSet(mark)).map(({ mark }) => mark);
+  if (added.length > 0 && new Set([...labelSetsOf(reader), ...added]).size > MAX_LABELS)
+    throw new Conflict(`labels: an account has at most ${MAX_LABELS} labels`);
+}
+
+function asOperation(events: MarkEvent[], shared?: Pick<MarkEvent['data'], 'by' | 'undoes'>): MarkEvent[] {
+  for (const [index, { data }] of events.entries()) Object.assign(data, shared, index > 0 && { continues: true });
+  return events;
+}
+
+export function feedRanges(entries: EntrySet): [feed: number, ranges: Ranges][] {
+  return Object.entries(entries).map(([feed, ranges]) => [Number(feed), ranges]);
+}
