@@ -70,8 +70,11 @@ export class Route {
 
   /** Puts each value where the document says. One that it does not know goes in the body, or else in the query. */
   send(client: Client, values: Values, type = this.bodyTypes[0], rewrite = (body: string) => body) {
-    const placeOf = (name: string) => this.fields.find((field) => field.name === name)?.in ?? (type ? 'body' : 'query');
-    const placed = (place: string) => Object.entries(values).filter(([name]) => placeOf(name) === place);
+    const placesOf = (name: string): string[] => {
+      const places = this.fields.filter((field) => field.name === name).map((field) => field.in);
+      return places.length > 0 ? places : [type ? 'body' : 'query'];
+    };
+    const placed = (place: string) => Object.entries(values).filter(([name]) => placesOf(name).includes(place));
     const path = this.path.replace(/\{(\w+)\}/g, (_, name) => asSegment(values[name]));
     const headers = Object.fromEntries(placed('header').map(([name, value]) => [name, asHeader(value)]));
     const url = `${path}?${asForm(placed('query'))}`;
