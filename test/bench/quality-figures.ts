@@ -1,6 +1,7 @@
 import { extractContent } from '../../src/features/scraping/extraction/extract.js';
 import { findKeywords } from '../../src/features/scraping/stages/keywords/keywords.js';
 import { scoreSentiment } from '../../src/features/scraping/stages/sentiment/sentiment.js';
+import { escapeText } from '../../src/platform/html/characters.js';
 import { readArticles, readPages, readSentences } from './quality-corpus.js';
 import { keywordF1, mean, pearson, textF1, textOverlap } from './quality-metrics.js';
 import { scorePageTypes } from './quality-page-types.js';
@@ -13,9 +14,10 @@ async function extraction() {
 
 async function keywords() {
   const scores = [];
-  for (const article of readArticles()) {
-    const phrases = (await findKeywords({ ...article, language: 'en' })).map(({ phrase }) => phrase);
-    scores.push(keywordF1(phrases, article.keywords));
+  for (const { title, text, keywords: labels } of readArticles()) {
+    const html = escapeText(text).replace(/.+/g, '<p>$&</p>');
+    const phrases = (await findKeywords({ title, html, language: 'en' })).map(({ phrase }) => phrase);
+    scores.push(keywordF1(phrases, labels));
   }
   return 100 * mean(scores);
 }

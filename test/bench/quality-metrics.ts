@@ -44,7 +44,7 @@ export function textF1(pages: ReturnType<typeof textOverlap>[]): number {
   return harmonicMean(average('precision'), average('recall'));
 }
 
-function distinctStems(phrases: string[]): string[] {
+export function distinctStems(phrases: string[]): string[] {
   const words = phrases.map((phrase) => phrase.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []);
   return [...new Set(words.map((phrase) => phrase.map(stemmer).join(' ')))];
 }

@@ -2,6 +2,7 @@ import { corpusDir } from '../support/corpus.js';
 import { hasCorpus } from './quality-corpus.js';
 import { figures } from './quality-figures.js';
 import { printPageTypes } from './quality-page-types.js';
+import { printTagRecall } from './quality-tags.js';
 
 if (!hasCorpus) {
   console.error(`${corpusDir} lacks part of the corpus. Set CORPUS_DIR: see docs/text-processing.md.`);
@@ -18,3 +19,4 @@ for (const { name, measure, digits, floor, baselines } of figures) {
   if (!(value >= floor)) process.exitCode = 1;
 }
 await printPageTypes();
+await printTagRecall();

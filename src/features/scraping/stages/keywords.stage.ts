@@ -8,7 +8,7 @@ export default defineStage({
   result: z.object({
     keywords: z.array(z.object({ phrase: z.string(), score: z.number() })).describe('Best first. The best scores 1.'),
   }),
-  run: async ({ content: { title, text, language }, inWorker }) => ({
-    keywords: await inWorker<typeof findKeywords>(KEYWORDS, 'findKeywords', { title, text, language }),
+  run: async ({ content: { title, html, language }, inWorker }) => ({
+    keywords: await inWorker<typeof findKeywords>(KEYWORDS, 'findKeywords', { title, html, language }),
   }),
 });

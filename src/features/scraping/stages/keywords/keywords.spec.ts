@@ -1,7 +1,7 @@
 import { findKeywords } from './keywords.js';
 
-const phrasesOf = async (text: string, language: string | null, title: string | null = null) =>
-  (await findKeywords({ title, text, language })).map(({ phrase }) => phrase);
+const phrasesOf = async (html: string, language: string | null, title: string | null = null) =>
+  (await findKeywords({ title, html, language })).map(({ phrase }) => phrase);
 
 const english = `Solar panels now cover the roof of the town library. The solar panels feed a lithium-ion battery in the
 basement, and the battery runs a heat pump at night. Last year the council paid a large electricity bill; with the heat
@@ -9,7 +9,7 @@ pump and a new solar panel on the garage, the librarian expects a small profit. 
 swimming pool will follow on Monday, if the regional grid allows it.`.replaceAll('\n', ' ');
 
 it('gives at least ten phrases, best first, with one form of each', async () => {
-  const keywords = await findKeywords({ title: 'Library turns to solar panels', text: english, language: 'en' });
+  const keywords = await findKeywords({ title: 'Library turns to solar panels', html: english, language: 'en' });
   const scores = keywords.map(({ score }) => score);
   const phrases = keywords.map(({ phrase }) => phrase);
   expect(keywords[0]).toEqual({ phrase: 'solar panels', score: 1 });
@@ -69,4 +69,81 @@ it('reads only the start of a very long text', async () => {
   const phrases = await phrasesOf(`${english} `.repeat(500) + 'The zeppelin hangar. '.repeat(50_000), 'en');
   expect(phrases[0]).toBe('solar panels');
   expect(phrases).not.toContain('zeppelin hangar');
+});
+
+it('finds the term of a headline in Title Case, which the tagger takes for a verb', async () => {
+  const html = `<p>Many people struggle with stress eating after work. Doctors say that stress eating can be unlearned.</p>
+    <p>A regular breakfast helps, and so does a food diary.</p>`;
+  const phrases = await phrasesOf(html, 'en', '12 Helpful Tips to Overcome Stress Eating');
+  expect(phrases[0]).toBe('stress eating');
+  expect(phrases.join()).not.toMatch(/helpful|overcome/);
+});
+
+it('ranks a phrase higher when a heading has it', async () => {
+  const body = '<p>We fitted the garden shed and the roof gutter. The garden shed leaks, and the roof gutter sags.</p>';
+  const [withHeading, without] = [`${body}<h2>About the roof gutter</h2>`, `${body}<p>About the roof gutter</p>`];
+  const rivalScore = async (html) =>
+    (await findKeywords({ title: null, html, language: 'en' })).find(({ phrase }) => phrase === 'garden shed')!.score;
+  expect(await rivalScore(withHeading)).toBeLessThan(await rivalScore(without));
+});
+
+it.each([
+  ['The shop sells a 13-inch MacBook Pro, and will soon have the 16-inch MacBook Pro.', 'macbook pro'],
+  ['The band joined the Hall of Fame after a vote.', 'hall of fame'],
+  ['The band joined the Rock and Roll Hall of Fame after a vote.', 'rock and roll hall of fame'],
+  ['A letter came from the Food and Drug Administration about the pills.', 'food and drug administration'],
+  ['A letter came from the New York State Attorney General about the lease.', 'new york state attorney general'],
+  ['The crowd cheered for singer Ludwig van Houten at the fair.', 'ludwig van houten'],
+  ['The crowd cheered for President Ann Lee at the fair.', 'ann lee'],
+  ['They wrote to Ann Lee and Tom Moss about the fair.', 'tom moss'],
+  ['The report in 9to5Mac shows a charger.', '9to5mac'],
+  ['The server is written in Node.js with care.', 'node.js'],
+  ['The server is written in C++ with care.', 'c++'],
+  ['The train stops in Łódź at noon.', 'łódź'],
+  ['We tested Windows 11 on a laptop, and Windows 11 was quick.', 'windows 11'],
+])('keeps the name whole in "%s"', async (text, name) => {
+  expect(await phrasesOf(text, 'en')).toContain(name);
+});
+
+it('gives one phrase for a series that differs only in its numbers', async () => {
+  const rows = ['2nd', '3rd', '4th', '7th', '11th'].map(
+    (nth) => `<li>Qualified in the spring (${nth} appearance)</li>`,
+  );
+  const phrases = await phrasesOf(
+    `<p>The football tournament has its teams.</p><ul>${rows.join('').repeat(2)}</ul>`,
+    'en',
+  );
+  expect(phrases.filter((phrase) => /\d/.test(phrase))).toHaveLength(1);
+  expect(phrases).toContain('football tournament');
+});
+
+it('leaves out code, whether or not it is marked as code', async () => {
+  const html = `<p>The node:path module joins the file names. Call <code>widget maker</code> with the max_depth setting.</p>
+    <pre>const gadget = require('gadget');</pre>`;
+  const phrases = await phrasesOf(html, 'en');
+  expect(phrases).toContain('file names');
+  expect(phrases.join()).not.toMatch(/ath|widget|gadget|depth|const/);
+});
+
+it.each([
+  ['en', english, 'Utilizamos galletas para mejorar la experiencia de los usuarios en el sitio.', /galletas|usuarios/],
+  ['en', english, 'Kita akan menggunakan kode yang sama untuk semua halaman karena lebih mudah.', /kode|halaman/],
+  ['es', 'El huerto da tomates.', 'Sign up for the newsletter and get the offers that you want.', /newsletter|offers/],
+])('leaves out a line of another language from a page in %s', async (language, text, line, unwanted) => {
+  const phrases = await phrasesOf(`<p>${line}</p><p>${text}</p>`, language);
+  expect(phrases).not.toEqual([]);
+  expect(phrases.join()).not.toMatch(unwanted);
+});
+
+it.each([
+  ['pt', 'Queremos rapidamente uma horta. Em setembro plantamos a horta em dez minutos.', ['horta']],
+  ['es', 'Cultivamos tranquilamente el huerto. El martes llegaron al huerto.', ['huerto']],
+  ['ru', 'Самые вкусные рецепты. Мы решили собрать рецепты в сентябре.', ['рецепты', 'вкусные рецепты']],
+])('leaves out the verbs, adverbs and dates of a text in %s', async (language, text, expected) => {
+  expect(await phrasesOf(text, language)).toEqual(expected);
+});
+
+it('keeps a name whole in a language with no tagger', async () => {
+  const phrases = await phrasesOf('A orquestra tocou em Belo Horizonte e depois nos Estados Unidos.', 'pt');
+  expect(phrases.toSorted()).toEqual(['belo horizonte', 'estados unidos', 'orquestra']);
 });

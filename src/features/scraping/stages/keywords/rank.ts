@@ -2,7 +2,7 @@ import type { Word } from './candidates.js';
 
 const WINDOW = 10;
 const DAMPING = 0.85;
-const ITERATIONS = 15;
+const ITERATIONS = 8;
 
 interface Vertex {
   neighbours: Vertex[];
