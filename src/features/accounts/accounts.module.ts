@@ -10,7 +10,7 @@ import * as storageQueries from './account/storage.queries.js';
 import * as keyCommands from './api-keys/api-key.commands.js';
 import * as keyQueries from './api-keys/api-key.queries.js';
 import { ApiKeysController } from './api-keys/api-keys.controller.js';
-import { KeyUsage } from './api-keys/key-usage.js';
+import { LastUse } from './api-keys/last-use.js';
 import { AccessGuard } from './authentication/access.guard.js';
 import * as authenticationQueries from './authentication/authentication.queries.js';
 import { BearerStrategy, PasswordStrategy } from './authentication/strategies.js';
@@ -28,7 +28,7 @@ import { SignUpController } from './sign-up/sign-up.controller.js';
     AccountsModel,
     AccountDirectory,
     Registration,
-    KeyUsage,
+    LastUse,
     BearerStrategy,
     PasswordStrategy,
     { provide: APP_GUARD, useClass: AccessGuard },

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { type mongo, Schema } from 'mongoose';
-import { ForgetKeyUsage } from '../accounts/api-keys/api-key.commands.js';
+import { ForgetLastUse } from '../accounts/api-keys/api-key.commands.js';
 import { ForgetPolls } from '../feeds/polling/poll.commands.js';
 import { ForgetJobOwners } from '../scraping/requests/entry-task.commands.js';
 import { MAX_WAIT_MS, Projector } from '../../platform/projections/runner/projector.js';
@@ -23,7 +23,7 @@ export class ErasureCleanup {
     const users = erased.flatMap(({ user }) => user ?? []);
     const feeds = erased.flatMap((ownership) => (ownership.kind === 'feed' ? ownership.feed : []));
     await this.commands.execute(new ForgetPolls(users, feeds));
-    await this.commands.execute(new ForgetKeyUsage(users));
+    await this.commands.execute(new ForgetLastUse(users));
     await this.commands.execute(new ForgetJobOwners(users));
     // The tombstone of a removed document keeps its id, and `USER:FEED` tells what the user read.
     const tombstones: mongo.Document = { _id: { $in: users.map((user) => new RegExp(`^${user}:`)) }, gone: true };

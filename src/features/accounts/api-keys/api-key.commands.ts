@@ -6,7 +6,7 @@ import { accountStream } from '../account/account.events.js';
 import { accountAggregate, createApiKey, revokeApiKey } from '../account/account.js';
 import { newToken } from '../account/secrets.js';
 import type { ApiKeyBody, NewApiKey } from './api-key.contract.js';
-import { KeyUsage } from './key-usage.js';
+import { LastUse } from './last-use.js';
 
 export class CreateApiKey extends Command<NewApiKey> {
   constructor(
@@ -33,17 +33,17 @@ export class CreateApiKeyHandler implements ICommandHandler<CreateApiKey> {
 }
 
 /** Removes what MongoDB knows of the use of erased users' keys. */
-export class ForgetKeyUsage extends Command<void> {
+export class ForgetLastUse extends Command<void> {
   constructor(readonly users: string[]) {
     super();
   }
 }
 
-@CommandHandler(ForgetKeyUsage)
-export class ForgetKeyUsageHandler implements ICommandHandler<ForgetKeyUsage> {
-  constructor(private readonly usage: KeyUsage) {}
+@CommandHandler(ForgetLastUse)
+export class ForgetLastUseHandler implements ICommandHandler<ForgetLastUse> {
+  constructor(private readonly usage: LastUse) {}
 
-  execute({ users }: ForgetKeyUsage): Promise<void> {
+  execute({ users }: ForgetLastUse): Promise<void> {
     return this.usage.forget(users);
   }
 }

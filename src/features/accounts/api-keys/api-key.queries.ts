@@ -1,7 +1,7 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { AccountsModel } from '../account/account.projection.js';
 import type { ApiKeyView } from './api-key.contract.js';
-import { KeyUsage } from './key-usage.js';
+import { LastUse } from './last-use.js';
 
 export class ListApiKeys extends Query<ApiKeyView[]> {
   constructor(readonly user: string) {
@@ -13,7 +13,7 @@ export class ListApiKeys extends Query<ApiKeyView[]> {
 export class ListApiKeysHandler implements IQueryHandler<ListApiKeys> {
   constructor(
     private readonly accounts: AccountsModel,
-    private readonly usage: KeyUsage,
+    private readonly usage: LastUse,
   ) {}
 
   async execute({ user }: ListApiKeys): Promise<ApiKeyView[]> {

@@ -9,7 +9,7 @@ import { usernameStream } from '../account/account.events.js';
 import { wrongCredentials } from '../account/account.js';
 import { AccountsModel } from '../account/account.projection.js';
 import { checkPassword, isAppToken, loginId, userOfToken } from '../account/secrets.js';
-import { KeyUsage } from '../api-keys/key-usage.js';
+import { LastUse } from '../api-keys/last-use.js';
 import { logFailedLogin } from './failed-logins.js';
 
 const PASSWORDS_FROM_ADDRESS: RateLimit = { what: 'logins from one address', perMinute: 60 };
@@ -28,7 +28,7 @@ export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
 
   constructor(
     private readonly accounts: AccountsModel,
-    private readonly usage: KeyUsage,
+    private readonly usage: LastUse,
     settings: Settings,
   ) {
     this.operatorHash = sha256(operatorToken(settings));

@@ -10,7 +10,7 @@ const schema = new Schema<{ _id: string; user: string; at: string }>({ _id: Stri
 
 /** When each API key was last used, to the minute. An event for each use would fill the log, so MongoDB alone has this. */
 @Injectable()
-export class KeyUsage {
+export class LastUse {
   private readonly rows;
   private readonly recent = new LRUCache<string, string>({ max: 10_000, ttl: SAVE_EVERY_MS });
 
