@@ -12,6 +12,7 @@ const FEATURES = [
   'quotas',
   'privacy',
   'retention',
+  'media',
   'operations',
   'web-pages',
 ];

@@ -14,6 +14,7 @@ import { ScrapingModule } from './features/scraping/scraping.module.js';
 import { SearchModule } from './features/search/search.module.js';
 import { RetentionModule } from './features/retention/retention.module.js';
 import { WebPagesModule } from './features/web-pages/web-pages.module.js';
+import { MediaModule } from './features/media/media.module.js';
 
 @Module({
   imports: [
@@ -29,6 +30,7 @@ import { WebPagesModule } from './features/web-pages/web-pages.module.js';
     QuotasModule,
     PrivacyModule,
     RetentionModule,
+    MediaModule,
     OperationsModule,
     WebPagesModule,
   ],

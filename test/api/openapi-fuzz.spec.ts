@@ -111,7 +111,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     limit: () => [1, 2],
     quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
-    'is_read is_starred is_bookmarked content fullText dryRun wholePage rawHtml': () => [true, 'false'],
+    'is_read is_starred is_bookmarked content fullText dryRun disabled wholePage rawHtml': () => [true, 'false'],
   };
   const found =
     onRoute[`${route.path.split('/')[1]} ${name}`] ??

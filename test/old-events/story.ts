@@ -22,7 +22,8 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
 async function account(feedlog: Feedlog) {
   const user = await feedlog.user(READER.username);
   await user.ok('POST', '/resetpassword', READER);
-  await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { quotaBytes: 2 ** 30 });
+  await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { quotaBytes: 2 ** 30, disabled: true });
+  await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { disabled: false });
   await user.as((await user.ok('POST', '/token', READER)).token).ok('DELETE', '/token');
   await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);

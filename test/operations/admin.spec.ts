@@ -116,6 +116,8 @@ it('lists users by name, with nothing of their secrets', async () => {
     createdAt: expect.any(String),
     storedBytes: 0,
     quotaBytes: 20_480 * 2 ** 20,
+    disabled: false,
+    lastSeenAt: null,
   });
   expect(users).toEqual(await feedlog.operator.list('/admin/users'));
   expect(users.length).toBeGreaterThan(1);

@@ -168,7 +168,7 @@ it('lets the operator see and set quotas, on record, and a rebuild gives the sam
   const user = await feedlog.user('limited');
   await subscribe(user, publisher.feed(items(2)).url);
   expect((await feedlog.command('users', 'quota', 'limited', '1.5')).stdout).toContain('may store 1.5 MiB');
-  expect((await feedlog.command('users', 'list')).stdout).toMatch(/0\.2 MiB +1\.5 MiB +limited/);
+  expect((await feedlog.command('users', 'list')).stdout).toMatch(/0\.2 MiB +1\.5 MiB +\S+ +enabled +limited/);
   expect(await feedlog.command('users', 'quota', 'limited', 'lots')).toMatchObject({ code: 1 });
   expect((await feedlog.operator.list('/admin/events?actor=operator&type=QuotaSet')).at(-1).data).toEqual({
     user: user.id,

@@ -70,7 +70,7 @@ export function addAdminCommands(program: Command): void {
 
   const users = program
     .command('users')
-    .description('list or create accounts, invite someone, set a quota, or reset a password');
+    .description('list, create, disable or delete accounts, invite someone, set a quota, or reset a password');
   add(users, 'list', 'list the accounts', code.users, 'list', true);
   add(
     users,
@@ -79,6 +79,9 @@ export function addAdminCommands(program: Command): void {
     code.users,
     'quota',
   );
+  add(users, 'disable <name>', 'stop all use of an account, and keep its data', code.users, 'disable');
+  add(users, 'enable <name>', 'let a disabled account be used again', code.users, 'enable');
+  add(users, 'delete <name>', 'erase an account and all that it holds', code.users, 'erase').option('--yes', 'confirm');
   add(users, 'invite', 'make a code that is good for one sign-up', code.users, 'invite');
   add(users, 'create <name>', 'create an account', code.users, 'create').addHelpText('after', PASSWORD_HELP);
   add(

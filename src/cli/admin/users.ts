@@ -13,26 +13,49 @@ const inMib = (bytes: number): string => `${(bytes / MIB).toFixed(1)} MiB`;
 
 export async function list(admin: Admin): Promise<void> {
   const users = await admin.list<ManagedUser>('/admin/users');
-  const rows = users.map(({ id, createdAt, storedBytes, quotaBytes, username }) => [
+  const rows = users.map(({ id, createdAt, storedBytes, quotaBytes, lastSeenAt, disabled, username }) => [
     id,
     createdAt,
     inMib(storedBytes),
     inMib(quotaBytes),
+    lastSeenAt ?? '-',
+    disabled ? 'disabled' : 'enabled',
     username,
   ]);
-  await admin.report(users, table(['ID', 'CREATED', 'STORED', 'QUOTA', 'NAME'], rows));
+  await admin.report(users, table(['ID', 'CREATED', 'STORED', 'QUOTA', 'LAST SEEN', 'STATE', 'NAME'], rows));
 }
 
 export async function quota(admin: Admin, name: string, size: string): Promise<void> {
   if (!/^(default|\d+(\.\d+)?)$/.test(size)) throw new Error('The quota must be a number of MiB, or `default`.');
-  const users = await admin.list<ManagedUser>('/admin/users');
-  const found = users.find(({ id }) => id === name) ?? users.find(({ username }) => username === name);
-  if (!found) throw new Error(`No account has the name or id ${name}. \`feedlog users list\` shows them.`);
   const quotaBytes = size === 'default' ? null : Math.round(Number(size) * MIB);
-  const user = await admin.call<ManagedUser>('PUT', `/admin/users/${found.id}`, { body: { quotaBytes } });
+  const user = await admin.call<ManagedUser>('PUT', await pathOf(admin, name), { body: { quotaBytes } });
   await admin.report(user, [
     `${user.username} stores ${inMib(user.storedBytes)}, and may store ${inMib(user.quotaBytes)}.`,
   ]);
+}
+
+export async function disable(admin: Admin, name: string): Promise<void> {
+  const user = await admin.call<ManagedUser>('PUT', await pathOf(admin, name), { body: { disabled: true } });
+  await admin.report(user, [`${user.username} is disabled. Nothing is erased.`]);
+}
+
+export async function enable(admin: Admin, name: string): Promise<void> {
+  const user = await admin.call<ManagedUser>('PUT', await pathOf(admin, name), { body: { disabled: false } });
+  await admin.report(user, [`${user.username} is enabled.`]);
+}
+
+export async function erase(admin: Admin, name: string, { yes }: { yes?: boolean }): Promise<void> {
+  const path = await pathOf(admin, name);
+  if (!yes) throw new Error(`This erases ${name} and all that the account holds, for good. Add --yes to go on.`);
+  await admin.call('DELETE', path);
+  await admin.report({ erased: name }, [`${name} is erased.`]);
+}
+
+async function pathOf(admin: Admin, nameOrId: string): Promise<string> {
+  const users = await admin.list<ManagedUser>('/admin/users');
+  const found = users.find(({ id }) => id === nameOrId) ?? users.find(({ username }) => username === nameOrId);
+  if (!found) throw new Error(`No account has the name or id ${nameOrId}. \`feedlog users list\` shows them.`);
+  return `/admin/users/${found.id}`;
 }
 
 export async function create(admin: Admin, username: string): Promise<void> {
@@ -44,7 +67,8 @@ export async function invite(admin: Admin): Promise<void> {
   const invitation = await admin.call<Invitation>('POST', '/admin/invitations');
   await admin.report(invitation, [
     `The code ${invitation.code} is good for one sign-up, until ${invitation.expiresAt}.`,
-    'Send this command to the person you invite, to run with a name and a password of their own:',
+    `Send the person you invite this address to open: ${invitation.url}`,
+    'Or they can run this command, with a name and a password of their own:',
     '',
     `  curl '${invitation.url}' --data-urlencode 'username=NAME' --data-urlencode 'password=PASSWORD'`,
   ]);

@@ -20,20 +20,36 @@ import { LoginsController } from './logins/logins.controller.js';
 import { Registration } from './sign-up/registration.js';
 import * as signUpCommands from './sign-up/sign-up.commands.js';
 import { SignUpController } from './sign-up/sign-up.controller.js';
+import * as activityQueries from './authentication/activity.queries.js';
+import * as disablingCommands from './logins/disabling.commands.js';
+import { SessionController } from './sessions/session.controller.js';
+import * as sessionQueries from './sessions/session.queries.js';
+import { IdentityProvider } from './sign-on/identity-provider.js';
+import * as signOnCommands from './sign-on/sign-on.commands.js';
+import { SignOnController } from './sign-on/sign-on.controller.js';
 
 @Module({
   imports: [PassportModule.register({ session: false })],
-  controllers: [SignUpController, LoginsController, ApiKeysController],
+  controllers: [SignUpController, LoginsController, ApiKeysController, SessionController, SignOnController],
   providers: [
     AccountsModel,
     AccountDirectory,
     Registration,
+    IdentityProvider,
     LastUse,
     BearerStrategy,
     PasswordStrategy,
     { provide: APP_GUARD, useClass: AccessGuard },
-    ...handlersIn(signUpCommands, loginCommands, appLoginCommands, keyCommands, storageCommands),
-    ...handlersIn(accountQueries, authenticationQueries, keyQueries, storageQueries),
+    ...handlersIn(
+      signUpCommands,
+      loginCommands,
+      appLoginCommands,
+      keyCommands,
+      storageCommands,
+      disablingCommands,
+      signOnCommands,
+    ),
+    ...handlersIn(accountQueries, authenticationQueries, keyQueries, storageQueries, activityQueries, sessionQueries),
   ],
 })
 export class AccountsModule {}

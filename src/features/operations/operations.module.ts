@@ -10,12 +10,14 @@ import { OperatorActions } from './admin/operator-actions.js';
 import { ProjectionsController } from './projections/projections.controller.js';
 import { Verifier } from './projections/verifier.js';
 import { PruneController } from './admin/prune.controller.js';
+import { UsersController } from './admin/users.controller.js';
 
 @Module({
   controllers: [
     HealthController,
     ProjectionsController,
     AdminController,
+    UsersController,
     PruneController,
     MetricsController,
     ConsoleController,

@@ -6,14 +6,11 @@ import { logger } from '../../platform/telemetry/logger.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Caller } from '../../platform/http/access.js';
 import { Eraser, ownStreams } from './eraser.js';
-import { VerifyPassword } from '../accounts/authentication/authentication.queries.js';
 
-/** The password counts as a login from `address`. */
 export class EraseAccount extends Command<void> {
   constructor(
     readonly caller: Caller,
-    readonly password: string,
-    readonly address: string,
+    readonly user: string,
   ) {
     super();
   }
@@ -28,9 +25,8 @@ export class EraseAccountHandler implements ICommandHandler<EraseAccount> {
     private readonly eraser: Eraser,
   ) {}
 
-  async execute({ caller, password, address }: EraseAccount): Promise<void> {
-    const { id: user, username } = await this.queries.execute(new GetProfile(caller.actor));
-    await this.queries.execute(new VerifyPassword(username, password, address));
+  async execute({ caller, user }: EraseAccount): Promise<void> {
+    const { username } = await this.queries.execute(new GetProfile(user));
     const closed: AccountClosed = { type: 'AccountClosed', data: { user, streams: ownStreams(user) } };
     await this.erasures.begin(caller, closed);
     try {

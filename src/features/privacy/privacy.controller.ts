@@ -8,6 +8,8 @@ import { Route } from '../../platform/http/route.js';
 import { EraseAccount } from './erasure.commands.js';
 import { ExportAccount } from './export.queries.js';
 import { erasureBody, exportSchema } from './privacy.contract.js';
+import { GetProfile } from '../accounts/account/account.queries.js';
+import { VerifyPassword } from '../accounts/authentication/authentication.queries.js';
 
 const EXPORTS: RateLimit = { what: 'exports', perMinute: 10 };
 
@@ -37,11 +39,13 @@ export class PrivacyController {
     description: 'It is in no answer from then on, and out of the log within a minute. The name is free at once.',
     refusals: { 401: 'The token or the password is wrong.' },
   })
-  erase(
+  async erase(
     @By() caller: Caller,
     @Body({ schema: erasureBody }) { password }: { password: string },
     @Ip() address: string,
   ): Promise<void> {
-    return this.commands.execute(new EraseAccount(caller, password, address));
+    const { username } = await this.queries.execute(new GetProfile(caller.actor));
+    await this.queries.execute(new VerifyPassword(username, password, address));
+    await this.commands.execute(new EraseAccount(caller, caller.actor));
   }
 }

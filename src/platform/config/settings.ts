@@ -61,6 +61,17 @@ const variables = z
             : undefined,
       })
       .default('first'),
+    OIDC_ISSUER: z
+      .url({ protocol: /^https?$/ })
+      .transform((url) => new URL(url))
+      .refine(
+        ({ protocol, hostname }) => protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname),
+        'must be an https:// address, unless it is on loopback',
+      )
+      .optional(),
+    OIDC_CLIENT_ID: z.string().optional(),
+    OIDC_CLIENT_SECRET: z.string().optional(),
+    OIDC_SIGN_UP: z.stringbool({ error: 'must be on or off' }).default(false),
     FETCH_NETWORKS: networks.prefault('public'),
     USER_QUOTA_MB: z.coerce
       .number()
@@ -84,6 +95,10 @@ const variables = z
       .max(36_500)
       .optional(),
     LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error', 'silent']).default('info'),
+  })
+  .refine(({ OIDC_ISSUER, OIDC_CLIENT_ID }) => !OIDC_ISSUER === !OIDC_CLIENT_ID, {
+    path: ['OIDC_ISSUER'],
+    error: 'single sign-on needs both OIDC_ISSUER and OIDC_CLIENT_ID',
   })
   .refine(({ ROLES, EVENTSTORE_URL, MONGODB_URI }) => new Set(ROLES).size === 2 || (EVENTSTORE_URL && MONGODB_URI), {
     path: ['ROLES'],

@@ -13,7 +13,10 @@ export type AccountEvent =
       { user: string; id: string; name: string; keyHash: string; scope?: Scope; expiresAt?: string | null }
     >
   | Event<'ApiKeyRevoked', { user: string; id: string }>
-  | Event<'QuotaSet', { user: string; quotaBytes: number | null }>;
+  | Event<'QuotaSet', { user: string; quotaBytes: number | null }>
+  | Event<'AccountDisabled' | 'AccountEnabled', { user: string }>
+  | Event<'SignOnLinked', { user: string; subject: string; atSignUp: boolean }>
+  | Event<'SignOnUnlinked', { user: string }>;
 
 /** In `username-HASH`. The claim is what commits a sign-up. */
 export type UsernameEvent =
@@ -33,6 +36,10 @@ export const accountEvents: EventKinds<AccountEvent | UsernameEvent | AccountClo
   ApiKeyCreated: { secrets: ['keyHash'] },
   ApiKeyRevoked: {},
   QuotaSet: {},
+  AccountDisabled: {},
+  AccountEnabled: {},
+  SignOnLinked: { secrets: ['subject'] },
+  SignOnUnlinked: {},
   UsernameClaimed: {},
   UsernameReleased: {},
   SignUpCancelled: {},

@@ -27,6 +27,10 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     'ApiKeyCreated',
     'ApiKeyRevoked',
     'QuotaSet',
+    'AccountDisabled',
+    'AccountEnabled',
+    'SignOnLinked',
+    'SignOnUnlinked',
     'AccountClosed',
     'AccountErased',
   ] as const;
@@ -40,7 +44,16 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     logins: Array,
     apiKeys: Array,
     quotaBytes: Number,
+    disabled: Boolean,
+    signOn: Object,
   });
+
+  /** The account that this single sign-on identity logs in to. */
+  async linkedTo(subject: string): Promise<string | undefined> {
+    const model = await this.model();
+    const linked = await model.findOne({ claimed: true, 'signOn.subject': subject }, '_id').sort('createdAt').lean();
+    return linked?._id;
+  }
 
   protected idsOf({ data }: Handled): string[] {
     return [data.user];

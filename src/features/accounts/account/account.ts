@@ -1,7 +1,7 @@
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
 import type { Scope } from '../../../platform/http/access.js';
-import { Conflict, NotFound, Unauthorised } from '../../../platform/primitives/problems.js';
+import { Conflict, Forbidden, NotFound, Unauthorised } from '../../../platform/primitives/problems.js';
 import type { AccountEvent } from './account.events.js';
 
 const MAX_LOGINS = 200;
@@ -21,7 +21,13 @@ export interface Account {
   apiKeys: { id: string; name: string; keyHash: string; scope: Scope; createdAt: string; expiresAt: string | null }[];
   /** Missing or null for the server's quota. */
   quotaBytes?: number | null;
+  disabled?: boolean;
+  /** The single sign-on identity that may log in. */
+  signOn?: { subject: string; atSignUp: boolean } | null;
 }
+
+/** What a login rests on: the revision of the password hash that matched, or a single sign-on identity. */
+export type Proof = { revision: number } | { subject: string };
 
 export function evolveAccount(account: Account | undefined, event: Stamped<AccountEvent>): Account | undefined {
   const { type, data, at, revision } = event;
@@ -33,7 +39,9 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
   switch (type) {
     case 'PasswordReset': {
       const kept = logins.filter(({ login }) => login === data.keptLogin);
-      return { ...account, passwordRevision: revision, logins: kept, apiKeys: [] };
+      // Whoever had the old password may have linked an identity of their own.
+      const unlinked = account.signOn?.atSignUp === false && { signOn: null };
+      return { ...account, passwordRevision: revision, logins: kept, apiKeys: [], ...unlinked };
     }
     case 'LoggedIn': {
       // The oldest is found by the order of the log. Going by times, a wrong clock would end valid logins for good.
@@ -51,6 +59,13 @@ export function evolveAccount(account: Account | undefined, event: Stamped<Accou
       return { ...account, apiKeys: apiKeys.filter(({ id }) => id !== data.id) };
     case 'QuotaSet':
       return { ...account, quotaBytes: data.quotaBytes };
+    case 'AccountDisabled':
+    case 'AccountEnabled':
+      return { ...account, disabled: type === 'AccountDisabled' };
+    case 'SignOnLinked':
+      return { ...account, signOn: { subject: data.subject, atSignUp: data.atSignUp } };
+    case 'SignOnUnlinked':
+      return { ...account, signOn: null };
   }
 }
 
@@ -65,9 +80,12 @@ export function wrongCredentials(): Unauthorised {
   return new Unauthorised('The username or the password is wrong.');
 }
 
-/** Refuses the login if the password was reset after it was checked against the hash at `checkedRevision`. */
-export function logIn(account: Account | undefined, checkedRevision: number, data: DataOf<'LoggedIn'>): AccountEvent[] {
-  if (account?.passwordRevision !== checkedRevision) throw wrongCredentials();
+/** Refuses the login if the password was reset, or the identity unlinked, after the proof was checked. */
+export function logIn(account: Account | undefined, proof: Proof, data: DataOf<'LoggedIn'>): AccountEvent[] {
+  const holds =
+    'subject' in proof ? account?.signOn?.subject === proof.subject : account?.passwordRevision === proof.revision;
+  if (!holds) throw wrongCredentials();
+  if (account?.disabled) throw new Forbidden('The operator has disabled this account.');
   return hasLogin(account, data.login) ? [] : [{ type: 'LoggedIn', data }];
 }
 
@@ -102,6 +120,23 @@ export function revokeApiKey(
 
 export function setQuota(account: Account | undefined, data: DataOf<'QuotaSet'>): AccountEvent[] {
   return account && (account.quotaBytes ?? null) !== data.quotaBytes ? [{ type: 'QuotaSet', data }] : [];
+}
+
+export function setDisabled(account: Account | undefined, user: string, disabled: boolean): AccountEvent[] {
+  if (!account || (account.disabled ?? false) === disabled) return [];
+  return [{ type: disabled ? 'AccountDisabled' : 'AccountEnabled', data: { user } }];
+}
+
+export function linkSignOn(account: Account | undefined, login: string, user: string, subject: string): AccountEvent[] {
+  const { signOn } = requireLogin(account, login);
+  return signOn?.subject === subject ? [] : [{ type: 'SignOnLinked', data: { user, subject, atSignUp: false } }];
+}
+
+export function unlinkSignOn(account: Account | undefined, login: string, user: string): AccountEvent[] {
+  const { signOn, passwordRevision } = requireLogin(account, login);
+  if (signOn?.atSignUp && passwordRevision === 0)
+    throw new Conflict('Set a password first, or there would be no way to sign in.');
+  return signOn ? [{ type: 'SignOnUnlinked', data: { user } }] : [];
 }
 
 function hasLogin(account: Account | undefined, hash: string): boolean {

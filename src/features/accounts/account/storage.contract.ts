@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Problem } from '../../../platform/primitives/problems.js';
 import { listedUserSchema } from './account.contract.js';
+import { flag, time } from '../../../platform/http/fields.js';
 
 export const storageSchema = z.object({
   storedBytes: z.int().describe("The account's feeds, full text, saved pages, tasks and comments."),
@@ -8,7 +9,13 @@ export const storageSchema = z.object({
 });
 export type Storage = z.infer<typeof storageSchema>;
 
-export const managedUserSchema = listedUserSchema.extend(storageSchema.shape);
+const activitySchema = z.object({
+  disabled: z.boolean(),
+  lastSeenAt: time.nullable().describe("The latest request with one of the account's tokens, to the minute."),
+});
+export type Activity = z.infer<typeof activitySchema>;
+
+export const managedUserSchema = listedUserSchema.extend({ ...storageSchema.shape, ...activitySchema.shape });
 export type ManagedUser = z.infer<typeof managedUserSchema>;
 
 /** A form sends a number as text, and null as an empty field. */
@@ -18,6 +25,7 @@ const byteCount = z.preprocess(
 );
 
 export const userChangesBody = z.object({
+  disabled: flag.optional().describe('A disabled account keeps its data, but cannot be used.'),
   quotaBytes: byteCount.optional().describe("Null returns to the server's `USER_QUOTA_MB`."),
 });
 export type UserChanges = z.output<typeof userChangesBody>;

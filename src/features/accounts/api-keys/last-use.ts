@@ -8,7 +8,7 @@ const SAVE_EVERY_MS = 60_000;
 
 const schema = new Schema<{ _id: string; user: string; at: string }>({ _id: String, user: String, at: String });
 
-/** When each API key was last used, to the minute. An event for each use would fill the log, so MongoDB alone has this. */
+/** When each API key and each account was last used, to the minute. An event for each use would fill the log, so MongoDB alone has this. */
 @Injectable()
 export class LastUse {
   private readonly rows;
@@ -18,13 +18,13 @@ export class LastUse {
     this.rows = mongo.model('keyUsage', schema);
   }
 
-  /** The request neither waits for MongoDB nor fails with it. */
+  /** `key` is the id of a key, or of the user. The request neither waits for MongoDB nor fails with it. */
   record(user: string, key: string): void {
     if (this.recent.has(key)) return;
     const at = new Date().toISOString();
     this.recent.set(key, at);
     this.rows.replaceOne({ _id: key }, { user, at }, { upsert: true }).catch((err: unknown) => {
-      logger.debug({ err, key }, "An API key's time of use could not be saved");
+      logger.debug({ err, key }, 'A time of last use could not be saved');
     });
   }
 

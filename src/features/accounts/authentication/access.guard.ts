@@ -1,7 +1,7 @@
 import { type ExecutionContext, Injectable } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { AuthGuard } from '@nestjs/passport';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LogTail, TailBehind } from '../../../platform/event-log/log-tail.js';
 import { ACCESS, type Access, OPERATOR } from '../../../platform/http/access.js';
 import { Admission } from '../../../platform/http/server/admission.js';
@@ -10,6 +10,8 @@ import { Forbidden, Unauthorised, Unavailable } from '../../../platform/primitiv
 import { userOfToken } from '../account/secrets.js';
 import { scopeAllows } from '../api-keys/scopes.js';
 import { logFailedLogin } from './failed-logins.js';
+import { Settings } from '../../../platform/config/settings.js';
+import { sessionToken } from './cookies.js';
 
 const USER_REQUESTS: RateLimit = { what: 'requests for one user', perMinute: 6000 };
 const ANONYMOUS_REQUESTS: RateLimit = { what: 'requests without a valid token from one address', perMinute: 600 };
@@ -22,6 +24,7 @@ export class AccessGuard extends AuthGuard('bearer') {
     private readonly tail: LogTail,
     private readonly limits: RateLimits,
     private readonly admission: Admission,
+    private readonly settings: Settings,
   ) {
     super();
   }
@@ -34,9 +37,13 @@ export class AccessGuard extends AuthGuard('bearer') {
       if (error instanceof TailBehind || !(error instanceof Unavailable)) throw error;
     });
     const request = context.switchToHttp().getRequest<FastifyRequest>();
-    if (request.headers.authorization) await super.canActivate(context);
+    const authorization = this.authorizationOf(request);
+    if (authorization) await super.canActivate(context);
+    // Caches keep answers to a request with a cookie, unlike one with `Authorization`. A route may still set its own rule.
+    if (authorization && request.headers.cookie)
+      context.switchToHttp().getResponse<FastifyReply>().header('cache-control', 'no-store');
     const { user } = request;
-    if (!user && mayGuessOperatorToken(request, access)) logFailedLogin(request.ip, 'token');
+    if (!user && mayGuessOperatorToken(authorization, access)) logFailedLogin(request.ip, 'token');
     if (!user) await this.limits.take(ANONYMOUS_REQUESTS, request.ip);
     else if (user.id !== OPERATOR) await this.limits.take(USER_REQUESTS, user.id);
     this.admission.admit(request);
@@ -44,8 +51,8 @@ export class AccessGuard extends AuthGuard('bearer') {
     if (access === 'public') return true;
     if (!user) {
       throw new Unauthorised(
-        request.headers.authorization
-          ? 'Authorization: the token is unknown, expired or revoked. POST /token gives a new one.'
+        authorization
+          ? 'Authorization: the token is unknown, expired or revoked, or its account is disabled. POST /token gives a new one.'
           : 'Authorization: send "Bearer TOKEN", with a token from POST /token.',
       );
     }
@@ -57,11 +64,11 @@ export class AccessGuard extends AuthGuard('bearer') {
     return true;
   }
 
-  /** Passport is shown the header alone, so that it never takes a token from an address, where logs would keep it. */
+  /** Passport is shown a header alone, so that it never takes a token from an address, where logs would keep it. */
   override getRequest(context: ExecutionContext): object {
     const request = context.switchToHttp().getRequest<FastifyRequest>();
     return {
-      headers: { authorization: authorizationOf(request) },
+      headers: { authorization: this.authorizationOf(request) },
       set user(user: FastifyRequest['user']) {
         request.user = user;
       },
@@ -72,18 +79,21 @@ export class AccessGuard extends AuthGuard('bearer') {
     if (error) throw error;
     return (found || undefined) as Found;
   }
-}
 
-/** Google Reader apps send the same tokens under a scheme of their own. */
-function authorizationOf({ headers }: FastifyRequest): string | undefined {
-  return headers.authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ');
+  /** Google Reader apps send the same tokens under a scheme of their own, and browsers send theirs in a cookie. */
+  private authorizationOf(request: FastifyRequest): string | undefined {
+    const { authorization } = request.headers;
+    // A browser adds Basic credentials by itself when a reverse proxy asks for them.
+    const session = /^Basic |^$/i.test(authorization ?? '') && sessionToken(this.settings, request);
+    return session ? `Bearer ${session}` : authorization?.replace(/^GoogleLogin +auth=/i, 'Bearer ');
+  }
 }
 
 /**
  * Whether a refused token counts as a guess at the operator's token, which any route would confirm. A user's expired
  * token does not count, so that its owner is not banned.
  */
-function mayGuessOperatorToken(request: FastifyRequest, access: Access): boolean {
-  const token = /^Bearer +(.+)/i.exec(authorizationOf(request) ?? '')?.[1];
+function mayGuessOperatorToken(authorization: string | undefined, access: Access): boolean {
+  const token = /^Bearer +(.+)/i.exec(authorization ?? '')?.[1];
   return token !== undefined && (access === 'operator' || !userOfToken(token));
 }

@@ -12,7 +12,7 @@ import { checkPassword, isAppToken, loginId, userOfToken } from '../account/secr
 import { LastUse } from '../api-keys/last-use.js';
 import { logFailedLogin } from './failed-logins.js';
 
-const PASSWORDS_FROM_ADDRESS: RateLimit = { what: 'logins from one address', perMinute: 60 };
+export const PASSWORDS_FROM_ADDRESS: RateLimit = { what: 'logins from one address', perMinute: 60 };
 const FAILURES_FOR_NAME: RateLimit = { what: 'failed logins for one name from one address', perMinute: 10 };
 
 /** Who a bearer token stands for, if anyone. */
@@ -43,7 +43,8 @@ export class GetPrincipalHandler implements IQueryHandler<GetPrincipal> {
     const key = account?.apiKeys.find(({ keyHash }) => keyHash === hash);
     const found = key ?? account?.logins.find(({ login }) => login === hash);
     const expiresAt = found?.expiresAt ? Date.parse(found.expiresAt) : undefined;
-    if (!found || (expiresAt !== undefined && expiresAt <= Date.now())) return undefined;
+    if (!found || account?.disabled || (expiresAt !== undefined && expiresAt <= Date.now())) return undefined;
+    this.usage.record(id, id);
     // An app's token lasts as long as an API key, and so has no more rights than one.
     if (!key)
       return {

@@ -42,7 +42,7 @@ export class LogInAppHandler implements ICommandHandler<LogInApp> {
     const { token, hash: login } = await appToken(user, secret, hash);
     const caller = { ...cause, actor: user, tokenId: loginId(login) };
     await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      logIn(account, revision, { user, login, expiresAt: NEVER }),
+      logIn(account, { revision }, { user, login, expiresAt: NEVER }),
     );
     return token;
   }

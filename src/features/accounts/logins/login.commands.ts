@@ -3,10 +3,10 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import type { Cause } from '../../../platform/event-log/event.js';
 import { type Caller, OPERATOR } from '../../../platform/http/access.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
-import { AccountDirectory, type StoredPassword } from '../account/account-directory.js';
+import { AccountDirectory } from '../account/account-directory.js';
 import type { Token } from '../account/account.contract.js';
 import { accountStream } from '../account/account.events.js';
-import { accountAggregate, logIn, logOut, resetPassword } from '../account/account.js';
+import { accountAggregate, logIn, logOut, type Proof, resetPassword } from '../account/account.js';
 import { hashPassword, loginId, newToken } from '../account/secrets.js';
 
 const LOGIN_MS = 30 * 24 * 3600 * 1000;
@@ -14,7 +14,7 @@ const LOGIN_MS = 30 * 24 * 3600 * 1000;
 export class LogIn extends Command<Token> {
   constructor(
     readonly cause: Cause,
-    readonly checked: StoredPassword,
+    readonly proof: Proof & { user: string },
   ) {
     super();
   }
@@ -24,12 +24,13 @@ export class LogIn extends Command<Token> {
 export class LogInHandler implements ICommandHandler<LogIn> {
   constructor(private readonly aggregates: Aggregates) {}
 
-  async execute({ cause, checked: { user, revision } }: LogIn): Promise<Token> {
+  async execute({ cause, proof }: LogIn): Promise<Token> {
+    const { user } = proof;
     const { token, hash: login } = newToken(user);
     const expiresAt = new Date(Date.now() + LOGIN_MS).toISOString();
     const caller = { ...cause, actor: user, tokenId: loginId(login) };
     await this.aggregates.decide(accountAggregate, accountStream(user), caller, (account) =>
-      logIn(account, revision, { user, login, expiresAt }),
+      logIn(account, proof, { user, login, expiresAt }),
     );
     return { token, expiresAt };
   }

@@ -29,7 +29,7 @@ export class LoginsController {
     summary: 'Log in, for 30 days',
     access: 'public',
     returns: tokenSchema,
-    refusals: { 401: 'The username or the password is wrong.' },
+    refusals: { 401: 'The username or the password is wrong.', 403: 'The account is disabled.' },
   })
   @UseGuards(PasswordGuard)
   logIn(@Body({ schema: givenCredentials }) _body: Credentials, @Req() request: FastifyRequest): Promise<Token> {

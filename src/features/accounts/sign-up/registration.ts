@@ -50,6 +50,12 @@ export class Registration {
     return { code, ...data };
   }
 
+  /** Whether a sign-up needs no invitation now. */
+  async isOpen(): Promise<boolean> {
+    const { REGISTRATION } = this.settings;
+    return REGISTRATION === 'open' || (REGISTRATION === 'first' && !(await this.hasHadAccount()));
+  }
+
   /** The stream of the invitation that a sign-up must reserve, if it needs one. Throws if the caller may not sign up. */
   async admit({ actor }: Cause, code: string | undefined, fromOtherSite: boolean): Promise<string | undefined> {
     if (code !== undefined) return this.checkInvitation(invitationStream(code));

@@ -5,19 +5,20 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { randomId } from '../../../platform/primitives/ids.js';
 import { Conflict, Forbidden, Unavailable } from '../../../platform/primitives/problems.js';
 import type { User } from '../account/account.contract.js';
-import { type AccountErased, accountStream, usernameStream } from '../account/account.events.js';
+import { type AccountErased, type AccountEvent, accountStream, usernameStream } from '../account/account.events.js';
 import { accountAggregate } from '../account/account.js';
 import { hashPassword } from '../account/secrets.js';
 import { claimUsername, releaseUsername, usernameAggregate } from '../account/username.js';
 import { invitationUsed, Registration } from './registration.js';
 
-/** `invitation` is the stream that `Registration.admit` gave. */
+/** `invitation` is the stream that `Registration.admit` gave. `subject` is the identity of a single sign-on. */
 export class RegisterUser extends Command<User> {
   constructor(
     readonly cause: Cause,
     readonly username: string,
     readonly password: string,
     readonly invitation?: string,
+    readonly subject?: string,
   ) {
     super();
   }
@@ -31,14 +32,16 @@ export class RegisterUserHandler implements ICommandHandler<RegisterUser> {
     private readonly registration: Registration,
   ) {}
 
-  async execute({ cause, username, password, invitation }: RegisterUser): Promise<User> {
+  async execute({ cause, username, password, invitation, subject }: RegisterUser): Promise<User> {
     const user = randomId('u');
     const claim = usernameStream(username);
     // A trial run of the claim, so that a name that is already taken writes nothing.
     await this.aggregates.read(usernameAggregate, claim, (name) => claimUsername(name, user));
     const data = { user, username, passwordHash: await hashPassword(password) };
     if (invitation) await this.registration.reserve(cause, invitation, { user, claim });
-    await this.aggregates.create(accountAggregate, accountStream(user), cause, [{ type: 'UserRegistered', data }]);
+    const events: AccountEvent[] = [{ type: 'UserRegistered', data }];
+    if (subject) events.push({ type: 'SignOnLinked', data: { user, subject, atSignUp: true } });
+    await this.aggregates.create(accountAggregate, accountStream(user), cause, events);
     try {
       await this.aggregates.decide(usernameAggregate, claim, cause, (name) => {
         if (!(user in name.signUps)) return claimUsername(name, user);

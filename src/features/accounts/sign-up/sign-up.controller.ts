@@ -1,8 +1,8 @@
 import { isIP } from 'node:net';
-import { Body, Controller, Query, Req } from '@nestjs/common';
+import { Body, Controller, Query, Req, Res } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import { ApiTags } from '@nestjs/swagger';
-import type { FastifyRequest } from 'fastify';
+import { ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Settings } from '../../../platform/config/settings.js';
 import { causeOf, OPERATOR } from '../../../platform/http/access.js';
@@ -20,7 +20,7 @@ const signUpBody = newCredentials.extend(invited.shape);
 
 const invitationSchema = z.object({
   code: z.string().describe('Shown only here.'),
-  url: z.string().describe('Where the invited person POSTs a `username` and a `password`.'),
+  url: z.string().describe('For the invited person to open in a browser, or to POST a `username` and a `password` to.'),
   expiresAt: time,
 });
 export type Invitation = z.infer<typeof invitationSchema>;
@@ -51,6 +51,15 @@ export class SignUpController {
     const invitationStream = await this.registration.admit(cause, invitation, this.isFromOtherSite(request));
     if (cause.actor !== OPERATOR) await this.limits.take(NEW_PASSWORDS, request.ip);
     return this.commands.execute(new RegisterUser(cause, username, password, invitationStream));
+  }
+
+  @Route('GET /user', { summary: "Open an invitation in the reader's sign-up form", access: 'public', status: 303 })
+  @ApiExcludeEndpoint()
+  openInvitation(
+    @Query({ schema: invited.required() }) query: { invitation: string },
+    @Res() reply: FastifyReply,
+  ): void {
+    reply.redirect(`./#/invitation/${encodeURIComponent(query.invitation)}`, 303);
   }
 
   @Route('POST /admin/invitations', {

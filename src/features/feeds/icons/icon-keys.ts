@@ -1,10 +1,9 @@
-import { createHmac, timingSafeEqual } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
+import { isSigned, SIGNATURE_LENGTH, signatureOf } from '../../../platform/primitives/signatures.js';
 
-const SIGNATURE_LENGTH = 22;
-const KEY = new RegExp(`^([1-9]\\d{0,14})-[\\w-]{${SIGNATURE_LENGTH}}$`);
+const KEY = new RegExp(`^([1-9]\\d{0,14})-([\\w-]{${SIGNATURE_LENGTH}})$`);
 
 /**
  * Apps load icons without a token, so an icon's key is signed: nobody can count through the feeds, or test for a known site.
@@ -22,12 +21,11 @@ export class IconKeys {
   }
 
   private sign(feed: number): string {
-    const signature = createHmac('sha256', this.identity.id).update(`icon ${feed}`).digest('base64url');
-    return `${feed}-${signature.slice(0, SIGNATURE_LENGTH)}`;
+    return `${feed}-${signatureOf(this.identity.id, `icon ${feed}`)}`;
   }
 
   feedOf(key: string): number | undefined {
-    const feed = Number(KEY.exec(key)?.[1]);
-    return feed && timingSafeEqual(Buffer.from(key), Buffer.from(this.sign(feed))) ? feed : undefined;
+    const [, feed, signature = ''] = KEY.exec(key) ?? [];
+    return isSigned(this.identity.id, `icon ${feed}`, signature) ? Number(feed) : undefined;
   }
 }

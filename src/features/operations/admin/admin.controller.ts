@@ -1,18 +1,9 @@
-import { Body, Controller, Param, Query } from '@nestjs/common';
-import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import { Controller, Param, Query } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
-import type { ListedUser } from '../../accounts/account/account.contract.js';
-import { GetProfile, GetUsers, ListUsers } from '../../accounts/account/account.queries.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
-import {
-  decodeToken,
-  encodeToken,
-  type Page,
-  pageOf,
-  type PageQuery,
-  pageQuery,
-} from '../../../platform/http/fields.js';
+import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { type EventsPage, eventsPageSchema, type EventsQuery, eventsQuery } from './event.contract.js';
@@ -29,15 +20,7 @@ import {
 } from './work.contract.js';
 import { ListFailingPolls } from '../../feeds/polling/poll.queries.js';
 import { redactAddresses } from '../../../platform/primitives/redact.js';
-import { SetQuota } from '../../accounts/account/storage.commands.js';
-import {
-  type ManagedUser,
-  managedUserSchema,
-  type UserChanges,
-  userChangesBody,
-} from '../../accounts/account/storage.contract.js';
-import { GetStorage } from '../../quotas/usage/quota.queries.js';
-import { NotFound } from '../../../platform/primitives/problems.js';
+import { pageBy } from './page-by.js';
 
 const access = 'operator';
 
@@ -49,7 +32,6 @@ export class AdminController {
     private readonly jobs: Jobs,
     private readonly actions: OperatorActions,
     private readonly queries: QueryBus,
-    private readonly commands: CommandBus,
   ) {}
 
   @Route('GET /admin/events', {
@@ -104,45 +86,4 @@ export class AdminController {
       next,
     };
   }
-
-  @Route('GET /admin/users', { summary: 'List users, by name', access, returns: pageOf(managedUserSchema) })
-  async users(@Query({ schema: pageQuery }) query: PageQuery): Promise<Page<ManagedUser>> {
-    const { items, next } = await pageBy('username', z.string().default(''), query, (after, limit) =>
-      this.queries.execute(new ListUsers(after, limit)),
-    );
-    return { items: await Promise.all(items.map((user) => this.withStorage(user))), next };
-  }
-
-  @Route('PUT /admin/users/:id', {
-    summary: "Change a user's quota",
-    access,
-    returns: managedUserSchema,
-    refusals: { 404: 'There is no such user.' },
-  })
-  async changeUser(
-    @By() caller: Caller,
-    @Param('id') id: string,
-    @Body({ schema: userChangesBody }) { quotaBytes }: UserChanges,
-  ): Promise<ManagedUser> {
-    const [user] = await this.queries.execute(new GetUsers([id]));
-    if (!user) throw new NotFound('id: there is no user with this id');
-    if (quotaBytes !== undefined) await this.commands.execute(new SetQuota(caller, id, quotaBytes));
-    return this.withStorage(await this.queries.execute(new GetProfile(id)));
-  }
-
-  private async withStorage(user: ListedUser): Promise<ManagedUser> {
-    return { ...user, ...(await this.queries.execute(new GetStorage(user.id))) };
-  }
-}
-
-/** A page of what `read` gives in the order of a unique field. The default of `key` comes before all its values. */
-async function pageBy<Field extends string, Key, Item extends Record<Field, Key>>(
-  field: Field,
-  key: z.ZodType<Key>,
-  { limit, cursor }: PageQuery,
-  read: (after: Key, limit: number) => Promise<Item[]>,
-): Promise<Page<Item>> {
-  const found = await read(cursor ? decodeToken('cursor', key, cursor) : key.parse(undefined), limit + 1);
-  const last = found[limit - 1];
-  return { items: found.slice(0, limit), next: last && found.length > limit ? encodeToken(last[field]) : null };
 }
