@@ -9,6 +9,7 @@ const FEATURES = [
   'feed-route',
   'full-text',
   'greader',
+  'sharing',
   'quotas',
   'privacy',
   'retention',

@@ -15,6 +15,7 @@ import { SearchModule } from './features/search/search.module.js';
 import { RetentionModule } from './features/retention/retention.module.js';
 import { WebPagesModule } from './features/web-pages/web-pages.module.js';
 import { MediaModule } from './features/media/media.module.js';
+import { SharingModule } from './features/sharing/sharing.module.js';
 
 @Module({
   imports: [
@@ -27,6 +28,7 @@ import { MediaModule } from './features/media/media.module.js';
     FeedRouteModule,
     FullTextModule,
     GreaderModule,
+    SharingModule,
     QuotasModule,
     PrivacyModule,
     RetentionModule,

@@ -10,6 +10,7 @@ import { projectionEvents } from './platform/projections/runner/projection.event
 import { readerEvents } from './features/reading/reader/reader.events.js';
 import { taskEvents } from './features/scraping/tasks/task.events.js';
 import { retentionEvents } from './features/retention/retention.events.js';
+import { shareEvents } from './features/sharing/share.events.js';
 
 /** Every type of event that this version reads and writes. */
 export const EVENT_KINDS: EventKinds = {
@@ -22,6 +23,7 @@ export const EVENT_KINDS: EventKinds = {
   ...closingEvents,
   ...readerEvents,
   ...commentEvents,
+  ...shareEvents,
   ...taskEvents,
   ...retentionEvents,
 };

@@ -8,7 +8,7 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
-  since until message title n ot nt ts scope expiresAt`.split(/\s+/);
+  since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
 const PUBLIC = [
   'POST /user',
   'POST /token',
@@ -16,6 +16,7 @@ const PUBLIC = [
   'GET /health/live',
   'GET /health/ready',
   'GET /icons/{key}',
+  'GET /shared.atom',
 ];
 
 const feedlog = Feedlog.forTests();
@@ -59,6 +60,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     [200, {}],
     [200, await cursorOf(path)],
   ];
+  const ownShare = await second.ok('POST', '/shares', { name: 'Mine' });
   const none = { items: [] };
   const { asOf } = await user.ok('GET', '/userfeeds');
   const { continuation } = await user.ok('GET', '/reader/api/0/stream/items/ids?n=1');
@@ -159,6 +161,16 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     ],
     'POST /userfeeds': [[201, { url: urls.savedPage }]],
 
+    'POST /shares': [
+      ...each(404, 'source', sources, { name: 'Mine' }),
+      [404, { name: 'Mine', category }],
+      [201, { name: 'Mine', q: 'post', label: 'Mine', since: at, until: at }],
+    ],
+    'GET /shares': await list('/shares'),
+    'DELETE /shares/{id}': [[404, { id: first.share.id }]],
+    // Whoever has a share's key may read it. The tests of shares show that no other key does.
+    'GET /shared.atom': [[200, { key: new URL(ownShare.url).searchParams.get('key') }]],
+
     'GET /scrape': [[200, {}, none], ...(await list('/scrape'))],
     'POST /scrape': [[202, { url: urls.savedPage, ...scrape }]],
     'POST /scrape/batch': [[202, { urls: [urls.savedPage], ...scrape }]],
@@ -252,7 +264,19 @@ it("keeps the operator's routes from a user's token and API key", async () => {
 
 it("shows and changes nothing of one user's for another", async () => {
   const { user, key, secret, sources, tasks } = first;
-  const secrets = [WORD, user.id, user.token!, key.id, key.token, secret, shared.theirs, ...sources, ...tasks];
+  const secrets = [
+    WORD,
+    first.share.id,
+    first.share.key,
+    user.id,
+    user.token!,
+    key.id,
+    key.token,
+    secret,
+    shared.theirs,
+    ...sources,
+    ...tasks,
+  ];
   const exported = async () =>
     JSON.parse((await user.get('/user/export')).text, (name, value) =>
       ['exportedAt', 'lastFetchedAt', 'nextFetchAt'].includes(name) ? undefined : value,

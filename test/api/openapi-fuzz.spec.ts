@@ -41,6 +41,8 @@ let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
 let invitation: string;
 let icon: string;
+/** Of a share that no request here revokes. */
+let shareKey: string;
 /** The id of an account that the operator may change. */
 let bystander: string;
 let inputs = 0;
@@ -53,6 +55,7 @@ beforeAll(async () => {
   consumers = { projections: await names('projections'), sagas: await names('sagas') };
   invitation = (await feedlog.operator.ok('POST', '/admin/invitations')).code;
   icon = await iconKey(feedlog, publisher);
+  shareKey = (await accounts.app.user.ok('POST', '/shares', { name: 'All' })).url.split('key=')[1];
   bystander = (await feedlog.user()).id;
 }, TIMEOUT);
 
@@ -73,6 +76,8 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'user invitation': [invitation],
     'apikeys id': [key.id],
     'icons key': [icon],
+    'shares id': [accountFor(route).share.id],
+    'shared.atom key': [shareKey],
     'category id': [category],
     'labels name': [accountFor(route).entryLabel],
     'source id': sources,
@@ -111,7 +116,10 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     limit: () => [1, 2],
     quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
-    'is_read is_starred is_bookmarked content fullText dryRun disabled wholePage rawHtml': () => [true, 'false'],
+    'is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml': () => [
+      true,
+      'false',
+    ],
   };
   const found =
     onRoute[`${route.path.split('/')[1]} ${name}`] ??

@@ -25,6 +25,8 @@ async function account(feedlog: Feedlog) {
   await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { quotaBytes: 2 ** 30, disabled: true });
   await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { disabled: false });
   await user.as((await user.ok('POST', '/token', READER)).token).ok('DELETE', '/token');
+  await user.ok('POST', '/shares', { name: 'Kept', is_starred: true });
+  await user.ok('DELETE', `/shares/${(await user.ok('POST', '/shares', { name: 'Revoked' })).id}`);
   await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
   return user;

@@ -33,6 +33,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
   await user.ok('PUT', `/userfeed/${entry}`, { is_starred: true, labels: [word] });
   const { operation } = await user.ok('POST', '/userfeeds/read', { ids: [lockedEntry] });
   const key = await user.ok('POST', '/apikeys', { name: word });
+  const share = await user.ok('POST', '/shares', { name: word, is_starred: true });
   const { secret } = await user.ok('GET', '/scrape/webhook-secret');
 
   const headers = { 'idempotency-key': IDEMPOTENCY_KEY };
@@ -55,6 +56,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     operation: operation as string,
     key: key as { id: string; token: string },
     secret: secret as string,
+    share: { id: share.id as string, key: new URL(share.url).searchParams.get('key')! },
     /** A completed one, and a failed one. */
     tasks: [taskId, failed.taskId] as string[],
   };

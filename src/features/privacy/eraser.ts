@@ -11,13 +11,14 @@ import { logger } from '../../platform/telemetry/logger.js';
 import { EraseStreams } from '../../platform/sagas/erasure.saga.js';
 import { readerStream } from '../reading/reader/reader.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
+import { sharesStream } from '../sharing/share.events.js';
 import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
 
 const STREAMS_PER_EVENT = 5000;
 
 /** The streams that are named after a user's id. `StreamOwnershipModel` lists the user's other streams. */
 export function ownStreams(user: string): string[] {
-  return [accountStream(user), readerStream(user), webhookSecretStream(user)];
+  return [accountStream(user), readerStream(user), sharesStream(user), webhookSecretStream(user)];
 }
 
 /**

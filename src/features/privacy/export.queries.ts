@@ -5,6 +5,7 @@ import { GetProfile } from '../accounts/account/account.queries.js';
 import { ExportComments } from '../comments/comment.queries.js';
 import { ExportReading } from '../reading/export/reader-data.queries.js';
 import { ExportTasks } from '../scraping/requests/task-data.queries.js';
+import { ExportShares } from '../sharing/share.queries.js';
 import { ListApiKeys } from '../accounts/api-keys/api-key.queries.js';
 
 const CHUNK_CHARACTERS = 64 * 1024;
@@ -28,6 +29,7 @@ export class ExportAccountHandler implements IQueryHandler<ExportAccount> {
       apiKeys: await this.queries.execute(new ListApiKeys(user)),
       ...(await this.queries.execute(new ExportReading(user))),
       comments: await this.queries.execute(new ExportComments(user, profile.username)),
+      shares: await this.queries.execute(new ExportShares(user)),
       tasks: await this.queries.execute(new ExportTasks(user)),
     };
     return Readable.from(json({ exportedAt: new Date().toISOString(), profile }, lists), { objectMode: false });

@@ -6,6 +6,7 @@ import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
 import { entrySchema, mapFlags } from '../reading/entries/entry.contract.js';
 import { labelSchema } from '../reading/labels/label.contract.js';
+import { exportedShareSchema } from '../sharing/share.contract.js';
 import { apiKeySchema } from '../accounts/api-keys/api-key.contract.js';
 
 export const erasureBody = z.object({ password: givenPassword });
@@ -25,6 +26,7 @@ export const exportSchema = z.object({
   entries: z.array(entrySchema).describe('The starred, bookmarked and labelled ones, and every saved page.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
   comments: z.array(commentSchema),
+  shares: z.array(exportedShareSchema).describe('Without their addresses.'),
   tasks: z
     .array(z.looseObject({ taskId: z.string(), results: z.record(z.string(), z.unknown()) }))
     .describe('As `GET /scrape/{taskId}` gives them, with each result in place of its address.'),

@@ -21,6 +21,23 @@ export class GetUsersHandler implements IQueryHandler<GetUsers> {
   }
 }
 
+/** Whether the account exists and is not disabled. */
+export class IsAccountActive extends Query<boolean> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(IsAccountActive)
+export class IsAccountActiveHandler implements IQueryHandler<IsAccountActive> {
+  constructor(private readonly accounts: AccountsModel) {}
+
+  async execute({ user }: IsAccountActive): Promise<boolean> {
+    const account = await this.accounts.find(user);
+    return Boolean(account?.claimed && !account.disabled);
+  }
+}
+
 /** For the operator: up to `limit` users whose names come after `after`, by name. */
 export class ListUsers extends Query<ListedUser[]> {
   constructor(

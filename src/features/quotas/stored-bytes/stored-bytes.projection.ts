@@ -10,6 +10,7 @@ import type { EntryEvent, EntrySpared, FeedErased } from '../../feeds/feed/feed.
 import { type EntriesPruned, type FeedCompacted, removedBy } from '../../feeds/feed/pruning.events.js';
 import { entryOfTask } from '../../full-text/full-text.contract.js';
 import type { TaskErased, TaskEvent } from '../../scraping/tasks/task.events.js';
+import type { ShareEvent } from '../../sharing/share.events.js';
 
 type Handled =
   | EntryEvent
@@ -21,6 +22,7 @@ type Handled =
   | TaskErased
   | CommentWritten
   | CommentErased
+  | ShareEvent
   | AccountErased;
 
 /** How many entries share a document, so that a poll is one small write however old its feed is. */
@@ -36,12 +38,13 @@ export const COUNTED_TYPES = [
   'PageScraped',
   'ProcessingStageCompleted',
   'CommentWritten',
+  'ShareCreated',
 ] as const;
 
 type CountedEvent = [revision: number, seq: number, bytes: number];
 
 interface StoredBytes {
-  /** `FEED/BLOCK` for entries, or the stream of a task or a comment. */
+  /** `FEED/BLOCK` for entries, or the stream of a task or a comment, or the id of a share. */
   _id: string;
   /** It belongs either to a feed or to a user. */
   feed?: number;
@@ -65,6 +68,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     'FeedErased',
     'TaskErased',
     'CommentErased',
+    'ShareRevoked',
     'AccountErased',
   ] as const;
   protected override readonly begins = ['ScrapeRequested', 'CommentWritten'] as const;
@@ -112,6 +116,9 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'TaskErased':
       case 'CommentErased':
         return data.streams;
+      case 'ShareCreated':
+      case 'ShareRevoked':
+        return [data.id];
       case 'FeedErased':
       case 'AccountErased':
         return [];
@@ -152,6 +159,8 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
         return before && { ...before, bytes: before.bytes + size };
       case 'CommentWritten':
         return { _id, user: data.author, bytes: size };
+      case 'ShareCreated':
+        return { _id, user: data.user, bytes: size };
       default:
         return undefined;
     }

@@ -15,6 +15,11 @@ export interface Selection extends FeedSelection {
   subscribed: SubscribedFeed;
 }
 
+export interface ListFilter extends EntryFilter {
+  /** For a list that others will see. */
+  withoutPrivateFeeds?: boolean;
+}
+
 /** Finds the entries that fit a filter. Lists and bulk marks share it, so a filter means the same in both. */
 @Injectable()
 export class EntrySelector {
@@ -24,7 +29,7 @@ export class EntrySelector {
   ) {}
 
   /** Of all the user's entries, or of those `among`. Throws `NotFound` for a source or a category that is not the user's. */
-  async select(user: string, filter: EntryFilter, among?: EntrySet): Promise<Selection[]> {
+  async select(user: string, filter: ListFilter, among?: EntrySet): Promise<Selection[]> {
     const scope = scopeOf(filter);
     const inScope = await this.subscribedFeeds.of(user, among ? { ...scope, withUnsubscribed: true } : scope);
     const subscribedFeeds = among ? inScope.filter(({ feed }) => feed._id in among) : inScope;
@@ -34,6 +39,7 @@ export class EntrySelector {
     const selections: Selection[] = [];
     for (const subscribed of subscribedFeeds) {
       const { subscription, feed, timeline } = subscribed;
+      if (filter.withoutPrivateFeeds && feed.owner !== null) continue;
       let ranges = withFlags(subscription, filter, found && (found.get(feed._id) ?? []));
       if (among) ranges = intersect(ranges, among[feed._id] ?? []);
       if (filter.label !== undefined) ranges = intersect(ranges, subscription.sets[labelSet(filter.label)] ?? []);

@@ -9,7 +9,7 @@ import type { EntrySet } from '../reader/reader.events.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { AsOf } from './as-of.js';
 import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
-import { EntrySelector } from './entry-selector.js';
+import { EntrySelector, type ListFilter } from './entry-selector.js';
 import { type Entry, entryOf, type UserEntry, userEntryOf } from './entry-view.js';
 import type { EntryFilter, EntryQuery } from './entry.contract.js';
 import { loadEntries } from './load-entries.js';
@@ -30,7 +30,7 @@ export interface EntryPage extends Page<Entry> {
 export class ListEntries extends Query<EntryPage> {
   constructor(
     readonly user: string,
-    readonly query: EntryQuery,
+    readonly query: EntryQuery & ListFilter,
     readonly among?: EntrySet,
   ) {
     super();
