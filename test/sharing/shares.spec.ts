@@ -29,7 +29,7 @@ it('shows what GET /userfeeds does for the same filters', async () => {
     [{ is_starred: true }, ['Post 2']],
     [{ source, order: 'oldest', limit: 2 }, ['Post 1', 'Post 2']],
     [{ q: '"Post 5"' }, ['Post 5']],
-    [{ label: 'Tea', until: '2021-01-01' }, ['Post 2']],
+    [{ label: 'Tea', until: '2021-01-01T00:00:00Z' }, ['Post 2']],
   ];
   for (const [filters, titles] of lists) expect(await titlesAt((await share(user, filters)).url)).toEqual(titles);
   expect((await user.list('/shares')).map(({ filters }) => filters)).toEqual(lists.map(([filters]) => filters));
