@@ -7,7 +7,8 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
-const HARMLESS = `limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
+const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
+  limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
   since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
 const PUBLIC = [
   'POST /user',
@@ -171,10 +172,10 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     // Whoever has a share's key may read it. The tests of shares show that no other key does.
     'GET /shared.atom': [[200, { key: new URL(ownShare.url).searchParams.get('key') }]],
 
-    'GET /scrape': [[200, {}, none], ...(await list('/scrape'))],
+    'GET /scrape': [[200, {}, none], [200, { url: urls.page }, none], ...(await list('/scrape'))],
     'POST /scrape': [[202, { url: urls.savedPage, ...scrape }]],
     'POST /scrape/batch': [[202, { urls: [urls.savedPage], ...scrape }]],
-    'GET /scrape/{taskId}': [...task, ...each(404, 'taskId', tasks, { at })],
+    'GET /scrape/{taskId}': [...task, ...each(404, 'taskId', tasks, { at, include: 'data' })],
     'GET /scrape/{taskId}/results/{name}': each(404, 'name', ['content', 'sentimentAnalysis'], { taskId: tasks[0] }),
     'GET /scrape/{taskId}/history': each(404, 'taskId', tasks, { cursor: '' }),
     'POST /scrape/{taskId}/retry': task,

@@ -120,6 +120,11 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
       true,
       'false',
     ],
+    'html text': () => ['<p>A draft'],
+    headers: () => [{ Cookie: 'a=1' }],
+    screenshot: () => [{ fullPage: true }],
+    webhookData: () => [false, true],
+    Prefer: () => ['wait=0', 'respond-async'],
   };
   const found =
     onRoute[`${route.path.split('/')[1]} ${name}`] ??
@@ -204,7 +209,10 @@ async function drive(route: Route, client: Client, scale = 1) {
     return answer;
   };
   const surest = route.fields
-    .filter(({ name, required }) => required || ['limit', 'n', 'is_bookmarked'].includes(name))
+    .filter(
+      ({ name, required }) =>
+        required || ['limit', 'n', 'is_bookmarked'].includes(name) || `${route.name} ${name}` === 'POST /scrape url',
+    )
     .filter(({ name }) => name !== 'is_bookmarked' || route.method === 'PUT')
     .map((field) => [field.name, field.name === 'ac' ? 'edit' : realValues(route, field)[0]]);
   const { body } = await send(Object.fromEntries(surest));

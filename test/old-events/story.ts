@@ -165,7 +165,13 @@ async function reading(user: User, publisher: Publisher) {
 
 async function scraping(user: User, publisher: Publisher) {
   const [page, webhook] = [article(publisher), publisher.page('')];
-  const scrape = { url: page.url, render: 'never', webhook: webhook.url };
+  const scrape = {
+    url: page.url,
+    render: 'never',
+    webhook: webhook.url,
+    webhookData: true,
+    headers: { cookie: 'a=1' },
+  };
   const has = (path: string, type: string) =>
     until(async () => (await user.list(`${path}/history`)).some((event) => event.type === type));
 
@@ -179,6 +185,14 @@ async function scraping(user: User, publisher: Publisher) {
   // The publisher stands in for the translator, and knows none of its routes.
   const foreign = { url: page.url, stages: ['translation'], targetLanguage: 'es' };
   await has(`/scrape/${(await user.ok('POST', '/scrape', foreign)).taskId}`, 'ProcessingStageFailed');
+
+  const draft = {
+    html: '<h1>A draft</h1><p>With <a href="/next">a link</a>.',
+    stages: [],
+    rawHtml: true,
+    wholePage: true,
+  };
+  await user.ok('POST', '/scrape', draft, { prefer: 'wait=60' });
 
   await user.ok('DELETE', `/scrape/${(await user.ok('POST', '/scrape', { url: page.url, stages: [] })).taskId}`);
   return ['/scrape', `${task}/history`];

@@ -59,7 +59,10 @@ it('lets no secret out of the log, into MongoDB, the output or an answer', async
   const missing = withLogin(`${publisher.origin}/missing?token=${TYPED}`);
   const page = withLogin(publisher.page(article(), `/page?token=${TYPED}`).url);
   const webhook = withLogin(`${publisher.origin}/hook?key=${HIDDEN}`);
-  const tasks = [await scraped(owner, page, { stages: [], webhook }), await scraped(owner, missing, { stages: [] })];
+  const tasks = [
+    await scraped(owner, page, { stages: [], webhook, headers: { cookie: HIDDEN } }),
+    await scraped(owner, missing, { stages: [] }),
+  ];
   await send('POST', '/userfeeds', { url: page });
   await send('POST', '/source', { url: missing });
   await send('POST', '/opml', opml([missing, missing, withLogin('ftp://127.0.0.1/')].map(outline)));

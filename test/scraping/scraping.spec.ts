@@ -160,7 +160,8 @@ describe('a task', () => {
 describe('a failure', () => {
   it.each([
     ['http_status', '', { status: 404 }],
-    ['not_a_page', '%PDF-1.7', {}],
+    ['not_a_page', 'GIF89a\0', {}],
+    ['pdf_broken', '%PDF-1.7', {}],
     ['consent_required', '<p>We use cookies to personalise this site and its adverts.</p><button>Accept</button>', {}],
     ['too_complex', '<div>'.repeat(2000), {}],
     ['blocked_address', '', { status: 302, headers: { location: 'http://127.0.0.2:1/' } }],
@@ -283,11 +284,12 @@ it('skips the sentiment of a page that is not in English and is not translated',
 it('describes each status in OpenAPI, and each error code in the manual', async () => {
   const { paths, components } = await ann.ok('GET', '/openapi.json');
   const { schema, examples } = paths['/scrape/{taskId}'].get.responses[200].content['application/json'];
-  const variants = schema.oneOf.map(({ $ref }) => components.schemas[$ref.split('/').at(-1)]);
+  const named = ({ $ref }) => components.schemas[$ref.split('/').at(-1)];
+  const variants = named(schema).oneOf.map(named);
   expect(variants.map(({ properties }) => properties.status.enum[0])).toEqual(Object.keys(examples));
   expect(variants.map(({ required }) => required.includes('error'))).toEqual([false, false, false, true]);
   expect(paths['/scrape'].post.responses[202]).toHaveProperty('headers.Location');
-  expect(paths['/scrape'].post.responses[202].content['application/json'].schema.required).toEqual(['taskId']);
+  expect(named(paths['/scrape'].post.responses[202].content['application/json'].schema).required).toEqual(['taskId']);
   const manual = ['scraping', 'translation'].map((page) => readFileSync(`docs/${page}.md`, 'utf8')).join();
-  for (const code of variants[3].properties.error.properties.code.enum) expect(manual).toContain(`\`${code}\``);
+  for (const code of named(variants[3].properties.error).properties.code.enum) expect(manual).toContain(`\`${code}\``);
 });

@@ -4,6 +4,7 @@ import { handlersIn } from '../../platform/primitives/providers.js';
 import { Quota } from './requests/quota.js';
 import { RunningWork } from './tasks/running-work.js';
 import { ScrapeController } from './requests/scrape.controller.js';
+import { PageReader } from './steps/page-reader.js';
 import { StepTools } from './steps/step-tools.js';
 import { stepJobs } from './steps/step.job.js';
 import { TaskJobs } from './steps/task-jobs.js';
@@ -33,6 +34,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
     DropJobsHandler,
     RunningWork,
     StepTools,
+    PageReader,
     Steps,
     ...stepJobs,
     WebhookSecrets,

@@ -108,7 +108,10 @@ export async function routesOf(client: Client) {
     return check(value) ? undefined : ajv.errorsText(check.errors);
   };
   return Object.entries<Record<string, Operation>>(paths).flatMap(([path, operations]) =>
-    Object.entries(operations).map(([method, operation]) => new Route(method.toUpperCase(), path, operation, errorsOf)),
+    Object.entries(operations)
+      // A variant is a route that is already listed, with one parameter filled in.
+      .filter(([, operation]) => !('x-variant-of' in operation))
+      .map(([method, operation]) => new Route(method.toUpperCase(), path, operation, errorsOf)),
   );
 }
 

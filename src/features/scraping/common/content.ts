@@ -12,6 +12,11 @@ const metadataSchema = z
     links: z
       .array(z.object({ url: z.string(), text: z.string(), rel: z.string().nullable() }))
       .describe('Of the whole page, in order, with absolute addresses. Equal links are listed once.'),
+    pages: z.int().optional().describe('How many a PDF has.'),
+    pagesWithoutText: z
+      .array(z.int())
+      .optional()
+      .describe('The numbers of the pages of a PDF that are blank or scanned.'),
     statusCode: z.int().nullable().describe('Null if nothing was fetched.'),
     contentType: z.string().nullable(),
   })
@@ -28,7 +33,7 @@ export const contentSchema = z.object({
   text: z.string(),
   markdown: z.string(),
   html: z.string().describe('Sanitised, with absolute links.'),
-  renderedBy: z.enum(['http', 'browser']),
+  renderedBy: z.enum(['http', 'browser', 'none']).describe('`none` for `html` or `text` that was sent.'),
   metadata: metadataSchema.optional().describe('Missing only where an earlier version scraped the page.'),
   rawHtml: z.string().optional().describe('If asked for: the document as it was fetched or rendered. Not sanitised.'),
 });

@@ -1,6 +1,7 @@
 import { escapeUTF8 } from 'entities';
 import { decodeText } from '../../../platform/html/decode.js';
 import { PageTooComplex } from '../../../platform/html/tree.js';
+import type { UnreadableCode } from '../common/unreadable.js';
 import { type Extracted, extractContent } from './extract.js';
 import { identifyLanguage } from './metadata/language.js';
 import { NO_METADATA } from './metadata/page-metadata.js';
@@ -8,7 +9,9 @@ import { parsePage } from './dom/parse-page.js';
 import { renderMarkdown } from './rendering/render-markdown.js';
 import { renderText } from './rendering/render-text.js';
 
-export type RawPage = { url: string } & ({ html: string } | { bytes: Uint8Array; contentType: string | undefined });
+export type RawPage = { url: string } & (
+  { html: string } | { text: string } | { bytes: Uint8Array; contentType: string | undefined }
+);
 
 export interface ReadOptions {
   wholePage?: boolean;
@@ -16,45 +19,55 @@ export interface ReadOptions {
   rawHtml?: boolean;
 }
 
-type Read = Extracted & { rawHtml?: string };
+export type Read = Extracted & { rawHtml?: string };
 
-/** For a worker thread, from which an error would come back without its class. */
-export async function readPage(page: RawPage & ReadOptions): Promise<Read | { tooComplex: string }> {
+/** It is returned and not thrown, because an error comes back from a worker thread without its class. */
+export interface Unreadable {
+  unreadable: UnreadableCode;
+  message: string;
+}
+
+/** For a worker thread. */
+export async function readPage(page: RawPage & ReadOptions): Promise<Read | Unreadable> {
   try {
     const { url, wholePage, rawHtml } = page;
-    const source = 'html' in page ? page.html : decodeText(page.bytes, page.contentType);
-    const isText = 'bytes' in page && /^\s*text\/(plain|markdown)\b/i.test(page.contentType ?? '');
-    const extracted = await (isText ? readText(source, url) : extractContent({ html: source, url, wholePage }));
+    const source = 'bytes' in page ? decodeText(page.bytes, page.contentType) : 'html' in page ? page.html : page.text;
+    const isText = 'bytes' in page ? /^\s*text\/(plain|markdown)\b/i.test(page.contentType ?? '') : 'text' in page;
+    const extracted = await (isText
+      ? readFragment(paragraphsOf(source), url)
+      : extractContent({ html: source, url, wholePage }));
     return rawHtml ? { ...extracted, rawHtml: source } : extracted;
   } catch (error) {
-    if (error instanceof PageTooComplex) return { tooComplex: error.message };
+    if (error instanceof PageTooComplex) return { unreadable: 'too_complex', message: error.message };
     throw error;
   }
 }
 
-/** All of a plain text is its content. */
-async function readText(source: string, url: string): Promise<Extracted> {
-  const paragraphs = source
-    .split(/\r\n?|\n/)
-    .map((line) => escapeUTF8(line.trim()))
-    .join('\n')
-    .split(/\n{2,}/)
-    .filter((paragraph) => paragraph.trim());
-  const html = paragraphs.map((paragraph) => `<p>${paragraph.trim().replaceAll('\n', '<br>')}</p>`).join('');
+/** For HTML that Feedlog wrote itself, which is safe and is all content. */
+export async function readFragment(html: string, url: string, declaredLanguage?: string): Promise<Extracted> {
   const { root } = parsePage(html);
   const text = renderText(root);
-  const language = await identifyLanguage(text, undefined);
-  const markdown = renderMarkdown(root, url);
   return {
     title: null,
     author: null,
     publishedAt: null,
-    language,
+    language: await identifyLanguage(text, declaredLanguage),
     text,
-    markdown,
+    markdown: renderMarkdown(root, url),
     html,
     metadata: NO_METADATA,
     needsScripts: false,
     isConsentWall: false,
   };
+}
+
+function paragraphsOf(plainText: string): string {
+  return plainText
+    .split(/\r\n?|\n/)
+    .map((line) => escapeUTF8(line.trim()))
+    .join('\n')
+    .split(/\n{2,}/)
+    .filter((paragraph) => paragraph.trim())
+    .map((paragraph) => `<p>${paragraph.trim().replaceAll('\n', '<br>')}</p>`)
+    .join('');
 }

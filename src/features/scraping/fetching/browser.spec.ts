@@ -50,6 +50,34 @@ withChromium(chromium ? 'in real Chromium' : 'in real Chromium (skipped: it is n
     rmSync(folder, { recursive: true });
   });
 
+  it('sends given headers and cookies to their own origin only, from redirects, scripts, frames and images', async () => {
+    const other = await site({
+      '/frame': (_, res) =>
+        res.setHeader('content-type', 'text/html').end(`<script>fetch('${own.url}/by-frame')</script>`),
+    });
+    const own = await site({
+      '/': (_, res) => res.writeHead(302, { location: '/page', 'set-cookie': 'set=2' }).end(),
+      '/page': `${FILLER}<img src="/image"><img src="/away"><iframe src="${other.url}/frame"></iframe>
+        <script>fetch('/data'); fetch('/away'); fetch('${other.url}/data'); document.write(document.cookie)</script>`,
+      '/away': redirect(`${other.url}/redirected`),
+    });
+    const originHeaders = { url: own.url, headers: { 'X-Key': 'secret', Cookie: 'given=secret' } };
+    const screenshot = { width: 400, height: 400, fullPage: false };
+    const { html } = await browser.render({ url: own.url, originHeaders, screenshot });
+    const sent = Object.fromEntries(
+      own.requests.map(({ url, headers }) => [url, `${headers['x-key']} ${headers.cookie}`]),
+    );
+    expect(sent).toMatchObject({
+      '/': 'secret given=secret',
+      '/page': 'secret given=secret; set=2',
+      '/data': 'secret given=secret; set=2',
+      '/image': 'secret given=secret; set=2',
+      '/by-frame': expect.not.stringContaining('secret'),
+    });
+    expect(new Set(other.requests.map(({ url }) => url))).toEqual(new Set(['/frame', '/data', '/redirected']));
+    expect(JSON.stringify(other.requests.map(({ headers }) => headers)) + html).not.toContain('secret');
+  });
+
   it('reads a page made by scripts, and keeps nothing for the next', async () => {
     const server = await site({
       '/': '<script>location = "/app"</script>',

@@ -6,6 +6,8 @@ import { requireWebUrl } from '../../../platform/outbound/requests/http-request.
 import type { Networks } from '../../../platform/outbound/sockets/networks.js';
 import { enqueue } from '../../../platform/concurrency/enqueue.js';
 import { abortable } from '../../../platform/concurrency/abortable.js';
+import type { OriginHeaders } from '../../../platform/outbound/requests/origin-headers.js';
+import type { ScreenshotOptions } from '../common/screenshot.js';
 import { launchChromium } from './chromium.js';
 import { asPageError, PageError } from './page-error.js';
 import { PageLoad, type RenderedPage } from './page-load.js';
@@ -23,6 +25,9 @@ export interface BrowserOptions {
 
 export interface RenderRequest {
   url: string;
+  originHeaders?: OriginHeaders;
+  /** Also load images and fonts, and take a picture. */
+  screenshot?: ScreenshotOptions;
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
   /** Awaited before the page's own request, and before each redirect by HTTP or by script. It refuses by throwing. */
@@ -66,7 +71,7 @@ export class Browser {
     await this.stopped;
   }
 
-  private async renderNow({ url, signal, beforeRequest }: RenderRequest): Promise<RenderedPage> {
+  private async renderNow({ url, signal, ...loading }: RenderRequest): Promise<RenderedPage> {
     this.closing.signal.throwIfAborted();
     const { networks, userAgent, timeoutMs = 30_000 } = this.options;
     const running = this.start();
@@ -81,6 +86,7 @@ export class Browser {
     const opening = chromium.newContext({
       proxy: { server: await proxy.listen(), bypass: '<-loopback>' },
       userAgent,
+      viewport: loading.screenshot && { width: loading.screenshot.width, height: loading.screenshot.height },
       acceptDownloads: false,
       serviceWorkers: 'block',
     });
@@ -88,7 +94,7 @@ export class Browser {
     chromium.on('disconnected', crashed);
     try {
       const reading = opening.then(async (context) => {
-        const pageLoad = await PageLoad.open(context, { proxy, beforeRequest, fail });
+        const pageLoad = await PageLoad.open(context, { ...loading, proxy, fail });
         pageLoad.page.on('crash', crashed);
         return pageLoad.read(url);
       });

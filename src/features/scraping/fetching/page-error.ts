@@ -14,7 +14,7 @@ export const PAGE_ERROR_CODES = [
   'robots_unavailable',
   /** The host is paused, or its Crawl-delay is long, so the page was not requested. Waiting for it costs no attempt. */
   'host_busy',
-  /** A PDF, an image or another file that is no web page or text. Final. */
+  /** An image or another file that is no web page, text or PDF. Final. */
   'not_a_page',
   /** The page asks for consent to cookies and shows nothing else. Final. */
   'consent_required',
@@ -32,6 +32,13 @@ export type PageErrorCode = (typeof PAGE_ERROR_CODES)[number];
 
 /** Why a page could not be fetched or rendered. */
 export class PageError extends StepError<PageErrorCode> {}
+
+/** The browser shows no page for a download or a PDF. A plain fetch may still read it. */
+export class FileInBrowser extends PageError {
+  constructor() {
+    super('not_a_page', 'The address holds a file to download, not a web page.');
+  }
+}
 
 /** Turns a FetchError into a PageError, and leaves any other error as it is. */
 export function asPageError(error: unknown): unknown {

@@ -29,6 +29,7 @@ describe('robots.txt', () => {
     await fetcher.fetch({ url: `${server.url}/d` });
     expect(page).toEqual({
       url: `${server.url}/a`,
+      isPdf: false,
       status: 200,
       headers: expect.objectContaining({ 'content-type': page!.contentType }),
       bytes: Buffer.from('<p>Hello'),
@@ -147,8 +148,7 @@ describe('failures', () => {
 
   it.each(
     [
-      ['application/pdf', Buffer.alloc(11 * 1024 * 1024), 'a PDF'],
-      ['text/html', '%PDF-1.7', 'a PDF'],
+      ['video/mp4', Buffer.alloc(11 * 1024 * 1024), 'video/mp4'],
       ['image/svg+xml', '<svg/>', 'an image'],
       ['application/octet-stream', Buffer.from('89504e470d0a1a0a0000000d', 'hex'), 'an image'],
       ['application/zip', 'PK', 'application/zip'],

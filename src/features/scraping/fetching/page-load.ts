@@ -4,10 +4,13 @@ import { FetchError, type FetchErrorCode } from '../../../platform/outbound/requ
 import type { GuardProxy } from '../../../platform/outbound/sockets/guard-proxy.js';
 import { requireWebUrl, takeCredentials, webUrl } from '../../../platform/outbound/requests/http-request.js';
 import type { ResponseHeaders } from '../../../platform/outbound/outbound.js';
-import { answerAuthChallenges } from './http-auth.js';
-import { isSuccess, PageError } from './page-error.js';
-import { htmlScript, STATE, type PageState } from './page-scripts.js';
-import { checkPageType } from './page-type.js';
+import type { OriginHeaders } from '../../../platform/outbound/requests/origin-headers.js';
+import type { Screenshot, ScreenshotOptions } from '../common/screenshot.js';
+import { answerAuthChallenges, withGivenHeaders } from './http-auth.js';
+import { FileInBrowser, isSuccess, PageError } from './page-error.js';
+import { htmlScript, LOAD_LAZY_IMAGES, PAGE_HEIGHT, STATE, type PageState } from './page-scripts.js';
+import { checkPageType, isPdfType } from './page-type.js';
+import { takeScreenshot } from './take-screenshot.js';
 
 export interface RenderedPage {
   /** Where redirects and scripts took it, without credentials. */
@@ -15,10 +18,13 @@ export interface RenderedPage {
   status: number;
   headers: ResponseHeaders;
   html: string;
+  screenshot?: Screenshot;
 }
 
 interface PageLoadOptions {
   proxy: GuardProxy;
+  originHeaders?: OriginHeaders;
+  screenshot?: ScreenshotOptions;
   beforeRequest?: (url: URL) => Promise<void>;
   /** Ends the page load with this error. */
   fail: (error: unknown) => void;
@@ -28,7 +34,7 @@ interface PausedRequest {
   requestId: string;
   frameId: string;
   resourceType: string;
-  request: { url: string };
+  request: { url: string; headers: Record<string, string> };
   responseErrorReason?: string;
   responseStatusCode?: number;
   responseHeaders?: { name: string; value: string }[];
@@ -42,7 +48,9 @@ const QUIET_WHEN_BARE_MS = 2500;
 const BARE_CHARACTERS = 100;
 const LONGEST_SETTLING_MS = 10_000;
 const AWAITED = new Set(['document', 'script', 'xhr', 'fetch']);
+const AWAITED_FOR_SCREENSHOT = new Set([...AWAITED, 'stylesheet', 'image', 'font']);
 const UNWANTED = new Set(['Image', 'Media', 'Font']);
+const UNWANTED_FOR_SCREENSHOT = new Set(['Media']);
 const NETWORK_ERRORS: [RegExp, FetchErrorCode][] = [
   [/CERT|SSL/, 'tls'],
   [/TOO_MANY_REDIRECTS/, 'too_many_redirects'],
@@ -64,7 +72,8 @@ export class PageLoad {
     private readonly frameId: string,
     private readonly options: PageLoadOptions,
   ) {
-    page.on('request', (request) => AWAITED.has(request.resourceType()) && this.pending.add(request));
+    const awaited = options.screenshot ? AWAITED_FOR_SCREENSHOT : AWAITED;
+    page.on('request', (request) => awaited.has(request.resourceType()) && this.pending.add(request));
     page.on('requestfinished', (request) => this.pending.delete(request));
     page.on('requestfailed', (request) => this.onFailed(request));
     devtools.on('Fetch.requestPaused', (event) => void this.onPaused(event));
@@ -99,7 +108,14 @@ export class PageLoad {
     if (this.failure?.code === 'cut_off') throw this.failure;
     const html = await this.evaluate<string | null>(htmlScript(MAX_HTML_MIB * 1024 * 1024));
     if (html === null) throw new PageError('too_large', `The rendered page is over ${MAX_HTML_MIB} MiB.`);
-    return { ...this.answer, url: withoutCredentials(shown), html };
+    const page = { ...this.answer, url: withoutCredentials(shown), html };
+    const { screenshot } = this.options;
+    return screenshot && isSuccess(page.status) ? { ...page, screenshot: await this.photograph(screenshot) } : page;
+  }
+
+  private async photograph(options: ScreenshotOptions): Promise<Screenshot> {
+    if (options.fullPage && (await this.evaluate<number>(LOAD_LAZY_IMAGES)) > 0) await this.settle();
+    return takeScreenshot(this.page, options, await this.evaluate<number>(PAGE_HEIGHT));
   }
 
   /** Chromium shows no page for a network error, a download, or an answer without a body. */
@@ -108,7 +124,7 @@ export class PageLoad {
     if (answer && (answer.status >= 400 || answer.status === 204)) return { ...answer, html: '' };
     if (this.failure) throw this.failure;
     if (!String(otherwise).includes('Download is starting')) throw otherwise;
-    throw new PageError('not_a_page', 'The address holds a file to download, not a web page.');
+    throw new FileInBrowser();
   }
 
   /** Waits until no script or data is on its way and the document has stopped changing. */
@@ -165,9 +181,12 @@ export class PageLoad {
       // The request stays paused until the browser context is closed.
       return this.options.fail(error);
     }
-    const reply = UNWANTED.has(event.resourceType)
+    const unwanted = this.options.screenshot ? UNWANTED_FOR_SCREENSHOT : UNWANTED;
+    const isResponse = event.responseStatusCode !== undefined || event.responseErrorReason !== undefined;
+    const headers = isResponse ? undefined : withGivenHeaders(event.request, this.options.originHeaders);
+    const reply = unwanted.has(event.resourceType)
       ? this.devtools.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
-      : this.devtools.send('Fetch.continueRequest', { requestId });
+      : this.devtools.send('Fetch.continueRequest', { requestId, headers });
     // The page may have dropped the request meanwhile.
     await reply.catch(() => undefined);
   }
@@ -181,6 +200,7 @@ export class PageLoad {
       return this.options.beforeRequest?.(url);
     }
     const headers = Object.fromEntries(responseHeaders.map(({ name, value }) => [name.toLowerCase(), value]));
+    if (isSuccess(status) && isPdfType(headers['content-type'])) throw new FileInBrowser();
     if (isSuccess(status)) checkPageType(headers['content-type']);
     this.answer = { url: withoutCredentials(url), status, headers };
   }

@@ -13,6 +13,13 @@ export interface PageState {
   characters: number;
 }
 
+export const PAGE_HEIGHT = `Math.max(document.documentElement?.scrollHeight ?? 0, document.body?.scrollHeight ?? 0)`;
+
+/** Starts the images that would load only when they are scrolled to, and gives their number. */
+export const LOAD_LAZY_IMAGES = `[...document.images]
+  .filter((image) => image.loading === 'lazy' && !image.complete)
+  .map((image) => (image.loading = 'eager')).length`;
+
 /** Gives the document as it is shown, with open shadow trees in place, or null if it is longer than `limit`. */
 export function htmlScript(limit: number): string {
   return `(() => {

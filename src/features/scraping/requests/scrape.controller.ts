@@ -1,38 +1,45 @@
-import { Body, Controller, Header, Param, Query, Req, Res } from '@nestjs/common';
+import { Body, Controller, Header, Param, Query, Req, Res, StreamableFile } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { ApiParam, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Settings } from '../../../platform/config/settings.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
-import { type AtQuery, atQuery, type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
+import { type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
 import { publicUrl } from '../../../platform/http/origin.js';
 import { Route } from '../../../platform/http/route.js';
+import { preferredWait, waitSignal } from '../../../platform/http/waiting.js';
 import { Invalid } from '../../../platform/primitives/problems.js';
+import type { Screenshot } from '../common/screenshot.js';
 import { EraseTask, IssueWebhookSecret, RequestScrapes, RetryTask } from './task.commands.js';
 import {
   type BatchBody,
   batchBody,
-  resultName,
-  resultSchema,
-  type ScrapeBody,
-  scrapeBody,
+  type PageOrDraftBody,
+  pageOrDraftBody,
   type TaskListQuery,
   taskListQuery,
+  type TaskQuery,
+  taskQuery,
   type TaskView,
 } from '../tasks/task.contract.js';
 import {
   acceptedSchema,
   batchSchema,
+  MAX_WAIT_SECONDS,
+  MayWait,
+  ResultPaths,
   secretSchema,
   TakesIdempotencyKey,
   TaskExamples,
   taskSchema,
 } from './task.openapi.js';
-import { GetResult, GetTask, GetTaskHistory, ListTasks } from './task.queries.js';
+import { GetResult, GetTask, GetTaskHistory, ListTasks, WaitForTask } from './task.queries.js';
 import { OVER_QUOTA } from '../../accounts/account/storage.contract.js';
 
 const MAX_KEY = 255;
+/** The address of a draft that was sent without one. */
+const NO_ADDRESS = 'about:blank';
 const LOCATION = { Location: '`/scrape/{taskId}`' };
 const MISSING = { 404: 'No such task of yours.' };
 const KEY_REUSED = { 422: 'The `Idempotency-Key` was used for a different request.' };
@@ -47,20 +54,23 @@ export class ScrapeController {
   ) {}
 
   @TakesIdempotencyKey
+  @MayWait
   @Route('POST /scrape', {
     summary: 'Scrape a page, and put its content through the stages',
     status: 202,
     returns: acceptedSchema,
     headers: LOCATION,
-    refusals: { ...KEY_REUSED, ...OVER_QUOTA },
+    refusals: { 404: 'The task was erased during the wait.', ...KEY_REUSED, ...OVER_QUOTA },
   })
-  async scrape(
+  scrape(
     @By() caller: Caller,
-    @Body({ schema: scrapeBody }) { url, ...options }: ScrapeBody,
+    @Body({ schema: pageOrDraftBody }) { url = NO_ADDRESS, ...options }: PageOrDraftBody,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<{ taskId: string }> {
-    const { taskIds } = await this.batch(caller, { ...options, urls: [url] }, reply.request);
-    return accepted(taskIds[0] as string, reply);
+  ): Promise<{ taskId: string } | TaskView> {
+    return this.startAndAnswer(caller, reply, async () => {
+      const { taskIds } = await this.batch(caller, { ...options, urls: [url] }, reply.request);
+      return taskIds[0] as string;
+    });
   }
 
   @TakesIdempotencyKey
@@ -108,20 +118,22 @@ export class ScrapeController {
   task(
     @By() { actor }: Caller,
     @Param('taskId') id: string,
-    @Query({ schema: atQuery }) { at }: AtQuery,
+    @Query({ schema: taskQuery }) query: TaskQuery,
     @Req() request: FastifyRequest,
   ): Promise<TaskView> {
-    return this.queries.execute(new GetTask(actor, id, publicUrl(this.settings, request), { at }));
+    return this.queries.execute(new GetTask(actor, id, publicUrl(this.settings, request), query));
   }
 
-  @ApiParam({ name: 'name', enum: resultName.options })
+  @ResultPaths
   @Route('GET /scrape/:taskId/results/:name', {
     summary: 'One stored result',
-    returns: resultSchema,
+    status: 200,
     refusals: { 404: 'No such task of yours, or it does not have this result.' },
   })
-  result(@By() { actor }: Caller, @Param('taskId') id: string, @Param('name') name: string): Promise<object> {
-    return this.queries.execute(new GetResult(actor, id, name));
+  async result(@By() { actor }: Caller, @Param('taskId') id: string, @Param('name') name: string): Promise<object> {
+    const result = await this.queries.execute(new GetResult(actor, id, name));
+    if (name !== 'screenshot') return result;
+    return new StreamableFile(Buffer.from((result as Screenshot).png, 'base64'), { type: 'image/png' });
   }
 
   @Route('GET /scrape/:taskId/history', {
@@ -137,6 +149,7 @@ export class ScrapeController {
     return this.queries.execute(new GetTaskHistory(actor, id, page));
   }
 
+  @MayWait
   @Route('POST /scrape/:taskId/retry', {
     summary: 'Redo what failed; finished results stay',
     status: 202,
@@ -144,22 +157,36 @@ export class ScrapeController {
     headers: LOCATION,
     refusals: { ...MISSING, 409: 'The task has not failed.', ...OVER_QUOTA },
   })
-  async retry(
+  retry(
     @By() caller: Caller,
     @Param('taskId') id: string,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<{ taskId: string }> {
-    await this.commands.execute(new RetryTask(caller, id));
-    return accepted(id, reply);
+  ): Promise<{ taskId: string } | TaskView> {
+    return this.startAndAnswer(caller, reply, () => this.commands.execute(new RetryTask(caller, id)).then(() => id));
   }
 
   @Route('DELETE /scrape/:taskId', { summary: 'Cancel a task, and erase it with its results', refusals: MISSING })
   erase(@By() caller: Caller, @Param('taskId') id: string): Promise<void> {
     return this.commands.execute(new EraseTask(caller, id));
   }
-}
 
-function accepted(taskId: string, reply: FastifyReply): { taskId: string } {
-  reply.header('location', `/scrape/${taskId}`);
-  return { taskId };
+  /** Answers 202, unless the request prefers to wait and the task ends in time. */
+  private async startAndAnswer(
+    { actor }: Caller,
+    reply: FastifyReply,
+    start: () => Promise<string>,
+  ): Promise<{ taskId: string } | TaskView> {
+    const seconds = Math.min(preferredWait(reply.request) ?? 0, MAX_WAIT_SECONDS);
+    const taskId = await start();
+    reply.header('location', `/scrape/${taskId}`);
+    if (seconds === 0) return { taskId };
+    const limit = { ms: seconds * 1000, signal: waitSignal(reply) };
+    const task = await this.queries.execute(
+      new WaitForTask(actor, taskId, publicUrl(this.settings, reply.request), limit),
+    );
+    reply.header('preference-applied', `wait=${seconds}`);
+    if (!task.data) return { taskId };
+    reply.status(200);
+    return task;
+  }
 }

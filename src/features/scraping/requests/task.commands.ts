@@ -4,13 +4,12 @@ import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { randomId } from '../../../platform/primitives/ids.js';
-import { takeCredentials } from '../../../platform/outbound/requests/http-request.js';
 import { claimKey, isClaimed, keyAggregate } from './idempotency-key.js';
 import { Quota } from './quota.js';
-import { STAGE_NAMES } from '../stages/stages.js';
+import { checkOptions, scrapeRequestOf } from './scrape-request.js';
 import { requestScrape, retryTask } from '../tasks/task.decisions.js';
-import type { BatchBody } from '../tasks/task.contract.js';
-import { idempotencyStream, type ScrapeRequest, taskErased, taskStream } from '../tasks/task.events.js';
+import type { BatchBody, Draft } from '../tasks/task.contract.js';
+import { idempotencyStream, taskErased, taskStream } from '../tasks/task.events.js';
 import { TasksModel } from '../tasks/task.projection.js';
 import { Tasks } from '../tasks/tasks.js';
 import { WebhookSecrets } from '../webhooks/webhook-secrets.js';
@@ -19,7 +18,7 @@ import { WebhookSecrets } from '../webhooks/webhook-secrets.js';
 export class RequestScrapes extends Command<string[]> {
   constructor(
     readonly caller: Caller,
-    readonly body: BatchBody,
+    readonly body: BatchBody & Draft,
     readonly origin: string,
     readonly idempotencyKey: string | undefined,
   ) {
@@ -37,6 +36,7 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
 
   async execute(command: RequestScrapes): Promise<string[]> {
     const { caller, body, idempotencyKey } = command;
+    checkOptions(body);
     const fresh = body.urls.map(() => randomId('t'));
     if (idempotencyKey === undefined) {
       return this.quota.spend(caller.actor, fresh.length, () => this.create(command, fresh));
@@ -60,29 +60,6 @@ export class RequestScrapesHandler implements ICommandHandler<RequestScrapes> {
     );
     return ids;
   }
-}
-
-export function scrapeRequestOf(
-  { caller, body, origin }: { caller: Pick<Caller, 'actor'>; body: Omit<BatchBody, 'urls'>; origin: string },
-  task: string,
-  given: string,
-): ScrapeRequest {
-  const url = new URL(given);
-  const credentials = takeCredentials(url);
-  return {
-    task,
-    subject: null,
-    user: caller.actor,
-    share: caller.actor,
-    url: credentials ? url.href : given,
-    urlWithCredentials: credentials ? given : null,
-    render: body.render,
-    stages: STAGE_NAMES.filter((name) => body.stages?.includes(name) ?? true),
-    targetLanguage: body.targetLanguage ?? null,
-    webhook: body.webhook ? { url: body.webhook, origin } : null,
-    ...(body.wholePage && { wholePage: true }),
-    ...(body.rawHtml && { rawHtml: true }),
-  };
 }
 
 export class RetryTask extends Command<void> {

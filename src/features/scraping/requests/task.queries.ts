@@ -4,6 +4,7 @@ import { replay } from '../../../platform/event-log/aggregates/replay.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import { decodeToken, encodeToken, type Page, type PageQuery } from '../../../platform/http/fields.js';
 import { History, type HistoryItem } from '../../../platform/history/history.js';
+import { takeCredentials } from '../../../platform/outbound/requests/http-request.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { viewOf } from '../tasks/task-view.js';
 import { resultName, type TaskListQuery, type TaskView } from '../tasks/task.contract.js';
@@ -114,11 +115,16 @@ export class ListTasks extends Query<Page<TaskView>> {
 export class ListTasksHandler implements IQueryHandler<ListTasks> {
   constructor(private readonly docs: TasksModel) {}
 
-  async execute({ user, query: { status, limit, cursor }, origin }: ListTasks): Promise<Page<TaskView>> {
+  async execute({ user, query: { status, url, limit, cursor }, origin }: ListTasks): Promise<Page<TaskView>> {
     const before = cursor ? decodeToken('cursor', z.number(), cursor) : Infinity;
     const model = await this.docs.model();
     const docs = await model
-      .find({ user, ...(status && { status }), requested: { $lt: before } })
+      .find({
+        user,
+        ...(status && { status }),
+        ...(url && { 'task.request.url': { $in: spellingsOf(url) } }),
+        requested: { $lt: before },
+      })
       .sort({ requested: -1 })
       .limit(limit + 1)
       .lean();
@@ -127,6 +133,13 @@ export class ListTasksHandler implements IQueryHandler<ListTasks> {
       next: docs.length > limit ? encodeToken(docs[limit - 1]?.requested) : null,
     };
   }
+}
+
+/** A task keeps its address as it was typed, less any credentials. */
+function spellingsOf(given: string): string[] {
+  const url = new URL(given);
+  takeCredentials(url);
+  return [given, url.href, ...(url.href === `${url.origin}/` ? [url.origin] : [])];
 }
 
 export class GetTaskHistory extends Query<Page<HistoryItem>> {

@@ -2,3 +2,4 @@
 export { default as translation } from './translation.stage.js';
 export { default as seoKeywords } from './keywords.stage.js';
 export { default as sentimentAnalysis } from './sentiment.stage.js';
+export { default as screenshot } from './screenshot.stage.js';

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Content } from '../common/content.js';
+import type { Screenshot } from '../common/screenshot.js';
 import type { Translator } from './translation/translator.js';
 
 /** Calls the export `name` of the module at `file` in a worker thread. Import that function as a type only. */
@@ -17,11 +18,15 @@ export interface StageInput {
   signal: AbortSignal;
   inWorker: InWorker;
   translator: Translator;
+  /** Loads the page again, in the browser. */
+  takeScreenshot: () => Promise<Screenshot>;
 }
 
 export interface Stage<Result extends z.ZodType<object> = z.ZodType<object>> {
   /** What it gives, for the types and for OpenAPI. */
   result: Result;
+  /** It is no default, and is not offered for entries. */
+  onlyWhenNamed?: boolean;
   /** The codes of the `StepError`s that `run` throws. */
   errorCodes?: readonly string[];
   /** The stages that must end first, where the task has them, for a page in this language. */

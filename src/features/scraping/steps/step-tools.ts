@@ -8,17 +8,11 @@ import { abortable } from '../../../platform/concurrency/abortable.js';
 import { Browser } from '../fetching/browser.js';
 import { PageFetcher } from '../fetching/page-fetcher.js';
 import type { InWorker } from '../stages/stage.js';
-import { StepError } from '../common/step-error.js';
+import { UnreadableError } from '../common/unreadable.js';
 import { createTranslator, translationSettings } from '../stages/translation/translation-settings.js';
 import type { Translator } from '../stages/translation/translator.js';
 
 const WORKER_SECONDS = 30;
-
-export class TooComplex extends StepError<'too_complex'> {
-  constructor(message: string) {
-    super('too_complex', message);
-  }
-}
 
 /** What steps work with. Each starts its programs and loads its libraries on first use. */
 @Injectable()
@@ -40,13 +34,14 @@ export class StepTools implements OnApplicationShutdown {
     this.fetcher = new PageFetcher({ outbound, pauses, browser: this.browser, hostDelays });
   }
 
-  workersOf(owner: string, signal: AbortSignal): InWorker {
+  workersOf(owner: string, signal: AbortSignal, maxGrowthBytes?: number): InWorker {
     return (file, name, input) =>
-      abortable(this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal).catch(
-        (error: unknown) => {
-          throw error instanceof TaskTooCostly ? new TooComplex(error.message) : error;
-        },
-      );
+      abortable(
+        this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal, maxGrowthBytes }, input),
+        signal,
+      ).catch((error: unknown) => {
+        throw error instanceof TaskTooCostly ? new UnreadableError('too_complex', error.message) : error;
+      });
   }
 
   async onApplicationShutdown(): Promise<void> {

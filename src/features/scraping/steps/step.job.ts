@@ -6,7 +6,7 @@ import { type Attempt, JobHandler } from '../../../platform/jobs/job.js';
 import { isOutage } from '../../../platform/mongo/mongo.js';
 import { CONNECTIONS_PER_HOST } from '../../../platform/outbound/outbound.js';
 import { RunningWork } from '../tasks/running-work.js';
-import { STAGE_NAMES } from '../stages/stages.js';
+import { ALL_STAGE_NAMES } from '../stages/stages.js';
 import { StepError } from '../common/step-error.js';
 import { endStep, isAwaited, type Outcome, startStep, type TaskRound } from '../tasks/task.decisions.js';
 import type { Failure, StepName } from '../tasks/task.events.js';
@@ -84,7 +84,7 @@ function finalFailure(err: unknown, task: string, { signal, last }: Attempt): Fa
   return { code, message };
 }
 
-export const stepJobs: Provider[] = (['scrape', ...STAGE_NAMES] as const).map((step) => ({
+export const stepJobs: Provider[] = (['scrape', ...ALL_STAGE_NAMES] as const).map((step) => ({
   provide: `${step} job`,
   inject: [Tasks, Steps, RunningWork, CommandBus],
   useFactory: (tasks: Tasks, steps: Steps, work: RunningWork, commands: CommandBus) =>

@@ -4,7 +4,7 @@ import type { Cause } from '../../../platform/event-log/event.js';
 import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import { Mongo } from '../../../platform/mongo/mongo.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
-import { STAGE_NAMES } from '../stages/stages.js';
+import { ALL_STAGE_NAMES } from '../stages/stages.js';
 import type { ScrapeRequest } from '../tasks/task.events.js';
 import { WEBHOOK } from '../webhooks/webhook.job.js';
 
@@ -72,10 +72,10 @@ export class TaskJobs implements OnModuleInit {
 
   async enqueue(request: ScrapeRequest, due: DueJob[]): Promise<void> {
     if (due.length === 0) return;
-    const { task, user, share, url, webhook, crawl } = request;
+    const { task, user, share, url, webhook, draft, crawl } = request;
     const owner = user && crawl ? crawlQueueOf(user) : (user ?? (await this.ownerOf(task)) ?? share);
     const jobs = due.map(({ kind, round, cause }) => {
-      const address = kind === 'scrape' ? url : kind === WEBHOOK ? webhook?.url : undefined;
+      const address = kind === 'scrape' && !draft ? url : kind === WEBHOOK ? webhook?.url : undefined;
       const resource = address && hostResource(owner, address);
       return { kind, key: `${task}:${round}`, owner, resource, payload: { task, round }, cause };
     });
@@ -92,7 +92,7 @@ export class TaskJobs implements OnModuleInit {
     if (owner === undefined || owner === current) return;
     await this.owners.updateOne({ _id: task }, { owner, at: new Date() }, { upsert: true });
     if (!isUnderWay) return;
-    await this.queue.rows.updateMany({ _id: jobIds([task], STAGE_NAMES) }, { group: owner });
+    await this.queue.rows.updateMany({ _id: jobIds([task], ALL_STAGE_NAMES) }, { group: owner });
     await this.queue.rows.updateMany(
       { _id: jobIds([task], ['scrape']) },
       { group: owner, lane: hostResource(owner, url) },
@@ -107,7 +107,7 @@ export class TaskJobs implements OnModuleInit {
   /** Drops the jobs of erased tasks, which would otherwise stay until they fall due. */
   async drop(tasks: string[]): Promise<void> {
     await this.owners.deleteMany({ _id: { $in: tasks } });
-    await this.queue.rows.deleteMany({ _id: jobIds(tasks, ['scrape', ...STAGE_NAMES, WEBHOOK]) });
+    await this.queue.rows.deleteMany({ _id: jobIds(tasks, ['scrape', ...ALL_STAGE_NAMES, WEBHOOK]) });
   }
 
   /** Drops the jobs of erased users' own tasks. Those of entries go on without an owner, as others may wait for them. */

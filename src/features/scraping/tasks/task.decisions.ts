@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
-import type { Failure, TaskRef, ScrapeRequest, StepName, TaskEvent } from './task.events.js';
+import type { Failure, TaskRef, ScrapeRequest, ScrapeRequested, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
 
 /** What a job is for. */
@@ -28,10 +28,14 @@ function taskRef({ request: { task, subject } }: Task): TaskRef {
 }
 
 /** The task is there already when a request is repeated under its idempotency key. */
-export function requestScrape(task: Task | undefined, request: ScrapeRequest): TaskEvent[] {
+export function requestScrape(task: Task | undefined, request: ScrapeRequested): TaskEvent[] {
   if (!task) return [{ type: 'ScrapeRequested', data: request }];
   // A repeat may come in through another node, and so with another origin.
-  const comparable = ({ webhook, ...rest }: ScrapeRequest): object => ({ ...rest, webhook: webhook?.url });
+  const comparable = ({ webhook, ...rest }: ScrapeRequest): object => ({
+    ...rest,
+    webhook: webhook?.url,
+    draftSource: null,
+  });
   if (!isDeepStrictEqual(comparable(task.request), comparable(request))) throw new Unprocessable(KEY_REUSED);
   return [];
 }

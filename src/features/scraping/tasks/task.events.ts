@@ -1,5 +1,6 @@
 import type { Erasure, Event, EventKinds } from '../../../platform/event-log/event.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
+import type { ScreenshotOptions } from '../common/screenshot.js';
 import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
 
@@ -31,7 +32,17 @@ export interface ScrapeRequest extends TaskRef {
   rawHtml?: true;
   /** The crawl that it is a page of. */
   crawl?: string;
+  /** The webhook also gets the results. */
+  webhookData?: true;
+  /** For the origin of `url` only. */
+  headers?: Record<string, string>;
+  screenshot?: ScreenshotOptions;
+  /** The user sent the document, so nothing is fetched. The hash tells a repeated request from a different one. */
+  draft?: { type: 'html' | 'text'; hash: string };
 }
+
+/** A draft's source can be large, so it is in the event only, and not in a task's state. */
+export type ScrapeRequested = ScrapeRequest & { draftSource?: string };
 
 export interface Failure {
   code: string;
@@ -40,7 +51,7 @@ export interface Failure {
 
 /** In `task-ID`. */
 export type TaskEvent =
-  | Event<'ScrapeRequested', ScrapeRequest>
+  | Event<'ScrapeRequested', ScrapeRequested>
   | Event<'ScrapeStarted', TaskRef>
   | Event<'PageScraped', TaskRef & { content: StoredContent }>
   | Event<'ScrapeFailed', TaskRef & Failure>
@@ -63,7 +74,7 @@ export type WebhookSecretIssued = Event<'WebhookSecretIssued', { secret: string 
 
 export const taskEvents: EventKinds<TaskEvent | TaskErased | IdempotencyKeyClaimed | WebhookSecretIssued> = {
   // The path of a webhook is often its password.
-  ScrapeRequested: { secrets: ['urlWithCredentials', 'webhook'] },
+  ScrapeRequested: { secrets: ['urlWithCredentials', 'webhook', 'headers'] },
   ScrapeStarted: {},
   PageScraped: {},
   ScrapeFailed: {},

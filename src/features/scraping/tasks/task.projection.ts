@@ -51,6 +51,7 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
     task: Object,
   })
     .index({ user: 1, requested: -1 })
+    .index({ user: 1, 'task.request.url': 1, requested: -1 })
     .index({ user: 1, status: 1, requested: -1 });
 
   /** Throws the same `NotFound` for another user's task as for one that does not exist. */
@@ -74,6 +75,7 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
     const task = evolve(before?.task, event);
     if (!task) return undefined;
     const request = { ...task.request, urlWithCredentials: null, webhook: null };
+    delete request.headers;
     const requested = before?.requested ?? event.position;
     return { _id, user: request.user, requested, status: statusOf(task), task: { ...task, request } };
   }

@@ -18,6 +18,8 @@ export interface Step {
 
 export interface Task {
   request: ScrapeRequest;
+  /** Where the source of the request's draft is in the task's stream. */
+  draftRevision?: number;
   createdAt: string;
   /** When a step last changed. */
   updatedAt: string;
@@ -36,7 +38,9 @@ export function evolve(task: Task | undefined, event: Stamped<TaskEvent>): Task 
   const { type, data, at, revision } = event;
   if (type === 'ScrapeRequested') {
     const steps = { scrape: pending(0), ...Object.fromEntries(data.stages.map((name) => [name, pending(0)])) };
-    return { request: data, createdAt: at, updatedAt: at, round: 0, language: null, steps, notified: null };
+    const { draftSource, ...request } = data;
+    const draft = draftSource !== undefined && { draftRevision: revision };
+    return { request, createdAt: at, updatedAt: at, round: 0, language: null, steps, notified: null, ...draft };
   }
   if (!task) return undefined;
   const set = (name: StepName, step: Omit<Step, 'round'>): Task => {

@@ -14,6 +14,7 @@ import { evolve, type Task, taskAggregate } from './task.js';
 /** Unpacking this much HTML takes a few milliseconds. More goes to a worker thread. */
 const MAX_INLINE_LENGTH = 200_000;
 
+type RequestEvent = Extract<TaskEvent, { type: 'ScrapeRequested' }>;
 type ResultEvent = Extract<TaskEvent, { type: 'PageScraped' | 'ProcessingStageCompleted' }>;
 
 /** Tasks and their results, straight from the log. Only `find` does not throw `StreamErased`. */
@@ -36,6 +37,11 @@ export class Tasks {
 
   find(id: string): Promise<Task | undefined> {
     return this.aggregates.read(taskAggregate, taskStream(id), (task) => task).catch(unlessErased);
+  }
+
+  async draftSource({ request, draftRevision = 0 }: Task): Promise<string> {
+    const { data } = await this.store.at<RequestEvent>(taskStream(request.task), draftRevision);
+    return data.draftSource ?? '';
   }
 
   async result(task: Task, name: ResultName): Promise<object | undefined> {

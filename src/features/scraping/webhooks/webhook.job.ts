@@ -58,9 +58,10 @@ export class WebhookJob extends JobHandler<TaskRound> {
   }
 
   private async deliver(task: Task, { cause, signal }: Attempt): Promise<Delivery> {
-    const { task: id, user, webhook } = task.request;
+    const { task: id, user, webhook, webhookData } = task.request;
     if (!webhook || !user) throw new Error('The task has no webhook.');
-    const data = viewOf(task, this.settings.PUBLIC_URL ?? webhook.origin);
+    const origin = this.settings.PUBLIC_URL ?? webhook.origin;
+    const data = webhookData ? await this.tasks.viewWithData(task, origin) : viewOf(task, origin);
     const body = JSON.stringify({ type: `scrape.${data.status}`, timestamp: data.updatedAt, data });
     const signature = signatureHeaders(await this.secrets.of(user, cause), `msg_${id}_${task.round}`, body);
     const { status, headers } = await this.outbound.request({

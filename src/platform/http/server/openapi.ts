@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { VERSION } from '../../config/version.js';
 import { problemSchema } from '../route.js';
 import { dereferenced, type JsonSchema, type NamedSchemas, toJsonSchema } from './json-schemas.js';
+import { withPathVariants } from './path-variants.js';
 
 const BEARER = { type: 'http', scheme: 'bearer', bearerFormat: 'opaque' } as const;
 const JSON_TYPE = 'application/json';
@@ -35,6 +36,7 @@ export function serveDocs(app: INestApplication): (request: FastifyRequest) => O
         operations.set(routeKey(method, path), operation);
       }
     }
+    document.paths = withPathVariants(document.paths);
     return document;
   };
   SwaggerModule.setup('docs', app, describe, {

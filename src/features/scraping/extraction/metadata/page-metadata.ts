@@ -31,7 +31,7 @@ const MAX_CHARACTERS = 2000;
 /** How far below a link its image, or the text of a link inside another, is looked for. */
 const LINK_LEVELS = 4;
 
-const oneLine = (text = ''): string => singleSpaced(text).slice(0, MAX_CHARACTERS).toWellFormed();
+export const oneLine = (text = ''): string => singleSpaced(text).slice(0, MAX_CHARACTERS).toWellFormed();
 const isLink = ({ tag, attributes }: PageElement): boolean =>
   (tag === 'a' || tag === 'area') && attributes.href !== undefined;
 
