@@ -11,6 +11,7 @@ import { Client } from '../support/client.js';
 import { corpusDir, corpusHas } from '../support/corpus.js';
 import { freePort } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
+import { article } from '../support/scraping.js';
 import { readPages } from './quality-corpus.js';
 import { Api } from './race/api.js';
 import { FeedlogDriver } from './race/drivers/feedlog.js';
@@ -18,6 +19,8 @@ import { nodeFlags } from './race/options.js';
 import { cpuSeconds } from './race/usage.js';
 
 const GOAL = 2;
+const WAITED_GOAL_MS = 50;
+const WAITED_SCRAPES = Number(process.env.WAITED_SCRAPES ?? 200);
 const WARM_UP_PAGES = 20;
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 // The pages name outside hosts, so they must never reach a browser.
@@ -46,6 +49,20 @@ async function scrapeAll(user: Client, urls: string[]) {
   }
 }
 
+/** One at a time, as a caller who waits for each would send them. The first half only warms up. */
+async function waitedScrapes(user: Client, url: string, options: object) {
+  const times = [];
+  for (let count = 0; count < 2 * WAITED_SCRAPES; count++) {
+    const began = performance.now();
+    const task = await user.ok('POST', '/scrape', { url, ...options }, { prefer: 'wait=30' });
+    times.push(performance.now() - began);
+    assert.equal(task.status, 'completed');
+  }
+  const sorted = times.slice(WAITED_SCRAPES).sort((a, b) => a - b);
+  const percentile = (share: number) => Number(sorted[Math.floor(sorted.length * share)]!.toFixed(1));
+  return { 'median ms': percentile(0.5), '95th percentile ms': percentile(0.95) };
+}
+
 async function runFeedlog(pages: { html: string }[]) {
   const dir = mkdtempSync(join(tmpdir(), 'feedlog-bench-'));
   const options = { nodeFlags: nodeFlags(process.env.NODE_FLAGS), patienceMs: 60_000 };
@@ -65,7 +82,13 @@ async function runFeedlog(pages: { html: string }[]) {
     assert.equal(tasks.filter(({ results }) => results.content && results.seoKeywords).length, all.length);
     const scored = tasks.filter(({ results }) => results.sentimentAnalysis).length;
     console.log(`${scored} of ${all.length} tasks have a sentiment; it is skipped for a page that is not in English.`);
-    return figures;
+    const small = Object.assign(site.page(article()), { headers }).url;
+    const waiter = await signUp('waiter');
+    const waited = {
+      'a small page, content alone': await waitedScrapes(waiter, small, { stages: [] }),
+      'a small page, the default stages': await waitedScrapes(waiter, small, {}),
+    };
+    return { figures, waited };
   } finally {
     site.stop();
     await feedlog.stop();
@@ -76,7 +99,7 @@ async function runFeedlog(pages: { html: string }[]) {
 if (!corpusHas('pages')) throw new Error(`CORPUS_DIR (${corpusDir}) has no pages; see docs/text-processing.md.`);
 const pages = readPages();
 console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}, load ${loadavg()[0]?.toFixed(1)}`);
-const feedlog = await runFeedlog(pages);
+const { figures: feedlog, waited } = await runFeedlog(pages);
 pages.slice(0, WARM_UP_PAGES).forEach(extract);
 const readability = await measure(pages.length, process.pid, () => pages.forEach(extract));
 console.table({ 'Feedlog, whole tasks': feedlog, 'Readability on jsdom': readability });
@@ -85,4 +108,7 @@ const cpu = readability['CPU ms a page'] / feedlog['CPU ms a page'];
 console.log(
   `${speed.toFixed(1)} times the pages a second (the goal is ${GOAL}), and ${cpu.toFixed(1)} times by CPU time.`,
 );
-process.exitCode = speed >= GOAL ? 0 : 1;
+console.table(waited);
+console.log(`These are scrapes with Prefer: wait. The goal is a median under ${WAITED_GOAL_MS} ms.`);
+const isPrompt = Object.values(waited).every((times) => times['median ms'] < WAITED_GOAL_MS);
+process.exitCode = speed >= GOAL && isPrompt ? 0 : 1;
