@@ -3,6 +3,7 @@ import type { SerialisedString } from '../../platform/http/serialised-string.js'
 import { givenCredentials } from '../accounts/account/account.contract.js';
 import { listOf } from '../../platform/http/fields.js';
 import { categoryBody } from '../reading/subscriptions/subscription.contract.js';
+import { labelName } from '../reading/labels/label.contract.js';
 import { labelIn, parseItemId } from './names.js';
 
 export const MAX_IDS = 200_000;
@@ -61,10 +62,21 @@ export type StreamQuery = z.output<typeof streamQuery>;
 export const itemsForm = z.object({ i: listOf(itemId, MAX_ITEMS_BY_ID).default([]) });
 export type ItemsForm = z.output<typeof itemsForm>;
 
+/** A tag as it was sent, and the name in it if it is a label. */
+const itemTag = z
+  .string()
+  .max(1000)
+  .transform((tag, context) => {
+    const parsed = labelName.optional().safeParse(labelIn(tag));
+    for (const { message } of parsed.error?.issues ?? []) context.addIssue(`a label's name ${message}`);
+    return { tag, label: parsed.data };
+  });
+const itemTags = listOf(itemTag, 100).default([]);
+
 export const editTagForm = z.object({
   i: listOf(itemId, MAX_IDS).default([]),
-  a: tags.describe('States to add.'),
-  r: tags.describe('States to remove.'),
+  a: itemTags.describe('States and labels to add.'),
+  r: itemTags.describe('States and labels to remove.'),
 });
 export type EditTagForm = z.output<typeof editTagForm>;
 
@@ -96,7 +108,7 @@ export const userInfoSchema = z.object({
 export type UserInfo = z.infer<typeof userInfoSchema>;
 
 export const tagListSchema = z.object({
-  tags: z.array(z.object({ id: z.string(), label: z.string().optional(), type: z.literal('folder').optional() })),
+  tags: z.array(z.object({ id: z.string(), label: z.string().optional(), type: z.enum(['folder', 'tag']).optional() })),
 });
 export type TagList = z.infer<typeof tagListSchema>;
 

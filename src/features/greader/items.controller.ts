@@ -100,9 +100,20 @@ export class ItemsController {
     return this.items(caller, query);
   }
 
-  @FormRoute('/api/0/edit-tag', { summary: 'Mark items read, unread, starred or unstarred' })
+  @FormRoute('/api/0/edit-tag', {
+    summary: 'Mark items read or unread, star or unstar them, and add or remove labels',
+    refusals: { 409: 'The account would have too many labels.' },
+  })
   async editTag(@By() caller: Caller, @Body({ schema: editTagForm }) { i, a, r }: EditTagForm): Promise<string> {
-    await this.commands.execute(new FlagEntries(caller, { ids: i }, marksOf(a, r)));
+    const changes = {
+      ...marksOf(
+        a.map(({ tag }) => tag),
+        r.map(({ tag }) => tag),
+      ),
+      addLabels: a.flatMap(({ label }) => label ?? []),
+      removeLabels: r.flatMap(({ label }) => label ?? []),
+    };
+    await this.commands.execute(new FlagEntries(caller, { ids: i }, changes));
     return OK;
   }
 
@@ -110,11 +121,11 @@ export class ItemsController {
   async markAll(@By() caller: Caller, @Body({ schema: markAllForm }) { s, ts }: MarkAllForm): Promise<string> {
     const filter = await this.streams.filterOf(caller.actor, [s]);
     if (!filter || filter.flags.is_read) return OK;
-    const { source, category, flags } = filter;
+    const { source, category, labels, flags } = filter;
     const unread = { ...filter, flags: { ...flags, is_read: false }, to: ts?.last };
     // A source or a category can be marked whole, without listing its entries.
     const listed =
-      ts || flags.is_starred || source === null
+      ts || flags.is_starred || labels?.length || source === null
         ? await this.queries.execute(new ListArrivals(caller.actor, unread, { order: 'oldest', limit: Infinity }))
         : undefined;
     const ids = listed?.map(({ id }) => id);

@@ -10,7 +10,7 @@ export function contentsOf(id: string, entries: ArrivedEntry[], continuation?: s
 }
 
 /** Apps' decoders refuse a null or an empty title, and some take the first link without looking, so every field has a value. */
-function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullText }: ArrivedEntry): Item {
+function itemOf({ id, arrivedAt, origin, body: entry, source, flags, labels, wantsFullText }: ArrivedEntry): Item {
   const published = Math.floor(Date.parse(entry.publishedAt ?? entry.discoveredAt) / 1000);
   const href = entry.url ?? '';
   return {
@@ -26,7 +26,7 @@ function itemOf({ id, arrivedAt, origin, body: entry, source, flags, wantsFullTe
     enclosure: enclosuresOf(entry),
     categories: [
       READING_LIST,
-      ...(origin.category === null ? [] : [labelId(origin.category)]),
+      ...[...new Set(origin.category === null ? labels : [origin.category, ...labels])].map(labelId),
       ...(flags.is_read ? [stateId('read')] : []),
       ...(flags.is_starred ? [stateId('starred')] : []),
     ],

@@ -11,6 +11,7 @@ import {
   ListArrivals,
 } from '../reading/entries/arrival.queries.js';
 import type { Source } from '../reading/subscriptions/subscription.contract.js';
+import { ListLabels } from '../reading/labels/label.queries.js';
 import { ListSources } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';
 import { type Contents, MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
@@ -32,7 +33,7 @@ function streamOf(name = READING_LIST): string {
   return KNOWN_STATES.includes(name) ? stateId(name) : name;
 }
 
-/** Finds what a stream's name stands for among a user's sources, categories and entries. */
+/** Finds what a stream's name stands for among a user's sources, categories, labels and entries. */
 @Injectable()
 export class Streams {
   constructor(private readonly queries: QueryBus) {}
@@ -58,12 +59,19 @@ export class Streams {
     return (await this.queries.execute(new ListCategories(user))).find(({ name }) => name === label)?.id;
   }
 
+  /** The name of the label that a tag stands for, if the user has that label. */
+  async labelOf(user: string, tag: string): Promise<string | undefined> {
+    const label = labelIn(tag)?.normalize();
+    return (await this.queries.execute(new ListLabels(user))).find(({ name }) => name === label)?.name;
+  }
+
   /** The filter for entries that are in every stream of `within` and have no state of `without`. Undefined if none can be. */
   async filterOf(user: string, within: string[], without: string[] = []): Promise<ArrivalFilter | undefined> {
     if (without.some((tag) => labelIn(tag) ?? feedIn(tag)))
       throw new Invalid('xt: must be a state, not a feed or a label');
     if (without.map(stateIn).includes('reading-list')) return undefined;
     const conditions: (Marks & Pick<ArrivalFilter, 'source' | 'category'>)[] = without.map((tag) => marksOf([], [tag]));
+    const labels: ArrivalFilter['labels'] = [];
     for (const stream of within) {
       const state = stateIn(stream);
       if (state) {
@@ -72,16 +80,18 @@ export class Streams {
       } else if (labelIn(stream) === undefined) {
         conditions.push({ source: await this.sourceOf(user, stream) });
       } else {
-        const category = await this.categoryOf(user, stream);
-        if (category === undefined) throw new NotFound('s: you have no label with this name');
-        conditions.push({ category });
+        // The protocol has one kind of name for folders and labels, so a name that is both stands for the entries of both.
+        const [category, label] = [await this.categoryOf(user, stream), await this.labelOf(user, stream)];
+        if (label !== undefined) labels.push({ label, orCategory: category });
+        else if (category !== undefined) conditions.push({ category });
+        else throw new NotFound('s: you have no label with this name');
       }
     }
     const required = conditions.flatMap((each) => Object.entries(each)).filter(([, value]) => value !== undefined);
     const merged = Object.fromEntries(required);
     if (required.some(([field, value]) => merged[field] !== value)) return undefined;
     const { source, category, ...flags } = merged as (typeof conditions)[number];
-    return { source, category, flags };
+    return { source, category, labels, flags };
   }
 
   async ids(user: string, query: StreamQuery, limit: number): Promise<{ arrivals: Arrival[]; continuation?: string }> {

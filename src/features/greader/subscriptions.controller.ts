@@ -101,7 +101,7 @@ export class SubscriptionsController {
           : await this.streams.sourceOf(caller.actor, stream);
       if (source === null) {
         throw new Conflict(
-          `s: "${SAVED_FEED.title}" cannot be changed. It goes when its entries have no star or bookmark`,
+          `s: "${SAVED_FEED.title}" cannot be changed. It goes when its entries have no star, bookmark or label`,
         );
       }
       await this.commands.execute(

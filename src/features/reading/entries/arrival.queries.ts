@@ -2,7 +2,7 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { entryId, splitEntryId } from '../../feeds/feed/feed.contract.js';
 import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
-import { between, countWhile, includes, intersect } from '../../../platform/primitives/ranges.js';
+import { between, countWhile, includes, intersect, size } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { UserEntry } from './entry-view.js';
@@ -10,6 +10,7 @@ import { firstInOrder, type Order } from './entry-order.js';
 import { loadEntries } from './load-entries.js';
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import type { Flags } from '../reader/flags.js';
+import { labelOf, labelSet, labelSetsIn } from '../reader/marks.js';
 import { withFlags } from '../reader/subscription.js';
 
 /**
@@ -43,6 +44,8 @@ export interface ArrivalFilter {
   /** Null selects the entries that have no source. */
   source?: string | null;
   category?: number;
+  /** For each of these, an entry must have the label, or else be in the category. */
+  labels?: { label: string; orCategory?: number }[];
   flags: Partial<Flags>;
   /** Microseconds, both included. */
   from?: number;
@@ -64,11 +67,11 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
   constructor(private readonly subscribedFeeds: SubscribedFeeds) {}
 
   async execute({ user, filter, page: { order, limit, after } }: ListArrivals): Promise<Arrival[]> {
-    const { source, category, flags, from = 0, to = Infinity } = filter;
+    const { source, category, labels = [], flags, from = 0, to = Infinity } = filter;
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source: source ?? undefined,
       category,
-      withUnsubscribed: source === null || flags.is_starred,
+      withUnsubscribed: source === null || flags.is_starred || labels.length > 0,
     });
     const recent = subscribedFeeds.filter(
       (subscribed) => (source !== null || subscribed.subscription.source === null) && arrivedBy(subscribed) >= from,
@@ -78,7 +81,9 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
       const [keyOf, last] = [arrivalTimes(subscribed), lastEntry(timeline)];
       const upTo = (time: number): number => countWhile(last, (index) => keyOf(index + 1) <= time);
       const inTime = between(from > 0 ? upTo(from - 1) + 1 : 1, to < Infinity ? upTo(to) : last);
-      const ranges = withFlags(subscription, flags, intersect(timeline.entries, inTime));
+      let ranges = withFlags(subscription, flags, intersect(timeline.entries, inTime));
+      for (const { label, orCategory } of labels)
+        if (subscription.category !== orCategory) ranges = intersect(ranges, subscription.sets[labelSet(label)] ?? []);
       // In order of arrival, a whole feed is one run.
       const all = { from: 1, to: last };
       const groups = [{ ...all, lowest: -Infinity, highest: Infinity, runs: [{ ...all, keyOf }] }];
@@ -111,6 +116,39 @@ export class GetLatestArrivalsHandler implements IQueryHandler<GetLatestArrivals
         return [subscribed.subscription.source, last > 0 ? arrivalTimes(subscribed)(last) : undefined];
       }),
     );
+  }
+}
+
+/** The entries of one feed that have one label. */
+export interface LabelledArrivals {
+  label: string;
+  /** The category of their source. */
+  category: number | null;
+  unread: number;
+  /** When the latest of them arrived, in microseconds. */
+  newest: number;
+}
+
+export class CountLabelledArrivals extends Query<LabelledArrivals[]> {
+  constructor(readonly user: string) {
+    super();
+  }
+}
+
+@QueryHandler(CountLabelledArrivals)
+export class CountLabelledArrivalsHandler implements IQueryHandler<CountLabelledArrivals> {
+  constructor(private readonly subscribedFeeds: SubscribedFeeds) {}
+
+  async execute({ user }: CountLabelledArrivals): Promise<LabelledArrivals[]> {
+    return (await this.subscribedFeeds.all(user)).flatMap((subscribed) => {
+      const { sets, category } = subscribed.subscription;
+      return labelSetsIn(sets).map((set) => {
+        const entries = intersect(sets[set] ?? [], subscribed.timeline.entries);
+        const last = entries.at(-1)?.[1];
+        const newest = last === undefined ? 0 : arrivalTimes(subscribed)(last);
+        return { label: labelOf(set), category, unread: size(intersect(entries, sets.unread)), newest };
+      });
+    });
   }
 }
 
