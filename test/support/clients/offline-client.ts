@@ -8,8 +8,11 @@ const without = (fields: string[]) => (item: Item) =>
 
 /** What the ordinary lists show, less the fields that docs/sync.md says are left out. */
 export async function readAfresh(user: Client) {
+  const labels = (await user.list('/labels')).map(({ name }) => `label=${encodeURIComponent(name)}`);
   const entries = await Promise.all(
-    ['', 'is_starred=true', 'is_bookmarked=true'].map((filter) => user.list(`/userfeeds?limit=1000&${filter}`)),
+    ['', 'is_starred=true', 'is_bookmarked=true', ...labels].map((filter) =>
+      user.list(`/userfeeds?limit=1000&${filter}`),
+    ),
   );
   return {
     categories: byId((await user.list('/categories')).map(without(['unread']))),

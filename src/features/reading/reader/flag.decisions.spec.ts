@@ -66,3 +66,15 @@ it('lets the later of two markings win where they overlap', () => {
   ] as const;
   expect(markEntries(given(readerAggregate, added), user, markings)).toEqual([read(3, 5)]);
 });
+
+it('takes a million uses of labels, and no more', () => {
+  const label = (name: string, last: number) =>
+    [{ entries: { 1: [[3, last]] }, changes: { addLabels: [name] } }] as const;
+  const reader = given(
+    readerAggregate,
+    added,
+    ...markEntries(given(readerAggregate, added), user, label('a', 1_000_001)),
+  );
+  expect(markEntries(reader, user, label('b', 3))).toHaveLength(1);
+  expect(() => markEntries(reader, user, label('b', 4))).toThrow(/at most 1000000 labels in all/);
+});

@@ -1,6 +1,6 @@
 // The decisions about the flags and labels of many entries.
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
-import { intersect, type Ranges, subtract, union } from '../../../platform/primitives/ranges.js';
+import { intersect, type Ranges, size, subtract, union } from '../../../platform/primitives/ranges.js';
 import { KEEPING_FLAGS } from './flags.js';
 import {
   havingMark,
@@ -19,6 +19,8 @@ import type { EntrySet, MarkEvent, MarkOrigin } from './reader.events.js';
 import type { Reader } from './reader.js';
 
 export const MAX_LABELS = 1000;
+/** How often an account's labels may be used, in all. It bounds the memory that one reader's state takes. */
+export const MAX_LABEL_USES = 1_000_000;
 
 /** Changes to make to some entries, which must all exist. */
 export interface Marking {
@@ -133,10 +135,17 @@ function differing({ subscriptions }: Reader, { mark, value, entries }: Step): E
   return found;
 }
 
-function checkLabelRoom(reader: Reader, steps: Step[]): void {
-  const added = steps.filter(({ mark, value }) => value && isLabelSet(mark)).map(({ mark }) => mark);
-  if (added.length > 0 && new Set([...labelSetsOf(reader), ...added]).size > MAX_LABELS)
-    throw new Conflict(`labels: an account has at most ${MAX_LABELS} labels`);
+function checkLabelRoom({ subscriptions }: Reader, steps: Step[]): void {
+  if (!steps.some(({ mark, value }) => value && isLabelSet(mark))) return;
+  const uses = new Map<Mark, number>();
+  const count = (mark: Mark, change: number): unknown => uses.set(mark, (uses.get(mark) ?? 0) + change);
+  for (const { sets } of subscriptions.values()) for (const set of labelSetsIn(sets)) count(set, size(sets[set] ?? []));
+  for (const { mark, value, entries } of steps.filter((step) => isLabelSet(step.mark)))
+    for (const ranges of Object.values(entries)) count(mark, value ? size(ranges) : -size(ranges));
+  const counts = [...uses.values()].filter((each) => each > 0);
+  if (counts.length > MAX_LABELS) throw new Conflict(`labels: an account has at most ${MAX_LABELS} labels`);
+  if (counts.reduce((sum, each) => sum + each, 0) > MAX_LABEL_USES)
+    throw new Conflict(`labels: an account's entries have at most ${MAX_LABEL_USES} labels in all`);
 }
 
 function asOperation(events: MarkEvent[], shared?: Pick<MarkEvent['data'], 'by' | 'undoes'>): MarkEvent[] {
