@@ -9,7 +9,7 @@ const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
   limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
-  since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
+  private since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
 const PUBLIC = [
   'POST /user',
   'POST /token',
@@ -39,6 +39,7 @@ beforeAll(async () => {
   const [{ id: entry }] = await first.user.list(`/feed/${theirs}`);
   await first.user.ok('PUT', `/userfeed/${entry}`, { is_starred: true });
   const comment = (await first.user.ok('POST', '/comment', { feed: entry, message: 'For all to see' })).id;
+  await first.user.ok('POST', '/comment', { feed: entry, message: WORD, private: true });
   shared = { url, theirs, mine, entry, comment };
 }, 180_000);
 
@@ -121,6 +122,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     ],
     'GET /feed/{id}': [
       ...each(404, 'id', [...sources, ...entries]),
+      [200, { id: entry }, { items: [{ id: shared.comment }] }],
       [200, { id: mine, label: WORD }, none],
       [200, { id: mine, q: WORD, ...(await cursorOf('/userfeeds')) }, none],
     ],

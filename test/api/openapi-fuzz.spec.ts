@@ -116,7 +116,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     limit: () => [1, 2],
     quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
-    'is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml': () => [
+    'private is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml': () => [
       true,
       'false',
     ],

@@ -130,6 +130,7 @@ async function reading(user: User, publisher: Publisher) {
 
   const comment = await user.ok('POST', '/comment', { feed: first.id, message: 'To be erased' });
   await user.ok('POST', '/comment', { feed: first.id, parent: comment.id, message: 'A reply' });
+  await user.ok('POST', '/comment', { feed: first.id, parent: comment.id, message: 'A note', private: true });
   await user.ok('DELETE', `/feed/${first.id}/comments/${comment.id}`);
 
   const processed = (path: string) => until(async () => (await user.ok('GET', path)).processing.status === 'completed');

@@ -204,6 +204,7 @@ describe('comments', () => {
     const first = await user.ok('POST', '/comment', { feed: entry, message: '<b>First</b>' });
     expect(first).toEqual({
       id: 1,
+      private: false,
       feed: entry,
       parent: null,
       author: user.username,

@@ -18,6 +18,8 @@ const KEEP = [
   (user: User, id: string) => user.send('PUT', `/userfeed/${id}`, { is_starred: true }),
   (user: User, id: string) => user.send('PUT', `/userfeed/${id}`, { is_bookmarked: true }),
   (user: User, id: string) => user.send('POST', '/comment', { feed: id, message: 'Mine' }),
+  (user: User, id: string) => user.send('PUT', `/userfeed/${id}`, { labels: ['Kept'] }),
+  (user: User, id: string) => user.send('POST', '/comment', { feed: id, message: 'Mine', private: true }),
 ];
 
 async function answers(user: Client, source: string, at: string) {

@@ -30,6 +30,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
   const saved = await user.ok('POST', '/userfeeds', { url: savedPage.url, title: word });
   const entries = [entry!, lockedEntry!, saved.id as string];
   const comments = await Promise.all(entries.map((feed) => user.ok('POST', '/comment', { feed, message: word })));
+  await user.ok('POST', '/comment', { feed: entry, message: word, private: true });
   await user.ok('PUT', `/userfeed/${entry}`, { is_starred: true, labels: [word] });
   const { operation } = await user.ok('POST', '/userfeeds/read', { ids: [lockedEntry] });
   const key = await user.ok('POST', '/apikeys', { name: word });

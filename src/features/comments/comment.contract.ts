@@ -1,11 +1,12 @@
 import { z } from 'zod';
-import { positiveInt, text, time } from '../../platform/http/fields.js';
+import { flag, positiveInt, text, time } from '../../platform/http/fields.js';
 import { entryIdField } from '../reading/entries/entry.contract.js';
 
 export const newCommentBody = z.object({
   message: text(20_000).describe('Plain text.'),
   feed: entryIdField.describe("The entry's id."),
   parent: positiveInt.nullish().describe('The comment that this replies to.'),
+  private: flag.optional().describe('Only you will see it. A reply to a private comment is always private.'),
 });
 export type NewComment = z.output<typeof newCommentBody>;
 
@@ -18,6 +19,7 @@ export const commentSchema = z.object({
     .string()
     .nullable()
     .describe('Null, as is `author`, for an erased comment that stays to hold its replies.'),
+  private: z.boolean(),
   createdAt: time,
 });
 export type Comment = z.infer<typeof commentSchema>;

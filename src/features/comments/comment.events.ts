@@ -1,7 +1,13 @@
 import type { Erasure, Event, EventKinds } from '../../platform/event-log/event.js';
 
-/** Alone in `comment-TEXT`, so that it can be erased. `text` is a random id. */
-export type CommentWritten = Event<'CommentWritten', { text: string; entry: number; author: string; message: string }>;
+/**
+ * Alone in `comment-TEXT`, so that it can be erased. `text` is a random id. A private comment's words have a field of their
+ * own, which the operator's view of the log leaves out.
+ */
+export type CommentWritten = Event<
+  'CommentWritten',
+  { text: string; entry: number; author: string } & ({ message: string } | { privateMessage: string })
+>;
 
 /** In `thread-ENTRY`. It commits the comment. */
 export type CommentPosted = Event<
@@ -9,11 +15,18 @@ export type CommentPosted = Event<
   { entry: number; id: number; text: string; parent: { id: number; text: string } | null }
 >;
 
+/** In `private-comments-USER`. It commits the comment, and leaves no trace in the entry's thread. */
+export type PrivateCommentPosted = Event<
+  'PrivateCommentPosted',
+  { user: string; entry: number; id: number; text: string; parent: number | null }
+>;
+
 /** Names texts, or the whole threads of an erased feed. It has no actor, which would tie a user to a thread for ever. */
 export type CommentErased = Erasure<'CommentErased'>;
 
-export const commentEvents: EventKinds<CommentWritten | CommentPosted | CommentErased> = {
-  CommentWritten: {},
+export const commentEvents: EventKinds<CommentWritten | CommentPosted | PrivateCommentPosted | CommentErased> = {
+  CommentWritten: { secrets: ['privateMessage'] },
+  PrivateCommentPosted: {},
   CommentPosted: {},
   CommentErased: { erases: true },
 };
@@ -35,6 +48,10 @@ export function textsAmong(streams: string[]): string[] {
 
 export function threadStream(entry: number): string {
   return THREAD_PREFIX + entry;
+}
+
+export function privateCommentsStream(user: string): string {
+  return `private-comments-${user}`;
 }
 
 /** The entries whose threads are among `streams`. */

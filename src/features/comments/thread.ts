@@ -26,6 +26,10 @@ export function postComment(
   const data = { entry, id: thread.length + 1, text };
   if (parent === null) return [{ type: 'CommentPosted', data: { ...data, parent } }];
   const parentText = thread[parent - 1];
-  if (parentText === undefined) throw new NotFound(`parent: comment ${parent} is not on this entry`);
+  if (parentText === undefined) throw noSuchParent(parent);
   return [{ type: 'CommentPosted', data: { ...data, parent: { id: parent, text: parentText } } }];
+}
+
+export function noSuchParent(parent: number): NotFound {
+  return new NotFound(`parent: comment ${parent} is not on this entry`);
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
 import { ReleaseUsername } from '../accounts/sign-up/sign-up.commands.js';
 import { type AccountErased, accountStream } from '../accounts/account/account.events.js';
-import { commentsErased } from '../comments/comment.events.js';
+import { commentsErased, privateCommentsStream } from '../comments/comment.events.js';
 import { Erasures } from '../../platform/event-log/aggregates/erasures.js';
 import type { Cause, Erasure } from '../../platform/event-log/event.js';
 import { EraseFeeds } from '../feeds/registry/closing.commands.js';
@@ -18,7 +18,13 @@ const STREAMS_PER_EVENT = 5000;
 
 /** The streams that are named after a user's id. `StreamOwnershipModel` lists the user's other streams. */
 export function ownStreams(user: string): string[] {
-  return [accountStream(user), readerStream(user), sharesStream(user), webhookSecretStream(user)];
+  return [
+    accountStream(user),
+    readerStream(user),
+    privateCommentsStream(user),
+    sharesStream(user),
+    webhookSecretStream(user),
+  ];
 }
 
 /**

@@ -8,7 +8,13 @@ import {
   type UsernameEvent,
   usernameStream,
 } from '../accounts/account/account.events.js';
-import { type CommentErased, type CommentPosted, type CommentWritten, textStream } from '../comments/comment.events.js';
+import {
+  type CommentErased,
+  type CommentPosted,
+  type CommentWritten,
+  type PrivateCommentPosted,
+  textStream,
+} from '../comments/comment.events.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.events.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
@@ -28,6 +34,7 @@ type Handled =
   | FeedErased
   | CommentWritten
   | CommentPosted
+  | PrivateCommentPosted
   | CommentErased
   | IdempotencyKeyClaimed
   | TaskErased;
@@ -69,6 +76,7 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     'FeedErased',
     'CommentWritten',
     'CommentPosted',
+    'PrivateCommentPosted',
     'CommentErased',
     'ScrapeRequested',
     'IdempotencyKeyClaimed',
@@ -108,6 +116,7 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return data.saved ? feedsOf(event).map(feedStream) : [];
       case 'CommentWritten':
       case 'CommentPosted':
+      case 'PrivateCommentPosted':
         return [textStream(data.text)];
       case 'ScrapeRequested':
         return data.user === null ? [] : [stream];
@@ -149,6 +158,7 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return { _id, user: data.summary.owner, state: 'kept', since, kind: 'feed', feed: data.feed };
       case 'SourceAdded':
       case 'CommentPosted':
+      case 'PrivateCommentPosted':
         return become('held');
       case 'SourceRemoved':
       case 'EntriesBookmarked':

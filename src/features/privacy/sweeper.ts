@@ -120,7 +120,8 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
       const { _id, user } = ownership;
       if (!user) continue;
       if (ownership.kind === 'feed') feeds.push({ user, feed: ownership.feed });
-      if (ownership.kind === 'comment') await this.commands.execute(new EraseUnpostedText(cause, ownership.entry, _id));
+      if (ownership.kind === 'comment')
+        await this.commands.execute(new EraseUnpostedText(cause, user, ownership.entry, _id));
       if (ownership.kind === 'account' && ownership.claim)
         await this.commands.execute(new EraseUnclaimedAccount(cause, user, ownership.claim));
     }

@@ -44,7 +44,7 @@ export interface FeedTie {
   user: string | null;
   /**
    * The feed itself is `open` or `closed`. A reader is `subscribed`, or else `unsubscribed` and may still keep entries.
-   * A comment is `written`, then `posted`, then `erased`.
+   * A comment is `written`, then `posted`, then `erased`. A private one stays `written`, since it has no place in a thread.
    */
   state: 'open' | 'closed' | 'subscribed' | 'unsubscribed' | 'written' | 'posted' | 'erased';
   /** The time of its latest change, in epoch milliseconds. */
