@@ -16,7 +16,7 @@ import * as entryQueries from './entries/entry.queries.js';
 import { HistoryController } from './history/history.controller.js';
 import * as historyQueries from './history/history.queries.js';
 import { FeedHistory } from './history/feed-history.js';
-import { ReaderIndexModel } from './history/reader-index.projection.js';
+import { ReaderIndexModel } from './replay/reader-index.projection.js';
 import { ReaderHistory } from './history/reader-history.js';
 import { EntrySelector } from './entries/entry-selector.js';
 import * as labelCommands from './labels/label.commands.js';

@@ -16,8 +16,8 @@ import { evolveSubscription, type Subscription } from '../reader/subscription.js
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { FLAG_CHANGES } from '../reader/flags.js';
 import { markValueOf } from '../reader/marks.js';
-import { NetMarks } from './net-marks.js';
-import { type Pointer, ReaderIndexModel } from './reader-index.projection.js';
+import { NetMarks } from '../replay/net-marks.js';
+import { type Pointer, ReaderIndexModel } from '../replay/reader-index.projection.js';
 
 /** One source, from when it was added until it was deleted, if it was. */
 export interface SourcePeriod {
