@@ -8,6 +8,7 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
+  paused pollMinutes userAgent cookie
   limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
   private since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
 const PUBLIC = [
@@ -106,7 +107,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'PUT /source/{id}': [
       ...each(404, 'id', sources, { name: 'Mine', username: 'reader', password }),
       [404, { id: mine, category }],
-      [400, { id: mine, url: urls.lockedFeed }],
+      [422, { id: mine, url: urls.lockedFeed }],
       [200, { id: mine, name: 'Mine' }],
     ],
     'POST /source/{id}/refresh': each(404, 'id', sources),

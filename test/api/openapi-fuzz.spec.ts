@@ -114,12 +114,13 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'type kind correlationId': () => ['FeedFetched,EntryDiscovered'],
     'cursor c asOf': () => [''],
     limit: () => [1, 2],
+    'userAgent cookie': () => ['name=value', null],
+    pollMinutes: () => [30, null],
+    paused: () => [false, 'false'],
     quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
-    'private is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml': () => [
-      true,
-      'false',
-    ],
+    'private is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml':
+      () => [true, 'false'],
     'html text': () => ['<p>A draft'],
     headers: () => [{ Cookie: 'a=1' }],
     screenshot: () => [{ fullPage: true }],

@@ -13,6 +13,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   await unusedFeeds(feedlog, publisher);
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
+  await sourceControls(await feedlog.user('tuner'), publisher);
   await erasure(feedlog, publisher);
   await invitation(feedlog);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
@@ -61,6 +62,19 @@ async function retention(feedlog: Feedlog, publisher: Publisher) {
     });
     return (await feedlog.operator.list('/admin/events?type=PruneVetoed')).length > 0;
   });
+}
+
+async function sourceControls(user: User, publisher: Publisher) {
+  const { id } = await user.ok('POST', '/source', { url: publisher.feed(posts(1, 2)).url, pollMinutes: 30 });
+  const url = publisher.feed(posts(2, 3)).url;
+  for (const changes of [
+    { paused: true },
+    { paused: false },
+    { url, userAgent: 'Reader/1' },
+    { cookie: 'a=1' },
+    { paused: true },
+  ])
+    await user.ok('PUT', `/source/${id}`, changes);
 }
 
 async function erasure(feedlog: Feedlog, publisher: Publisher) {

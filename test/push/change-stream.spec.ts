@@ -78,6 +78,14 @@ it('ends with its own token, and with no other', async () => {
   }
 });
 
+it('ends when the operator disables the account', async () => {
+  const user = await feedlog.user();
+  const listener = await listen(user);
+  await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { disabled: true });
+  await listener.ended;
+  expect((await user.get('/changes/stream')).status).toBe(401);
+});
+
 it("refuses a user's 101st stream until one is closed", async () => {
   const user = await feedlog.user();
   expect((await user.send('HEAD', '/changes/stream')).status).toBe(200);

@@ -6,6 +6,7 @@ import * as closingCommands from './registry/closing.commands.js';
 import { FeedFinder } from './registry/feed-finder.js';
 import * as historyQueries from './feed/feed-history.queries.js';
 import { FeedRegistry } from './registry/feed-registry.js';
+import * as stateQueries from './registry/feed-state.queries.js';
 import * as feedCommands from './registry/feed.commands.js';
 import { FeedsModel } from './feed/feed.projection.js';
 import * as queries from './feed/feed.queries.js';
@@ -53,6 +54,7 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     IconFinder,
     IconKeys,
     Icons,
+    ...handlersIn(stateQueries),
     ...handlersIn(iconQueries),
     Poller,
     Scheduler,

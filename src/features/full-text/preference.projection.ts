@@ -23,7 +23,8 @@ export interface PreferenceDoc extends FullTextPreference {
 @Injectable()
 export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   readonly name = 'full-text-asks';
-  readonly types = ['SourceAdded', 'SourceChanged', 'SourceRemoved', 'AccountErased'] as const;
+  override readonly version = 2;
+  readonly types = ['SourceAdded', 'SourceStarted', 'SourceChanged', 'SourceRemoved', 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
   protected readonly schema = new Schema<PreferenceDoc>({
     _id: String,
@@ -33,7 +34,7 @@ export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   });
 
   protected idsOf({ type, data }: Handled): string[] {
-    return type === 'AccountErased' || (type === 'SourceAdded' && !data.processing)
+    return type === 'AccountErased' || ((type === 'SourceAdded' || type === 'SourceStarted') && !data.processing)
       ? []
       : [`${data.user}:${data.feed}`];
   }
@@ -49,7 +50,7 @@ export class PreferencesModel extends CachedReadModel<PreferenceDoc, Handled> {
   ): PreferenceDoc | undefined {
     const { type, data, position } = event;
     if (type === 'AccountErased') return undefined;
-    const stages = type === 'SourceRemoved' ? null : (data.processing ?? null);
+    const stages = type === 'SourceRemoved' || data.stopped ? null : (data.processing ?? null);
     if (isDeepStrictEqual(stages, preference?.changes.at(-1)?.stages ?? null)) return preference;
     const changes = [...(preference?.changes ?? []), { position, stages }].slice(-KEPT_CHANGES);
     return { _id, user: data.user, feed: data.feed, changes };

@@ -10,7 +10,7 @@ import { Conflict, Invalid, Unprocessable } from '../../platform/primitives/prob
 import { CreateCategory } from '../reading/sources/category.commands.js';
 import { ImportOpml } from '../reading/sources/opml.commands.js';
 import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/subscriptions/subscription.contract.js';
-import { AddSource, ChangeSource, RemoveSource } from '../reading/sources/source.commands.js';
+import { AddSource, RemoveSource } from '../reading/sources/source.commands.js';
 import { ExportOpml } from '../reading/sources/source.queries.js';
 import { ListCategories } from '../reading/entries/unread.queries.js';
 import {
@@ -29,6 +29,7 @@ import { Settings } from '../../platform/config/settings.js';
 import { publicUrl } from '../../platform/http/origin.js';
 import { ListArrivals } from '../reading/entries/arrival.queries.js';
 import { OVER_QUOTA } from '../accounts/account/storage.contract.js';
+import { ChangeSource } from '../reading/sources/change-source.commands.js';
 
 @ReaderApi
 @Controller('reader/api/0/subscription')

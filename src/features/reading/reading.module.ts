@@ -32,6 +32,7 @@ import * as dataQueries from './export/reader-data.queries.js';
 import { Readers } from './reader/readers.js';
 import * as savedPageCommands from './entries/saved-page.commands.js';
 import { SubscribedFeeds } from './subscriptions/subscribed-feeds.js';
+import * as changeCommands from './sources/change-source.commands.js';
 import * as sourceCommands from './sources/source.commands.js';
 import * as confirmationCommands from './sources/source-confirmation.commands.js';
 import * as sourceQueries from './sources/source.queries.js';
@@ -69,7 +70,7 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     EntryKeeper,
     EntrySelector,
     ...handlersIn(labelCommands, labelQueries, undoCommands),
-    ...handlersIn(categoryCommands, sourceCommands, opmlCommands, markCommands, savedPageCommands),
+    ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),
     ...handlersIn(changesQueries, historyQueries, dataQueries),
   ],

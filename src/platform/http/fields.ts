@@ -6,15 +6,15 @@ export const flag = z.union([z.boolean(), z.enum(['true', 'false']).transform((t
   error: 'must be true or false',
 });
 
-/** A whole number from 1 to `max`, also as digits. */
-function upTo(max: number): z.ZodType<number> {
+/** A whole number from `min` to `max`, also as digits. */
+export function wholeNumber(min: number, max: number): z.ZodType<number> {
   return z.preprocess(
     (value) => (typeof value === 'string' && /^\d+$/.test(value) ? Number(value) : value),
-    z.int('must be a whole number').min(1, 'must be at least 1').max(max, `must be at most ${max}`),
+    z.int('must be a whole number').min(min, `must be at least ${min}`).max(max, `must be at most ${max}`),
   );
 }
 
-export const positiveInt = upTo(Number.MAX_SAFE_INTEGER);
+export const positiveInt = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 
 /** Text that a person typed: trimmed, not empty, and storable as it is. */
 export function text(maxLength: number): z.ZodString {
@@ -41,7 +41,7 @@ export const givenTime = z.preprocess(
 );
 
 export const pageQuery = z.object({
-  limit: upTo(1000).default(50).describe('At most 1,000; 50 by default.'),
+  limit: wholeNumber(1, 1000).default(50).describe('At most 1,000; 50 by default.'),
   cursor: z.string().max(1000).optional().describe('The `next` of the page before.'),
 });
 

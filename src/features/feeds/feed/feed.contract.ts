@@ -3,7 +3,9 @@ import type { EventRef } from '../../../platform/event-log/event.js';
 import type { FormerNames } from '../../../platform/primitives/former-names.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import type { FeedDetails } from '../parsing/feed-document.js';
+import type { Credentials } from './credentials.js';
 
+export { type CredentialChanges, type Credentials, credentialsElsewhere, mergeCredentials } from './credentials.js';
 export { imageTypeOf } from '../parsing/image-types.js';
 export { type EntryBody, type EntryProcessing, UNPROCESSED } from './entry-body.js';
 export { parseFeedAddress } from './feed-address.js';
@@ -30,11 +32,6 @@ export function entriesFilter(feed: number, seqs: Ranges = [[1, SEQUENCES - 1]])
   };
 }
 
-export interface Credentials {
-  username: string;
-  password: string;
-}
-
 export interface FeedAddress {
   url: string;
   credentials: Credentials | null;
@@ -47,6 +44,9 @@ export interface SubscriptionStart {
   feed: number;
   url: string;
   private: boolean;
+  userAgent?: string;
+  /** The feed's last sequence. */
+  head: number;
   /** No fetch has succeeded for the subscriber yet, so all entries are hidden. */
   pending?: true;
   /** The entries that the publisher no longer lists. */

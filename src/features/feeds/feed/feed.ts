@@ -161,8 +161,9 @@ function remember(feed: Feed, { seq, identity }: { seq: number; identity: string
 
 /** For a subscriber for whom a fetch has just succeeded. */
 export function subscriptionStartOf(state: Feed): SubscriptionStart {
-  const { feed, url, credentials, offered, offeredHead, fetchRevision } = state;
-  return { feed, url, private: credentials !== null, hidden: subtract(upTo(offeredHead), offered), fetchRevision };
+  const { feed, url, credentials, offered, offeredHead, fetchRevision, head } = state;
+  const hidden = subtract(upTo(offeredHead), offered);
+  return { feed, url, private: credentials !== null, userAgent: credentials?.userAgent, head, hidden, fetchRevision };
 }
 
 /** For a subscriber who has had no fetch. The source is pending, unless the feed has no past to keep from them. */

@@ -4,6 +4,7 @@ import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { Outbound, type OutboundResponse } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import { credentialsElsewhere, requestFor } from '../feed/credentials.js';
 import type { Feed } from '../feed/feed.js';
 import { imageTypeIn } from './image-type.js';
 import type { pageIcons } from './page-icons.js';
@@ -84,9 +85,16 @@ export class IconFinder {
       return undefined;
     }
     try {
-      const credentials = origin === new URL(feed.url).origin ? feed.credentials : null;
+      const credentials =
+        origin === new URL(feed.url).origin ? feed.credentials : credentialsElsewhere(feed.credentials);
       const wantsBody = (status: number): boolean => status === 200;
-      const request = { url, credentials, headers: { accept }, maxBytes, timeoutMs: TIMEOUT_MS, wantsBody, signal };
+      const request = {
+        ...requestFor(url, credentials, { accept }),
+        maxBytes,
+        timeoutMs: TIMEOUT_MS,
+        wantsBody,
+        signal,
+      };
       const response = await this.outbound.request(request);
       search.isInconclusive ||= response.status === 429 || response.status >= 500;
       return response.status === 200 ? response : undefined;

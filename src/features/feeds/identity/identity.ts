@@ -124,6 +124,11 @@ export class KnownIdentities {
   }
 }
 
+export function entriesIn({ seqs, rows }: IdentityRows): KnownEntry[] {
+  const bytes = Buffer.from(rows.buffer, rows.byteOffset, rows.length);
+  return seqs.map((seq, row) => entryAt(bytes, row * IDENTITY_BYTES, seq));
+}
+
 function entryAt(rows: Buffer, at: number, seq: number): KnownEntry {
   const hex = rows.toString('hex', at, at + DATE_AT);
   const field = (index: number): string => hex.slice(index * HASH_BYTES * 2, (index + 1) * HASH_BYTES * 2);

@@ -5,6 +5,7 @@ import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
 import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import { requestFor } from '../feed/credentials.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../diff/diff-feed.js';
 import type { DiffOutcome, Known } from '../diff/feed-diff.js';
@@ -61,9 +62,7 @@ export class FeedFetcher {
   ): Promise<OutboundResponse> {
     const response = await this.outbound
       .request({
-        url,
-        credentials,
-        headers: { accept: ACCEPT, ...validators },
+        ...requestFor(url, credentials, { accept: ACCEPT, ...validators }),
         maxBytes: MAX_BYTES,
         timeoutMs: FETCH_TIMEOUT_MS,
         wantsBody: (status) => status < 400,
@@ -78,7 +77,7 @@ export class FeedFetcher {
     const hint =
       status !== 401
         ? ''
-        : credentials
+        : credentials?.username !== undefined
           ? ' It refused the username and password.'
           : ' It needs a username and password.';
     throw new FeedFailure(

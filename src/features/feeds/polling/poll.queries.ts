@@ -10,7 +10,8 @@ const PAUSED = `Polling is paused, because the account has reached its storage q
 /** For some feeds that `user` subscribes to. */
 export class GetPollTimes extends Query<Map<number, PollTimes>> {
   constructor(
-    readonly feeds: number[],
+    /** The user's `pollMinutes`, by feed. */
+    readonly intervals: Map<number, number | null | undefined>,
     readonly user: string,
   ) {
     super();
@@ -24,9 +25,9 @@ export class GetPollTimesHandler implements IQueryHandler<GetPollTimes> {
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ feeds, user }: GetPollTimes): Promise<Map<number, PollTimes>> {
-    const times = await this.rows.times(feeds);
-    const paused = await this.pausedAmong(feeds, user).catch((error: unknown) => {
+  async execute({ intervals, user }: GetPollTimes): Promise<Map<number, PollTimes>> {
+    const times = await this.rows.times(intervals);
+    const paused = await this.pausedAmong([...intervals.keys()], user).catch((error: unknown) => {
       // Reading must not depend on the quotas' read models.
       if (error instanceof Unavailable) return [];
       throw error;

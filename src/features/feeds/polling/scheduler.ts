@@ -18,7 +18,7 @@ import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
 import { FETCH_TIMEOUT_MS, pausedReason } from './feed-fetcher.js';
 import { newRow, PollRows } from './schedule/poll-rows.js';
-import { dueTime, type PollRow } from './schedule/poll-state.js';
+import { dueTime, plannedTime, type PollRow } from './schedule/poll-state.js';
 import { type Poll, type PollOutcome, Poller } from './poller.js';
 import { StartSources } from './start-sources.commands.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
@@ -111,7 +111,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       }
       const polled = await this.poll(row, { ...options, cause, signal }, pending);
       const { outcome, discovered, state, addressLost } = polled;
-      return [release(polled), { outcome, discovered, error: state.error, addressLost }];
+      return [release(row, polled), { outcome, discovered, error: state.error, addressLost }];
     });
   }
 
@@ -123,7 +123,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     const dueAt = Math.max(dueTime(row, this.cooldownMs), await this.rows.pausedUntil(row));
     if (dueAt > Date.now()) return { dueAt };
     try {
-      return release(await this.poll(row, { cause: ownCause(randomUUID()), signal, background: true }));
+      return release(row, await this.poll(row, { cause: ownCause(randomUUID()), signal, background: true }));
     } catch (error) {
       if (error instanceof StreamErased) return 'delete';
       if (error instanceof OverQuota) return { dueAt: NEVER, set: { overQuota: true } };
@@ -157,6 +157,6 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
   }
 }
 
-function release({ state, host }: PollOutcome): Release<PollRow> {
-  return { dueAt: state.plannedAt, set: { state, group: host } };
+function release(row: PollRow, { state, host }: PollOutcome): Release<PollRow> {
+  return { dueAt: plannedTime({ ...row, state }), set: { state, group: host } };
 }

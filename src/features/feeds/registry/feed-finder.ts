@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+import { credentialsElsewhere, mergeCredentials } from '../feed/credentials.js';
 import { NONE_KNOWN } from '../diff/feed-diff.js';
 import { Injectable } from '@nestjs/common';
 import type { Cause } from '../../../platform/event-log/event.js';
@@ -40,8 +42,12 @@ export class FeedFinder {
       return await this.feedAtOrLinkedFrom(cause, user, address);
     } catch (error) {
       if (!(error instanceof FeedFailure)) throw error;
-      // A password is never sent in the clear on a guess.
-      if (schemeGuessed && lacksTls(error) && !address.credentials) {
+      // A password or a cookie is never sent in the clear on a guess.
+      if (
+        schemeGuessed &&
+        lacksTls(error) &&
+        isDeepStrictEqual(address.credentials, credentialsElsewhere(address.credentials))
+      ) {
         return this.find(cause, user, { ...address, url: address.url.replace(/^https:/, 'http:') }, false);
       }
       throw new Unprocessable(`url: no feed can be read there. ${error.message}`);
@@ -137,8 +143,11 @@ export class FeedFinder {
 function addressFrom(typed: FeedAddress, written: string): FeedAddress | undefined {
   const address = parseFeedAddress(written);
   if ('invalid' in address) return undefined;
-  const credentials = new URL(address.url).origin === new URL(typed.url).origin ? typed.credentials : null;
-  return { url: address.url, credentials: address.credentials ?? credentials };
+  const credentials =
+    new URL(address.url).origin === new URL(typed.url).origin
+      ? typed.credentials
+      : credentialsElsewhere(typed.credentials);
+  return { url: address.url, credentials: mergeCredentials(credentials, address.credentials) };
 }
 
 function isOverloaded({ status }: FeedFailure): boolean {

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import pLimit from 'p-limit';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import type { Caller } from '../../../platform/http/access.js';
+import { PollRows } from '../polling/schedule/poll-rows.js';
 import { FeedFinder } from './feed-finder.js';
 import { FeedRegistry } from './feed-registry.js';
 import type { Credentials, FeedAddress, SubscriptionStart } from '../feed/feed.contract.js';
@@ -94,7 +96,7 @@ export class ReplaceFeedHandler implements ICommandHandler<ReplaceFeed> {
   }
 }
 
-/** Only for a private feed of the caller's. */
+/** Only for a private feed of the caller's. Its next poll is unconditional, since it may now get another document. */
 export class ChangeFeedCredentials extends Command<void> {
   constructor(
     readonly caller: Caller,
@@ -107,11 +109,17 @@ export class ChangeFeedCredentials extends Command<void> {
 
 @CommandHandler(ChangeFeedCredentials)
 export class ChangeFeedCredentialsHandler implements ICommandHandler<ChangeFeedCredentials> {
-  constructor(private readonly aggregates: Aggregates) {}
+  constructor(
+    private readonly aggregates: Aggregates,
+    private readonly rows: PollRows,
+  ) {}
 
   async execute({ caller, feed, credentials }: ChangeFeedCredentials): Promise<void> {
-    await this.aggregates.decide(feedAggregate, feedStream(feed), caller, (): FeedEvent[] => [
-      { type: 'FeedCredentialsChanged', data: { feed, credentials } },
-    ]);
+    const { events } = await this.aggregates.decide(feedAggregate, feedStream(feed), caller, (state): FeedEvent[] =>
+      isDeepStrictEqual(state.credentials, credentials)
+        ? []
+        : [{ type: 'FeedCredentialsChanged', data: { feed, credentials } }],
+    );
+    if (events.length > 0) await this.rows.forgetValidators(feed);
   }
 }

@@ -14,6 +14,7 @@ import {
 } from '../../../platform/primitives/ranges.js';
 import { headAt } from '../entries/as-of.js';
 import { type EntrySet, type ReaderEvent, RELEASING_TYPES } from '../reader/reader.events.js';
+import { isCurrent } from '../reader/subscription.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import type { Prune } from '../../feeds/feed/pruning.events.js';
 
@@ -49,7 +50,8 @@ export const FIRST_KEY: ChangeKey = [CATEGORIES, 0];
 /** The changes that come from the user's own events. */
 interface OwnChanges {
   categories: Set<number>;
-  removals: Change[];
+  /** By source. */
+  removals: Map<string, Change>;
   /** Feeds whose source was changed. */
   changed: Set<number>;
   /** Feeds whose source was removed. */
@@ -75,12 +77,14 @@ export function* changesIn(
   yield* ascending([...own.categories, ...(since === 0 ? categories : [])])
     .map((category): Change => ({ key: [CATEGORIES, category], kind: 'category', category }))
     .filter(isLater);
-  yield* own.removals.filter(isLater);
+  // A source may lose one of its feeds and keep others.
+  const sources = new Set(syncedFeeds.map(({ subscription }) => subscription.source));
+  yield* [...own.removals].flatMap(([source, removal]) => (!sources.has(source) && isLater(removal) ? removal : []));
 
   const feeds = ascending([...subscribedFeeds.keys(), ...Object.keys(own.released).map(Number)]);
   for (const feed of feeds) {
     const [subscribed, key] = [subscribedFeeds.get(feed), [SOURCES, feed] as ChangeKey];
-    if (!subscribed?.subscription.source || !isLater({ key })) continue;
+    if (!subscribed || !isCurrent(subscribed.subscription) || !isLater({ key })) continue;
     if (own.changed.has(feed) || Math.max(subscribed.subscription.addedAt, subscribed.feed.changedAt) > since)
       yield { key, kind: 'source', subscribed };
   }
@@ -127,7 +131,7 @@ function newOrEditedEntries(
 function ownChangesIn(events: Stamped<ReaderEvent>[]): OwnChanges {
   const own: OwnChanges = {
     categories: new Set(),
-    removals: [],
+    removals: new Map(),
     changed: new Set(),
     unsubscribed: new Set(),
     flagged: {},
@@ -141,7 +145,9 @@ function ownChangesIn(events: Stamped<ReaderEvent>[]): OwnChanges {
     } else if (!('source' in data)) {
       own.categories.add(data.category);
     } else if (type === 'SourceRemoved') {
-      own.removals.push({ key: [REMOVED_SOURCES, revision], kind: 'removedSource', source: data.source });
+      // Deleting a source is one event for each of its feeds.
+      own.removals.delete(data.source);
+      own.removals.set(data.source, { key: [REMOVED_SOURCES, revision], kind: 'removedSource', source: data.source });
       own.unsubscribed.add(data.feed);
     } else if (type === 'SourceChanged') {
       own.changed.add(data.feed);

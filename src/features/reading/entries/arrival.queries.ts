@@ -109,13 +109,13 @@ export class GetLatestArrivalsHandler implements IQueryHandler<GetLatestArrivals
   constructor(private readonly subscribedFeeds: SubscribedFeeds) {}
 
   async execute({ user }: GetLatestArrivals): Promise<Map<string | null, number | undefined>> {
-    const subscribedFeeds = await this.subscribedFeeds.of(user);
-    return new Map(
-      subscribedFeeds.map((subscribed) => {
-        const last = lastEntry(subscribed.timeline);
-        return [subscribed.subscription.source, last > 0 ? arrivalTimes(subscribed)(last) : undefined];
-      }),
-    );
+    const latest = new Map<string | null, number | undefined>();
+    for (const subscribed of await this.subscribedFeeds.of(user)) {
+      const { source, stopped } = subscribed.subscription;
+      const last = Math.min(lastEntry(subscribed.timeline), stopped?.head ?? Infinity);
+      if (last > 0) latest.set(source, Math.max(latest.get(source) ?? 0, arrivalTimes(subscribed)(last)));
+    }
+    return latest;
   }
 }
 

@@ -26,7 +26,7 @@ export class CountUnreadHandler implements IQueryHandler<CountUnread> {
       if (source === null) continue;
       const count = unreadIn(subscribed);
       unread.total += count;
-      unread.sources[source] = count;
+      unread.sources[source] = (unread.sources[source] ?? 0) + count;
       if (category !== null) unread.categories[category] = (unread.categories[category] ?? 0) + count;
     }
     return unread;

@@ -19,6 +19,7 @@ export function publicReaderData(event: ReaderEvent, feed?: number): object {
     case 'SourceChanged':
       return { source: data.source, ...shownOptions(data) };
     case 'SourceStarted':
+      return { source: data.source, ...(data.resumes && { ...shownOptions(data), paused: false }) };
     case 'SourceRemoved':
       return { source: data.source };
     case 'CategoryCreated':
@@ -46,8 +47,9 @@ export function publicMarkData({ data }: MarkEvent): object {
   };
 }
 
-function shownOptions({ name, category, processing }: SourceOptions): object {
-  return { name, category, ...(processing && { fullText: true, stages: processing }) };
+function shownOptions({ name, category, processing, pollMinutes, userAgent, stopped }: SourceOptions): object {
+  const controls = { pollMinutes, userAgent, ...(stopped && { [stopped.why]: true }) };
+  return { name, category, ...(processing && { fullText: true, stages: processing }), ...controls };
 }
 
 /** Undefined for a feed's registration and the processing of its entries, which may have been another user's doing. */

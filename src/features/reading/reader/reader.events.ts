@@ -16,6 +16,11 @@ export interface SourceOptions {
   category: number | null;
   /** The stages to run on each new entry's full text. Missing or null for no full text. */
   processing?: string[] | null;
+  pollMinutes?: number | null;
+  /** A copy of the one in the feed's credentials, which no answer reads. */
+  userAgent?: string | null;
+  /** The user gets no entry after `head`, because the source is paused or has moved on to another feed. */
+  stopped?: { why: 'paused' | 'moved'; head: number } | null;
 }
 
 interface OfSource {
@@ -24,7 +29,9 @@ interface OfSource {
   feed: number;
 }
 
-type Start = OfSource & SourceOptions & { url: string; hidden: Ranges; fetchRevision: number; pending?: true };
+/** A start that `resumes` a stopped subscription adds to its entries, and keeps all their flags. */
+type Start = OfSource &
+  SourceOptions & { url: string; hidden: Ranges; fetchRevision: number; pending?: true; resumes?: true };
 
 /** A `pending` source has every entry hidden, until a fetch succeeds for it and a `SourceStarted` follows. */
 export type SourceAdded = Event<'SourceAdded', Start>;

@@ -4,8 +4,10 @@ import type { PendingSource, SubscriptionStart } from '../../feeds/feed/feed.con
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
 import type { ReaderEvent, SourceAdded, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
-import type { Subscription } from './subscription.js';
+import { subtract, union } from '../../../platform/primitives/ranges.js';
+import { isCurrent, optionsOf, type Subscription } from './subscription.js';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
+import { keptEntries } from './marks.js';
 
 const MAX_CATEGORIES = 2000;
 export const MAX_SOURCES = 20_000;
@@ -30,8 +32,18 @@ export function alreadySubscribed(): Conflict {
 
 export function sourceIn<S extends Subscription>(subscriptions: Iterable<S>, source: string): S & { source: string } {
   for (const subscription of subscriptions)
-    if (subscription.source === source) return subscription as S & { source: string };
+    if (subscription.source === source && isCurrent(subscription)) return subscription as S & { source: string };
   throw noSuchSource();
+}
+
+/** The source's subscriptions: to its present feed, and to any former ones. */
+export function subscriptionsOf({ subscriptions }: Reader, source: string): Subscription[] {
+  return [...subscriptions.values()].filter((subscription) => subscription.source === source);
+}
+
+export function subscribesTo({ subscriptions }: Reader, feed: number): boolean {
+  const subscription = subscriptions.get(feed);
+  return subscription !== undefined && isCurrent(subscription);
 }
 
 export function checkCategory({ categories }: Reader, category: number | null | undefined): void {
@@ -97,17 +109,18 @@ export function deleteCategory(reader: Reader, { user, category }: { user: strin
   ];
 }
 
-export interface NewSource extends SourceOptions {
+export interface NewSource extends Omit<SourceOptions, 'stopped' | 'userAgent'> {
   source: string;
+  paused?: boolean;
   start: SubscriptionStart;
 }
 
 export function addSource(reader: Reader, user: string, source: NewSource): ReaderEvent[] {
-  if (reader.subscriptions.get(source.start.feed)?.source) throw alreadySubscribed();
+  if (subscribesTo(reader, source.start.feed)) throw alreadySubscribed();
   checkCategory(reader, source.category);
   checkRoom(reader, { sources: 1 });
   if (source.processing) checkFullTextRoom(reader);
-  return [added(user, source)];
+  return [added(reader, user, source)];
 }
 
 export interface Import {
@@ -122,7 +135,7 @@ export function importSources(reader: Reader, { user, folders, sources }: Import
   const ids = new Map([...reader.categories].map(([id, name]) => [name, id]));
   const taken = new Set(ids.values());
   const created = [...folders].filter(([name]) => !ids.has(name));
-  const fresh = sources.filter(({ start }) => !reader.subscriptions.get(start.feed)?.source);
+  const fresh = sources.filter(({ start }) => !subscribesTo(reader, start.feed));
   checkRoom(reader, { categories: created.length, sources: fresh.length });
   checkFullTextRoom(reader, fresh.filter(({ processing }) => processing).length);
   return [
@@ -133,63 +146,83 @@ export function importSources(reader: Reader, { user, folders, sources }: Import
       return { type: 'CategoryCreated', data: { user, category, name } };
     }),
     ...fresh.map(({ folder, ...source }) =>
-      added(user, { ...source, category: (folder !== null && ids.get(folder)) || null }),
+      added(reader, user, { ...source, category: (folder !== null && ids.get(folder)) || null }),
     ),
   ];
 }
 
-export function changeSource(
-  reader: Reader,
-  user: string,
-  source: string,
-  changes: Partial<SourceOptions> & ProcessingOptions,
-): ReaderEvent[] {
-  const subscription = sourceIn(reader.subscriptions.values(), source);
-  checkCategory(reader, changes.category);
-  const processing = processingAfter(subscription.processing ?? null, changes);
-  if (processing && !subscription.processing) checkFullTextRoom(reader);
-  return changed(user, subscription, { ...changes, processing });
-}
-
 export function removeSource(reader: Reader, user: string, source: string): ReaderEvent[] {
-  return [
-    { type: 'SourceRemoved', data: { user, source, feed: sourceIn(reader.subscriptions.values(), source).feed } },
-  ];
+  const subscriptions = subscriptionsOf(reader, source);
+  if (subscriptions.length === 0) throw noSuchSource();
+  return subscriptions.map(({ feed }) => ({ type: 'SourceRemoved', data: { user, source, feed } }));
 }
 
 type SourceMove = PendingSource & { feed: number; start: SubscriptionStart; newSource: string };
 
 /** Starts a pending source. If `start` is in another feed, `newSource` takes the source's place there. */
 export function startSource(reader: Reader, move: SourceMove): ReaderEvent[] {
-  return reader.subscriptions.get(move.feed)?.pendingUrl ? moveSource(reader, move) : [];
+  const subscription = reader.subscriptions.get(move.feed);
+  return subscription?.pendingUrl && !subscription.stopped ? moveSource(reader, move) : [];
 }
 
-/** Begins a source again at `start`, with the options that it has. */
+/** Begins a source again at `start`, with the options that it has. One that has entries in former feeds keeps its id. */
 export function moveSource(reader: Reader, { user, source, feed, start, newSource }: SourceMove): ReaderEvent[] {
   const subscription = reader.subscriptions.get(feed);
-  if (subscription?.source !== source) return [];
-  const { name, category, processing } = subscription;
-  const options = { start, name, category, processing };
-  if (start.feed === feed) return [{ ...added(user, { ...options, source }), type: 'SourceStarted' }];
-  const removed = removeSource(reader, user, source);
-  if (reader.subscriptions.get(start.feed)?.source) return removed;
-  return [...removed, added(user, { ...options, source: newSource })];
+  if (subscription?.source !== source || !isCurrent(subscription)) return [];
+  const options = { ...optionsOf(subscription), start, paused: Boolean(subscription.stopped) };
+  if (start.feed === feed) return [{ ...added(reader, user, { ...options, source }), type: 'SourceStarted' }];
+  if (subscribesTo(reader, start.feed)) return removeSource(reader, user, source);
+  const id = subscriptionsOf(reader, source).length > 1 ? source : newSource;
+  return [{ type: 'SourceRemoved', data: { user, source, feed } }, added(reader, user, { ...options, source: id })];
 }
 
-function added(
-  user: string,
-  { start: { feed, url, hidden, fetchRevision, pending }, ...source }: NewSource,
-): SourceAdded {
-  return {
-    type: 'SourceAdded',
-    data: { user, ...source, feed, url, hidden, fetchRevision, ...(pending && { pending }) },
+/** If the feed is a former one of some source, its entries pass to this source with their flags. */
+export function added(reader: Reader, user: string, { source, start, paused, ...chosen }: NewSource): SourceAdded {
+  const { feed, url, head, fetchRevision, pending, userAgent } = start;
+  const before = reader.subscriptions.get(feed);
+  const stopped = paused ? stopAt(before, 'paused', head) : null;
+  const options = storedOptions({ ...chosen, userAgent, stopped });
+  const data = {
+    user,
+    source,
+    ...options,
+    feed,
+    url,
+    hidden: start.hidden,
+    fetchRevision,
+    ...(pending && { pending }),
   };
+  const resumed = before?.source &&
+    before.visible.length > 0 && { hidden: union(start.hidden, before.visible), resumes: true as const };
+  return { type: 'SourceAdded', data: { ...data, ...resumed } };
 }
 
-function changed(user: string, before: Subscription, changes: Partial<SourceOptions>): ReaderEvent[] {
+export function changed(user: string, before: Subscription, changes: Partial<SourceOptions>): ReaderEvent[] {
   const { source, feed } = before;
-  const { name = before.name, category = before.category, processing = before.processing } = changes;
-  const same = isDeepStrictEqual([name, category, processing], [before.name, before.category, before.processing]);
-  if (source === null || same) return [];
-  return [{ type: 'SourceChanged', data: { user, source, feed, name, category, processing } }];
+  const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  const options = storedOptions({ ...before, ...given });
+  if (source === null || isDeepStrictEqual(options, storedOptions(before))) return [];
+  return [{ type: 'SourceChanged', data: { user, source, feed, ...options } }];
+}
+
+/** An entry may have arrived since `head` was read. If the user has already marked it, the stop comes after it. */
+export function stopAt(
+  subscription: Subscription | undefined,
+  why: 'paused' | 'moved',
+  head: number,
+): SourceOptions['stopped'] {
+  if (!subscription) return { why, head };
+  const marked = union(subtract(subscription.visible, subscription.sets.unread), keptEntries(subscription));
+  return { why, head: Math.max(head, marked.at(-1)?.[1] ?? 0) };
+}
+
+/** Events leave out the controls that are not set. */
+function storedOptions(options: SourceOptions): SourceOptions {
+  const { name, category, processing, pollMinutes, userAgent, stopped } = optionsOf(options);
+  const controls = {
+    ...(pollMinutes && { pollMinutes }),
+    ...(userAgent && { userAgent }),
+    ...(stopped && { stopped }),
+  };
+  return { name, category, processing, ...controls };
 }

@@ -24,8 +24,7 @@ export interface Subscription extends SourceOptions {
   sets: Sets;
 }
 
-const ALL_SEQUENCES = upTo(SEQUENCES - 1);
-export const NO_SOURCE = { source: null, name: null, category: null, processing: null };
+export const NO_SOURCE = { source: null, ...optionsOf({ name: null, category: null }) };
 
 /** Gives a new object, or undefined when the user has nothing of the feed any more. */
 export function evolveSubscription(
@@ -34,9 +33,9 @@ export function evolveSubscription(
   feed: number,
 ): Subscription | undefined {
   if (isSourceStart(event)) {
-    const { source, name, category, fetchRevision, hidden, url, pending, processing = null } = event.data;
-    const entries = withNewEntries(before, subtract(ALL_SEQUENCES, hidden));
-    return { feed, source, name, category, processing, fetchRevision, ...entries, ...(pending && { pendingUrl: url }) };
+    const { source, fetchRevision, hidden, url, pending, stopped } = event.data;
+    const entries = withNewEntries(before, subtract(upTo(stopped?.head ?? SEQUENCES - 1), hidden));
+    return { feed, source, ...optionsOf(event.data), fetchRevision, ...entries, ...(pending && { pendingUrl: url }) };
   }
   // Saved pages have no source, so they stay as a former source's entries do: while a mark keeps them.
   if ('saved' in event.data) {
@@ -66,12 +65,14 @@ function withNewEntries(before: Subscription | undefined, entries: Ranges): Pick
 }
 
 function changedFields(
-  { feed, sets }: Subscription,
+  { feed, visible, sets }: Subscription,
   event: Exclude<SubscriptionEvent, SourceStart>,
 ): Partial<Subscription> {
   const { type, data } = event;
-  if (type === 'SourceChanged')
-    return { name: data.name, category: data.category, processing: data.processing ?? null };
+  if (type === 'SourceChanged') {
+    const arrived = (entries: Ranges): Ranges => (data.stopped ? intersect(entries, upTo(data.stopped.head)) : entries);
+    return { ...optionsOf(data), visible: arrived(visible), sets: { ...sets, unread: arrived(sets.unread) } };
+  }
   if (type === 'SourceRemoved') return NO_SOURCE;
   return { sets: withMark(sets, markValueOf(event), data.entries[feed] ?? []) };
 }
@@ -88,4 +89,18 @@ export function withFlags({ visible, sets }: Subscription, flags: Partial<Flags>
     if (value !== undefined) ranges = havingMark(sets, flag, value, ranges);
   }
   return ranges;
+}
+
+/** Every option, with null for those that are not set. */
+export function optionsOf(options: SourceOptions): Required<SourceOptions> {
+  const { name, category, processing = null, pollMinutes = null, userAgent = null, stopped = null } = options;
+  return { name, category, processing, pollMinutes, userAgent, stopped };
+}
+
+/**
+ * Whether this is the subscription to its source's present feed. A source whose address has changed also has one to each
+ * former feed, which holds the entries from there.
+ */
+export function isCurrent({ source, stopped }: Pick<Subscription, 'source' | 'stopped'>): boolean {
+  return source !== null && stopped?.why !== 'moved';
 }

@@ -71,7 +71,7 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
   ) {}
 
   async execute({ caller, list: opml }: ImportSources): Promise<ImportedSources> {
-    const before = await this.subscribedFeeds.of(caller.actor);
+    const before = await this.subscribedFeeds.current(caller.actor);
     const { rows, skipped } = newRows(
       opml,
       before.map(({ feed }) => feed.url),

@@ -5,16 +5,23 @@ import type { FeedErased } from '../../feeds/feed/feed.events.js';
 import { ForgetPolls, type SubscriberChange, UpdateSubscribers } from '../../feeds/polling/poll.commands.js';
 import { causedBy, type Recorded } from '../../../platform/event-log/event.js';
 import { LogSaga } from '../../../platform/sagas/log-saga.js';
-import type { SourceRemoved, SourceStart } from '../reader/reader.events.js';
+import type { SourceEvent } from '../reader/reader.events.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
 
-type Handled = SourceStart | SourceRemoved | AccountErased | FeedErased;
+type Handled = SourceEvent | AccountErased | FeedErased;
 
-/** Has a feed polled for as long as it has a subscriber, and confirms new sources in case their request was cut short. */
+/** Has a feed polled for as long as it has a subscriber who has not paused it, and confirms new sources in case their request was cut short. */
 @Injectable()
 export class PollingSaga extends LogSaga<Handled> {
   readonly name = 'polling';
-  readonly types = ['SourceAdded', 'SourceStarted', 'SourceRemoved', 'AccountErased', 'FeedErased'] as const;
+  readonly types = [
+    'SourceAdded',
+    'SourceStarted',
+    'SourceChanged',
+    'SourceRemoved',
+    'AccountErased',
+    'FeedErased',
+  ] as const;
 
   /** An erasure must not overtake the subscriptions that it ends. */
   protected override partitionOf(): string {
@@ -25,13 +32,10 @@ export class PollingSaga extends LogSaga<Handled> {
   protected commandsFor(events: Recorded<Handled>[]): ICommand[] {
     const changes: SubscriberChange[] = [];
     const erased = { users: [] as string[], feeds: [] as number[] };
-    for (const { type, data } of events) {
-      if (type === 'SourceAdded' || type === 'SourceStarted') {
-        const { user, feed, url, source, pending } = data;
-        changes.push({ user, feed, subscribed: true, url, pendingSource: pending && source });
-      } else if (type === 'SourceRemoved') changes.push({ user: data.user, feed: data.feed, subscribed: false });
-      else if (type === 'AccountErased') erased.users.push(data.user);
-      else erased.feeds.push(data.feed);
+    for (const event of events) {
+      if (event.type === 'AccountErased') erased.users.push(event.data.user);
+      else if (event.type === 'FeedErased') erased.feeds.push(event.data.feed);
+      else changes.push(subscriberChangeOf(event));
     }
     const added = events.filter((event) => event.type === 'SourceAdded');
     return [
@@ -47,4 +51,11 @@ export class PollingSaga extends LogSaga<Handled> {
       ...(changes.length < events.length ? [new ForgetPolls(erased.users, erased.feeds)] : []),
     ];
   }
+}
+
+function subscriberChangeOf({ type, data }: SourceEvent): SubscriberChange {
+  const { user, feed, source } = data;
+  if (type === 'SourceRemoved' || data.stopped) return { user, feed, subscribed: false };
+  const start = type !== 'SourceChanged' && { url: data.url, pendingSource: data.pending && source };
+  return { user, feed, subscribed: true, pollMinutes: data.pollMinutes, ...start };
 }

@@ -1,18 +1,15 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
-import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
-import { ChangeFeedCredentials, OpenFeed } from '../../feeds/registry/feed.commands.js';
-import { type Credentials, parseFeedAddress, type PollResult } from '../../feeds/feed/feed.contract.js';
-import { feedErased } from '../../feeds/feed/feed.events.js';
+import { OpenFeed } from '../../feeds/registry/feed.commands.js';
+import { mergeCredentials, parseFeedAddress, type PollResult } from '../../feeds/feed/feed.contract.js';
 import { RefreshFeed, RequestPolls } from '../../feeds/polling/poll.commands.js';
 import type { Caller } from '../../../platform/http/access.js';
-import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
+import { RateLimits } from '../../../platform/http/rate-limits.js';
 import { randomId } from '../../../platform/primitives/ids.js';
-import { Conflict, Invalid, NotFound } from '../../../platform/primitives/problems.js';
+import { Conflict, Invalid } from '../../../platform/primitives/problems.js';
 import {
   addSource,
   alreadySubscribed,
-  changeSource,
   checkCategory,
   checkFullTextRoom,
   checkRoom,
@@ -20,17 +17,11 @@ import {
   removeSource,
 } from '../reader/subscription.decisions.js';
 import { Readers } from '../reader/readers.js';
-import type { NewSourceBody, SourceChanges } from '../subscriptions/subscription.contract.js';
-import { nameOf, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import type { NewSourceBody } from '../subscriptions/subscription.contract.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
-import { decideWithAddresses } from './subscribing.js';
+import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS } from './subscribing.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
-
-const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
-
-function credentialsIn({ username, password }: SourceChanges): Credentials | null {
-  return username || password ? { username: username ?? '', password: password ?? '' } : null;
-}
 
 /** Fetches the feed first. Gives the new source's id. */
 export class AddSource extends Command<string> {
@@ -53,7 +44,7 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
   ) {}
 
   async execute({ caller, body }: AddSource): Promise<string> {
-    const { name = null, category = null } = body;
+    const { name = null, category = null, paused, pollMinutes } = body;
     const processing = processingAfter(null, body);
     const typed = parseFeedAddress(body.url);
     if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
@@ -67,74 +58,25 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
 
     await this.commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
-    const credentials = credentialsIn(body) ?? typed.credentials;
+    const credentials = mergeCredentials(typed.credentials, credentialsIn(body));
     const start = await this.commands.execute(
       new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed),
     );
     const source = randomId('s');
-    try {
-      const { readers, subscribedFeeds } = this;
-      await decideWithAddresses({ readers, subscribedFeeds }, caller, [start], (reader, user, addresses) => {
-        if (addresses.includes(start.url)) throw alreadySubscribed();
-        return addSource(reader, user, { source, start, name, category, processing });
-      });
-    } catch (error) {
-      const refused = error instanceof Conflict || error instanceof NotFound;
-      if (refused && start.private) await this.erasures.begin(caller, feedErased(start.feed));
-      else if (refused) await this.commands.execute(new DiscardNewFeeds(caller, [start.feed]));
-      throw error;
-    }
+    const { readers, subscribedFeeds, commands } = this;
+    await decideWithAddresses({ readers, subscribedFeeds }, caller, [start], (reader, user, addresses) => {
+      if (addresses.includes(start.url)) throw alreadySubscribed();
+      return addSource(reader, user, { source, start, name, category, processing, paused, pollMinutes });
+    }).catch(discardIfRefused({ commands, erasures: this.erasures }, caller, start));
     const added = { user: caller.actor, source, feed: start.feed, url: start.url };
     const [confirmed = source] = await this.commands.execute(new ConfirmSources(caller, [added]));
-    if (confirmed !== source) await this.commands.execute(new RefreshSource(caller, confirmed));
+    if (confirmed !== source && !paused) await this.commands.execute(new RefreshSource(caller, confirmed));
     return confirmed;
   }
 
   /** Two feeds can have one address: a private one and a public one, or one that moved to where another is. */
   private async refuseKnown({ actor }: Caller, url: string): Promise<void> {
-    if ((await this.subscribedFeeds.of(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
-  }
-}
-
-export class ChangeSource extends Command<void> {
-  constructor(
-    readonly caller: Caller,
-    readonly source: string,
-    readonly changes: SourceChanges,
-  ) {
-    super();
-  }
-}
-
-@CommandHandler(ChangeSource)
-export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
-  constructor(
-    private readonly readers: Readers,
-    private readonly subscribedFeeds: SubscribedFeeds,
-    private readonly commands: CommandBus,
-  ) {}
-
-  async execute({ caller, source, changes }: ChangeSource): Promise<void> {
-    const subscribed = await this.subscribedFeeds.one(caller.actor, source);
-    const { feed, subscription } = subscribed;
-    // A client that sends back the feed's own title has not chosen a name, so the source still follows the title.
-    if (subscription.name === null && changes.name === nameOf(subscribed)) changes = { ...changes, name: undefined };
-    const credentials = credentialsIn(changes);
-    if (changes.url !== undefined && changes.url !== feed.url) {
-      throw new Invalid('url: cannot change. Subscribe to the new address, and delete this source');
-    }
-    if (credentials && feed.owner === null) {
-      throw new Invalid(
-        'username: this feed is shared with other readers. Delete the source, and subscribe again with the password',
-      );
-    }
-    if (credentials && (changes.username === undefined || changes.password === undefined)) {
-      throw new Invalid('username, password: send both, as they replace the stored pair');
-    }
-    await this.readers.decide(caller, (reader, user) => changeSource(reader, user, source, changes));
-    if (!credentials) return;
-    await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, credentials));
-    if (feed.failure) await this.commands.execute(new RequestPolls([feed._id], true));
+    if ((await this.subscribedFeeds.current(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
   }
 }
 
@@ -174,6 +116,7 @@ export class RefreshSourceHandler implements ICommandHandler<RefreshSource> {
 
   async execute({ caller, source }: RefreshSource): Promise<PollResult> {
     const { feed, subscription } = await this.subscribedFeeds.one(caller.actor, source);
+    if (subscription.stopped) throw new Conflict('source: is paused. To resume it, send `paused: false`');
     const pending = subscription.pendingUrl ? { user: caller.actor, source } : undefined;
     return this.commands.execute(new RefreshFeed(caller, feed._id, feed.url, pending));
   }
@@ -193,8 +136,7 @@ export class RefreshAllSourcesHandler implements ICommandHandler<RefreshAllSourc
   ) {}
 
   async execute({ caller }: RefreshAllSources): Promise<void> {
-    await this.commands.execute(
-      new RequestPolls((await this.subscribedFeeds.of(caller.actor)).map(({ feed }) => feed._id)),
-    );
+    const active = (await this.subscribedFeeds.of(caller.actor)).filter(({ subscription }) => !subscription.stopped);
+    await this.commands.execute(new RequestPolls(active.map(({ feed }) => feed._id)));
   }
 }

@@ -5,9 +5,10 @@ import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import { CountUnread } from '../entries/unread.queries.js';
 import { ownName } from '../subscriptions/subscription.projection.js';
+import { isCurrent } from '../reader/subscription.js';
 import { pageByName } from './name-paging.js';
 import type { Category, Source } from '../subscriptions/subscription.contract.js';
-import { nameOf, type Scope, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+import { nameOf, type Scope, SubscribedFeeds, unreadIn } from '../subscriptions/subscribed-feeds.js';
 import { writeOpml } from '../../feeds/opml/opml.contract.js';
 import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { GetPollTimes } from '../../feeds/polling/poll.queries.js';
@@ -37,7 +38,7 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
     const { items, next } = await pageByName(
       this.tail,
       page,
-      () => this.subscribedFeeds.of(user, scope),
+      () => this.subscribedFeeds.current(user, scope),
       ({ subscription, feed }) => ({
         id: feed._id,
         names: [
@@ -51,14 +52,24 @@ export class ListSourcesHandler implements IQueryHandler<ListSources> {
       extras.polls
         ? this.queries.execute(
             new GetPollTimes(
-              feeds.map(({ _id }) => _id),
+              new Map(items.map(({ subscription }) => [subscription.feed, subscription.pollMinutes])),
               user,
             ),
           )
         : null,
       extras.icons ? this.queries.execute(new GetIconPaths(feeds)) : null,
     ]);
-    return { items: items.map((each) => sourceOf(each, times?.get(each.feed._id), icons?.get(each.feed._id))), next };
+    const sources = new Map(
+      items.map((each) => [
+        each.subscription.source,
+        sourceOf(each, times?.get(each.feed._id), icons?.get(each.feed._id)),
+      ]),
+    );
+    for (const subscribed of await this.subscribedFeeds.of(user, scope)) {
+      const source = !isCurrent(subscribed.subscription) && sources.get(subscribed.subscription.source);
+      if (source) source.unread += unreadIn(subscribed);
+    }
+    return { items: [...sources.values()], next };
   }
 }
 
@@ -106,7 +117,7 @@ export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
 
   async execute({ user }: ExportOpml): Promise<string> {
     const names = await this.categories.namesOf(user);
-    const feeds = (await this.subscribedFeeds.of(user)).map((subscribed) => {
+    const feeds = (await this.subscribedFeeds.current(user)).map((subscribed) => {
       const { url, siteUrl } = subscribed.feed;
       const { name, category, processing: stages } = subscribed.subscription;
       return {

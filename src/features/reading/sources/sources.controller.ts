@@ -26,7 +26,8 @@ import {
   sourceChangesBody,
   sourceSchema,
 } from '../subscriptions/subscription.contract.js';
-import { AddSource, ChangeSource, RefreshAllSources, RefreshSource, RemoveSource } from './source.commands.js';
+import { ChangeSource } from './change-source.commands.js';
+import { AddSource, RefreshAllSources, RefreshSource, RemoveSource } from './source.commands.js';
 import { ExportOpml, ListSources } from './source.queries.js';
 import { OVER_QUOTA } from '../../accounts/account/storage.contract.js';
 
@@ -80,7 +81,18 @@ export class SourcesController {
     return at ? this.queries.execute(new GetSourceAt(caller.actor, id, at)) : this.one(caller, id);
   }
 
-  @Route('PUT /source/:id', { summary: 'Change the fields that are sent', returns: sourceSchema, refusals: MISSING })
+  @Route('PUT /source/:id', {
+    summary: 'Change the fields that are sent',
+    description:
+      'A new `url`, and the first or last of `userAgent`, `cookie` and `password`, take effect only if the feed can then be read.',
+    returns: sourceSchema,
+    refusals: {
+      ...MISSING,
+      409: 'Another source has that address, or a limit is reached.',
+      422: 'No feed can be read there.',
+      ...OVER_QUOTA,
+    },
+  })
   async change(
     @By() caller: Caller,
     @Param('id') id: string,
@@ -98,7 +110,7 @@ export class SourcesController {
   @Route('POST /source/:id/refresh', {
     summary: 'Poll a source now',
     returns: refreshSchema,
-    refusals: { ...MISSING, ...OVER_QUOTA },
+    refusals: { ...MISSING, 409: 'The source is paused.', ...OVER_QUOTA },
   })
   refresh(@By() caller: Caller, @Param('id') id: string): Promise<PollResult> {
     return this.commands.execute(new RefreshSource(caller, id));

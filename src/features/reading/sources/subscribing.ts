@@ -1,10 +1,39 @@
+import type { CommandBus } from '@nestjs/cqrs';
+import type { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
+import type { RateLimit } from '../../../platform/http/rate-limits.js';
+import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
+import { feedErased } from '../../feeds/feed/feed.events.js';
+import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
+import type { SourceChanges } from '../subscriptions/subscription.contract.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
-import type { SubscriptionStart } from '../../feeds/feed/feed.contract.js';
+import type { CredentialChanges, SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
 import type { ReaderEvent } from '../reader/reader.events.js';
 import type { Reader } from '../reader/reader.js';
+import { isCurrent } from '../reader/subscription.js';
 import type { Readers } from '../reader/readers.js';
 import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
+
+export const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
+
+/** The changes that a request makes to a feed's credentials. An empty username and password change nothing. */
+export function credentialsIn({ username, password, cookie, userAgent }: SourceChanges): CredentialChanges {
+  return { cookie, userAgent, ...((username || password) && { username: username ?? '', password: password ?? '' }) };
+}
+
+/** Gives a `catch` handler that discards the feed which was opened for a request, if that request was then refused. */
+export function discardIfRefused(
+  { commands, erasures }: { commands: CommandBus; erasures: Erasures },
+  caller: Caller,
+  start: SubscriptionStart,
+): (error: unknown) => Promise<never> {
+  return async (error) => {
+    const refused = error instanceof Conflict || error instanceof NotFound;
+    if (refused && start.private) await erasures.begin(caller, feedErased(start.feed));
+    else if (refused) await commands.execute(new DiscardNewFeeds(caller, [start.feed]));
+    throw error;
+  };
+}
 
 /**
  * Runs a decision about `starts` with the addresses of the caller's sources. Each request gets a private feed of its own, so
@@ -19,7 +48,7 @@ export async function decideWithAddresses(
   const anyPrivate = starts.some((start) => start.private);
   for (;;) {
     const known = anyPrivate && new Set(await readers.read(caller.actor, sourcesOf));
-    const addresses = (await subscribedFeeds.of(caller.actor)).map(({ feed }) => feed.url);
+    const addresses = (await subscribedFeeds.current(caller.actor)).map(({ feed }) => feed.url);
     const { events, result: outdated } = await readers.decide(caller, (reader, user) =>
       !known || sourcesOf(reader).every((source) => known.has(source))
         ? { events: decision(reader, user, addresses), result: false }
@@ -30,5 +59,5 @@ export async function decideWithAddresses(
 }
 
 function sourcesOf({ subscriptions }: Reader): string[] {
-  return [...subscriptions.values()].flatMap(({ source }) => source ?? []);
+  return [...subscriptions.values()].filter(isCurrent).map(({ source, feed }) => `${source} ${feed}`);
 }

@@ -20,9 +20,12 @@ export function sourceOf(
     category: subscription.category,
     fullText: Boolean(subscription.processing),
     stages: subscription.processing ?? [],
+    paused: Boolean(subscription.stopped),
+    pollMinutes: subscription.pollMinutes ?? null,
+    userAgent: subscription.userAgent ?? null,
     unread: unreadIn(subscribed),
     lastFetchedAt: polled?.lastFetchedAt ?? null,
-    nextFetchAt: polled?.nextFetchAt ?? null,
+    nextFetchAt: subscription.stopped ? null : (polled?.nextFetchAt ?? null),
     error: polled?.paused ?? (feed.failure && (polled?.error ?? feed.failure.reason)),
     failingSince: feed.failure?.since ?? null,
   };

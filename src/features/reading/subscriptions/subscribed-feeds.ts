@@ -9,6 +9,7 @@ import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import { noSuchCategory, noSuchSource, sourceIn } from '../reader/subscription.decisions.js';
+import { isCurrent } from '../reader/subscription.js';
 import { CategoriesModel } from './category.projection.js';
 import { readerStream } from '../reader/reader.events.js';
 import { type SubscriptionDoc, SubscriptionsModel } from './subscription.projection.js';
@@ -40,8 +41,8 @@ export class SubscribedFeeds {
     maxSize: CACHED_FEEDS,
     ttl: CACHE_MS,
   });
-  /** The feed number of each source, which avoids a search through all of a user's subscriptions. */
-  private readonly feedsOfSources = new LRUCache<string, number>({ max: CACHED_SOURCES });
+  /** Each source's feeds, the present one first, which avoids a search through all of a user's subscriptions. */
+  private readonly feedsOfSources = new LRUCache<string, { feeds: number[]; addedAt: number }>({ max: CACHED_SOURCES });
 
   constructor(
     private readonly subscriptions: SubscriptionsModel,
@@ -74,31 +75,38 @@ export class SubscribedFeeds {
     return subscribedFeeds;
   }
 
-  /** Throws `NotFound` for a source or a category that is not the user's. */
+  /** Includes each source's former feeds. Throws `NotFound` for a source or a category that is not the user's. */
   async of(user: string, { source, category, withUnsubscribed }: Scope = {}): Promise<SubscribedFeed[]> {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
     const subscribedFeeds = await (source === undefined
       ? this.all(user)
-      : this.join([await this.subscriptionOf(user, source)]));
+      : this.join(await this.subscriptionsOf(user, source)));
     return subscribedFeeds.filter(
       ({ subscription: each }) =>
         (withUnsubscribed || each.source !== null) && (category === undefined || each.category === category),
     );
   }
 
+  /** One for each source: its present feed. */
+  async current(user: string, scope?: Scope): Promise<SubscribedFeed[]> {
+    return (await this.of(user, scope)).filter(({ subscription }) => isCurrent(subscription));
+  }
+
   async one(user: string, source: string): Promise<SubscribedFeed> {
-    const [subscribed] = await this.of(user, { source });
+    const [subscribed] = await this.current(user, { source });
     if (!subscribed) throw noSuchSource();
     return subscribed;
   }
 
-  private async subscriptionOf(user: string, source: string): Promise<SubscriptionDoc> {
-    const feed = this.feedsOfSources.get(source);
-    const known = feed === undefined ? undefined : await this.subscriptions.one(user, feed);
-    if (known?.source === source) return known;
-    const found = sourceIn((await this.subscriptions.byFeed(user)).values(), source);
-    this.feedsOfSources.set(found.source, found.feed);
-    return found;
+  private async subscriptionsOf(user: string, source: string): Promise<SubscriptionDoc[]> {
+    const byFeed = await this.subscriptions.byFeed(user);
+    const known = this.feedsOfSources.get(source);
+    const found = known?.feeds.flatMap((feed) => byFeed.get(feed) ?? []).filter((each) => each.source === source) ?? [];
+    if (found[0] && isCurrent(found[0]) && found[0].addedAt === known?.addedAt) return found;
+    const present = sourceIn(byFeed.values(), source);
+    const all = [present, ...[...byFeed.values()].filter((each) => each.source === source && each !== present)];
+    this.feedsOfSources.set(source, { feeds: all.map(({ feed }) => feed), addedAt: present.addedAt });
+    return all;
   }
 
   private async join(subscriptions: SubscriptionDoc[]): Promise<SubscribedFeed[]> {

@@ -60,6 +60,7 @@ export function evolveBlock(
     unread: union(sets.unread, subtract(entries, had)),
   });
   if (isSourceStart(event)) {
+    if (event.data.resumes) return before;
     carried = union(carried, keptEntries({ sets }));
     sets = unreadUnless(span, carried);
   } else if (event.type === 'SourceRemoved') {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, listOf, positiveInt, text, time } from '../../../platform/http/fields.js';
+import { flag, listOf, positiveInt, text, time, wholeNumber } from '../../../platform/http/fields.js';
 import { stageName } from '../../scraping/tasks/task.contract.js';
 
 export const MAX_NAME = 500;
@@ -16,6 +16,14 @@ function orNone<T extends z.ZodType>(schema: T): z.ZodOptional<z.ZodType<z.outpu
 
 export const stagesField = listOf(stageName, 100);
 
+/** Shorter intervals would be impolite to publishers. */
+export const MIN_POLL_MINUTES = 15;
+export const MAX_POLL_MINUTES = 30 * 24 * 60;
+
+function headerValue(maxLength: number): z.ZodString {
+  return text(maxLength).regex(/^[ -~]*$/, 'must be printable ASCII on one line');
+}
+
 const sourceFields = {
   name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
   category: orNone(positiveInt),
@@ -28,6 +36,14 @@ const sourceFields = {
       .regex(/^[^:]*$/, 'must hold no colon'),
   ).describe('For a feed behind a password.'),
   password: orNone(z.string().max(1000)),
+  paused: flag.optional().describe('A paused source keeps its entries, and gets no new ones.'),
+  pollMinutes: orNone(wholeNumber(MIN_POLL_MINUTES, MAX_POLL_MINUTES)).describe(
+    'How often to poll, unless the publisher asks for longer. Null leaves it to Feedlog.',
+  ),
+  userAgent: orNone(headerValue(1000)).describe("Replaces Feedlog's `User-Agent`, and makes the feed private."),
+  cookie: orNone(headerValue(8000)).describe(
+    "A `Cookie` header, for the feed's own origin only. It is in no answer, and makes the feed private. Null removes it.",
+  ),
 };
 
 const address = z
@@ -43,7 +59,10 @@ export const newSourceBody = z.object({ url: address, ...sourceFields }).check(s
 export type NewSourceBody = z.output<typeof newSourceBody>;
 
 export const sourceChangesBody = z
-  .object({ url: address.optional().describe('Cannot change.'), ...sourceFields })
+  .object({
+    url: address.optional().describe('A new address. The source keeps its entries, and gets none of them again.'),
+    ...sourceFields,
+  })
   .check(stagesHaveText);
 export type SourceChanges = z.output<typeof sourceChangesBody>;
 
@@ -58,6 +77,9 @@ export const sourceSchema = z.object({
   category: z.int().nullable(),
   fullText: z.boolean(),
   stages: z.array(z.string()),
+  paused: z.boolean(),
+  pollMinutes: z.int().nullable(),
+  userAgent: z.string().nullable(),
   unread: z.int(),
   lastFetchedAt: time.nullable(),
   nextFetchAt: time.nullable(),

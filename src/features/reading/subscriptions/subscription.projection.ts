@@ -40,7 +40,7 @@ export function ownName({ name, pendingUrl }: Header): string | null {
 @Injectable()
 export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   readonly name = 'subscriptions';
-  override readonly version = 4;
+  override readonly version = 5;
   override readonly oldestReadableVersion = 4;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased', 'FeedCompacted'] as const;
   protected readonly cacheBytes = 64 * 1024 * 1024;
@@ -52,6 +52,9 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     name: String,
     category: Number,
     processing: [String],
+    pollMinutes: Number,
+    userAgent: String,
+    stopped: Object,
     fetchRevision: Number,
     pendingUrl: String,
     addedAt: Number,

@@ -25,10 +25,19 @@ const QUIET_RATIO = 48;
 const MAX_QUIET_WAIT = 12 * HOUR;
 
 /** When to poll next, in epoch milliseconds: after an hour at the soonest, and a day at the latest unless told to wait. */
-export function nextPollAt({ now, random, headers, ttlMinutes, lastChangeAt, failures }: PollTiming): number {
-  const quiet = Math.min((now - lastChangeAt) / QUIET_RATIO, MAX_QUIET_WAIT);
+export function nextPollAt(timing: PollTiming): number {
+  const quiet = Math.min((timing.now - timing.lastChangeAt) / QUIET_RATIO, MAX_QUIET_WAIT);
+  return pollAfter(Math.max(HOUR, quiet), timing);
+}
+
+/** The soonest that the publisher and the back-off allow a poll, however short an interval a subscriber chooses. */
+export function earliestPollAt(timing: PollTiming): number {
+  return pollAfter(0, timing);
+}
+
+function pollAfter(wanted: number, { now, random, headers, ttlMinutes, failures }: PollTiming): number {
   const backOff = failures > 0 ? HOUR * 2 ** (failures - 1) : 0;
-  const wait = Math.max(HOUR, quiet, backOff, freshFor(headers, now), (ttlMinutes ?? 0) * MINUTE);
+  const wait = Math.max(wanted, backOff, freshFor(headers, now), (ttlMinutes ?? 0) * MINUTE);
   const usual = now + Math.min(wait * (1 + JITTER * random), DAY);
   return Math.ceil(Math.max(usual, now + (retryAfterMs(headers, now) ?? 0)));
 }

@@ -4,16 +4,17 @@ import { HostPauses } from '../../../../platform/host-pauses/host-pauses.js';
 import { batchedBulkWrite, Mongo } from '../../../../platform/mongo/mongo.js';
 import { CLOCK_SKEW_MS } from '../../../../platform/primitives/clock-skew.js';
 import type { FailingPoll, PollTimes } from '../../feed/feed.contract.js';
-import { hostOf, type PollRow, UNPOLLED } from './poll-state.js';
+import { hostOf, plannedFor, plannedTime, type PollRow, UNPOLLED } from './poll-state.js';
 
-/** A change in who subscribes to a feed. */
+/** A change in who wants a feed polled, or how often. With no `url`, the user already subscribes. */
 export type SubscriberChange = { user: string; feed: number } & (
-  { subscribed: true; url: string; pendingSource?: string } | { subscribed: false }
+  { subscribed: true; url?: string; pendingSource?: string; pollMinutes?: number | null } | { subscribed: false }
 );
 
 const schema = leasedSchema<PollRow>({
   _id: Number,
   watchers: [String],
+  intervals: Object,
   pending: Array,
   requestedAt: Number,
   pausedUntil: Number,
@@ -46,8 +47,14 @@ export class PollRows {
       ...changes.map((change) => {
         const filter = { _id: change.feed };
         const { user } = change;
+        const noInterval = { $unset: { [`intervals.${user}`]: true } };
         if (!change.subscribed)
-          return { updateOne: { filter, update: { $pull: { watchers: user, pending: { user } } } } };
+          return { updateOne: { filter, update: { $pull: { watchers: user, pending: { user } }, ...noInterval } } };
+        const due = woken(Date.now());
+        const rescheduled = change.pollMinutes
+          ? { ...due, $set: { ...due.$set, [`intervals.${user}`]: change.pollMinutes } }
+          : { ...due, ...noInterval };
+        if (change.url === undefined) return { updateOne: { filter, update: rescheduled } };
         const subscriber = change.pendingSource
           ? { $addToSet: { watchers: user, pending: { user, source: change.pendingSource } } }
           : { $addToSet: { watchers: user }, $pull: { pending: { user } } };
@@ -56,7 +63,7 @@ export class PollRows {
         return {
           updateOne: {
             filter,
-            update: { ...subscriber, ...woken(Date.now()), $setOnInsert },
+            update: { ...subscriber, ...rescheduled, $setOnInsert },
             upsert: true,
           },
         };
@@ -66,8 +73,9 @@ export class PollRows {
 
   async forget(users: string[], feeds: number[]): Promise<void> {
     const watchers = { $in: users };
+    const $unset = Object.fromEntries(users.map((user) => [`intervals.${user}`, true]));
     await this.write(
-      { updateMany: { filter: { watchers }, update: { $pull: { watchers, pending: { user: watchers } } } } },
+      { updateMany: { filter: { watchers }, update: { $pull: { watchers, pending: { user: watchers } }, $unset } } },
       { deleteMany: { filter: { _id: { $in: feeds } } } },
     );
   }
@@ -78,9 +86,21 @@ export class PollRows {
     await this.rows.updateMany({ _id: { $in: feeds } }, { $max: { requestedAt: now + aheadMs }, ...woken(now) });
   }
 
+  async forgetValidators(_id: number): Promise<void> {
+    await this.rows.updateOne({ _id }, { $set: { 'state.etag': null, 'state.lastModified': null } });
+  }
+
   /** Drops the times of each row whose last poll lies in the future, because the clock ran ahead, and makes it due. */
   async dropFutureTimes(): Promise<void> {
-    const times = ['fetchedAt', 'plannedAt', 'fullFetchAt', 'changedAt', 'oldAddressTriedAt', 'confirmedAt'];
+    const times = [
+      'fetchedAt',
+      'plannedAt',
+      'earliestAt',
+      'fullFetchAt',
+      'changedAt',
+      'oldAddressTriedAt',
+      'confirmedAt',
+    ];
     const fields = ['dueAt', 'requestedAt', 'pausedUntil', ...times.map((time) => `state.${time}`)];
     await this.rows.updateMany(
       { 'state.fetchedAt': { $gt: Date.now() + CLOCK_SKEW_MS } },
@@ -92,7 +112,7 @@ export class PollRows {
   async retryGoneFeeds(): Promise<void> {
     await this.rows.updateMany(
       { 'state.plannedAt': NEVER, 'state.oldAddressTriedAt': { $exists: false } },
-      { $set: { 'state.plannedAt': 0, dueAt: 0 } },
+      { $set: { 'state.plannedAt': 0, 'state.earliestAt': 0, dueAt: 0 } },
     );
   }
 
@@ -122,10 +142,19 @@ export class PollRows {
     return Math.max(pausedUntil, await this.pauses.pausedUntil(group));
   }
 
-  async times(feeds: number[]): Promise<Map<number, PollTimes>> {
-    const rows = await this.rows.find({ _id: { $in: feeds } }, { watchers: 0 }).lean();
+  /** `nextFetchAt` goes by one subscriber's `pollMinutes` for each feed, so it says nothing of the others'. */
+  async times(intervals: Map<number, number | null | undefined>): Promise<Map<number, PollTimes>> {
+    const rows = await this.rows.find({ _id: { $in: [...intervals.keys()] } }, { watchers: 0, intervals: 0 }).lean();
     return new Map(
-      await Promise.all(rows.map(async (row) => [row._id, timesOf(row, await this.pausedUntil(row))] as const)),
+      await Promise.all(
+        rows.map(
+          async (row) =>
+            [
+              row._id,
+              timesOf(row, Math.max(plannedFor(intervals.get(row._id), row.state), await this.pausedUntil(row))),
+            ] as const,
+        ),
+      ),
     );
   }
 
@@ -142,17 +171,17 @@ export class PollRows {
         id: row._id,
         subscribers: row.watchers.length,
         failures: row.state.failures,
-        ...timesOf(row, await this.pausedUntil(row)),
+        ...timesOf(row, Math.max(plannedTime(row), await this.pausedUntil(row))),
       })),
     );
   }
 }
 
-function timesOf({ state }: Pick<PollRow, 'state'>, pausedUntil: number): PollTimes {
+function timesOf({ state }: Pick<PollRow, 'state'>, nextAt: number): PollTimes {
   const iso = (time: number): string | null => (time > 0 && time < NEVER ? new Date(time).toISOString() : null);
   return {
     lastFetchedAt: iso(state.fetchedAt),
-    nextFetchAt: iso(Math.max(state.plannedAt, pausedUntil)),
+    nextFetchAt: iso(nextAt),
     error: state.error,
   };
 }

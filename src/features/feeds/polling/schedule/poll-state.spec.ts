@@ -1,4 +1,4 @@
-import { type PollState, stateAtPollStart, UNPOLLED } from './poll-state.js';
+import { plannedFor, plannedTime, type PollState, stateAtPollStart, UNPOLLED, withNextPollTime } from './poll-state.js';
 
 it('reads a feed again once after an upgrade, whether or not it has changed', () => {
   const read = { etag: '"a"', hash: 'h', fullFetchAt: 1000 };
@@ -6,4 +6,28 @@ it('reads a feed again once after an upgrade, whether or not it has changed', ()
   const first = stateAtPollStart(stored, 2000);
   expect(first).toMatchObject({ etag: null, hash: null });
   expect(stateAtPollStart({ ...first, ...read }, 3000)).toMatchObject(read);
+});
+
+describe('intervals that subscribers choose', () => {
+  const intervals = { eager: 15, patient: 2880 };
+  const after = (headers = {}, state = {}) => withNextPollTime({ ...UNPOLLED, ...state }, headers, 0);
+  const minutes = (watchers: string[], state = after()) => plannedTime({ watchers, intervals, state }) / 60_000;
+
+  it('give the feed the shortest, so that a long one delays nobody else', () => {
+    expect([['patient'], ['patient', 'other'], ['patient', 'eager']].map((users) => minutes(users))).toEqual([
+      2880, 60, 15,
+    ]);
+    expect(plannedFor(null, after())).toBe(3_600_000);
+  });
+
+  it("give way to the publisher's wishes, the back-off and a 410", () => {
+    const states = [
+      after({ 'cache-control': 'max-age=1800' }),
+      after({ 'retry-after': '2400' }),
+      after({}, { ttlMinutes: 45 }),
+      after({}, { failures: 2 }),
+      { ...after(), plannedAt: Infinity },
+    ];
+    expect(states.map((state) => minutes(['eager'], state))).toEqual([30, 40, 45, 120, Infinity]);
+  });
 });

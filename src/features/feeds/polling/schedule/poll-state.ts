@@ -1,10 +1,10 @@
-import { DAY_MS } from '../../../../platform/primitives/durations.js';
+import { DAY_MS, MINUTE_MS } from '../../../../platform/primitives/durations.js';
 import { parseDate } from '../../../../platform/dates/dates.js';
 import { type Leased, NEVER } from '../../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../../platform/outbound/outbound.js';
 import type { PendingSource } from '../../feed/feed.contract.js';
 import type { IconRequest } from '../../icons/icons.js';
-import { nextPollAt } from './cadence.js';
+import { earliestPollAt, nextPollAt } from './cadence.js';
 
 const WEEK_MS = 7 * DAY_MS;
 /** Raise this when Feedlog takes more from a document than before: every feed is then read again at its next poll. */
@@ -14,7 +14,9 @@ const READER_VERSION = 1;
 export interface PollState {
   /** When the latest poll began, or 0. */
   fetchedAt: number;
+  /** The next poll for a subscriber who has chosen no interval, and the soonest for one who has. */
   plannedAt: number;
+  earliestAt?: number;
   etag: string | null;
   lastModified: string | null;
   /** The latest `Date` that the server gave, and the hash of the last document read. Neither is ever sent. */
@@ -46,6 +48,8 @@ export interface PollRow extends Leased {
   _id: number;
   /** The subscribers' ids. Polling ends with the last. */
   watchers: string[];
+  /** The `pollMinutes` of the subscribers who have chosen them. */
+  intervals?: Record<string, number>;
   pending?: PendingSource[];
   /** When a user last asked for a poll, due or not. */
   requestedAt: number;
@@ -81,15 +85,24 @@ export function hostOf(url: string): string {
   return new URL(url).host;
 }
 
+/** When a subscriber with these `pollMinutes` wants the next poll. */
+export function plannedFor(minutes: number | null | undefined, state: PollState): number {
+  const { fetchedAt, plannedAt, earliestAt = plannedAt } = state;
+  return minutes && plannedAt < NEVER ? Math.max(earliestAt, fetchedAt + minutes * MINUTE_MS) : plannedAt;
+}
+
+/** The soonest that any subscriber wants the next poll, so that nobody's interval delays another's entries. */
+export function plannedTime(row: Pick<PollRow, 'watchers' | 'intervals' | 'state'>): number {
+  return row.watchers.reduce((soonest, user) => Math.min(soonest, plannedFor(row.intervals?.[user], row.state)), NEVER);
+}
+
 /** When the scheduler may next make a request for this row. */
-export function dueTime(
-  { watchers, pending = [], requestedAt, pausedUntil, state }: PollRow,
-  cooldownMs: number,
-): number {
+export function dueTime(row: PollRow, cooldownMs: number): number {
+  const { watchers, pending = [], requestedAt, pausedUntil, state } = row;
   if (watchers.length === 0) return NEVER;
-  const { fetchedAt, plannedAt, triedFor } = { ...UNPOLLED, ...state };
+  const { fetchedAt, triedFor } = { ...UNPOLLED, ...state };
   const requested = requestedAt >= fetchedAt + cooldownMs || pending.some(({ source }) => !triedFor.includes(source));
-  return Math.max(pausedUntil, requested ? 0 : plannedAt);
+  return Math.max(pausedUntil, requested ? 0 : plannedTime(row));
 }
 
 const NO_VALIDATORS = { etag: null, lastModified: null, date: 0 };
@@ -127,6 +140,6 @@ export function withValidators(state: PollState, status: number, headers: Respon
 /** Counts from the poll's start, so that a clock that jumps during the poll cannot postpone the next. */
 export function withNextPollTime(state: PollState, headers: ResponseHeaders, random: number): PollState {
   const { ttlMinutes, failures, changedAt, fetchedAt: now } = state;
-  const plannedAt = nextPollAt({ now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now });
-  return { ...state, plannedAt };
+  const timing = { now, random, headers, ttlMinutes, failures, lastChangeAt: changedAt || now };
+  return { ...state, plannedAt: nextPollAt(timing), earliestAt: earliestPollAt(timing) };
 }
