@@ -1,7 +1,7 @@
 import { applyDecorators } from '@nestjs/common';
 import { ApiHeader, ApiParam, ApiResponse } from '@nestjs/swagger';
 import { z } from 'zod';
-import { PathForEach } from '../../../platform/http/server/path-variants.js';
+import { PathForEach } from '../../../platform/http/openapi/path-variants.js';
 import { resultName, schemaIdOf, taskSchemas, type TaskView } from '../tasks/task.contract.js';
 
 export const MAX_WAIT_SECONDS = 120;

@@ -10,7 +10,7 @@ import { NotFound, Unavailable } from '../../primitives/problems.js';
 import { Admission } from './admission.js';
 import { acceptBodies } from './bodies.js';
 import { allowOrigins } from './cors.js';
-import { serveDocs } from './openapi.js';
+import { serveDocs } from '../openapi/openapi.js';
 import { ProblemFilter, refuseConnection, sendProblem } from '../problem.filter.js';
 import { UnknownFieldsGuard } from './unknown-fields.js';
 import { serialiseAnswer } from '../serialised-string.js';
