@@ -95,5 +95,7 @@ function calendarWords(language: string): string[] {
       .toLowerCase()
       .match(/[\p{L}\p{M}-]+/gu) ?? [];
   // Russian gives a month in a date one ending, and others in a sentence.
-  return words.flatMap((word) => (/[ая]$/.test(word) ? [word, `${word.slice(0, -1)}е`, `${word.slice(0, -1)}ь`] : word));
+  return words.flatMap((word) =>
+    /[ая]$/.test(word) ? [word, `${word.slice(0, -1)}е`, `${word.slice(0, -1)}ь`] : word,
+  );
 }
