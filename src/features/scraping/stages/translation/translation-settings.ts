@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { Apertium } from './apertium.js';
-import { deepl, deeplUrl } from './deepl.js';
+import { Apertium } from './providers/apertium.js';
+import { deepl, deeplUrl } from './providers/deepl.js';
 import { parseLanguage } from './languages.js';
-import { libreTranslate } from './libretranslate.js';
-import { openAiCompatible } from './openai.js';
+import { libreTranslate } from './providers/libretranslate.js';
+import { openAiCompatible } from './providers/openai.js';
 import type { Provider } from './provider.js';
 import { Translator } from './translator.js';
 

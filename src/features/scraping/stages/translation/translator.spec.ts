@@ -1,7 +1,7 @@
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { loopback } from '../../../../../test/support/loopback.js';
-import { deeplUrl } from './deepl.js';
+import { deeplUrl } from './providers/deepl.js';
 import { createTranslator, translationSettings } from './translation-settings.js';
 
 const KEY = 'secret-key';

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { Apertium, chooseMode } from './apertium.js';
-import { Translator } from './translator.js';
+import { Translator } from '../translator.js';
 
 const installed = String(spawnSync('apertium', ['-l']).stdout).includes('eng-spa');
 const withApertium = installed ? describe : describe.skip;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { languageName } from './languages.js';
+import { languageName } from '../languages.js';
 import { ProviderApi, type ProviderApiOptions } from './provider-api.js';
-import { asParagraphs, type Pair, type Provider } from './provider.js';
-import { TranslationError } from './translation-error.js';
+import { asParagraphs, type Pair, type Provider } from '../provider.js';
+import { TranslationError } from '../translation-error.js';
 
 const choice = z.object({
   finish_reason: z.string().nullish(),

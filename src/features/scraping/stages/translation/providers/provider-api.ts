@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { tryParseJson } from '../../../../platform/primitives/json.js';
-import { FetchError } from '../../../../platform/outbound/requests/fetch-error.js';
-import { parseNetworks } from '../../../../platform/outbound/sockets/networks.js';
-import { Outbound, type OutboundResponse } from '../../../../platform/outbound/outbound.js';
-import { isRetryableStatus, retryAfterMs } from '../../../../platform/outbound/retry-after.js';
-import { TranslationError } from './translation-error.js';
+import { tryParseJson } from '../../../../../platform/primitives/json.js';
+import { FetchError } from '../../../../../platform/outbound/requests/fetch-error.js';
+import { parseNetworks } from '../../../../../platform/outbound/sockets/networks.js';
+import { Outbound, type OutboundResponse } from '../../../../../platform/outbound/outbound.js';
+import { isRetryableStatus, retryAfterMs } from '../../../../../platform/outbound/retry-after.js';
+import { TranslationError } from '../translation-error.js';
 
 export interface ProviderApiOptions {
   /** The service's base URL, or its whole endpoint. */

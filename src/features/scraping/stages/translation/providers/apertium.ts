@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { text as readText } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
-import { enqueue } from '../../../../platform/concurrency/enqueue.js';
-import { languageName, parseLanguage } from './languages.js';
-import { asParagraphs, type Pair, type Provider } from './provider.js';
-import { TranslationError } from './translation-error.js';
+import { enqueue } from '../../../../../platform/concurrency/enqueue.js';
+import { languageName, parseLanguage } from '../languages.js';
+import { asParagraphs, type Pair, type Provider } from '../provider.js';
+import { TranslationError } from '../translation-error.js';
 
 const RUNS_AT_ONCE = 2;
 /** The codes in Apertium's modes that stand for other languages than `Intl` takes them for. */

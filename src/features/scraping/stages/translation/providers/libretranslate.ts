@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { scriptOf } from './languages.js';
+import { scriptOf } from '../languages.js';
 import { ProviderApi, type ProviderApiOptions } from './provider-api.js';
-import { asParagraphs, type Provider } from './provider.js';
+import { asParagraphs, type Provider } from '../provider.js';
 
 const answer = z.object({ translatedText: z.string() });
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { scriptOf } from './languages.js';
+import { scriptOf } from '../languages.js';
 import { ProviderApi, type ProviderApiOptions } from './provider-api.js';
-import type { Provider } from './provider.js';
+import type { Provider } from '../provider.js';
 
 const answer = z.object({ translations: z.array(z.object({ text: z.string() })) });
 
