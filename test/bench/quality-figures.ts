@@ -25,7 +25,7 @@ async function keywords() {
 async function sentiment() {
   const sentences = readSentences();
   const scores = [];
-  for (const { text } of sentences) scores.push((await scoreSentiment(text)).score);
+  for (const { text } of sentences) scores.push((await scoreSentiment({ title: null, text })).score);
   return pearson(
     scores,
     sentences.map(({ score }) => score),

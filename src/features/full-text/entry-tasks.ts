@@ -100,6 +100,8 @@ function pageAddress(link: string | null): string | undefined {
   return url && scrapeBody.shape.url.safeParse(Object.assign(url, { username: '', password: '' }).href).data;
 }
 
+const withoutMarkdown = ({ markdown: _, ...translation }: { markdown?: string }): object => translation;
+
 function progressOf({ status, error, results }: TaskWithResults): Progress {
   const { content, seoKeywords, sentimentAnalysis, translation } = results;
   return {
@@ -109,7 +111,8 @@ function progressOf({ status, error, results }: TaskWithResults): Progress {
       keywords: seoKeywords?.keywords ?? null,
       sentiment: sentimentAnalysis ?? null,
       fullText: content?.html ?? null,
-      translation: translation ?? null,
+      // An entry has no Markdown, and a second form of the text would halve what fits in it.
+      translation: translation ? withoutMarkdown(translation) : null,
     },
     page: content && { title: content.title, author: content.author, publishedAt: content.publishedAt },
   };

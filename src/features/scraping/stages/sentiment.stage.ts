@@ -10,11 +10,11 @@ const SENTIMENT = new URL('./sentiment/sentiment.js', import.meta.url);
 export default defineStage({
   result: z.object({ score: z.number().min(-1).max(1), label: z.enum(['positive', 'neutral', 'negative']) }),
   waitsFor: (language) => (language === 'en' ? [] : ['translation']),
-  async run({ content: { text, language }, earlier, inWorker }) {
+  async run({ content: { title, text, language }, earlier, inWorker }) {
     if (text === '') return { skipped: 'The page has no text.' };
     const translation = translationStage.result.optional().parse(earlier.translation);
     const translated = translation && parseLanguage(translation.targetLanguage)?.language === 'en';
-    const english = language === 'en' ? text : translated && translation.text;
+    const english = language === 'en' ? { title, text } : translated && translation;
     if (english) return inWorker<typeof scoreSentiment>(SENTIMENT, 'scoreSentiment', english);
     const page = language ? `is in "${language}"` : 'is in no language that could be told';
     return { skipped: `Sentiment is scored in English. The page ${page}, and has no translation into English.` };

@@ -45,7 +45,8 @@ export const OPINION_WORDS: [rating: number, words: string][] = [
     reconcile recover recovery refined reform remedy renew resolve responsive restore revive rigorous robust roomy
     satisfactory sensible sharp simple simplify sincere skilled smooth smoothly solid sophisticated spacious speedy
     stable steady straightforward streamline subtle succeed suitable surpass sustainable swift talent thorough tidy
-    timely transparent unify unique upgrade valid viable vital warmth watchable wholesome wisely workable`,
+    timely transparent unify unique upgrade valid viable vital warmth watchable wholesome wisely workable
+    ceasefire cured reopens truce unbeaten undefeated beat_expectations beats_expectations`,
   ],
   [
     0,
@@ -74,7 +75,8 @@ export const OPINION_WORDS: [rating: number, words: string][] = [
     stumble superfluous tarnish thin too unable unaware unclear undercut uneasy uneven unfamiliar unfinished unfit
     unlikely unnecessary unpopular unresolved unsteady unused vague vanish wane wobbly worn could_have far_fetched
     heavy_handed no_longer only_problem should_have supposed_to too_bad too_late too_little too_long too_many
-    too_much trying_to wish_it would_have`,
+    too_much trying_to wish_it would_have brink closures drought downgrade downgraded evacuated fined
+    recalls sanctions shutdown slowdown stranded missed_expectations misses_expectations`,
   ],
   [
     -2,
@@ -101,7 +103,9 @@ export const OPINION_WORDS: [rating: number, words: string][] = [
     vacuous vapid vulgar wannabe wasteful witless woeful worsen by_the_numbers cheap_plastic didn't_work
     doesn't_work fall_short falls_apart falls_flat falls_off falls_short fell_apart gave_up give_up half_baked
     half_hearted ham_fisted let_down money_back not_buy not_to_buy not_work returning_it self_indulgent sent_back
-    sent_it_back stay_away stopped_working warmed_over wear_thin wears_thin won't_work`,
+    sent_it_back stay_away stopped_working warmed_over wear_thin wears_thin won't_work
+    dies earthquake epidemic explosion flooding floods gunman hostage hostages layoffs overdose pandemic
+    ransomware redundancies tornado unrest wildfire wildfires wounded laid_off lays_off oil_spill shot_dead`,
   ],
   [
     -3,

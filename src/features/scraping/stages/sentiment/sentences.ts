@@ -1,7 +1,8 @@
 import { ratePhrase, rateWord } from './lexicon.js';
+import { rateTrends } from './trends.js';
 
 const SENTENCE_END = /(?<=[.!?]["'”)]?)\s|\n/;
-const TOKEN = /[\p{L}\p{N}]+(?:'\p{L}+)?|[,;:.!?()—]/gu;
+const TOKEN = /\d+(?:[.,]\d+)+|[\p{L}\p{N}]+(?:'\p{L}+)?|[,;:.!?()—]/gu;
 
 const CLAUSE_END = /^[,;:.!?()—]$/;
 const CONTRAST = /^(?:but|however|yet)$/;
@@ -21,6 +22,7 @@ const BOOST = 1.3;
 const CONCESSION_WEIGHT = 0.5;
 
 function scoreSentence(tokens: string[]): number {
+  const trends = rateTrends(tokens);
   let sum = 0;
   let negations = 0;
   let negatedUntil = -1;
@@ -41,7 +43,7 @@ function scoreSentence(tokens: string[]): number {
     } else if (!phrase && BOOSTER.test(token)) {
       if (i <= negatedUntil) negatedUntil++;
     } else {
-      let rating = phrase?.rating ?? rateWord(token);
+      let rating = phrase?.rating ?? trends?.get(i) ?? rateWord(token);
       if (rating < 0 && i <= negatedUntil) negations = 0;
       if (i <= negatedUntil) rating *= rating > 0 ? NEGATED_POSITIVE : NEGATED_NEGATIVE;
       sum += rating * clauseWeight * (BOOSTER.test(tokens[i - 1] ?? '') ? BOOST : 1);

@@ -33,7 +33,10 @@ function lastBoundary(text: string, limit: number): number {
   const window = text.slice(0, limit + LOOKAHEAD);
   for (const segmenter of BOUNDARIES) {
     const index = segmenter.segment(window).containing(limit)?.index;
-    if (index) return index;
+    if (!index) continue;
+    // A marker is never cut.
+    const marker = window.slice(0, index).search(/<\/?\d{0,6}\/?$/);
+    return marker > 0 ? marker : index;
   }
   const splitsPair = (text.codePointAt(limit - 1) ?? 0) > 0xffff;
   return splitsPair ? limit - 1 : limit;
@@ -59,6 +62,6 @@ export function toBatches(texts: string[], limits: Provider['limits']): string[]
 /** Puts each piece's translation in its place. `gap` goes between two that touch, as Chinese sentences do. */
 export function assemble(pieces: Piece[], translations: ReadonlyMap<string, string>, gap: string): string {
   return pieces
-    .map(({ text, words }, at) => (words && pieces[at - 1]?.words ? gap : '') + (translations.get(text) ?? text))
+    .map(({ text, words }, at) => (words && pieces[at - 1]?.words && !/^[,.;:<]/.test(text) ? gap : '') + (translations.get(text) ?? text))
     .join('');
 }

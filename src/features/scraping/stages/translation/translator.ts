@@ -1,17 +1,21 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../../../platform/primitives/ids.js';
-import { assemble, toBatches, toPieces } from './chunks.js';
+import { assemble, type Piece, toBatches, toPieces } from './chunks.js';
 import { isSameLanguage, languageName, parseLanguage } from './languages.js';
+import { keepsMarkers, markerText, splitAtMarkers } from './markers.js';
 import type { Pair, Provider } from './provider.js';
 import { TranslationError } from './translation-error.js';
 
-export interface TranslationRequest {
-  title: string | null;
-  text: string;
+interface Languages {
   /** A BCP 47 tag, or null when it is not known. */
   sourceLanguage: string | null;
   /** TRANSLATION_TARGET_LANGUAGE by default. */
   targetLanguage?: string | null;
+}
+
+export interface TranslationRequest extends Languages {
+  title: string | null;
+  text: string;
   /** Aborting rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -35,9 +39,10 @@ export interface TranslatorOptions {
 const MAX_CHARACTERS = 1_000_000;
 // A word or two can rightly translate to nothing, as "Do" does. Then they are kept as they were.
 const MAY_VANISH_CHARACTERS = 20;
+const TURNED_OFF = 'Translation is turned off: TRANSLATION_PROVIDER is "none".';
 const WRITTEN_WITHOUT_SPACES = new Set(['zh', 'ja']);
 
-/** Translates a text of any length through a provider, whole or not at all, keeping its lines and paragraphs. */
+/** Translates a text of any length through a provider, whole or not at all, keeping its lines and its markers. */
 export class Translator {
   // What was done before a retryable fault. Starting over would be billed twice, and might never get past a rate limit.
   private readonly unfinished = new LRUCache<string, Map<string, string>>({
@@ -48,22 +53,32 @@ export class Translator {
 
   constructor(private readonly options: TranslatorOptions) {}
 
+  targetOf(targetLanguage: string | null | undefined): Intl.Locale {
+    const target = parseLanguage(targetLanguage ?? this.options.targetLanguage);
+    if (!target) throw new TranslationError('translation_rejected', 'The target language is not a known language.');
+    return target;
+  }
+
+  /** The reason to skip any text in these languages, if there is one. */
+  async whyNot(languages: Languages): Promise<string | undefined> {
+    const { provider } = this.options;
+    const pair = this.pairOf(languages);
+    if (pair.source && isSameLanguage(pair.source, pair.target)) {
+      return `The page is already in the target language, ${languageName(pair.target)}.`;
+    }
+    return provider ? provider.whyNot?.(pair) : TURNED_OFF;
+  }
+
   /** Gives the translation or the reason to skip it. Throws a TranslationError. */
   async translate(request: TranslationRequest): Promise<Translation | { skipped: string }> {
     const { provider } = this.options;
     const { title, text, sourceLanguage, signal } = request;
-    const target = parseLanguage(request.targetLanguage ?? this.options.targetLanguage);
-    if (!target) throw new TranslationError('translation_rejected', 'The target language is not a known language.');
-    const pair = { source: parseLanguage(sourceLanguage ?? ''), target };
-    if (pair.source && isSameLanguage(pair.source, target)) {
-      return { skipped: `The page is already in the target language, ${languageName(target)}.` };
-    }
-    if (!provider) return { skipped: 'Translation is turned off: TRANSLATION_PROVIDER is "none".' };
+    const skipped = await this.whyNot(request);
+    if (skipped || !provider) return { skipped: skipped ?? TURNED_OFF };
     if (!/\p{L}/u.test(`${title ?? ''}${text}`)) return { skipped: 'The page has no words to translate.' };
-    const skipped = await provider.whyNot?.(pair);
-    if (skipped) return { skipped };
+    const pair = this.pairOf(request);
     const [newTitle = '', newText = ''] = await this.translateAll(provider, [title ?? '', text], pair, signal);
-    const languages = { sourceLanguage, targetLanguage: target.baseName };
+    const languages = { sourceLanguage, targetLanguage: pair.target.baseName };
     return { ...languages, provider: provider.name, title: title && newTitle, text: newText };
   }
 
@@ -71,18 +86,34 @@ export class Translator {
     await this.options.provider?.close();
   }
 
+  private pairOf({ sourceLanguage, targetLanguage }: Languages): Pair {
+    return { source: parseLanguage(sourceLanguage ?? ''), target: this.targetOf(targetLanguage) };
+  }
+
   private async translateAll(provider: Provider, texts: string[], pair: Pair, signal?: AbortSignal): Promise<string[]> {
     if (texts.some((text) => text.length > MAX_CHARACTERS)) {
       throw new TranslationError('translation_too_long', `The text is over the limit of ${MAX_CHARACTERS} characters.`);
     }
     const limits = { ...provider.limits, characters: this.options.chunkCharacters ?? provider.limits.characters };
-    const documents = texts.map((text) => toPieces(text, limits.characters));
+    let documents = texts.map((text) => toPieces(text, limits.characters));
     const key = sha256([pair.source, pair.target, ...texts].join('\0'));
     const done = this.unfinished.get(key) ?? new Map<string, string>();
     this.unfinished.delete(key);
-    const wanted = new Set(documents.flat().flatMap(({ text, words }) => (words && !done.has(text) ? text : [])));
-    try {
+    const translatePieces = async (): Promise<void> => {
+      const wanted = new Set(documents.flat().flatMap(({ text, words }) => (words && !done.has(text) ? text : [])));
       for (const batch of toBatches([...wanted], limits)) await translateBatch(provider, batch, pair, done, signal);
+    };
+    // Where a provider has spoilt the markers, the words between them are translated apart. That reads worse, but loses no link.
+    const withMarkersSafe = (piece: Piece): Piece[] =>
+      keepsMarkers(piece.text, done.get(piece.text) ?? piece.text)
+        ? [piece]
+        : splitAtMarkers(piece.text).flatMap((part) =>
+            typeof part === 'string' ? toPieces(part, limits.characters) : { text: markerText(part), words: false },
+          );
+    try {
+      await translatePieces();
+      documents = documents.map((pieces) => pieces.flatMap(withMarkersSafe));
+      await translatePieces();
     } catch (error) {
       if (error instanceof TranslationError && error.retryable && done.size > 0) this.unfinished.set(key, done);
       throw error;
@@ -106,7 +137,7 @@ async function translateBatch(
   const answers = await provider.translate(texts, pair, signal);
   if (answers.length === texts.length) {
     for (const [at, text] of texts.entries()) {
-      const answer = answers[at]?.trim();
+      const answer = answers[at]?.trim().replaceAll('\n', ' ');
       if (answer) done.set(text, answer);
       else if (text.length > MAY_VANISH_CHARACTERS) throw incomplete(provider);
     }
