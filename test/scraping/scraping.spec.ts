@@ -271,14 +271,28 @@ const apertium = String(spawnSync('apertium', ['-l']).stdout).includes('spa-eng'
     provider: 'apertium',
     title: 'The house',
     text: expect.stringContaining('The dog eats'),
+    markdown: expect.stringContaining('The dog eats'),
   });
   expect((await ann.ok('GET', results.sentimentAnalysis)).label).toBe('positive');
   expect(await eventTypes(ann, path)).not.toContain('ProcessingStageSkipped');
 });
 
-it('skips the sentiment of a page that is not in English and is not translated', async () => {
-  const { stages } = await scraped(ann, site.page(SPANISH).url, { stages: ['sentimentAnalysis'] });
-  expect(stages.sentimentAnalysis).toEqual({ status: 'skipped', reason: expect.stringContaining('English') });
+(apertium ? it : it.skip).each([{ stages: ['sentimentAnalysis'] }, { targetLanguage: 'es' }])(
+  'translates a page for its sentiment alone, given %j (needs apertium-eng-spa)',
+  async (options) => {
+    const { results } = await scraped(ann, site.page(SPANISH).url, options);
+    expect(results.translation).toBeUndefined();
+    expect((await ann.ok('GET', results.sentimentAnalysis)).label).toBe('positive');
+  },
+);
+
+it('skips the sentiment of a page that cannot be translated into English', async () => {
+  const page = site.page(article(['この新しい家はとても素晴らしく、村の人々はみんな美しい庭を喜んでいます。']));
+  const { stages } = await scraped(ann, page.url, { stages: ['sentimentAnalysis'] });
+  expect(stages.sentimentAnalysis).toEqual({
+    status: 'skipped',
+    reason: expect.stringContaining('Japanese to English'),
+  });
 });
 
 it('describes each status in OpenAPI, and each error code in the manual', async () => {

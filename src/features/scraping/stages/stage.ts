@@ -13,6 +13,8 @@ export type InWorker = <Work extends (input: never) => unknown>(
 export interface StageInput {
   content: Content;
   targetLanguage: string | null;
+  /** The names of all the task's stages. */
+  stages: readonly string[];
   /** The results of those of `waitsFor` that completed, by name. */
   earlier: Record<string, unknown>;
   signal: AbortSignal;

@@ -30,7 +30,7 @@ export class Steps {
 
   private async process(task: Task, stage: StageName, attempt: Attempt): Promise<Outcome> {
     const { owner, signal } = attempt;
-    const { targetLanguage } = task.request;
+    const { targetLanguage, stages } = task.request;
     const { content, ...earlier } = await this.tasks.results(task, ['content', ...inputsOf(task, stage)]);
     if (!content) throw new Error('A stage was started before its page was scraped.');
     const tools = {
@@ -38,7 +38,7 @@ export class Steps {
       translator: this.tools.translator,
       takeScreenshot: (): Promise<Screenshot> => this.pages.screenshot(task, attempt),
     };
-    const result = await STAGES[stage].run({ content, targetLanguage, earlier, signal, ...tools });
+    const result = await STAGES[stage].run({ content, targetLanguage, stages, earlier, signal, ...tools });
     return 'skipped' in result ? { skipped: result.skipped } : { result };
   }
 }

@@ -62,6 +62,9 @@ export function toBatches(texts: string[], limits: Provider['limits']): string[]
 /** Puts each piece's translation in its place. `gap` goes between two that touch, as Chinese sentences do. */
 export function assemble(pieces: Piece[], translations: ReadonlyMap<string, string>, gap: string): string {
   return pieces
-    .map(({ text, words }, at) => (words && pieces[at - 1]?.words && !/^[,.;:<]/.test(text) ? gap : '') + (translations.get(text) ?? text))
+    .map(
+      ({ text, words }, at) =>
+        (words && pieces[at - 1]?.words && !/^[,.;:<]/.test(text) ? gap : '') + (translations.get(text) ?? text),
+    )
     .join('');
 }
