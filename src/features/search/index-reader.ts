@@ -2,8 +2,8 @@
 import Database from 'better-sqlite3';
 import { atOrAfter, type Ranges } from '../../platform/primitives/ranges.js';
 import type { Table } from './index-writer.js';
-import type { SearchTerms } from './search-terms.js';
-import { foldHtml, foldWords } from './words.js';
+import type { SearchTerms } from './language/parse.js';
+import { foldHtml, foldWords } from './language/words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** How many matches the first query reads. Most words have fewer. */

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
 import type { Ranges } from '../../platform/primitives/ranges.js';
 import { WordPurge } from './word-purge.js';
-import { foldHtml, foldWords } from './words.js';
+import { foldHtml, foldWords } from './language/words.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */

@@ -3,7 +3,7 @@ import { entryId, type FeedView, SEQUENCES, splitEntryId } from '../feeds/feed/f
 import type { Position } from '../../platform/event-log/event-log.js';
 import { type Ranges, rangesOf, subtract, union, upTo } from '../../platform/primitives/ranges.js';
 import type { Table } from './index-writer.js';
-import { parseSearch, type SearchTerms } from './search-terms.js';
+import { parseSearch, type SearchTerms } from './language/parse.js';
 import { SearchIndex } from './search.projection.js';
 import { entriesChangedAfter } from './unindexed-entries.js';
 

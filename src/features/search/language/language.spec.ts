@@ -1,7 +1,7 @@
 import Database from 'better-sqlite3';
 import fc from 'fast-check';
-import { oddText, SCALE, SEED } from '../../../test/support/generators/generated-input.js';
-import { parseSearch } from './search-terms.js';
+import { oddText, SCALE, SEED } from '../../../../test/support/generators/generated-input.js';
+import { parseSearch } from './parse.js';
 import { foldWords } from './words.js';
 
 const index = new Database(':memory:').exec("CREATE VIRTUAL TABLE texts USING fts5(body, tokenize='ascii')");
