@@ -54,8 +54,10 @@ describe('a query', () => {
     ["doesn't e-mail", 'dog'],
     ['hidden', ''],
     ['amp', ''],
-    ['fox OR dog', ''],
-    ['title:fox', ''],
+    ['fox OR dog', 'dog fox'],
+    ['fox or dog', ''],
+    ['title:fox', 'fox'],
+    ['title:brown', ''],
     ['?!', ''],
     ['creme brulee strasse lodz istanbul wide fish oeuvre hyphen', 'latin'],
     ['CRE\u0300ME STRAẞE ｌｏｄｚ 🦊', 'latin'],
@@ -99,6 +101,38 @@ describe('a query', () => {
   it('is refused by name past its length', async () => {
     const { body } = await user.get(`/userfeeds?q=${'a'.repeat(1001)}`);
     expect(body).toMatchObject({ status: 400, detail: expect.stringContaining('q:') });
+  });
+});
+
+describe('fields and dates', () => {
+  const document = (tag: string) =>
+    JSON.stringify({
+      version: 'https://jsonfeed.org/version/1.1',
+      title: 'Fields',
+      items: [
+        { id: '1', title: 'Old', content_text: 'fox', date_published: '2020-03-01T00:00:00Z', tags: [tag] },
+        { id: '2', title: 'New', content_text: 'fox', url: 'https://example.com/a', authors: [{ name: 'Zoë' }], date_published: '2021-03-01T00:00:00Z' },
+      ],
+    });
+
+  it('are searched, follow a change of tags, and narrow a bulk mark', async () => {
+    const [user, feed] = [await feedlog.user(), publisher.page(document('Animals'))];
+    const source = await user.ok('POST', '/source', { url: feed.url });
+    expect(await search(user, 'author:zoe url:example.com/a')).toEqual(['New']);
+    expect(await search(user, 'tag:animals')).toEqual(['Old']);
+    expect(await search(user, 'zoe OR animals OR example')).toEqual([]);
+    expect(await search(user, 'fox -date:2020-03')).toEqual(['New']);
+
+    feed.body = document('Plants');
+    await user.ok('POST', `/source/${source.id}/refresh`);
+    await until(async () => (await search(user, 'tag:plants fox -tag:animals')).length === 1);
+    expect(await user.ok('POST', '/userfeeds/read', { q: 'tag:plants OR before:2000' })).toMatchObject({ marked: 1 });
+    expect(await search(user, 'fox', '&is_read=false')).toEqual(['New']);
+  });
+
+  it('are refused by name past their nesting', async () => {
+    const { body } = await (await feedlog.user()).send('POST', '/userfeeds/read', { q: `${'('.repeat(13)}a` });
+    expect(body).toMatchObject({ status: 400, detail: 'q: must nest at most 12 parentheses' });
   });
 });
 

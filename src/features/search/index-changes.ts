@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unlessErased } from '../../platform/event-log/event-log.js';
 import type { EventStore } from '../../platform/event-log/event-store.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import type { Ranges } from '../../platform/primitives/ranges.js';
 import { entryId, SEQUENCES, splitEntryId } from '../feeds/feed/feed.contract.js';
 import {
+  type EntryDescribed,
   type EntryDiscovered,
   type EntryEvent,
   type EntryProcessed,
@@ -16,12 +18,15 @@ import {
 } from '../feeds/feed/feed.events.js';
 import { isRemoval, REMOVAL_TYPES, removedBy, type SparedEntriesErased } from '../feeds/feed/pruning.events.js';
 import type { Batch, EntryRevisions, FeedKind, IndexedEntry } from './index-writer.js';
+import { wordsOf } from './language/fields.js';
 import { entryEventAt } from '../feeds/pruning/pruning.queries.js';
+import { entryIds } from '../feeds/entries/entry-ids.contract.js';
 
 export const INDEXED_TYPES = [
   'FeedRegistered',
   'EntryDiscovered',
   'EntryRevised',
+  'EntryDescribed',
   'EntryProcessed',
   'EntrySpared',
   'FeedErased',
@@ -46,9 +51,17 @@ export interface IndexAccess {
 interface TextEvents {
   version?: Recorded<EntryDiscovered | EntryRevised>;
   fullText?: Recorded<EntryProcessed>;
+  details?: Recorded<EntryDescribed>;
   /** The batch has the entry's discovery itself, so the index has nothing earlier. */
   isNew?: boolean;
 }
+
+const PARTS = {
+  EntryDiscovered: 'version',
+  EntryRevised: 'version',
+  EntryDescribed: 'details',
+  EntryProcessed: 'fullText',
+} as const;
 
 /** What a batch of events does to the index. Applying it twice is harmless. */
 export async function changesOf(events: Recorded[], log: LogAccess, index: IndexAccess): Promise<Changes> {
@@ -61,13 +74,13 @@ export async function changesOf(events: Recorded[], log: LogAccess, index: Index
     else if (event.type === 'FeedErased') feeds.set(feed, 'erased');
     else if (event.type === 'EntrySpared') noteText(touched, originalOf(event));
     else if (isEntryEvent(event)) noteText(touched, event, event.type === 'EntryDiscovered');
-    else if (isRemoval(event)) removed.push(idsOf(feed, removedBy(event)));
+    else if (isRemoval(event)) removed.push(entryIds(feed, removedBy(event)));
   }
 
   const others = new Set([...touched.keys()].map((id) => splitEntryId(id).feed).filter((feed) => !feeds.has(feed)));
   for (const feed of others.size > 0 ? await index.unknownFeeds([...others]) : [])
     feeds.set(feed, await log.kindOf(feed));
-  for (const [feed, kind] of feeds) if (kind === 'erased') removed.push(idsOf(feed, [[1, SEQUENCES - 1]]));
+  for (const [feed, kind] of feeds) if (kind === 'erased') removed.push(entryIds(feed, [[1, SEQUENCES - 1]]));
 
   const older = [...touched].filter(([, { isNew }]) => !isNew).map(([id]) => id);
   const revisions = older.length > 0 ? await index.revisionsOf(older) : [];
@@ -77,16 +90,12 @@ export async function changesOf(events: Recorded[], log: LogAccess, index: Index
   return { feeds: [...feeds], entries: entries.sort((a, b) => a.id - b.id), removed: removed.flat() };
 }
 
-function idsOf(feed: number, seqs: Ranges): Ranges {
-  return seqs.map(([from, to]) => [entryId(feed, from), entryId(feed, to)]);
-}
-
 /** The copy of a spared event may come after later events of its entry, so the highest revision counts. */
 function noteText(touched: Map<number, TextEvents>, event: Recorded<EntryEvent>, isNew = false): void {
-  if (event.type === 'EntryDescribed' || (event.type === 'EntryProcessed' && !event.data.changes.fullText)) return;
+  if (event.type === 'EntryProcessed' && !event.data.changes.fullText) return;
   const id = entryId(event.data.feed, event.data.seq);
   const texts = touched.get(id) ?? { isNew };
-  const part = event.type === 'EntryProcessed' ? 'fullText' : 'version';
+  const part = PARTS[event.type];
   if (event.revision > (texts[part]?.revision ?? 0)) Object.assign(texts, { [part]: event });
   touched.set(id, texts);
 }
@@ -99,15 +108,21 @@ async function indexed(
   stored?: EntryRevisions,
 ): Promise<IndexedEntry[]> {
   const latest = (part: keyof EntryRevisions): number => Math.max(texts[part]?.revision ?? 0, stored?.[part] ?? 0);
-  const revisions = { version: latest('version'), fullText: latest('fullText') || null };
-  if (revisions.version === stored?.version && revisions.fullText === stored.fullText) return [];
+  const revisions = {
+    version: latest('version'),
+    fullText: latest('fullText') || null,
+    details: latest('details') || null,
+  };
+  if (isDeepStrictEqual(revisions, stored)) return [];
   const eventOf = async <Part extends keyof EntryRevisions>(part: Part): Promise<TextEvents[Part]> => {
     if (latest(part) === (texts[part]?.revision ?? 0)) return texts[part];
     return (await eventAt(store, id, latest(part))) as TextEvents[Part];
   };
 
   const [version, page] = [await eventOf('version'), (await eventOf('fullText'))?.data.changes.fullText];
-  const text = version && { title: version.data.title ?? '', html: [version.data.content, ...(page ? [page] : [])] };
+  const isDescribedLater = latest('details') > revisions.version || !version?.data.details;
+  const details = (isDescribedLater ? await eventOf('details') : version)?.data.details;
+  const text = version && wordsOf({ ...version.data, details }, [version.data.content, ...(page ? [page] : [])]);
   return [{ id, feed: splitEntryId(id).feed, text, ...revisions }];
 }
 

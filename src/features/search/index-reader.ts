@@ -2,8 +2,8 @@
 import Database from 'better-sqlite3';
 import { atOrAfter, type Ranges } from '../../platform/primitives/ranges.js';
 import type { Table } from './index-writer.js';
-import type { SearchTerms } from './language/parse.js';
-import { foldHtml, foldWords } from './language/words.js';
+import { type EntryToMatch, matchEntries } from './language/match-entries.js';
+import type { SearchTerms } from './language/query.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** How many matches the first query reads. Most words have fewer. */
@@ -18,12 +18,6 @@ export interface Lookup {
   terms: SearchTerms;
   /** The ids to look among. */
   among: Record<Table, Ranges>;
-}
-
-export interface UnindexedEntry {
-  id: number;
-  title: string;
-  html: string[];
 }
 
 type Select = Database.Statement<[expression: string, from: bigint, to: bigint, limit: number], string>;
@@ -57,19 +51,9 @@ export function find(lookup: Lookup): Float64Array {
   });
 }
 
-/** The ids of those entries that `find` would give, were they in the index. */
-export function findAmong({ terms, entries }: { terms: SearchTerms; entries: UnindexedEntry[] }): number[] {
-  const database = new Database(':memory:');
-  try {
-    database.exec(`CREATE VIRTUAL TABLE entries USING fts5(text, title, content='', tokenize='ascii')`);
-    const insert = database.prepare('INSERT INTO entries (rowid, text, title) VALUES (?, ?, ?)');
-    database.transaction(() => {
-      for (const { id, title, html } of entries) insert.run(BigInt(id), foldHtml(html), foldWords(title));
-    })();
-    return database.prepare<[string], number>('SELECT rowid FROM entries(?)').pluck().all(terms.expression);
-  } finally {
-    database.close();
-  }
+/** For each of `terms`, the ids of those entries that `find` would give, were they in the index. */
+export function findAmong({ terms, entries }: { terms: SearchTerms[]; entries: EntryToMatch[] }): Ranges[] {
+  return matchEntries(terms, entries);
 }
 
 /** Reads matches by rising id, and skips over other people's feeds when a word is common in them. */

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import type { Position } from '../../platform/event-log/event-log.js';
 import type { Ranges } from '../../platform/primitives/ranges.js';
 import { WordPurge } from './word-purge.js';
-import { foldHtml, foldWords } from './language/words.js';
+import { columnsOf, type EntryWords } from './language/fields.js';
 import { withPlainErrors } from '../../platform/primitives/sqlite-errors.js';
 
 /** Private feeds have a table of their own, because erasing words means writing their whole table anew. */
@@ -27,18 +27,20 @@ export interface IndexCheckpoint {
   last?: { stream: string; revision: number; id: string };
 }
 
-/** Where in its feed's stream an entry's latest version is, and its full text. A row is only ever written whole. */
+/** Where in its feed's stream an entry's latest version is, its full text and its tags. A row is only ever written whole. */
 export interface EntryRevisions {
   /** 0 while a replay of a truncated stream has met only the full text. */
   version: number;
   fullText: number | null;
+  /** Of its latest `EntryDescribed`. */
+  details: number | null;
 }
 
 export interface IndexedEntry extends EntryRevisions {
   id: number;
   feed: number;
   /** Missing if the log does not have the entry's version. */
-  text?: { title: string; html: string[] };
+  text?: EntryWords;
 }
 
 export interface Batch {
@@ -68,11 +70,8 @@ function connect(file: string): Database.Database {
   database.pragma('cache_size = -4096');
   database.pragma('wal_autocheckpoint = 500');
   database.pragma('journal_size_limit = 4194304');
-  // The files of version 0.1.0 lack these.
-  database.exec(`
-    CREATE TABLE IF NOT EXISTS shared_feeds (feed INTEGER PRIMARY KEY) STRICT;
-    CREATE TABLE IF NOT EXISTS unpurged (name TEXT PRIMARY KEY, deletions INTEGER NOT NULL) STRICT;
-  `);
+  // A purge may look at a file before `reset` has created the index in it.
+  database.exec('CREATE TABLE IF NOT EXISTS unpurged (name TEXT PRIMARY KEY, deletions INTEGER NOT NULL) STRICT');
   const purgeOf = (table: Table): WordPurge => new WordPurge(database, table, PURGE_REST_FACTORS[table]);
   purges.set(file, { shared: purgeOf('shared'), private: purgeOf('private') });
   return database;
@@ -87,8 +86,9 @@ function create(database: Database.Database): void {
     `);
   }
   database.exec(`
+    CREATE TABLE shared_feeds (feed INTEGER PRIMARY KEY) STRICT;
     CREATE TABLE private_feeds (feed INTEGER PRIMARY KEY, erased INTEGER NOT NULL) STRICT;
-    CREATE TABLE parts (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, fullText INTEGER) STRICT;
+    CREATE TABLE parts (id INTEGER PRIMARY KEY, version INTEGER NOT NULL, fullText INTEGER, details INTEGER) STRICT;
     CREATE TABLE mark (id INTEGER PRIMARY KEY, json TEXT NOT NULL) STRICT;
   `);
 }
@@ -109,7 +109,9 @@ export function reset(file: string): void {
 }
 
 export function revisionsOf({ file, ids }: { file: string; ids: number[] }): (EntryRevisions | undefined)[] {
-  const select = connect(file).prepare<[number], EntryRevisions>('SELECT version, fullText FROM parts WHERE id = ?');
+  const select = connect(file).prepare<[number], EntryRevisions>(
+    'SELECT version, fullText, details FROM parts WHERE id = ?',
+  );
   return withPlainErrors(() => ids.map((id) => select.get(id)));
 }
 
@@ -129,7 +131,7 @@ export function apply({ file, mark, feeds, entries, removed }: Batch): void {
     erased: database.prepare('REPLACE INTO private_feeds VALUES (?, 1)'),
   };
   const isErased = database.prepare<[number], 0 | 1>('SELECT erased FROM private_feeds WHERE feed = ?').pluck();
-  const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?)');
+  const setParts = database.prepare('REPLACE INTO parts VALUES (?, ?, ?, ?)');
   const insertInto = (table: Table): Database.Statement =>
     database.prepare(`INSERT OR REPLACE INTO ${table} (rowid, text, title) VALUES (?, ?, ?)`);
   const insert = { shared: insertInto('shared'), private: insertInto('private') };
@@ -137,16 +139,16 @@ export function apply({ file, mark, feeds, entries, removed }: Batch): void {
 
   const write = database.transaction(() => {
     for (const [feed, kind] of feeds) noteFeed[kind].run(feed);
-    for (const { id, feed, text, version, fullText } of entries) {
+    for (const { id, feed, text, version, fullText, details } of entries) {
       // A poll that was under way can bring entries after their feed is erased.
       const gone = isErased.get(feed);
       if (gone) continue;
-      setParts.run(id, version, fullText);
+      setParts.run(id, version, fullText, details);
       if (!text) continue;
-      const words = foldHtml(text.html);
+      const [words, title] = columnsOf(text);
       const table = gone === undefined ? 'shared' : 'private';
-      insert[table].run(BigInt(id), words, foldWords(text.title));
-      added[table] += words.length + text.title.length;
+      insert[table].run(BigInt(id), words, title);
+      added[table] += words.length + title.length;
     }
     for (const table of TABLES) if (added[table] > 0) merge(database, table, added[table]);
     for (const table of deleteEntries(database, removed)) purges.get(file)?.[table].noteDeletion();

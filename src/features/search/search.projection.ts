@@ -19,7 +19,9 @@ import { Threads } from '../../platform/workers/threads.js';
 import { pause, WakeSignal } from '../../platform/concurrency/wake-signal.js';
 import { GetFeedOwner } from '../feeds/feed/feed.queries.js';
 import { changesOf, INDEXED_TYPES, type LogAccess } from './index-changes.js';
-import type { Lookup, UnindexedEntry } from './index-reader.js';
+import type { Lookup } from './index-reader.js';
+import type { EntryToMatch } from './language/match-entries.js';
+import type { Ranges } from '../../platform/primitives/ranges.js';
 import type * as writer from './index-writer.js';
 import { verifyIndex } from './verify-index.js';
 import { messageOf, Unavailable } from '../../platform/primitives/problems.js';
@@ -39,6 +41,8 @@ type Writer = typeof writer;
 @Injectable()
 export class SearchIndex extends Consumer implements Verifiable, OnApplicationShutdown {
   readonly name = 'search';
+  override readonly version = 2;
+  override readonly oldestReadableVersion = 2;
   readonly types = INDEXED_TYPES;
   override readonly localCopyId: string;
 
@@ -102,8 +106,8 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     return progress.applied.value;
   }
 
-  findAmong(terms: Lookup['terms'], entries: UnindexedEntry[]): Promise<number[]> {
-    return this.limit(() => this.readers.run({ terms, entries }, { name: 'findAmong' })) as Promise<number[]>;
+  findAmong(terms: Lookup['terms'][], entries: EntryToMatch[]): Promise<Ranges[]> {
+    return this.limit(() => this.readers.run({ terms, entries }, { name: 'findAmong' })) as Promise<Ranges[]>;
   }
 
   /** Waits until the index has applied the log up to `position`. */

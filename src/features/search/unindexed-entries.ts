@@ -3,9 +3,11 @@ import type { Position } from '../../platform/event-log/event-log.js';
 import { between, intersect, type Ranges, size, union, valuesOf } from '../../platform/primitives/ranges.js';
 import { TooMuchAtOnce } from '../../platform/projections/read-models/find-within.js';
 import { GetEntryBodies, GetFeedEdits } from '../feeds/entries/entry.queries.js';
-import { entryId, type FeedView, SEQUENCES } from '../feeds/feed/feed.contract.js';
+import { type FeedView, SEQUENCES } from '../feeds/feed/feed.contract.js';
 import { GetTimelines } from '../feeds/timeline/timeline.queries.js';
-import type { UnindexedEntry } from './index-reader.js';
+import { wordsOf } from './language/fields.js';
+import type { EntryToMatch } from './language/match-entries.js';
+import { entryIds } from '../feeds/entries/entry-ids.contract.js';
 
 /** Each search indexes these entries again. A user with more waits for the index, whose backlog is then partly their own. */
 const MAX_ENTRIES = 2000;
@@ -17,12 +19,12 @@ export async function entriesChangedAfter(
   queries: QueryBus,
   feeds: FeedView[],
   position: Position,
-): Promise<UnindexedEntry[] | undefined> {
+): Promise<EntryToMatch[] | undefined> {
   // Until a replay of a truncated stream reaches the compaction, it may lack entries that arrived long before.
   if (feeds.some(({ compaction, changedAt }) => compaction !== null && changedAt > position)) return undefined;
   const changed = await idsChangedAfter(queries, feeds, position);
   if (size(changed) > MAX_ENTRIES) return undefined;
-  const [ids, entries] = [[...valuesOf(changed)], [] as UnindexedEntry[]];
+  const [ids, entries] = [[...valuesOf(changed)], [] as EntryToMatch[]];
   for (let bytes = 0; ids.length > 0;) {
     const bodies = await queries.execute(new GetEntryBodies(ids.splice(0, LOADED_AT_ONCE))).catch((error: unknown) => {
       if (!(error instanceof TooMuchAtOnce)) throw error;
@@ -31,7 +33,8 @@ export async function entriesChangedAfter(
     for (const body of bodies.filter((each) => each !== undefined)) {
       if ((bytes += body.bytes) > MAX_BYTES) return undefined;
       const html = [JSON.parse(body.contentJson.toString()) as string].concat(body.processing?.fullText ?? []);
-      entries.push({ id: body._id, title: body.title ?? '', html });
+      // Only the words are looked for among these entries. Dates come from the timelines.
+      entries.push({ id: body._id, sortKey: 0, ...wordsOf(body, html) });
     }
   }
   return entries;
@@ -46,8 +49,6 @@ async function idsChangedAfter(queries: QueryBus, feeds: FeedView[], position: P
   return timelines.flatMap((timeline, index) => {
     const arrived = between(timeline.lastAtPosition(position) + 1, SEQUENCES - 1);
     const edited = edits[index]?.editedBetween(position, Infinity) ?? [];
-    const first = entryId(ascending[index] as number, 0);
-    const seqs = intersect(timeline.entries, union(arrived, edited));
-    return seqs.map(([from, to]) => [first + from, first + to] as const);
+    return entryIds(ascending[index] as number, intersect(timeline.entries, union(arrived, edited)));
   });
 }

@@ -1,3 +1,5 @@
+import { between, countWhile, joined, type Ranges } from '../../../platform/primitives/ranges.js';
+
 /** The entries with the sequences `from` to `to`, all of which exist. Their keys never fall. */
 export interface Run {
   from: number;
@@ -24,4 +26,16 @@ export function runGroupOf(seqs: readonly number[], keys: readonly number[]): Ru
   }
   const [from, to] = [seqs[0], seqs.at(-1)] as [number, number];
   return { from, to, lowest: Math.min(...keys), highest: Math.max(...keys), runs };
+}
+
+/** The entries whose keys lie from `lowest` to `highest`, both included. */
+export function keyedBetween(groups: readonly RunGroup[], lowest: number, highest: number): Ranges {
+  const runs = groups.flatMap((group) => (group.highest < lowest || group.lowest > highest ? [] : group.runs));
+  return joined(
+    runs.map((run) => {
+      const leading = (holds: (key: number) => boolean): number =>
+        countWhile(run.to - run.from + 1, (index) => holds(run.keyOf(run.from + index)));
+      return between(run.from + leading((key) => key < lowest), run.from + leading((key) => key <= highest) - 1);
+    }),
+  );
 }

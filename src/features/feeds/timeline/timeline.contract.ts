@@ -1,2 +1,2 @@
-export type { Run, RunGroup } from './sorted-runs.js';
+export { keyedBetween, type Run, type RunGroup } from './sorted-runs.js';
 export type { Timeline, TimelineEntry } from './timeline.js';

@@ -1,11 +1,4 @@
-import {
-  atOrAfter,
-  atOrBefore,
-  between,
-  countWhile,
-  joined,
-  type Ranges,
-} from '../../../platform/primitives/ranges.js';
+import { atOrAfter, atOrBefore, countWhile, type Ranges } from '../../../platform/primitives/ranges.js';
 import type { Run, RunGroup } from '../../feeds/timeline/timeline.contract.js';
 
 /** Some of one feed's entries: those in `ranges` that are in a run. */
@@ -78,18 +71,6 @@ export function firstInOrder<Selection extends FeedSelection>(
     addCandidate(first.selection, first.run, first.seq + step);
   }
   return picked;
-}
-
-/** The entries whose keys lie from `lowest` to `highest`, both included. */
-export function keyedBetween(groups: readonly RunGroup[], lowest: number, highest: number): Ranges {
-  const runs = groups.flatMap((group) => (group.highest < lowest || group.lowest > highest ? [] : group.runs));
-  return joined(
-    runs.map((run) => {
-      const leading = (holds: (key: number) => boolean): number =>
-        countWhile(run.to - run.from + 1, (index) => holds(run.keyOf(run.from + index)));
-      return between(run.from + leading((key) => key < lowest), run.from + leading((key) => key <= highest) - 1);
-    }),
-  );
 }
 
 function compare(sortKey: number, feed: number, seq: number, other: SortPosition): number {

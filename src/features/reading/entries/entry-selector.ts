@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { intersect } from '../../../platform/primitives/ranges.js';
+import { keyedBetween } from '../../feeds/timeline/timeline.contract.js';
 import { SearchFeeds } from '../../search/search.queries.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
 import { labelSet } from '../reader/marks.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { withFlags } from '../reader/subscription.js';
 import { type Scope, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { type FeedSelection, keyedBetween } from './entry-order.js';
+import type { FeedSelection } from './entry-order.js';
 import type { EntryFilter } from './entry.contract.js';
 
 /** `ranges` may extend past the feed's last entry, and over pruned ones. */

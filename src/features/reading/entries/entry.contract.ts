@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { flag, givenTime, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
+import { queryField } from '../../search/search.contract.js';
 import { labelName, labelNames } from '../labels/label.contract.js';
 import { FLAG_NAMES, mapFlags } from '../reader/flags.js';
 
 export { mapFlags };
 export { type Entry, entryOf } from './entry-view.js';
 
-const MAX_SEARCH = 1000;
 const ANY_MARK = new Intl.ListFormat('en-GB', { type: 'disjunction' }).format([...FLAG_NAMES, 'labels']);
 
 const ENTRY_ID = /^[1-9]\d{0,14}$/;
@@ -99,11 +99,7 @@ export const entryFilter = z.object({
   label: labelName.optional(),
   since: givenTime.optional().describe('Published at this ISO 8601 time, or later.'),
   until: givenTime.optional().describe('Published at this ISO 8601 time, or earlier.'),
-  q: z
-    .string()
-    .max(MAX_SEARCH)
-    .optional()
-    .describe('Search titles and text: `word`, `"a phrase"`, `prefix*` and `-excluded`. An entry must fit every term.'),
+  q: queryField.optional(),
 });
 export type EntryFilter = z.output<typeof entryFilter>;
 
@@ -117,7 +113,7 @@ export type EntryQuery = z.output<typeof entryQuery>;
 
 /** Strict, because a misspelt field would otherwise mark everything. */
 export const markReadBody = z.strictObject({
-  ...entryFilter.pick({ source: true, category: true, label: true, until: true }).shape,
+  ...entryFilter.pick({ source: true, category: true, label: true, until: true, q: true }).shape,
   ids: listOf(entryIdField, 10_000).optional(),
   asOf: z.string().max(200).optional().describe('From a list of entries. What arrived after that list stays unread.'),
 });
