@@ -10,12 +10,16 @@ import { includes, type Ranges, subtract } from '../../../platform/primitives/ra
 import { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import type { SourcePeriod } from './reader-history.js';
 import { publicFeedData, publicPruneData, publicVersionData, type Version } from './public-data.js';
-import type { diffTexts } from './text-diff.js';
+import type { diffTexts } from '../../../platform/history/text-diff.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
 import { entryEventAt, GetPrunes } from '../../feeds/pruning/pruning.queries.js';
 
-const DIFF_TEXTS = { file: new URL('./text-diff.js', import.meta.url), name: 'diffTexts', seconds: 20 };
+const DIFF_TEXTS = {
+  file: new URL('../../../platform/history/text-diff.js', import.meta.url),
+  name: 'diffTexts',
+  seconds: 20,
+};
 const DIFFED = ['title', 'content'] as const;
 
 /** Reads the history of a feed and its entries from the log, as far as one subscriber may see it. */
