@@ -1,6 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import { join } from 'node:path';
@@ -9,6 +9,7 @@ import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { afterTest } from '../support/databases/logs.js';
 import { freePort } from '../support/databases/mongod.js';
 import { until } from '../support/until.js';
+import { startNginx } from '../support/clients/nginx.js';
 
 // The tests reach a server at its PUBLIC_URL, so this one is its own address.
 const PORT = String(await freePort());
@@ -31,14 +32,7 @@ async function nginx() {
     .replace('listen 443', `listen 127.0.0.1:${port}`)
     .replaceAll('/etc/letsencrypt/live/feeds.example.org', folder)
     .replace('http://127.0.0.1:3000', feedlog.url);
-  const paths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
-  const main = 'daemon off; master_process off; pid nginx.pid; error_log stderr; events {}';
-  writeFileSync(join(folder, 'nginx.conf'), `${main} http { access_log off; ${paths.join(' ')} ${site} }`);
-  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-  const child = spawn('nginx', ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'], { env, stdio: 'inherit' });
-  const exited = once(child, 'exit');
-  afterTest(() => (child.kill(), exited));
-  await until(() => existsSync(join(folder, 'nginx.pid')));
+  afterTest(await startNginx(folder, site));
 
   const ca = readFileSync(join(folder, 'fullchain.pem'));
   const send = async (method: string, path: string, headers: Record<string, string>, body?: string) => {

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { decodeBuffer } from 'encoding-sniffer';
 import type { User } from '../../features/accounts/account/account.contract.js';
 import type { ManagedUser } from '../../features/accounts/account/storage.contract.js';
-import type { Invitation } from '../../features/accounts/sign-up/sign-up.controller.js';
+import type { Invitation } from '../../features/accounts/sign-up/invitation.contract.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 

@@ -72,7 +72,8 @@ async function start(
 function announce(settings: Settings, url: string): void {
   if (!settings.ROLES.includes('api'))
     return logger.info(`Feedlog's worker is running, with its health at ${url}/health/ready`);
-  logger.info(`Feedlog is listening at ${url}, with its API docs at ${url}/docs`);
+  logger.info(`Feedlog is listening at ${url}, where you can read. The API's docs are at ${url}/docs`);
+  logger.info(`The operator's console is at ${url}/console`);
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }
 

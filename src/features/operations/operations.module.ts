@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AdminController } from './admin/admin.controller.js';
-import { ConsoleController } from './console.controller.js';
+import { TasksController } from './admin/tasks.controller.js';
 import { Consumers } from './projections/consumers.js';
 import { HealthController } from './monitoring/health.controller.js';
 import { Jobs } from './admin/jobs.js';
@@ -20,7 +20,7 @@ import { UsersController } from './admin/users.controller.js';
     UsersController,
     PruneController,
     MetricsController,
-    ConsoleController,
+    TasksController,
   ],
   providers: [Consumers, Verifier, LogBrowser, Jobs, OperatorActions],
 })

@@ -19,6 +19,7 @@ import { TaskEndings } from './tasks/task-endings.js';
 import { Tasks } from './tasks/tasks.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
 import { WebhookJob } from './webhooks/webhook.job.js';
+import * as allTasksQueries from './requests/all-tasks.queries.js';
 
 @Module({
   controllers: [ScrapeController],
@@ -39,7 +40,7 @@ import { WebhookJob } from './webhooks/webhook.job.js';
     ...stepJobs,
     WebhookSecrets,
     WebhookJob,
-    ...handlersIn(commands, queries, entryCommands, dataQueries),
+    ...handlersIn(allTasksQueries, commands, queries, entryCommands, dataQueries),
   ],
 })
 export class ScrapingModule {}

@@ -19,6 +19,13 @@ export class WebPagesController {
     reply.headers(PAGE_HEADERS).sendFile('reader.html');
   }
 
+  @Route('GET /console', { summary: "The operator's console", ...OPEN })
+  console(@Res() reply: FastifyReply): void {
+    // The page's addresses are relative, so that it works under any prefix of a proxy.
+    if (reply.request.url.startsWith('/console/')) reply.redirect('../console', 308);
+    else reply.headers(PAGE_HEADERS).sendFile('console.html');
+  }
+
   @Route('GET /assets/:file', { summary: 'A part of a page', ...OPEN })
   asset(@Param('file') name: string, @Res() reply: FastifyReply): void {
     if (!this.assets.has(name)) throw new NotFound('This release has no such file. Reload the page.');

@@ -6,7 +6,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Settings } from '../../../platform/config/settings.js';
 import { causeOf, OPERATOR } from '../../../platform/http/access.js';
-import { text, time } from '../../../platform/http/fields.js';
+import { text } from '../../../platform/http/fields.js';
 import { publicUrl } from '../../../platform/http/origin.js';
 import { RateLimits } from '../../../platform/http/rate-limits.js';
 import { Route } from '../../../platform/http/route.js';
@@ -14,16 +14,10 @@ import { newCredentials, type User, userSchema } from '../account/account.contra
 import { NEW_PASSWORDS } from '../account/secrets.js';
 import { Registration } from './registration.js';
 import { RegisterUser } from './sign-up.commands.js';
+import { type Invitation, invitationSchema } from './invitation.contract.js';
 
 const invited = z.object({ invitation: text(100).optional().describe('The code of an invitation.') });
 const signUpBody = newCredentials.extend(invited.shape);
-
-const invitationSchema = z.object({
-  code: z.string().describe('Shown only here.'),
-  url: z.string().describe('For the invited person to open in a browser, or to POST a `username` and a `password` to.'),
-  expiresAt: time,
-});
-export type Invitation = z.infer<typeof invitationSchema>;
 
 @ApiTags('Accounts')
 @Controller()

@@ -64,3 +64,14 @@ export class ListFailingPollsHandler implements IQueryHandler<ListFailingPolls> 
     return this.rows.failing(after, limit);
   }
 }
+
+export class CountFailingPolls extends Query<number> {}
+
+@QueryHandler(CountFailingPolls)
+export class CountFailingPollsHandler implements IQueryHandler<CountFailingPolls> {
+  constructor(private readonly rows: PollRows) {}
+
+  execute(): Promise<number> {
+    return this.rows.countFailing();
+  }
+}

@@ -3,7 +3,7 @@ import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
-import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
+import { type Page, pageOf, type PageQuery, pageQuery, paginate } from '../../../platform/http/fields.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { type EventsPage, eventsPageSchema, type EventsQuery, eventsQuery } from './event.contract.js';
@@ -11,16 +11,17 @@ import { Jobs } from './jobs.js';
 import { LogBrowser } from './log-browser.js';
 import { OperatorActions } from './operator-actions.js';
 import {
-  type FailingFeed,
-  failingFeedSchema,
+  type FailingFeeds,
+  failingFeedsSchema,
   jobSchema,
   type JobsQuery,
   jobsQuery,
   type JobView,
 } from './work.contract.js';
-import { ListFailingPolls } from '../../feeds/polling/poll.queries.js';
+import { CountFailingPolls, ListFailingPolls } from '../../feeds/polling/poll.queries.js';
 import { redactAddresses } from '../../../platform/primitives/redact.js';
 import { pageBy } from './page-by.js';
+import { EventCodec } from '../../../platform/event-log/event-codec.js';
 
 const access = 'operator';
 
@@ -29,6 +30,7 @@ const access = 'operator';
 export class AdminController {
   constructor(
     private readonly log: LogBrowser,
+    private readonly codec: EventCodec,
     private readonly jobs: Jobs,
     private readonly actions: OperatorActions,
     private readonly queries: QueryBus,
@@ -44,6 +46,11 @@ export class AdminController {
   })
   async events(@Query({ schema: eventsQuery }) query: EventsQuery): Promise<EventsPage> {
     return JSON.parse(redactAddresses(JSON.stringify(await this.log.page(query)))) as EventsPage;
+  }
+
+  @Route('GET /admin/event-types', { summary: 'List the types of event, by name', access, returns: pageOf(z.string()) })
+  eventTypes(@Query({ schema: pageQuery }) page: PageQuery): Page<string> {
+    return paginate(Object.keys(this.codec.kinds), (type) => type, page);
   }
 
   @Route('GET /admin/jobs', {
@@ -69,9 +76,9 @@ export class AdminController {
   @Route('GET /admin/feeds/failing', {
     summary: 'List feeds whose latest poll failed',
     access,
-    returns: pageOf(failingFeedSchema),
+    returns: failingFeedsSchema,
   })
-  async failingFeeds(@Query({ schema: pageQuery }) query: PageQuery): Promise<Page<FailingFeed>> {
+  async failingFeeds(@Query({ schema: pageQuery }) query: PageQuery): Promise<FailingFeeds> {
     const { items, next } = await pageBy('id', z.int().default(0), query, (after, limit) =>
       this.queries.execute(new ListFailingPolls(after, limit)),
     );
@@ -84,6 +91,7 @@ export class AdminController {
           : [];
       }),
       next,
+      total: await this.queries.execute(new CountFailingPolls()),
     };
   }
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { pageQuery, text, time } from '../../../platform/http/fields.js';
+import { pageOf, pageQuery, text, time } from '../../../platform/http/fields.js';
+import { taskListQuery, taskSchemas } from '../../scraping/tasks/task.contract.js';
 
 const jobState = z.enum(['waiting', 'running', 'parked']);
 export type JobState = z.infer<typeof jobState>;
@@ -32,3 +33,18 @@ export const failingFeedSchema = z.object({
   nextFetchAt: time.nullable().describe('Null for a feed that is gone.'),
 });
 export type FailingFeed = z.infer<typeof failingFeedSchema>;
+
+export const failingFeedsSchema = pageOf(failingFeedSchema).extend({ total: z.int().describe('On all pages.') });
+export type FailingFeeds = z.infer<typeof failingFeedsSchema>;
+
+export const tasksQuery = pageQuery.extend({
+  status: taskListQuery.shape.status,
+  q: text(2000).optional().describe("A task's id, or part of its address before the `?`, ignoring case."),
+});
+export type TasksQuery = z.output<typeof tasksQuery>;
+
+export const managedTaskSchema = taskSchemas.failed
+  .pick({ taskId: true, url: true, stages: true, error: true, createdAt: true, updatedAt: true })
+  .partial({ error: true })
+  .extend({ status: taskListQuery.shape.status.unwrap(), user: z.string(), username: z.string().nullable() });
+export type ManagedTask = z.infer<typeof managedTaskSchema>;

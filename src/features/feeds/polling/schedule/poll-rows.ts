@@ -6,6 +6,8 @@ import { CLOCK_SKEW_MS } from '../../../../platform/primitives/clock-skew.js';
 import type { FailingPoll, PollTimes } from '../../feed/feed.contract.js';
 import { hostOf, plannedFor, plannedTime, type PollRow, UNPOLLED } from './poll-state.js';
 
+const FAILING = { 'state.error': { $type: 'string' }, 'watchers.0': { $exists: true } } as const;
+
 /** A change in who wants a feed polled, or how often. With no `url`, the user already subscribes. */
 export type SubscriberChange = { user: string; feed: number } & (
   { subscribed: true; url?: string; pendingSource?: string; pollMinutes?: number | null } | { subscribed: false }
@@ -158,14 +160,17 @@ export class PollRows {
     );
   }
 
+  countFailing(): Promise<number> {
+    return this.rows.countDocuments(FAILING);
+  }
+
   /** The feeds after number `after` that someone subscribes to and whose latest poll failed. */
   async failing(after: number, limit: number): Promise<FailingPoll[]> {
-    const filter = {
-      _id: { $gt: after },
-      'state.error': { $type: 'string' },
-      'watchers.0': { $exists: true },
-    } as const;
-    const rows = await this.rows.find(filter).sort({ _id: 1 }).limit(limit).lean();
+    const rows = await this.rows
+      .find({ ...FAILING, _id: { $gt: after } })
+      .sort({ _id: 1 })
+      .limit(limit)
+      .lean();
     return Promise.all(
       rows.map(async (row) => ({
         id: row._id,
