@@ -120,19 +120,26 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
       ...['is_starred', 'is_bookmarked', 'is_read'].map((flag): Attempt => [200, { [flag]: true }, none]),
       [200, { q: '-nothing' }],
       [200, { label: WORD }, none],
+      [200, { label: WORD, at }, none],
+      [404, { category, at }],
     ],
     'GET /feed/{id}': [
       ...each(404, 'id', [...sources, ...entries]),
       [200, { id: entry }, { items: [{ id: shared.comment }] }],
+      ...each(404, 'id', sources, { at }),
       [200, { id: mine, label: WORD }, none],
       [200, { id: mine, q: WORD, ...(await cursorOf('/userfeeds')) }, none],
     ],
-    'GET /userfeed/{entryId}': [...each(404, 'entryId', entries), [200, { entryId: entry }, { is_starred: false }]],
+    'GET /userfeed/{entryId}': [
+      ...each(404, 'entryId', entries),
+      ...each(404, 'entryId', entries, { at }),
+      [200, { entryId: entry }, { is_starred: false }],
+    ],
     'GET /userfeed/{entryId}/history': [
       ...each(404, 'entryId', entries, { cursor: '' }),
       [200, { entryId: entry }, { items: [{ type: 'EntryDiscovered' }] }],
     ],
-    'GET /unread': [[200, {}, { total: 2 }]],
+    'GET /unread': [{}, { at }].map((values) => [200, values, { total: 2 }]),
     'GET /changes': [
       [200, {}],
       [410, { cursor: (await user.ok('GET', '/changes?limit=1')).cursor }],

@@ -84,7 +84,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'feed id': route.method === 'GET' ? [...sources, ...entries] : comments,
     'scrape name': ['content', 'sentimentAnalysis'],
     'category name': [`Made by ${route.method}`],
-    'admin id': route.method === 'PUT' ? [bystander] : ['none'],
+    'admin id': route.method === 'PUT' ? [bystander] : route.path.includes('/entries/') ? [user.id] : ['none'],
     'admin name': route.path.includes('sagas') ? consumers.sagas : consumers.projections,
     'reader s': /tag$/.test(route.path) ? [label] : route.path.endsWith('edit') ? streams : [ALL, label, ...streams],
   };

@@ -118,7 +118,7 @@ function add<Name extends string>(
 function filtered(command: Command): Command {
   return command
     .option('--type <types>', 'only these types, with commas between them')
-    .option('--actor <actor>', "only those of a user's id, or of `operator`")
+    .option('--actor <actor>', 'only those of a user, by name or id, or of `operator`')
     .option('--correlation-id <id>', 'only what one request or poll led to');
 }
 

@@ -2,10 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { EventsPage, LoggedEvent } from '../../features/operations/admin/event.contract.js';
 import type { Admin } from './admin.js';
 import { print } from './output.js';
+import { userIdOf } from './user-id.js';
 
 const PAGE = 1000;
 const POLL_MS = 500;
 const SHOWN_CHARACTERS = 160;
+/** An actor as the log has it. An id is not looked up, since its account may be erased, or MongoDB may be down. */
+const LOGGED_ACTOR = /^(operator|u[\da-f]{24})$/;
 
 interface Options {
   type?: string;
@@ -17,11 +20,13 @@ interface Options {
   limit?: number;
 }
 
-export async function show(admin: Admin, stream: string | undefined, options: Options): Promise<void> {
+export async function show(admin: Admin, stream: string | undefined, given: Options): Promise<void> {
+  const options = await withActorId(admin, given);
   for await (const { items } of pages(admin, stream, options)) await printEvents(admin, items);
 }
 
-export async function tail(admin: Admin, stream: string | undefined, options: Options): Promise<void> {
+export async function tail(admin: Admin, stream: string | undefined, given: Options): Promise<void> {
+  const options = await withActorId(admin, given);
   const latest: LoggedEvent[] = [];
   let cursor: string | null = null;
   for await (const { items, newer } of pages(admin, stream, { ...options, newest: true })) {
@@ -36,6 +41,13 @@ export async function tail(admin: Admin, stream: string | undefined, options: Op
     }
   }
   throw new Error('This stream has been erased.');
+}
+
+async function withActorId(admin: Admin, options: Options): Promise<Options> {
+  const { actor } = options;
+  return actor === undefined || LOGGED_ACTOR.test(actor)
+    ? options
+    : { ...options, actor: await userIdOf(admin, actor) };
 }
 
 async function* pages(

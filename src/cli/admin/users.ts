@@ -6,6 +6,7 @@ import type { ManagedUser } from '../../features/accounts/account/storage.contra
 import type { Invitation } from '../../features/accounts/sign-up/invitation.contract.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
+import { userIdOf } from './user-id.js';
 
 const MIB = 2 ** 20;
 
@@ -52,10 +53,7 @@ export async function erase(admin: Admin, name: string, { yes }: { yes?: boolean
 }
 
 async function pathOf(admin: Admin, nameOrId: string): Promise<string> {
-  const users = await admin.list<ManagedUser>('/admin/users');
-  const found = users.find(({ id }) => id === nameOrId) ?? users.find(({ username }) => username === nameOrId);
-  if (!found) throw new Error(`No account has the name or id ${nameOrId}. \`feedlog users list\` shows them.`);
-  return `/admin/users/${found.id}`;
+  return `/admin/users/${await userIdOf(admin, nameOrId)}`;
 }
 
 export async function create(admin: Admin, username: string): Promise<void> {

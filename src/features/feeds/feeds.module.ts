@@ -17,6 +17,7 @@ import { PollRows } from './polling/schedule/poll-rows.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
 import * as processingCommands from './entries/processing.commands.js';
+import * as pastEntryQueries from './past/past-entry.queries.js';
 import * as entryQueries from './entries/entry.queries.js';
 import * as opmlQueries from './opml/opml.queries.js';
 import * as pollQueries from './polling/poll.queries.js';
@@ -55,7 +56,7 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     IconKeys,
     Icons,
     ...handlersIn(stateQueries),
-    ...handlersIn(iconQueries),
+    ...handlersIn(pastEntryQueries, iconQueries),
     Poller,
     Scheduler,
     PrunesModel,

@@ -11,6 +11,7 @@ import { ProjectionsController } from './projections/projections.controller.js';
 import { Verifier } from './projections/verifier.js';
 import { PruneController } from './admin/prune.controller.js';
 import { UsersController } from './admin/users.controller.js';
+import { VisibilityController } from './admin/visibility.controller.js';
 
 @Module({
   controllers: [
@@ -18,6 +19,7 @@ import { UsersController } from './admin/users.controller.js';
     ProjectionsController,
     AdminController,
     UsersController,
+    VisibilityController,
     PruneController,
     MetricsController,
     TasksController,

@@ -16,6 +16,9 @@ import * as entryQueries from './entries/entry.queries.js';
 import { HistoryController } from './history/history.controller.js';
 import * as historyQueries from './history/history.queries.js';
 import { FeedHistory } from './history/feed-history.js';
+import * as visibilityQueries from './history/visibility.queries.js';
+import { PastFeeds } from './replay/past-feeds.js';
+import { PastReaders } from './replay/past-readers.js';
 import { ReaderIndexModel } from './replay/reader-index.projection.js';
 import { ReaderHistory } from './history/reader-history.js';
 import { EntrySelector } from './entries/entry-selector.js';
@@ -65,6 +68,8 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     StartSourcesHandler,
     History,
     ReaderIndexModel,
+    PastReaders,
+    PastFeeds,
     ReaderHistory,
     FeedHistory,
     EntryKeeper,
@@ -72,7 +77,7 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     ...handlersIn(labelCommands, labelQueries, undoCommands),
     ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),
-    ...handlersIn(changesQueries, historyQueries, dataQueries),
+    ...handlersIn(changesQueries, historyQueries, visibilityQueries, dataQueries),
   ],
 })
 export class ReadingModule {}

@@ -4,7 +4,7 @@ import { entryQuery } from '../reading/entries/entry.contract.js';
 
 export const newShareBody = z
   .object(entryQuery.shape)
-  .omit({ cursor: true })
+  .omit({ cursor: true, at: true })
   .extend({
     name: text(500).describe("The feed's title."),
     includePrivate: flag

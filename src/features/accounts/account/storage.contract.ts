@@ -32,7 +32,8 @@ export type UserChanges = z.output<typeof userChangesBody>;
 
 export const HOW_TO_MAKE_ROOM =
   'To make room, delete sources, saved pages or scrape tasks, or ask the operator to prune old entries or raise the ' +
-  'quota. A deleted source counts while you keep a star, a bookmark or a comment in it. GET /user/storage has the figures.';
+  'quota. A deleted source counts while you keep a star, a bookmark, a label or a comment in it. ' +
+  'GET /user/storage has the figures.';
 
 export class OverQuota extends Problem {
   readonly status = 507;

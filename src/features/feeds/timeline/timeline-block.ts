@@ -16,13 +16,63 @@ export interface TimelineRows {
   times: number[];
   /** Where in the log it was discovered, or 0 if that part of the feed's stream is truncated. */
   positions: Position[];
+  /** The sort keys that corrections replaced, oldest first, for lists of the past. Missing if there are none. */
+  formerKeys?: FormerKey[];
 }
+
+type FormerKey = [seq: number, sortKey: number, until: number];
+
+/** For each entry. It limits the growth of a block whose dates change again and again. */
+const MAX_FORMER_KEYS = 4;
 
 export type TimelineEvent = EntryDiscovered | EntryRevised | EntriesPruned | FeedCompacted | FeedClockCorrected;
 
 export const NO_ROWS: TimelineRows = { seqs: [], sortKeys: [], times: [], positions: [] };
 
 export function evolveRows(rows: TimelineRows, event: Recorded<TimelineEvent>, block: number): TimelineRows {
+  const { seqs, sortKeys, times, positions } = evolveColumns(rows, event, block);
+  const formerKeys = evolveFormerKeys(rows, sortKeys, event);
+  return { seqs, sortKeys, times, positions, ...(formerKeys.length > 0 && { formerKeys }) };
+}
+
+/** The rows with the sort keys that they had at a time in milliseconds. */
+export function rowsAt(rows: TimelineRows, time: number): TimelineRows {
+  const replacedSince = rows.formerKeys?.filter(([, , until]) => until > time) ?? [];
+  if (replacedSince.length === 0) return rows;
+  const sortKeys = [...rows.sortKeys];
+  for (const [seq, sortKey] of replacedSince.reverse()) sortKeys[rowsBefore(rows, seq)] = sortKey;
+  return { ...rows, sortKeys };
+}
+
+function evolveFormerKeys(
+  rows: TimelineRows,
+  newKeys: number[],
+  { type, data, at }: Recorded<TimelineEvent>,
+): FormerKey[] {
+  const { formerKeys = [] } = rows;
+  switch (type) {
+    case 'EntryDiscovered':
+      return formerKeys;
+    case 'EntryRevised': {
+      const row = rowsBefore(rows, data.seq);
+      if (newKeys[row] === rows.sortKeys[row]) return formerKeys;
+      const dropped = formerKeys.filter(([seq]) => seq === data.seq).at(-MAX_FORMER_KEYS);
+      return [
+        ...formerKeys.filter((each) => each !== dropped),
+        [data.seq, rows.sortKeys[row] as number, Date.parse(at)],
+      ];
+    }
+    case 'EntriesPruned':
+      return formerKeys.filter(([seq]) => !includes(data.entries, seq));
+    case 'FeedCompacted':
+      // A replay may have met none of the truncated corrections.
+      return formerKeys.filter(([seq]) => seq > data.truncation.head && !includes(data.summary.pruned, seq));
+    case 'FeedClockCorrected':
+      return formerKeys.filter(([, , until]) => until <= Date.parse(at));
+  }
+}
+
+function evolveColumns(rows: TimelineRows, event: Recorded<TimelineEvent>, block: number): TimelineRows {
   const { seqs, sortKeys, times, positions } = rows;
   const time = Date.parse(event.at);
   switch (event.type) {

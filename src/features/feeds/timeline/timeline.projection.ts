@@ -13,6 +13,7 @@ type Handled = TimelineEvent | FeedRegistered;
 @Injectable()
 export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timeline> {
   readonly name = 'timelines';
+  override readonly version = 2;
   readonly types = [
     'FeedRegistered',
     'EntryDiscovered',
@@ -31,6 +32,7 @@ export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timel
     sortKeys: [Number],
     times: [Number],
     positions: [Number],
+    formerKeys: Object,
   });
 
   protected override beginsGroup({ type, data }: Recorded<Handled | FeedErased>): number | undefined {
@@ -60,7 +62,7 @@ export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timel
     return new Timeline(blocks);
   }
 
-  protected sizeOf({ seqs }: TimelineRows): number {
-    return 800 + 40 * seqs.length;
+  protected sizeOf({ seqs, formerKeys = [] }: TimelineRows): number {
+    return 800 + 40 * seqs.length + 80 * formerKeys.length;
   }
 }

@@ -35,6 +35,12 @@ it('lowers the sort keys that older events raised, also those of undated entries
   expect(rows.sortKeys).toEqual([10, 20, 2, 2, 2, 15, 25]);
 });
 
+it('gives the sort keys of an earlier time, as far back as four corrections of each entry', () => {
+  const corrections = [1, 2, 3, 4, 5].map((n) => [100 * n, 'EntryRevised', { seq: 1, publishedAt: iso(10 + n) }]);
+  const timeline = new Timeline([rowsAfter(found(50, 1, 10), found(50, 2, 20), ...(corrections as never[]))]);
+  expect([60, 100, 250, 500].map((time) => timeline.datedAt(time).entry(1)?.sortKey)).toEqual([11, 11, 12, 15]);
+});
+
 it('follows a corrected date as far as the discovery, and keeps the place of an entry that loses its date', () => {
   const revised = [5, 80, null].map((date, index) => [90, 'EntryRevised', { seq: index + 1, publishedAt: iso(date) }]);
   const rows = rowsAfter(found(50, 1, 10), found(50, 2, 20), found(50, 3, 30), ...(revised as never[]));

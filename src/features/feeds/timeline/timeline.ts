@@ -1,7 +1,7 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { countWhile, joined, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
 import { type RunGroup, runGroupOf } from './sorted-runs.js';
-import { rowsBefore, type TimelineRows } from './timeline-block.js';
+import { rowsAt, rowsBefore, type TimelineRows } from './timeline-block.js';
 
 export interface TimelineEntry {
   /** Milliseconds: the entry's place in a list by date. */
@@ -49,6 +49,12 @@ export class Timeline {
   /** All entries, keyed by when they were discovered. */
   get byDiscovery(): readonly RunGroup[] {
     return (this.discoveryRuns ??= this.blocks.map(runsByDiscovery));
+  }
+
+  /** The same entries, with the sort keys that they had at a time in milliseconds. */
+  datedAt(time: number): Timeline {
+    const blocks = this.blocks.map((rows) => rowsAt(rows, time));
+    return blocks.every((rows, index) => rows === this.blocks[index]) ? this : new Timeline(blocks);
   }
 
   entry(seq: number): TimelineEntry | undefined {

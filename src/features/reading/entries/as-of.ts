@@ -21,7 +21,11 @@ export class AsOf {
   }
 
   now(): string {
-    return encodeToken([this.log, this.tail.position]);
+    return this.tokenOf(this.tail.position);
+  }
+
+  tokenOf(position: Position): string {
+    return encodeToken([this.log, position]);
   }
 
   positionOf(token: string): Position {

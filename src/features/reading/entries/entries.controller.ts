@@ -2,6 +2,7 @@ import { Controller, Param, Query, Res } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import type { FastifyReply } from 'fastify';
+import { type AtQuery, atQuery } from '../../../platform/history/history.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { ETAG, NO_ENTRY, NO_SCOPE, sendEntry } from './entry-answers.js';
@@ -14,7 +15,7 @@ import {
   type Unread,
   unreadSchema,
 } from './entry.contract.js';
-import { type EntryPage, GetEntry, ListEntries } from './entry.queries.js';
+import { type EntryPage, GetEntry, GetEntryAt, ListEntries } from './entry.queries.js';
 import { CountUnread } from './unread.queries.js';
 
 @ApiTags('Entries')
@@ -33,12 +34,18 @@ export class EntriesController {
     headers: ETAG,
     refusals: NO_ENTRY,
   })
-  async one(@By() caller: Caller, @Param('entryId') id: string, @Res() reply: FastifyReply): Promise<void> {
-    sendEntry(reply, await this.queries.execute(new GetEntry(caller.actor, parseEntryId(id))));
+  async one(
+    @By() caller: Caller,
+    @Param('entryId') id: string,
+    @Query({ schema: atQuery }) { at }: AtQuery,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const [user, entry] = [caller.actor, parseEntryId(id)];
+    sendEntry(reply, await this.queries.execute(at ? new GetEntryAt(user, entry, at) : new GetEntry(user, entry)));
   }
 
   @Route('GET /unread', { summary: 'Count unread entries', returns: unreadSchema })
-  unread(@By() caller: Caller): Promise<Unread> {
-    return this.queries.execute(new CountUnread(caller.actor));
+  unread(@By() caller: Caller, @Query({ schema: atQuery }) { at }: AtQuery): Promise<Unread> {
+    return this.queries.execute(new CountUnread(caller.actor, at));
   }
 }

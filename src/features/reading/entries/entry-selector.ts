@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
+import { Invalid } from '../../../platform/primitives/problems.js';
 import { intersect } from '../../../platform/primitives/ranges.js';
 import { keyedBetween } from '../../feeds/timeline/timeline.contract.js';
 import { SearchFeeds } from '../../search/search.queries.js';
@@ -7,6 +8,7 @@ import { KEEPING_FLAGS } from '../reader/flags.js';
 import { labelSet } from '../reader/marks.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { withFlags } from '../reader/subscription.js';
+import { PastFeeds } from '../replay/past-feeds.js';
 import { type Scope, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import type { FeedSelection } from './entry-order.js';
 import type { EntryFilter } from './entry.contract.js';
@@ -19,6 +21,8 @@ export interface Selection extends FeedSelection {
 export interface ListFilter extends EntryFilter {
   /** For a list that others will see. */
   withoutPrivateFeeds?: boolean;
+  /** The filter is applied to what the user had at this time. */
+  at?: Date;
 }
 
 /** Finds the entries that fit a filter. Lists and bulk marks share it, so a filter means the same in both. */
@@ -26,15 +30,17 @@ export interface ListFilter extends EntryFilter {
 export class EntrySelector {
   constructor(
     private readonly subscribedFeeds: SubscribedFeeds,
+    private readonly pastFeeds: PastFeeds,
     private readonly queries: QueryBus,
   ) {}
 
   /** Of all the user's entries, or of those `among`. Throws `NotFound` for a source or a category that is not the user's. */
   async select(user: string, filter: ListFilter, among?: EntrySet): Promise<Selection[]> {
-    const scope = scopeOf(filter);
-    const inScope = await this.subscribedFeeds.of(user, among ? { ...scope, withUnsubscribed: true } : scope);
+    const [q, at] = [filter.q?.trim(), filter.at];
+    if (q && at) throw new Invalid("q: cannot be combined with at, because the search index has only today's text");
+    const scope = among ? { ...scopeOf(filter), withUnsubscribed: true } : scopeOf(filter);
+    const inScope = await (at ? this.pastFeeds.of(user, scope, at) : this.subscribedFeeds.of(user, scope));
     const subscribedFeeds = among ? inScope.filter(({ feed }) => feed._id in among) : inScope;
-    const q = filter.q?.trim();
     const feeds = subscribedFeeds.map(({ feed }) => feed);
     const found = q ? await this.queries.execute(new SearchFeeds(q, feeds)) : undefined;
     const selections: Selection[] = [];

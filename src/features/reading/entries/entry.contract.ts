@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { atQuery } from '../../../platform/history/history.js';
 import { flag, givenTime, listOf, pageOf, pageQuery, positiveInt, time } from '../../../platform/http/fields.js';
 import { queryField } from '../../search/search.contract.js';
 import { labelName, labelNames } from '../labels/label.contract.js';
@@ -105,6 +106,7 @@ export type EntryFilter = z.output<typeof entryFilter>;
 
 export const entryQuery = z.object({
   ...entryFilter.shape,
+  ...atQuery.shape,
   order: z.enum(['newest', 'oldest']).default('newest'),
   content: flag.default(true),
   ...pageQuery.shape,

@@ -2,10 +2,13 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { z } from 'zod';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { decodeToken, encodeToken, type Page } from '../../../platform/http/fields.js';
-import { intersect } from '../../../platform/primitives/ranges.js';
+import { NotFound } from '../../../platform/primitives/problems.js';
+import { includes, intersect } from '../../../platform/primitives/ranges.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
+import { GetEntryBodiesAt } from '../../feeds/past/past-entry.queries.js';
 import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
 import type { EntrySet } from '../reader/reader.events.js';
+import { PastFeeds } from '../replay/past-feeds.js';
 import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { AsOf } from './as-of.js';
 import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
@@ -43,17 +46,18 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     private readonly selector: EntrySelector,
     private readonly queries: QueryBus,
     private readonly asOf: AsOf,
+    private readonly pastFeeds: PastFeeds,
   ) {}
 
   async execute({ user, query, among }: ListEntries): Promise<EntryPage> {
-    const { order, limit } = query;
+    const { order, limit, at } = query;
     const cursor = query.cursor ? positionOf(query.cursor, order) : undefined;
-    const asOf = this.asOf.now();
+    const asOf = at ? this.asOf.tokenOf(await this.pastFeeds.position(user, at)) : this.asOf.now();
     const selections = await this.selector.select(user, query, among);
     const picked = firstInOrder(selections, order, cursor, limit + 1);
 
     const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection.subscribed, seq }));
-    const { loaded, taken } = await loadEntries(this.queries, wanted);
+    const { loaded, taken } = await loadEntries(this.queries, wanted, undefined, at);
     const items = loaded.map(([, entry]) => entryOf(entry, query.content));
     const last = picked[taken - 1];
     return {
@@ -110,6 +114,35 @@ export class GetEntryHandler implements IQueryHandler<GetEntry> {
     const subscription = requireVisible(await this.subscriptions.one(user, feed), seq);
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
+    return userEntryOf(body, subscription, seq);
+  }
+}
+
+/** An entry as it was at a time. Throws `NotFound` unless the user could see it then, and it is still stored. */
+export class GetEntryAt extends Query<UserEntry> {
+  constructor(
+    readonly user: string,
+    readonly entry: number,
+    readonly at: Date,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(GetEntryAt)
+export class GetEntryAtHandler implements IQueryHandler<GetEntryAt> {
+  constructor(
+    private readonly pastFeeds: PastFeeds,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, entry, at }: GetEntryAt): Promise<UserEntry> {
+    const { feed, seq } = splitEntryId(entry);
+    const { subscription } = (await this.pastFeeds.one(user, feed, at)) ?? {};
+    const hadIt = subscription && includes(subscription.visible, seq);
+    const [body] = hadIt ? await this.queries.execute(new GetEntryBodiesAt([entry], at)) : [];
+    if (!subscription || !body)
+      throw new NotFound('at: you did not have this entry at that time, or it has since been pruned or erased');
     return userEntryOf(body, subscription, seq);
   }
 }

@@ -4,6 +4,7 @@ import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-wi
 import { type UserEntry, userEntryOf } from './entry-view.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
+import { GetEntryBodiesAt } from '../../feeds/past/past-entry.queries.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -14,20 +15,26 @@ export interface SubscribedEntry {
   seq: number;
 }
 
-/** Loads entries in order until they pass `maxBytes`. `taken` is how many of `wanted` were dealt with. */
+/**
+ * Loads entries in order until they pass `maxBytes`. `taken` is how many of `wanted` were dealt with.
+ * With `at`, they have the text of that time.
+ */
 export async function loadEntries<S extends SubscribedEntry>(
   queries: QueryBus,
   wanted: S[],
   maxBytes = PAGE_BYTES,
+  at?: Date,
 ): Promise<{ loaded: [S, UserEntry][]; taken: number }> {
   const loaded: [S, UserEntry][] = [];
   let [taken, bytes, atOnce] = [0, 0, LOAD_AT_ONCE];
   while (taken < wanted.length && bytes < maxBytes) {
     const part = wanted.slice(taken, taken + atOnce);
     const ids = part.map(({ subscribed, seq }) => entryId(subscribed.subscription.feed, seq));
-    const bodies = await queries.execute(new GetEntryBodies(ids)).catch((error: unknown) => {
-      if (!(error instanceof TooMuchAtOnce) || ids.length === 1) throw error;
-    });
+    const bodies = await queries
+      .execute(at ? new GetEntryBodiesAt(ids, at) : new GetEntryBodies(ids))
+      .catch((error: unknown) => {
+        if (!(error instanceof TooMuchAtOnce) || ids.length === 1) throw error;
+      });
     if (!bodies) {
       atOnce = Math.ceil(ids.length / 8);
       continue;

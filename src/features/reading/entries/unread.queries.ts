@@ -1,11 +1,15 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import type { Unread } from './entry.contract.js';
+import { PastFeeds } from '../replay/past-feeds.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { Category } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds, unreadIn } from '../subscriptions/subscribed-feeds.js';
 
 export class CountUnread extends Query<Unread> {
-  constructor(readonly user: string) {
+  constructor(
+    readonly user: string,
+    readonly at?: Date,
+  ) {
     super();
   }
 }
@@ -15,12 +19,16 @@ export class CountUnreadHandler implements IQueryHandler<CountUnread> {
   constructor(
     private readonly subscribedFeeds: SubscribedFeeds,
     private readonly categories: CategoriesModel,
+    private readonly pastFeeds: PastFeeds,
   ) {}
 
-  async execute({ user }: CountUnread): Promise<Unread> {
-    const subscribedFeeds = await this.subscribedFeeds.all(user);
+  async execute({ user, at }: CountUnread): Promise<Unread> {
+    const subscribedFeeds = await (at ? this.pastFeeds.of(user, {}, at) : this.subscribedFeeds.all(user));
+    const categories = at
+      ? await this.pastFeeds.categories(user, at)
+      : (await this.categories.allOf(user)).map(({ category }) => category);
     const unread: Unread = { total: 0, sources: {}, categories: {} };
-    for (const { category } of await this.categories.allOf(user)) unread.categories[category] = 0;
+    for (const category of categories) unread.categories[category] = 0;
     for (const subscribed of subscribedFeeds) {
       const { source, category } = subscribed.subscription;
       if (source === null) continue;

@@ -4,7 +4,6 @@ import type { Recorded } from '../../../platform/event-log/event.js';
 import { GetFeedAt } from '../../feeds/feed/feed-history.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { feedStream } from '../../feeds/feed/feed.events.js';
-import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { History, type HistoryItem } from '../../../platform/history/history.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
@@ -13,8 +12,10 @@ import { FeedHistory } from './feed-history.js';
 import { type SourcePeriod, ReaderHistory } from './reader-history.js';
 import { publicMarkData, publicReaderData } from './public-data.js';
 import { readerStream } from '../reader/reader.events.js';
+import { isCurrent } from '../reader/subscription.js';
+import { PastFeeds } from '../replay/past-feeds.js';
 import type { Source } from '../subscriptions/subscription.contract.js';
-import { withFeed } from '../subscriptions/subscribed-feeds.js';
+import { unreadIn, withFeed } from '../subscriptions/subscribed-feeds.js';
 import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 
@@ -38,15 +39,17 @@ export class GetSourceHistoryHandler implements IQueryHandler<GetSourceHistory> 
   ) {}
 
   async execute({ user, source, page }: GetSourceHistory): Promise<Page<HistoryItem>> {
-    const period = await this.reader.period(user, source);
-    const { stream, revision, data } = period.added;
-    const own = { stream, from: revision, read: (from: number) => this.own(period, from) };
-    const feeds = {
-      stream: feedStream(data.feed),
-      from: (period.start ?? data).fetchRevision,
-      read: (from: number) => untilErased(this.feed.during(period, from)),
-    };
-    return this.feed.withDiffs(user, await this.history.page([own, feeds], page));
+    const parts = (await this.reader.periods(user, source)).flatMap((period) => {
+      const { stream, revision, data } = period.added;
+      const own = { stream, from: revision, read: (from: number) => this.own(period, from) };
+      const feeds = {
+        stream: feedStream(data.feed),
+        from: (period.start ?? data).fetchRevision,
+        read: (from: number) => untilErased(this.feed.during(period, from)),
+      };
+      return [own, feeds];
+    });
+    return this.feed.withDiffs(user, await this.history.page(parts, page));
   }
 
   private async *own({ added: { data }, removed }: SourcePeriod, from: number): AsyncGenerator<Recorded> {
@@ -117,36 +120,22 @@ export class GetSourceAt extends Query<Source> {
 @QueryHandler(GetSourceAt)
 export class GetSourceAtHandler implements IQueryHandler<GetSourceAt> {
   constructor(
-    private readonly reader: ReaderHistory,
+    private readonly pastFeeds: PastFeeds,
     private readonly queries: QueryBus,
   ) {}
 
   async execute({ user, source, at }: GetSourceAt): Promise<Source> {
-    const { added } = await this.reader.period(user, source);
-    const [subscription, feed, [timeline]] = await Promise.all([
-      this.reader.subscriptionAt(user, added.data.feed, at),
-      this.queries.execute(new GetFeedAt(added.data.feed, at)),
-      this.queries.execute(new GetTimelines([added.data.feed])),
-    ]);
-    if (subscription?.source !== source) throw new NotFound('at: you did not have this source at that time');
-    if (!feed || !timeline) throw new NotFound('source: you have deleted it, and its feed has since been erased');
-    const head = timeline.lastAtTime(at.getTime());
+    const subscribedFeeds = await this.pastFeeds.of(user, { source }, at);
+    const current = subscribedFeeds.find(({ subscription }) => isCurrent(subscription));
+    const feed = current && (await this.queries.execute(new GetFeedAt(current.feed._id, at)));
+    if (!current || !feed) throw new NotFound('source: you have deleted it, and its feed has since been erased');
+    const { subscription, timeline } = current;
     // A poll that changes nothing is no event, so the log knows only the fetches that brought something.
-    const arrival = timeline.entry(head)?.time;
+    const arrival = timeline.entry(current.feed.head)?.time;
     const lastFetchedAt = arrival === undefined ? null : new Date(arrival).toISOString();
-    const doc = {
-      ...subscription,
-      _id: source,
-      user,
-      formerNames: [],
-      addedAt: added.position,
-      addedTime: Date.parse(added.at),
-    };
     const icons = await this.queries.execute(new GetIconPaths([feed]));
-    return sourceOf(
-      withFeed(doc, { ...feed, head }, timeline),
-      { lastFetchedAt, nextFetchAt: null, error: null },
-      icons.get(feed._id),
-    );
+    const polled = { lastFetchedAt, nextFetchAt: null, error: null };
+    const unread = subscribedFeeds.reduce((sum, each) => sum + unreadIn(each), 0);
+    return { ...sourceOf(withFeed(subscription, feed, timeline), polled, icons.get(feed._id)), unread };
   }
 }

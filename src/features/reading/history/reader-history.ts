@@ -2,28 +2,29 @@ import { Injectable } from '@nestjs/common';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { includes } from '../../../platform/primitives/ranges.js';
-import { noSuchSource } from '../reader/subscription.decisions.js';
 import {
-  type MarkEvent,
+  feedsOf,
+  isCategoryEvent,
   isMarkType,
   isSourceStart,
+  type MarkEvent,
+  type ReaderEvent,
   readerStream,
   type SourceAdded,
+  type SourceEvent,
   type SourceStart,
   type SubscriptionEvent,
 } from '../reader/reader.events.js';
-import { evolveSubscription, type Subscription } from '../reader/subscription.js';
-import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
-import { FLAG_CHANGES } from '../reader/flags.js';
-import { markValueOf } from '../reader/marks.js';
-import { NetMarks } from '../replay/net-marks.js';
-import { type Pointer, ReaderIndexModel } from '../replay/reader-index.projection.js';
+import { noSuchSource } from '../reader/subscription.decisions.js';
+import { isMarkRow, markedIn, type Row } from '../replay/index-rows.js';
+import { ReaderIndexModel } from '../replay/reader-index.projection.js';
 
-/** One source, from when it was added until it was deleted, if it was. */
+/** A source's time with one feed: from when it was added or moved there, until it was deleted or moved on. */
 export interface SourcePeriod {
   added: Recorded<SourceAdded>;
   /** What the source began with. Undefined if no fetch has succeeded for it. */
   start?: SourceStart['data'];
+  /** The event that ended the period. */
   removed?: Recorded;
 }
 
@@ -34,40 +35,51 @@ export interface SourcePeriod {
 export class ReaderHistory {
   constructor(
     private readonly index: ReaderIndexModel,
-    private readonly subscriptions: SubscriptionsModel,
     private readonly store: EventStore,
   ) {}
 
-  /** Throws `NotFound` unless the source is or was the user's. */
-  async period(user: string, source: string): Promise<SourcePeriod> {
-    const found = await this.index.added(user, source);
-    if (!found) throw noSuchSource();
-    const added = await this.store.at<SourceAdded>(readerStream(user), found.revision);
-    const next = async (wanted: Pointer[1]): Promise<Recorded<SubscriptionEvent> | undefined> =>
-      (await this.events(user, found.feed, found.revision, ([, type]) => type === wanted).next()).value;
-    const started = added.data.pending ? await next('SourceStarted') : added;
-    const start = started && isSourceStart(started) && started.data.source === source ? started.data : undefined;
-    const current = (await this.subscriptions.one(user, found.feed))?.source === source;
-    return { added, start, removed: current ? undefined : await next('SourceRemoved') };
+  /** One for each address that the source has had, oldest first. Throws `NotFound` unless it is or was the user's. */
+  async periods(user: string, source: string): Promise<SourcePeriod[]> {
+    const additions = await this.index.additions(user, source);
+    if (additions.length === 0) throw noSuchSource();
+    const periods: SourcePeriod[] = [];
+    for (const { feed, revision } of additions) {
+      const added = await this.store.at<SourceAdded>(readerStream(user), revision);
+      const period: SourcePeriod = { added, start: added.data.pending ? undefined : added.data };
+      for await (const event of this.sourceEvents(user, feed, revision + 1)) {
+        if (event.type === 'SourceStarted' && !event.data.pending) period.start ??= event.data;
+        if (event.type !== 'SourceRemoved' && event.data.stopped?.why !== 'moved') continue;
+        period.removed = event;
+        break;
+      }
+      periods.push(period);
+    }
+    return periods;
   }
 
-  /** The events about a feed from a revision on. Those that `wanted` refuses are not read. */
+  /** The events about a feed from a revision on. Those whose rows `wanted` refuses are not read. */
   async *events(
     user: string,
     feed: number,
     from: number,
-    wanted: (pointer: Pointer) => boolean = () => true,
+    wanted: (row: Row) => boolean = () => true,
   ): AsyncGenerator<Recorded<SubscriptionEvent>, undefined> {
-    for await (const pointers of this.index.pointers(user, feed, from)) {
-      for (const [revision] of pointers.filter(wanted)) {
-        const event = await this.store.at<SubscriptionEvent>(readerStream(user), revision);
-        if ('entries' in event.data ? feed in event.data.entries : event.data.feed === feed) yield event;
+    for await (const rows of this.index.rows(user, { from, feed })) {
+      for (const [revision] of rows.filter((row) => mayConcern(row, feed) && wanted(row))) {
+        const event = await this.store.at<ReaderEvent>(readerStream(user), revision);
+        if (concerns(event, feed)) yield event as Recorded<SubscriptionEvent>;
       }
     }
   }
 
+  /** All of the user's events about a feed but marks. */
+  sourceEvents(user: string, feed: number, from = 0): AsyncIterable<Recorded<SourceEvent>> {
+    const wanted = (row: Row): boolean => !isMarkRow(row) && !isMarkType(row[2]);
+    return this.events(user, feed, from, wanted) as AsyncIterable<Recorded<SourceEvent>>;
+  }
+
   async *marksOn(user: string, feed: number, seq: number, from: number): AsyncGenerator<Recorded<MarkEvent>> {
-    const wanted = ([, type, , seqs]: Pointer): boolean => isMarkType(type) && (!seqs || includes(seqs, seq));
+    const wanted = (row: Row): boolean => (isMarkRow(row) ? includes(markedIn(row, feed), seq) : isMarkType(row[2]));
     for await (const event of this.events(user, feed, from, wanted) as AsyncIterable<Recorded<MarkEvent>>) {
       if (includes(event.data.entries[feed] ?? [], seq)) yield event;
     }
@@ -76,32 +88,20 @@ export class ReaderHistory {
   /** The revision of the feed's stream from which the user has had an entry. */
   async firstFetchWith(user: string, feed: number, seq: number): Promise<number> {
     let from = 0;
-    for await (const event of this.events(user, feed, 0, ([, type]) => !isMarkType(type))) {
+    for await (const event of this.sourceEvents(user, feed)) {
       if (!isSourceStart(event)) continue;
       from = event.data.fetchRevision;
       if (!includes(event.data.hidden, seq)) break;
     }
     return from;
   }
+}
 
-  async subscriptionAt(user: string, feed: number, at: Date): Promise<Subscription | undefined> {
-    const stream = readerStream(user);
-    let [subscription, marks] = [undefined as Subscription | undefined, new NetMarks()];
-    const pointers: Pointer[] = [];
-    for await (const block of this.index.pointers(user, feed, 0)) pointers.push(...block);
-    // An event that a wrong clock dated in the future still took place before those that follow it.
-    const last = pointers.findLastIndex(([, , time]) => time <= at.getTime());
-    for (const [revision, type, , seqs] of pointers.slice(0, last + 1)) {
-      if (isMarkType(type) && seqs && type !== 'EntriesLabelled' && type !== 'EntriesUnlabelled') {
-        marks.add(FLAG_CHANGES[type].flag, seqs);
-      } else if (isMarkType(type)) {
-        const event = await this.store.at<MarkEvent>(stream, revision);
-        marks.add(markValueOf(event).mark, event.data.entries[feed] ?? []);
-      } else {
-        const event = await this.store.at<SubscriptionEvent>(stream, revision);
-        [subscription, marks] = [evolveSubscription(marks.applyTo(subscription), event, feed), new NetMarks()];
-      }
-    }
-    return marks.applyTo(subscription);
-  }
+function mayConcern(row: Row, feed: number): boolean {
+  if (isMarkRow(row)) return markedIn(row, feed).length > 0;
+  return row[3] === null || concerns({ type: row[2], data: row[3] } as ReaderEvent, feed);
+}
+
+function concerns(event: ReaderEvent, feed: number): boolean {
+  return !isCategoryEvent(event) && feedsOf(event).includes(feed);
 }

@@ -10,6 +10,8 @@ export type CategoryEvent =
   | Event<'CategoryRenamed', { user: string; category: number; name: string }>
   | Event<'CategoryDeleted', { user: string; category: number }>;
 
+export const CATEGORY_TYPES = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted'] as const;
+
 /** What a user may change about a source. A null `name` follows the feed's title. */
 export interface SourceOptions {
   name: string | null;
@@ -95,6 +97,10 @@ export const readerEvents: EventKinds<ReaderEvent> = {
 
 export function isSourceStart(event: Event): event is SourceStart {
   return event.type === 'SourceAdded' || event.type === 'SourceStarted';
+}
+
+export function isCategoryEvent(event: Event): event is CategoryEvent {
+  return CATEGORY_TYPES.some((type) => type === event.type);
 }
 
 export function isMarkType(type: string): type is MarkEvent['type'] {

@@ -26,7 +26,7 @@ it('gives the same subscription as folding every event, subscribed or not', () =
           const changes = flag === 'a label' ? { [value ? 'addLabels' : 'removeLabels']: [flag] } : { [flag]: value };
           for (const event of markEntries(reader, 'u', [{ entries: { 1: seqs }, changes }])) {
             state = evolveSubscription(state, event, 1);
-            net.add(markValueOf(event).mark, event.data.entries[1]!);
+            for (const range of event.data.entries[1]!) net.add(markValueOf(event).mark, ...range);
           }
         }
         expect(net.applyTo(before)).toEqual(state);

@@ -7,28 +7,35 @@ import { type Subscription, withoutReleased } from '../reader/subscription.js';
  * those listed an odd number of times end up different. Folding the events one by one would take quadratic time.
  */
 export class NetMarks {
-  /** For each mark, the first sequence of each flipped range, and the one after its last. */
-  private readonly edges = new Map<Mark, Set<number>>();
+  /** For each mark, the first sequence of each listed range, and the one after its last. */
+  private readonly edges = new Map<Mark, number[]>();
 
-  add(mark: Mark, seqs: Ranges): void {
-    const edges = this.edges.get(mark) ?? new Set();
-    this.edges.set(mark, edges);
-    for (const [from, to] of seqs) for (const edge of [from, to + 1]) if (!edges.delete(edge)) edges.add(edge);
+  add(mark: Mark, from: number, to: number): void {
+    if (!this.edges.get(mark)?.push(from, to + 1)) this.edges.set(mark, [from, to + 1]);
   }
 
   applyTo(before: Subscription | undefined): Subscription | undefined {
     if (!before) return undefined;
     let { sets } = before;
-    for (const [mark, unsorted] of this.edges) {
-      const edges = [...unsorted].sort((a, b) => a - b);
-      const flipped: Ranges = edges.flatMap((edge, at) => (at % 2 ? [[edges[at - 1] as number, edge - 1]] : []));
+    for (const [mark, edges] of this.edges) {
+      const flipped = coveredOddly(edges);
       const turnedOn = havingMark(sets, mark, false, flipped);
-      sets = withMark(
-        withMark(sets, { mark, value: true }, turnedOn),
-        { mark, value: false },
-        subtract(flipped, turnedOn),
-      );
+      sets = withMark(sets, { mark, value: true }, turnedOn);
+      sets = withMark(sets, { mark, value: false }, subtract(flipped, turnedOn));
     }
     return withoutReleased({ ...before, sets }, before.visible);
   }
+}
+
+/** The sequences that lie in an odd number of the ranges with these edges. */
+function coveredOddly(edges: number[]): Ranges {
+  const unpaired: number[] = [];
+  for (const edge of Int32Array.from(edges).sort()) {
+    if (unpaired.at(-1) === edge) unpaired.pop();
+    else unpaired.push(edge);
+  }
+  const ranges: [number, number][] = [];
+  for (let at = 0; at < unpaired.length; at += 2)
+    ranges.push([unpaired[at] as number, (unpaired[at + 1] as number) - 1]);
+  return ranges;
 }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { type FormerNames, noteRename } from '../../../platform/primitives/former-names.js';
-import type { CategoryEvent } from '../reader/reader.events.js';
+import { CATEGORY_TYPES, type CategoryEvent } from '../reader/reader.events.js';
 import { type UserDoc, UserReadModel } from './user-read-model.js';
 
 export interface CategoryDoc extends UserDoc {
@@ -16,7 +16,7 @@ export class CategoriesModel extends UserReadModel<CategoryDoc, CategoryEvent> {
   readonly name = 'categories';
   override readonly version = 2;
   override readonly oldestReadableVersion = 2;
-  readonly types = ['CategoryCreated', 'CategoryRenamed', 'CategoryDeleted', 'AccountErased'] as const;
+  readonly types = [...CATEGORY_TYPES, 'AccountErased'] as const;
   protected readonly cacheBytes = 8 * 1024 * 1024;
   protected readonly schema = new Schema<CategoryDoc>({
     _id: String,

@@ -109,7 +109,8 @@ export class SubscribedFeeds {
     return all;
   }
 
-  private async join(subscriptions: SubscriptionDoc[]): Promise<SubscribedFeed[]> {
+  /** Leaves out a subscription whose feed is erased. */
+  async join(subscriptions: SubscriptionDoc[]): Promise<SubscribedFeed[]> {
     const numbers = subscriptions.map(({ feed }) => feed);
     const [feeds, timelines] = await Promise.all([
       this.queries.execute(new GetFeeds(numbers)),

@@ -89,5 +89,8 @@ export async function oldUser(race: FeedlogRace) {
   await compare(race, 'old-user', { old: old.read, fresh: fresh.read, warmUp: warmUp.read });
   const past = marked.length * PASSES.length;
   meter.record('old-user/restarted', { past, oldMs: await old.read(1), newMs: await fresh.read(1) });
+  const at = new Date().toISOString();
+  const listThen = () => timed(() => driver.api.text(old.user, { path: `/userfeeds?is_read=false&at=${at}` }));
+  meter.record('old-user/at', { past, firstMs: await listThen(), againMs: await listThen() });
   for (const { user, unread } of [old, fresh]) assert.equal(await driver.unreadTotal(user), unread.length);
 }
