@@ -30,7 +30,9 @@ export class Steps {
 
   private async process(task: Task, stage: StageName, attempt: Attempt): Promise<Outcome> {
     const { owner, signal } = attempt;
-    const { targetLanguage, stages } = task.request;
+    const { targetLanguage } = task.request;
+    // An entry's task can gain stages after its request.
+    const stages = Object.keys(task.steps).filter((step) => step !== 'scrape');
     const { content, ...earlier } = await this.tasks.results(task, ['content', ...inputsOf(task, stage)]);
     if (!content) throw new Error('A stage was started before its page was scraped.');
     const tools = {
