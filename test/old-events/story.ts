@@ -13,6 +13,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   await unusedFeeds(feedlog, publisher);
   const user = await account(feedlog);
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
+  await watchedPage(await feedlog.user('watcher'), publisher);
   await sourceControls(await feedlog.user('tuner'), publisher);
   await erasure(feedlog, publisher);
   await invitation(feedlog);
@@ -62,6 +63,13 @@ async function retention(feedlog: Feedlog, publisher: Publisher) {
     });
     return (await feedlog.operator.list('/admin/events?type=PruneVetoed')).length > 0;
   });
+}
+
+async function watchedPage(user: User, publisher: Publisher) {
+  const page = publisher.page('<p class="price">$20</p>');
+  const { id } = await user.ok('POST', '/source', { url: page.url, kind: 'page', selector: '.price' });
+  page.body = '<p class="price">$18</p>';
+  await user.ok('POST', `/source/${id}/refresh`);
 }
 
 async function sourceControls(user: User, publisher: Publisher) {

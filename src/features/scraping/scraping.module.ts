@@ -17,6 +17,7 @@ import * as queries from './requests/task.queries.js';
 import { ContinueTaskHandler, DropJobsHandler, TaskSaga } from './steps/task.saga.js';
 import { TaskEndings } from './tasks/task-endings.js';
 import { Tasks } from './tasks/tasks.js';
+import * as watchHandlers from './watching/watch.handlers.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
 import { WebhookJob } from './webhooks/webhook.job.js';
 import * as allTasksQueries from './requests/all-tasks.queries.js';
@@ -40,7 +41,7 @@ import * as allTasksQueries from './requests/all-tasks.queries.js';
     ...stepJobs,
     WebhookSecrets,
     WebhookJob,
-    ...handlersIn(allTasksQueries, commands, queries, entryCommands, dataQueries),
+    ...handlersIn(allTasksQueries, commands, queries, entryCommands, dataQueries, watchHandlers),
   ],
 })
 export class ScrapingModule {}

@@ -12,13 +12,13 @@ const TOKEN = /<[^<>]*>|\s+|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|[\p{L}\p{
 export type Diff = { op: 'same' | 'removed' | 'added'; text: string }[];
 
 /** Runs in a worker. A diff that would cost too much gives the whole old text as removed, and the new as added. */
-export function diffTexts(pairs: [before: string, after: string][]): Diff[] {
+export function diffTexts(pairs: [before: string, after: string][], token = TOKEN): Diff[] {
   const deadline = Date.now() + BUDGET_MS;
   return pairs.map(([before, after]) => {
     const timeout = deadline - Date.now();
     const changes =
       timeout > 0 &&
-      diffArrays(before.match(TOKEN) ?? [], after.match(TOKEN) ?? [], { maxEditLength: MAX_EDITS, timeout });
+      diffArrays(before.match(token) ?? [], after.match(token) ?? [], { maxEditLength: MAX_EDITS, timeout });
     const whole = [
       { removed: true, added: false, value: [before] },
       { removed: false, added: true, value: [after] },

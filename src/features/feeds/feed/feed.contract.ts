@@ -3,11 +3,13 @@ import type { EventRef } from '../../../platform/event-log/event.js';
 import type { FormerNames } from '../../../platform/primitives/former-names.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
 import type { FeedDetails } from '../parsing/feed-document.js';
+import type { Watch } from '../watching/watch.js';
 import type { Credentials } from './credentials.js';
 
 export { type CredentialChanges, type Credentials, credentialsElsewhere, mergeCredentials } from './credentials.js';
 export { imageTypeOf } from '../parsing/image-types.js';
 export { type EntryBody, type EntryProcessing, UNPROCESSED } from './entry-body.js';
+export { sourceKey, type Watch, WATCH_KINDS } from '../watching/watch.js';
 export { parseFeedAddress } from './feed-address.js';
 
 /** An entry's id is its feed's number, followed by its sequence in seven digits. */
@@ -37,6 +39,12 @@ export interface FeedAddress {
   credentials: Credentials | null;
   /** The address named no scheme, and was given https. */
   schemeGuessed?: boolean;
+  watch?: Watch;
+}
+
+/** A private feed belongs to one user, and nobody finds it by its address. */
+export function isPrivate({ credentials, watch }: Pick<FeedAddress, 'credentials' | 'watch'>): boolean {
+  return credentials !== null || watch !== undefined;
 }
 
 /** Where a new subscriber starts. */
@@ -44,6 +52,7 @@ export interface SubscriptionStart {
   feed: number;
   url: string;
   private: boolean;
+  watch?: Watch;
   userAgent?: string;
   /** The feed's last sequence. */
   head: number;
@@ -69,6 +78,8 @@ export interface FeedHeader {
   /** Null until the feed has given any. */
   details: FeedDetails | null;
   failure: { reason: string; since: string } | null;
+  /** Set if the address is a web page, of which the feed is made. */
+  watch?: Watch;
 }
 
 /** How many of its latest milestones a feed's view lists. With that many, a replay reads the whole stream. */

@@ -1,7 +1,7 @@
 import type { Erasure, Event, EventKinds, Recorded } from '../../../platform/event-log/event.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
-import { type Credentials, entryId, type EntryProcessing } from './feed.contract.js';
+import { type Credentials, entryId, type EntryProcessing, type Watch } from './feed.contract.js';
 import type { FeedDetails } from '../parsing/feed-document.js';
 import type { EntryDetails, EntryVersion, NewEntry } from '../diff/feed-diff.js';
 import type { EventStamp, PruningEvent, SparedEntriesErased } from './pruning.events.js';
@@ -44,8 +44,18 @@ export type EntrySpared = Event<'EntrySpared', { feed: number; seq: number; orig
 /** With `schemeGuessed`, the address was imported without a scheme, so the feed may turn out to be on http. */
 export type FeedRegistered = Event<
   'FeedRegistered',
-  { feed: number; url: string; owner: string | null; credentials: Credentials | null; schemeGuessed?: true }
+  {
+    feed: number;
+    url: string;
+    owner: string | null;
+    credentials: Credentials | null;
+    schemeGuessed?: true;
+    watch?: Watch;
+  }
 >;
+
+/** The text of a watched page, from which its next change is measured. It follows the entry that shows the change. */
+export type BaselineRecorded = Event<'BaselineRecorded', { feed: number; text: string }>;
 
 /** The clock ran ahead. Times of the feed that lie after this event's count as just before it. */
 export type FeedClockCorrected = Event<'FeedClockCorrected', { feed: number }>;
@@ -53,13 +63,14 @@ export type FeedClockCorrected = Event<'FeedClockCorrected', { feed: number }>;
 /** In `feed-NUMBER`. */
 export type FeedEvent =
   | FeedRegistered
-  | Event<'FeedCredentialsChanged', { feed: number; credentials: Credentials }>
+  | Event<'FeedCredentialsChanged', { feed: number; credentials: Credentials | null }>
   | FeedFetched
   | EntryDiscovered
   | EntryRevised
   | EntryDescribed
   | EntryProcessed
   | Event<'FeedDescribed', { feed: number; details: FeedDetails }>
+  | BaselineRecorded
   | PruningEvent
   | Event<'FeedFailed', { feed: number; reason: string }>
   | Event<'FeedGone', { feed: number; reason: string }>
@@ -87,6 +98,7 @@ export const feedEvents: EventKinds<
   EntryDescribed: {},
   EntryProcessed: {},
   FeedDescribed: {},
+  BaselineRecorded: {},
   PruneProposed: {},
   PruneVetoed: {},
   EntriesPruned: {},

@@ -16,6 +16,7 @@ type Handled =
           | 'EntryRevised'
           | 'EntryDescribed'
           | 'EntryProcessed'
+          | 'BaselineRecorded'
           | 'FeedCredentialsChanged'
           | 'PruneProposed'
           | 'PruneVetoed';
@@ -52,6 +53,7 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     title: String,
     siteUrl: String,
     details: Object,
+    watch: Object,
     formerNames: Object,
     failure: { reason: String, since: String },
     head: Number,
@@ -75,7 +77,13 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
     // In a truncated stream, the `FeedCompacted` that stands in for the registration comes after other events.
     const feed = before ?? emptyView(_id, latest);
     if (type === 'FeedRegistered')
-      return { ...emptyView(_id, latest), url: data.url, owner: data.owner, milestones: [revision] };
+      return {
+        ...emptyView(_id, latest),
+        url: data.url,
+        owner: data.owner,
+        ...(data.watch && { watch: data.watch }),
+        milestones: [revision],
+      };
     const set = (fields: Partial<FeedView>): FeedView => ({
       ...feed,
       ...fields,
@@ -96,12 +104,12 @@ export class FeedsModel extends CachedReadModel<FeedView, Handled> {
       case 'EntriesPruned':
         return { ...feed, pruned: union(feed.pruned, data.entries), latest };
       case 'FeedCompacted': {
-        const { url, owner, title, siteUrl, details, failure, head, pruned } = data.summary;
+        const { url, owner, title, siteUrl, details, failure, watch, head, pruned } = data.summary;
         const retained = feed.milestones.filter((each) => each >= data.truncation.firstRevision);
         const milestones = [...new Set(retained.concat(data.firstFetchRevision ?? []))]
           .sort((a, b) => a - b)
           .slice(-MAX_MILESTONES);
-        const header = { url, owner, title, siteUrl, details, failure };
+        const header = { url, owner, title, siteUrl, details, failure, ...(watch && { watch }) };
         return { ...emptyView(_id, latest), ...header, head, pruned, milestones, compaction: revision };
       }
       case 'FeedFailed':

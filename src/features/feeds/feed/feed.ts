@@ -4,7 +4,7 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { between, includes, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
-import { type Credentials, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
+import { type Credentials, isPrivate, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
 import { moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
 import type { DiffOutcome } from '../diff/feed-diff.js';
@@ -68,7 +68,8 @@ export const feedAggregate: Aggregate<Feed, FeedEvent> = {
   evolve,
   snapshotVersion: 7,
   snapshotKeyRevision: ({ compaction }) => compaction?.revision ?? 0,
-  sizeOf: ({ identities, editStreaks }) => sizeOfIdentities(identities) + sizeOfStreaks(editStreaks),
+  sizeOf: ({ identities, editStreaks, baseline = '' }) =>
+    sizeOfIdentities(identities) + sizeOfStreaks(editStreaks) + 2 * baseline.length,
 };
 
 function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
@@ -87,11 +88,12 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
         owner: data.owner,
         credentials: data.credentials,
         schemeGuessed: data.schemeGuessed ?? false,
+        ...(data.watch && { watch: data.watch }),
       };
     case 'FeedCredentialsChanged':
       return { ...feed, credentials: data.credentials };
     case 'FeedMoved':
-      return { ...feed, url: data.url, move: feed.credentials ? null : moveAfter(feed, data.url) };
+      return { ...feed, url: data.url, move: isPrivate(feed) ? null : moveAfter(feed, data.url) };
     case 'FeedClockCorrected':
       return {
         ...feed,
@@ -116,6 +118,8 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
       return remember(feed, data, revision);
     case 'FeedDescribed':
       return { ...feed, details: data.details };
+    case 'BaselineRecorded':
+      return { ...feed, baseline: data.text };
     case 'EntryRevised':
       if (includes(feed.offered, data.seq))
         feed.editStreaks[data.seq] = withRevision(feed.editStreaks[data.seq], data, time);
@@ -161,9 +165,18 @@ function remember(feed: Feed, { seq, identity }: { seq: number; identity: string
 
 /** For a subscriber for whom a fetch has just succeeded. */
 export function subscriptionStartOf(state: Feed): SubscriptionStart {
-  const { feed, url, credentials, offered, offeredHead, fetchRevision, head } = state;
+  const { feed, url, credentials, watch, offered, offeredHead, fetchRevision, head } = state;
   const hidden = subtract(upTo(offeredHead), offered);
-  return { feed, url, private: credentials !== null, userAgent: credentials?.userAgent, head, hidden, fetchRevision };
+  return {
+    feed,
+    url,
+    private: isPrivate(state),
+    watch,
+    userAgent: credentials?.userAgent,
+    head,
+    hidden,
+    fetchRevision,
+  };
 }
 
 /** For a subscriber who has had no fetch. The source is pending, unless the feed has no past to keep from them. */

@@ -55,6 +55,8 @@ export interface FeedSummary extends FeedHeader {
   /** The latest `FeedClockCorrected`. Events before it count as no later than `time`. */
   clockCorrection: { revision: number; time: number } | null;
   proposal: Proposal | null;
+  /** The text of the latest `BaselineRecorded`. */
+  baseline?: string;
   pruned: Ranges;
 }
 

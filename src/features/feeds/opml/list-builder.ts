@@ -3,6 +3,8 @@ import { withoutControls } from '../../../platform/html/characters.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { shortened } from '../parsing/fields.js';
 import { Unreadable } from '../parsing/limits.js';
+import { parseWatch } from '../watching/parse-watch.js';
+import { sourceKey, type Watch } from '../watching/watch.js';
 import { categoryInAttribute, chooseCategories, isCatchAll, type Listing } from './categories.js';
 import { NAMESPACES } from './namespace.js';
 
@@ -14,6 +16,7 @@ export interface OpmlList {
     category: string | null;
     /** Set if the row asks for full text. The names are unchecked. */
     stages?: string[];
+    watch?: Watch;
     /** The attributes of Miniflux and FreshRSS, by lower-case names such as `miniflux:crawler`. */
     foreignSettings?: Record<string, string>;
   }[];
@@ -78,11 +81,21 @@ export class ListBuilder {
         ownAttribute('stages')?.match(/[^\s,]+/g) ?? (ownAttribute('fulltext') === 'true' ? [] : undefined);
       const attribute = shortName(categoryInAttribute(value('category') ?? ''));
       const foreignSettings = this.foreignSettingsIn(attributes);
+      const parsed = parseWatch(ownAttribute('kind') ?? 'feed', ownAttribute('selector'));
       // A name that was edited in the file is the user's choice.
-      this.addFeed(
-        { url, name: name === ownAttribute('feedtitle') ? null : name, attribute, stages, foreignSettings },
-        folder,
-      );
+      if ('invalid' in parsed) this.skip(url, `feedlog:${parsed.invalid}`);
+      else
+        this.addFeed(
+          {
+            url,
+            name: name === ownAttribute('feedtitle') ? null : name,
+            attribute,
+            stages,
+            watch: parsed.watch,
+            foreignSettings,
+          },
+          folder,
+        );
     } else if (name !== null || looksLikeRow) {
       folder = {
         name: shortName(name),
@@ -114,11 +127,12 @@ export class ListBuilder {
       else if (name !== null && (used.has(name) || !holdsFeeds || !isCatchAll(name))) categories.add(name);
     }
     for (const name of used) if (name !== null) categories.add(name);
-    const feeds = this.rows.map(({ address, url, name, stages, foreignSettings }) => ({
+    const feeds = this.rows.map(({ address, url, name, stages, watch, foreignSettings }) => ({
       url,
       name,
       category: chosen.get(address) ?? null,
       stages,
+      watch,
       foreignSettings,
     }));
     return { feeds, categories: [...categories], skipped: this.skipped };
@@ -142,7 +156,7 @@ export class ListBuilder {
     else
       this.rows.push({
         ...row,
-        address: address.url,
+        address: sourceKey({ url: address.url, watch: row.watch }),
         name: address.credentials && name === url ? null : shortName(name),
         folder: folder?.name ?? null,
       });

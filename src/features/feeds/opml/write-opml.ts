@@ -1,4 +1,5 @@
 import { escapeAttribute, withoutControls } from '../../../platform/html/characters.js';
+import type { Watch } from '../watching/watch.js';
 import { NAMESPACE } from './namespace.js';
 
 const NEEDS_ESCAPING = /[\0-\x1f"&<>\ud800-\uffff]/;
@@ -13,6 +14,7 @@ export interface OpmlExport {
     followsTitle?: boolean;
     /** Set if the source asks for full text. */
     stages?: string[] | null;
+    watch?: Watch;
   }[];
   categories: string[];
 }
@@ -21,11 +23,13 @@ export interface OpmlExport {
 export function writeOpml({ feeds, categories }: OpmlExport): string {
   const folders = new Map<string, string[]>(categories.map((name) => [name, []]));
   const uncategorised: string[] = [];
-  for (const { url, name, category, siteUrl, followsTitle, stages } of feeds) {
+  for (const { url, name, category, siteUrl, followsTitle, stages, watch } of feeds) {
     const own = attributes({
       'feedlog:feedTitle': followsTitle ? name : null,
       'feedlog:fullText': stages ? 'true' : null,
       'feedlog:stages': stages?.length ? stages.join(',') : null,
+      'feedlog:kind': watch?.kind ?? null,
+      'feedlog:selector': watch?.selector ?? null,
     });
     const row = `<outline${attributes({ type: 'rss', text: name ?? '', title: name, xmlUrl: url, htmlUrl: siteUrl })}${own}/>`;
     if (category === null) uncategorised.push(row);

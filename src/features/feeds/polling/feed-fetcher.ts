@@ -1,14 +1,21 @@
 import { STATUS_CODES } from 'node:http';
 import { Injectable } from '@nestjs/common';
+import { QueryBus } from '@nestjs/cqrs';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
+import {
+  Outbound,
+  type OutboundRequest,
+  type OutboundResponse,
+  type ResponseHeaders,
+} from '../../../platform/outbound/outbound.js';
 import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { requestFor } from '../feed/credentials.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../diff/diff-feed.js';
 import type { DiffOutcome, Known } from '../diff/feed-diff.js';
+import { FindRobotsRefusal, ReadWatchedPage, type WatchedPage } from '../watching/watch.queries.js';
 import { hostOf } from './schedule/poll-state.js';
 
 const MAX_BYTES = 50 * 1024 * 1024;
@@ -17,6 +24,9 @@ const DIFF_FEED = { file: new URL('../diff/diff-feed.js', import.meta.url), name
 const ACCEPT =
   'application/atom+xml, application/rss+xml, application/feed+json, application/rdf+xml, application/xml;q=0.9, ' +
   'text/xml;q=0.9, application/json;q=0.8, text/html;q=0.7, */*;q=0.5';
+
+const ACCEPT_PAGE = 'text/html, application/xhtml+xml, */*;q=0.5';
+const MAX_PAGE_BYTES = 10 * 1024 * 1024;
 
 export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'>;
 
@@ -45,6 +55,7 @@ export class FeedFetcher {
     private readonly outbound: Outbound,
     private readonly workers: WorkerPool,
     private readonly pauses: HostPauses,
+    private readonly queries: QueryBus,
   ) {}
 
   /** For a request outside a feed's schedule, which has no validators and must itself respect the host's pause. */
@@ -56,17 +67,18 @@ export class FeedFetcher {
 
   /** Gives a success, or a 304 to a conditional request. Throws `FeedFailure`. */
   async download(
-    { url, credentials }: FeedAddress,
+    { url, credentials, watch }: FeedAddress,
     validators: ResponseHeaders,
     signal?: AbortSignal,
   ): Promise<OutboundResponse> {
     const response = await this.outbound
       .request({
-        ...requestFor(url, credentials, { accept: ACCEPT, ...validators }),
+        ...requestFor(url, credentials, { accept: watch ? ACCEPT_PAGE : ACCEPT, ...validators }),
         maxBytes: MAX_BYTES,
         timeoutMs: FETCH_TIMEOUT_MS,
         wantsBody: (status) => status < 400,
         signal,
+        ...(watch && this.asWebPage(signal)),
       })
       .catch((cause: unknown) => {
         throw cause instanceof FetchError ? new FeedFailure(cause.message, undefined, {}, { cause }) : cause;
@@ -85,6 +97,32 @@ export class FeedFetcher {
       status,
       headers,
     );
+  }
+
+  /** A feed is meant for programs, but a web page is fetched only if its site's robots.txt allows it. */
+  private asWebPage(signal?: AbortSignal): Pick<OutboundRequest, 'maxBytes' | 'followPageRedirects' | 'beforeRequest'> {
+    const beforeRequest = async (url: URL): Promise<void> => {
+      const refusal = await this.queries.execute(new FindRobotsRefusal(url, signal));
+      if (refusal) throw new FeedFailure(refusal);
+    };
+    return { maxBytes: MAX_PAGE_BYTES, followPageRedirects: true, beforeRequest };
+  }
+
+  /** Turns a watched page into a feed's document, and gives its new baseline if it has one. Throws `FeedFailure`. */
+  async readWatched(
+    { body: bytes, url, headers }: RawDocument,
+    state: Pick<WatchedPage, 'watch' | 'baseline'>,
+    { users: [owner = ''], signal }: Requesters,
+  ): Promise<{ document: RawDocument; baseline?: string }> {
+    const page = { bytes, url, contentType: headers['content-type'], ...state };
+    const read = await this.queries.execute(new ReadWatchedPage(page, owner, signal));
+    if ('unreadable' in read) throw new FeedFailure(read.unreadable);
+    const document = {
+      body: Buffer.from(read.feed),
+      url,
+      headers: { 'content-type': 'application/json; charset=utf-8' },
+    };
+    return { document, baseline: read.baseline };
   }
 
   async diff(

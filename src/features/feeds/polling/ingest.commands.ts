@@ -6,6 +6,7 @@ import { StreamErased } from '../../../platform/event-log/event-log.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { includes, type Ranges, rangesOf, subtract, union } from '../../../platform/primitives/ranges.js';
+import { NONE_KNOWN } from '../diff/feed-diff.js';
 import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import { type Coverage, feedAggregate, type FeedDiff, recordFetch } from '../feed/feed.js';
@@ -22,7 +23,7 @@ interface Ingested extends Pick<FeedDiff, 'ttlMinutes' | 'newFeedUrl'> {
   isHeldBack: boolean;
 }
 
-/** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable` or `OverQuota`. */
+/** Records what a document, polled or pushed, changes in a feed. Throws `Unprocessable`, `FeedFailure` or `OverQuota`. */
 export class IngestDocument extends Command<Ingested> {
   constructor(
     readonly cause: Cause,
@@ -48,14 +49,29 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
   ) {}
 
   async execute(command: IngestDocument): Promise<Ingested> {
-    const { cause, document, coverage, requesters, firstDiff } = command;
+    const { cause, coverage, requesters, firstDiff } = command;
     const stream = feedStream(command.feed);
+    const { watch, baseline } = await this.aggregates.read(feedAggregate, stream, (feed) => ({
+      watch: feed.watch,
+      baseline: feed.baseline,
+    }));
+    const showsChanges = watch?.kind === 'page';
+    // An old copy from a cache would show as a change back.
+    if (showsChanges && coverage !== 'whole')
+      return { events: [], ttlMinutes: null, newFeedUrl: null, isHeldBack: false };
+    const watched = watch && (await this.fetcher.readWatched(command.document, { watch, baseline }, requesters));
+    const document = watched?.document ?? command.document;
+    const baselines: FeedEvent[] =
+      watched?.baseline === undefined
+        ? []
+        : [{ type: 'BaselineRecorded', data: { feed: command.feed, text: watched.baseline } }];
     const { outcome: diff, revision } = await diffDocument(
       (select) => this.aggregates.read(feedAggregate, stream, select),
       async (known) =>
         firstDiff && known.seqs.length === 0 && !known.isPartial
           ? firstDiff
-          : this.fetcher.diff(document, known, requesters),
+          : // Each change is a new entry, even if it repeats an earlier one.
+            this.fetcher.diff(document, showsChanges ? NONE_KNOWN : known, requesters),
     );
     if (diff.kind !== 'feed') throw new Unprocessable(diff.kind === 'page' ? WEB_PAGE : diff.reason);
     const hasStreaks = await this.aggregates.read(
@@ -67,9 +83,10 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     // A diff is valid only for the entries that it was made against, and another document may have changed them.
     const record = (): Promise<Decided<FeedEvent, HeldBack | undefined>> =>
       this.aggregates.decide(feedAggregate, stream, { ...cause, actor: null }, (feed) => {
-        if (feed.identitiesRevision !== revision) return { events: [], result: undefined };
+        if (feed.identitiesRevision !== revision || feed.baseline !== baseline)
+          return { events: [], result: undefined };
         const result = holdBack(feed.editStreaks, before, { diff, isWhole: coverage === 'whole', now: Date.now() });
-        return { events: recordFetch(feed, { diff: result.diff, coverage }), result };
+        return { events: [...recordFetch(feed, { diff: result.diff, coverage }), ...baselines], result };
       });
     const { events, result } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
     if (!result) return this.execute(command);

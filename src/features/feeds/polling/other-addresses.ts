@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { OutboundResponse } from '../../../platform/outbound/outbound.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
-import type { FeedAddress } from '../feed/feed.contract.js';
+import { type FeedAddress, isPrivate } from '../feed/feed.contract.js';
 import { feedStream } from '../feed/feed.events.js';
 import { type Feed, feedAggregate, type FeedDiff, recordMove } from '../feed/feed.js';
 import { hasReturned, type Move } from '../feed/moves.js';
@@ -68,7 +68,7 @@ export class OtherAddresses {
   async tryWithoutTls(poll: Requesters, feed: Feed, failure: unknown): Promise<Destination> {
     const url = feed.url.replace(/^https:/, 'http:');
     // A password is never sent in the clear on a guess.
-    const mayTry = feed.schemeGuessed && !feed.credentials && url !== feed.url && lacksTls(failure);
+    const mayTry = feed.schemeGuessed && !isPrivate(feed) && url !== feed.url && lacksTls(failure);
     const response = mayTry ? await this.download(poll, { url, credentials: null }) : undefined;
     if (!response || !(await this.diff(poll, feed, response))) throw failure;
     return { url, response };

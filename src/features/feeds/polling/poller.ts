@@ -46,7 +46,8 @@ const INTERNAL_ERROR = "Feedlog met an unexpected error while reading this feed.
 /** The document of a feed that was fetched before it had a number, and so was read against no known entries. */
 export interface FirstFetch {
   response: OutboundResponse;
-  diff: FeedDiff;
+  /** A watched page has none. */
+  diff?: FeedDiff;
 }
 
 export interface Poll {
@@ -93,7 +94,7 @@ export class Poller {
 
   private async attempt(poll: Poll): Promise<PollOutcome> {
     const feed = await this.aggregates.read(feedAggregate, feedStream(poll.feed), (current) => ({ ...current }));
-    const { move, credentials } = feed;
+    const { move, credentials, watch } = feed;
     const state = stateAtPollStart(poll.state, Date.now());
     const triesOldAddress = move && (poll.forSubscriber || isOldAddressDue(state, move.from, feed.url));
     let [url, addressLost, response] = [feed.url, false, poll.first?.response];
@@ -109,7 +110,7 @@ export class Poller {
         }
       }
       response ??= await this.fetcher
-        .download({ url, credentials }, conditionalHeaders(state), poll.signal)
+        .download({ url, credentials, watch }, conditionalHeaders(state), poll.signal)
         .catch(async (error: unknown) => {
           const plain = await this.otherAddresses.tryWithoutTls(poll, feed, error);
           // Whoever waits for the feed may have asked for https, so their sources start again on a feed of their own.

@@ -91,13 +91,14 @@ function headerAfter({ compaction }: Feed, events: OldEvent[]): FeedHeader {
   let state = { ...feedAggregate.initial(), ...compaction?.header };
   for (const event of events)
     if (!('seq' in event) && event.type !== 'FeedCompacted') state = feedAggregate.evolve(state, event);
-  const { url, title, siteUrl, details, failure } = state;
-  return { url, title, siteUrl, details, failure };
+  const { url, title, siteUrl, details, failure, watch } = state;
+  return { url, title, siteUrl, details, failure, ...(watch && { watch }) };
 }
 
 function summaryOf(state: Feed): FeedSummary {
   const { url, owner, title, siteUrl, details, failure, health, head, offered, offeredHead, fetchRevision } = state;
-  const { move, recentFetches, latestTime, clockCorrection, proposal, pruned } = state;
-  const fetches = { health, head, offered, offeredHead, fetchRevision, move, recentFetches };
+  const { move, recentFetches, latestTime, clockCorrection, proposal, pruned, watch, baseline } = state;
+  const watching = watch && { watch, baseline };
+  const fetches = { health, head, offered, offeredHead, fetchRevision, move, recentFetches, ...watching };
   return { url, owner, title, siteUrl, details, failure, ...fetches, latestTime, clockCorrection, proposal, pruned };
 }

@@ -19,6 +19,8 @@ export async function readOldEvents(store: EventStore, state: Feed, before: numb
       assertReadable(event);
       if (event.type === 'EntryDiscovered' && !isBefore(state, event, before)) return old;
       const { revision, position, size } = event;
+      // A compaction takes the baseline from the feed's state, so the earlier ones need not fill memory.
+      if (event.type === 'BaselineRecorded') event.data = { ...event.data, text: '' };
       old.push(isEntryEvent(event) ? { type: event.type, revision, position, size, seq: event.data.seq } : event);
     }
     if (!more) return old;

@@ -7,9 +7,10 @@ import { pageRedirect } from '../../../platform/outbound/requests/page-redirect.
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { parseFeedAddress } from '../feed/feed-address.js';
 import { FeedRegistry } from './feed-registry.js';
-import type { FeedAddress } from '../feed/feed.contract.js';
+import type { FeedAddress, Watch } from '../feed/feed.contract.js';
 import { FeedFailure, FeedFetcher, lacksTls } from '../polling/feed-fetcher.js';
 import { WEB_PAGE } from '../polling/ingest.commands.js';
+import type { FirstFetch } from '../polling/poller.js';
 import { Scheduler } from '../polling/scheduler.js';
 import { usualAddresses } from './usual-addresses.js';
 import { OverQuota } from '../../accounts/account/storage.contract.js';
@@ -39,7 +40,10 @@ export class FeedFinder {
 
   async find(cause: Cause, user: string, address: FeedAddress, schemeGuessed: boolean): Promise<number> {
     try {
-      return await this.feedAtOrLinkedFrom(cause, user, address);
+      const { watch } = address;
+      return await (watch
+        ? this.startWatching(cause, user, { ...address, watch })
+        : this.feedAtOrLinkedFrom(cause, user, address));
     } catch (error) {
       if (!(error instanceof FeedFailure)) throw error;
       // A password or a cookie is never sent in the clear on a guess.
@@ -50,8 +54,19 @@ export class FeedFinder {
       ) {
         return this.find(cause, user, { ...address, url: address.url.replace(/^https:/, 'http:') }, false);
       }
-      throw new Unprocessable(`url: no feed can be read there. ${error.message}`);
+      throw new Unprocessable(
+        `url: ${address.watch ? 'the page cannot be watched' : 'no feed can be read there'}. ${error.message}`,
+      );
     }
+  }
+
+  private async startWatching(cause: Cause, user: string, address: FeedAddress & { watch: Watch }): Promise<number> {
+    const response = await this.fetcher.downloadUnlessPaused(address);
+    // The page is read once before it has a feed, so that one which cannot be watched leaves nothing in the log.
+    await this.fetcher.readWatched(response, { watch: address.watch, baseline: undefined }, { users: [user] });
+    return this.pollFirst({ ...cause, actor: user }, await this.registry.register(cause, user, address), address, {
+      response,
+    });
   }
 
   private async feedAtOrLinkedFrom(cause: Cause, user: string, address: FeedAddress): Promise<number> {
@@ -131,9 +146,11 @@ export class FeedFinder {
     if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
     const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
-    const polled = await this.scheduler.pollNow({ ...cause, actor: user }, feed, address.url, {
-      first: { response, diff },
-    });
+    return this.pollFirst({ ...cause, actor: user }, feed, address, { response, diff });
+  }
+
+  private async pollFirst(cause: Cause, feed: number, { url }: FeedAddress, first: FirstFetch): Promise<number> {
+    const polled = await this.scheduler.pollNow(cause, feed, url, { first });
     if (polled.error) throw new FeedFailure(polled.error);
     return feed;
   }

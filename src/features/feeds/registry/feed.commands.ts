@@ -101,7 +101,7 @@ export class ChangeFeedCredentials extends Command<void> {
   constructor(
     readonly caller: Caller,
     readonly feed: number,
-    readonly credentials: Credentials,
+    readonly credentials: Credentials | null,
   ) {
     super();
   }

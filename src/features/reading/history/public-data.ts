@@ -60,6 +60,7 @@ export function publicFeedData({ type, data }: Exclude<FeedEvent, Version | Entr
     case 'EntryProcessed':
     case 'EntryDescribed':
     case 'FeedDescribed':
+    case 'BaselineRecorded':
     case 'PruneProposed':
     case 'PruneVetoed':
     case 'FeedCompacted':

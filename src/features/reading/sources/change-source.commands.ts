@@ -10,8 +10,10 @@ import {
   type Credentials,
   credentialsElsewhere,
   type FeedAddress,
+  isPrivate,
   mergeCredentials,
   parseFeedAddress,
+  sourceKey,
   type SubscriptionStart,
 } from '../../feeds/feed/feed.contract.js';
 import { RequestPolls } from '../../feeds/polling/poll.commands.js';
@@ -23,10 +25,12 @@ import { alreadySubscribed, subscriptionsOf } from '../reader/subscription.decis
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import type { SourceChanges } from '../subscriptions/subscription.contract.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
-import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS } from './subscribing.js';
+import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS, watchIn } from './subscribing.js';
+
+type TypedAddress = FeedAddress & { schemeGuessed: boolean };
 
 /**
- * Another address is another feed, and so is the same address once it gains its first credentials or loses its last. The
+ * Another address, kind or selector is another feed, and so is the same address once it gains its first credentials or loses its last. The
  * source then moves to that feed, which is fetched first. Other subscribers of either feed notice nothing.
  */
 export class ChangeSource extends Command<void> {
@@ -56,14 +60,13 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
     // A client that sends back the feed's own title has not chosen a name, so the source still follows the title.
     if (subscription.name === null && changes.name === nameOf(subscribed)) changes = { ...changes, name: undefined };
     const { start: present, credentials } = await this.queries.execute(new GetFeedState(feed._id));
-    const address = addressAfter(feed.url, credentials, changes);
+    const address = { ...addressAfter(feed.url, credentials, changes), watch: await watchIn(changes, feed.watch) };
     const change = { user: caller.actor, source, changes, present };
-    if (address.url !== feed.url || Boolean(address.credentials) !== present.private)
+    if (sourceKey(address) !== sourceKey(feed) || isPrivate(address) !== present.private)
       return this.move(caller, subscribed, change, address);
 
     const { events } = await this.readers.decide(caller, (reader) => changeSource(reader, change));
-    if (address.credentials)
-      await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, address.credentials));
+    if (present.private) await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, address.credentials));
     if (changes.paused ?? subscription.stopped) return;
     // Whoever sends credentials for a failing feed expects them to be tried, but a client may just send back `userAgent`.
     const sent =
@@ -77,16 +80,16 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
     caller: Caller,
     { feed, subscription }: SubscribedFeed,
     change: SourceChange,
-    address: Required<FeedAddress>,
+    address: TypedAddress,
   ): Promise<void> {
     const { readers, subscribedFeeds, commands, erasures } = this;
-    const refuseKnown = (url: string, addresses: string[]): void => {
-      if (url !== feed.url && addresses.includes(url)) throw alreadySubscribed();
+    const refuseKnown = (key: string, addresses: string[]): void => {
+      if (key !== sourceKey(feed) && addresses.includes(key)) throw alreadySubscribed();
     };
     // These checks come first so that a refused request causes no fetch.
     refuseKnown(
-      address.url,
-      (await subscribedFeeds.current(caller.actor)).map((each) => each.feed.url),
+      sourceKey(address),
+      (await subscribedFeeds.current(caller.actor)).map((each) => sourceKey(each.feed)),
     );
     await readers.read(caller.actor, (reader) => optionsAfter(reader, subscription, change.changes));
     await commands.execute(new RequireRoom([caller.actor]));
@@ -99,7 +102,7 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
     const { start: present } = await this.queries.execute(new GetFeedState(feed._id));
     const next = await this.withoutRepeats({ ...change, present }, start);
     await decideWithAddresses({ readers, subscribedFeeds }, caller, [next], (reader, _user, addresses) => {
-      refuseKnown(next.url, addresses);
+      refuseKnown(sourceKey(next), addresses);
       return changeSource(reader, { ...change, present, next });
     }).catch(discardIfRefused({ commands, erasures }, caller, next));
     const { user, source } = change;
@@ -122,7 +125,7 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
 }
 
 /** The stored password and cookie do not follow the source to another origin. */
-function addressAfter(url: string, stored: Credentials | null, changes: SourceChanges): Required<FeedAddress> {
+function addressAfter(url: string, stored: Credentials | null, changes: SourceChanges): TypedAddress {
   if ((changes.username || changes.password) && (changes.username === undefined || changes.password === undefined))
     throw new Invalid('username, password: send both, as they replace the stored pair');
   const isSame = changes.url === undefined || changes.url === url;

@@ -1,6 +1,6 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { RegisterFeeds } from '../../feeds/registry/feed.commands.js';
-import { type FeedAddress, parseFeedAddress } from '../../feeds/feed/feed.contract.js';
+import { type FeedAddress, parseFeedAddress, sourceKey } from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { randomId } from '../../../platform/primitives/ids.js';
@@ -48,7 +48,7 @@ export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
 }
 
 export interface ImportedSources extends ImportResult {
-  /** The caller's source for each address of the list, as `parseFeedAddress` gives it. */
+  /** The caller's source for each address of the list, by its `sourceKey`. */
   sources: Map<string, { source: string; isNew: boolean }>;
 }
 
@@ -74,7 +74,7 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
     const before = await this.subscribedFeeds.current(caller.actor);
     const { rows, skipped } = newRows(
       opml,
-      before.map(({ feed }) => feed.url),
+      before.map(({ feed }) => sourceKey(feed)),
     );
     await this.readers.read(caller.actor, (reader) => {
       checkRoom(reader, { sources: rows.length });
@@ -102,7 +102,11 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
       starts,
       (reader, user, addresses) => {
         const taken = new Set(addresses);
-        return importSources(reader, { user, folders, sources: sources.filter(({ start }) => !taken.has(start.url)) });
+        return importSources(reader, {
+          user,
+          folders,
+          sources: sources.filter(({ start }) => !taken.has(sourceKey(start))),
+        });
       },
     );
 
@@ -111,8 +115,8 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
     const added = new Set(addedSources.map(({ feed }) => feed));
     const late = starts.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
     const addresses = [
-      ...before.map(({ feed }) => [feed.url, feed._id] as const),
-      ...rows.map(({ address }, index) => [address.url, starts[index]?.feed ?? 0] as const),
+      ...before.map(({ feed }) => [sourceKey(feed), feed._id] as const),
+      ...rows.map(({ address }, index) => [sourceKey(address), starts[index]?.feed ?? 0] as const),
     ];
     const imported: ImportedSources['sources'] = new Map();
     await this.readers.read(caller.actor, ({ subscriptions }) => {
@@ -131,15 +135,21 @@ function newRows({ feeds, skipped }: Opml, subscribed: string[]): { rows: Row[];
   for (const feed of feeds) {
     const address = parseFeedAddress(feed.url);
     if ('invalid' in address) throw new Error('The OPML reader let an invalid address through.');
-    const { stages } = feed;
+    const { stages, watch } = feed;
     if (stages?.some((stage) => !stageName.safeParse(stage).success)) {
       result.skipped.push({ url: address.url, reason: UNKNOWN_STAGE });
       continue;
     }
-    const reason = reasons.get(address.url);
+    const key = sourceKey({ url: address.url, watch });
+    const reason = reasons.get(key);
     if (reason) result.skipped.push({ url: address.url, reason });
-    else result.rows.push({ ...feed, address, processing: stages ? processingAfter([], { stages }) : null });
-    reasons.set(address.url, reason ?? 'The file lists this feed more than once.');
+    else
+      result.rows.push({
+        ...feed,
+        address: { ...address, watch },
+        processing: stages ? processingAfter([], { stages }) : null,
+      });
+    reasons.set(key, reason ?? 'The file lists this feed more than once.');
   }
   return result;
 }

@@ -1,7 +1,7 @@
 import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import { OpenFeed } from '../../feeds/registry/feed.commands.js';
-import { mergeCredentials, parseFeedAddress, type PollResult } from '../../feeds/feed/feed.contract.js';
+import { mergeCredentials, parseFeedAddress, type PollResult, sourceKey } from '../../feeds/feed/feed.contract.js';
 import { RefreshFeed, RequestPolls } from '../../feeds/polling/poll.commands.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { RateLimits } from '../../../platform/http/rate-limits.js';
@@ -20,7 +20,7 @@ import { Readers } from '../reader/readers.js';
 import type { NewSourceBody } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
-import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS } from './subscribing.js';
+import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS, watchIn } from './subscribing.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
 
 /** Fetches the feed first. Gives the new source's id. */
@@ -48,8 +48,9 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     const processing = processingAfter(null, body);
     const typed = parseFeedAddress(body.url);
     if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
+    const watch = await watchIn(body);
     // These checks come first so that a refused request causes no fetch.
-    await this.refuseKnown(caller, typed.url);
+    await this.refuseKnown(caller, sourceKey({ url: typed.url, watch }));
     await this.readers.read(caller.actor, (reader) => {
       checkCategory(reader, category);
       checkRoom(reader, { sources: 1 });
@@ -60,12 +61,12 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
     const credentials = mergeCredentials(typed.credentials, credentialsIn(body));
     const start = await this.commands.execute(
-      new OpenFeed(caller, { url: typed.url, credentials }, typed.schemeGuessed),
+      new OpenFeed(caller, { url: typed.url, credentials, watch }, typed.schemeGuessed),
     );
     const source = randomId('s');
     const { readers, subscribedFeeds, commands } = this;
     await decideWithAddresses({ readers, subscribedFeeds }, caller, [start], (reader, user, addresses) => {
-      if (addresses.includes(start.url)) throw alreadySubscribed();
+      if (addresses.includes(sourceKey(start))) throw alreadySubscribed();
       return addSource(reader, user, { source, start, name, category, processing, paused, pollMinutes });
     }).catch(discardIfRefused({ commands, erasures: this.erasures }, caller, start));
     const added = { user: caller.actor, source, feed: start.feed, url: start.url };
@@ -75,8 +76,9 @@ export class AddSourceHandler implements ICommandHandler<AddSource> {
   }
 
   /** Two feeds can have one address: a private one and a public one, or one that moved to where another is. */
-  private async refuseKnown({ actor }: Caller, url: string): Promise<void> {
-    if ((await this.subscribedFeeds.current(actor)).some(({ feed }) => feed.url === url)) throw alreadySubscribed();
+  private async refuseKnown({ actor }: Caller, key: string): Promise<void> {
+    if ((await this.subscribedFeeds.current(actor)).some(({ feed }) => sourceKey(feed) === key))
+      throw alreadySubscribed();
   }
 }
 

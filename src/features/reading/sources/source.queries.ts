@@ -118,11 +118,12 @@ export class ExportOpmlHandler implements IQueryHandler<ExportOpml> {
   async execute({ user }: ExportOpml): Promise<string> {
     const names = await this.categories.namesOf(user);
     const feeds = (await this.subscribedFeeds.current(user)).map((subscribed) => {
-      const { url, siteUrl } = subscribed.feed;
+      const { url, siteUrl, watch } = subscribed.feed;
       const { name, category, processing: stages } = subscribed.subscription;
       return {
         url,
         siteUrl,
+        watch,
         name: nameOf(subscribed),
         followsTitle: name === null,
         category: names.get(category) ?? null,

@@ -1,12 +1,18 @@
 import type { CommandBus } from '@nestjs/cqrs';
 import type { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import type { RateLimit } from '../../../platform/http/rate-limits.js';
-import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
+import { Conflict, Invalid, NotFound } from '../../../platform/primitives/problems.js';
 import { feedErased } from '../../feeds/feed/feed.events.js';
 import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
+import { readWatch } from '../../feeds/watching/watch.contract.js';
 import type { SourceChanges } from '../subscriptions/subscription.contract.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
-import type { CredentialChanges, SubscriptionStart } from '../../feeds/feed/feed.contract.js';
+import {
+  type CredentialChanges,
+  sourceKey,
+  type SubscriptionStart,
+  type Watch,
+} from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
 import type { ReaderEvent } from '../reader/reader.events.js';
 import type { Reader } from '../reader/reader.js';
@@ -19,6 +25,14 @@ export const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perM
 /** The changes that a request makes to a feed's credentials. An empty username and password change nothing. */
 export function credentialsIn({ username, password, cookie, userAgent }: SourceChanges): CredentialChanges {
   return { cookie, userAgent, ...((username || password) && { username: username ?? '', password: password ?? '' }) };
+}
+
+/** The watch that a request asks for, given the source's present one. Throws `Invalid`. */
+export async function watchIn({ kind, selector }: SourceChanges, present?: Watch): Promise<Watch | undefined> {
+  const keptSelector = kind === 'feed' ? null : (present?.selector ?? null);
+  const parsed = await readWatch(kind ?? present?.kind ?? 'feed', selector === undefined ? keptSelector : selector);
+  if ('invalid' in parsed) throw new Invalid(parsed.invalid);
+  return parsed.watch;
 }
 
 /** Gives a `catch` handler that discards the feed which was opened for a request, if that request was then refused. */
@@ -36,7 +50,7 @@ export function discardIfRefused(
 }
 
 /**
- * Runs a decision about `starts` with the addresses of the caller's sources. Each request gets a private feed of its own, so
+ * Runs a decision about `starts` with the `sourceKey` of each of the caller's sources. Each request gets a private feed of its own, so
  * only the address reveals a duplicate, and the decision waits for addresses that include every source added meanwhile.
  */
 export async function decideWithAddresses(
@@ -48,7 +62,7 @@ export async function decideWithAddresses(
   const anyPrivate = starts.some((start) => start.private);
   for (;;) {
     const known = anyPrivate && new Set(await readers.read(caller.actor, sourcesOf));
-    const addresses = (await subscribedFeeds.current(caller.actor)).map(({ feed }) => feed.url);
+    const addresses = (await subscribedFeeds.current(caller.actor)).map(({ feed }) => sourceKey(feed));
     const { events, result: outdated } = await readers.decide(caller, (reader, user) =>
       !known || sourcesOf(reader).every((source) => known.has(source))
         ? { events: decision(reader, user, addresses), result: false }

@@ -12,6 +12,8 @@ export function sourceOf(
   return {
     id: subscription.source as string,
     url: feed.url,
+    kind: feed.watch?.kind ?? 'feed',
+    selector: feed.watch?.selector ?? null,
     name: nameOf(subscribed),
     siteUrl: feed.siteUrl,
     description: feed.details?.description ?? null,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { flag, listOf, positiveInt, text, time, wholeNumber } from '../../../platform/http/fields.js';
+import { WATCH_KINDS } from '../../feeds/feed/feed.contract.js';
 import { stageName } from '../../scraping/tasks/task.contract.js';
 
 export const MAX_NAME = 500;
@@ -24,7 +25,17 @@ function headerValue(maxLength: number): z.ZodString {
   return text(maxLength).regex(/^[ -~]*$/, 'must be printable ASCII on one line');
 }
 
+const sourceKind = z.enum(['feed', ...WATCH_KINDS]);
+
 const sourceFields = {
+  kind: sourceKind
+    .optional()
+    .describe(
+      '`feed` by default. `page` gives an entry for each change of a web page, and `links` for each new link on it.',
+    ),
+  selector: orNone(text(10_000)).describe(
+    "A CSS selector: of the links for `links`, and for `page` of what to watch in place of the page's main content.",
+  ),
   name: orNone(text(MAX_NAME)).describe("Null follows the feed's title."),
   category: orNone(positiveInt),
   fullText: flag.optional().describe("Scrape each new entry's page. False also ends the stages."),
@@ -69,6 +80,8 @@ export type SourceChanges = z.output<typeof sourceChangesBody>;
 export const sourceSchema = z.object({
   id: z.string(),
   url: z.string(),
+  kind: sourceKind,
+  selector: z.string().nullable(),
   name: z.string(),
   siteUrl: z.string().nullable(),
   description: z.string().nullable().describe('Plain text.'),

@@ -1,0 +1,46 @@
+// What changes on a page only because time passes or people visit. A timetable's times and an event's date are not
+// that, so a time or a date counts as a clock only where something shows it to be one.
+import { parseDate } from '../../../../platform/dates/dates.js';
+import { DAY_MS } from '../../../../platform/primitives/durations.js';
+
+const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?';
+const WEEKDAY = '(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\\b,? ?)';
+const DAY = '\\d\\d?(?:st|nd|rd|th)?';
+const YEAR = '(?:,? \\d{4})?';
+const DATE = `${WEEKDAY}?(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[./]\\d\\d?[./]\\d{2,4}|${DAY} ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR})`;
+const ZONE = '(?: ?[ap]\\.?m\\b\\.?)?(?: ?(?:z|utc|gmt|bst|[cemp][sde]?s?t)\\b)?(?: ?[+-]\\d\\d:?\\d\\d)?';
+const TIME = `\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?${ZONE}`;
+const EXACT_TIME = `\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d+)?${ZONE}`;
+const THEN = '(?:t|,? (?:at |[-–|·] )?)';
+const MOMENT = `(?:${DATE}(?:${THEN}${TIME})?|${WEEKDAY}?${TIME}(?:,? (?:on )?${DATE})?)`;
+const CUE =
+  "updated?|modified|generated|rendered|refreshed|retrieved|checked|served|as of|now|today(?: is)?|it(?: is|['’]s)|(?:current|local|server) (?:time|date)|the time is|clock";
+const UNIT = '(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?';
+const COUNT = '\\d[\\d.,]{0,12}[km]?';
+
+const CLOCKS = new RegExp(
+  [
+    `\\b(?:${CUE})(?: is| on| at)?[:,]? ${MOMENT}`,
+    `(?:${DATE}${THEN})?(?<![\\d:])${EXACT_TIME}`,
+    `\\b(?:(?:about |over |less than )?(?:\\d{1,4}|an?|one|a few) ?(?:${UNIT}|[smhdw])|moments?) ago\\b|\\bjust now\\b|(?<=(?:updated|posted|published):? )(?:yesterday|today)\\b`,
+    '\\b(?:\\d{1,3} ?d )?\\d\\d? ?h \\d\\d? ?m(?: \\d\\d? ?s)?(?= left| remaining)|(?<=ends in:? )(?:\\d{1,3} ?[a-z]{1,7},? ?){1,4}',
+    '\\b(?:generated|rendered|loaded|served) in [\\d.,]{1,12} ?(?:ms|s|sec|seconds)\\b',
+    `(?<![\\d.,])${COUNT} (?:views?|visit(?:or)?s?|hits|(?:people|users|others) (?:are )?(?:online|viewing|watching))\\b`,
+    `\\b(?:views|visitors|visits|hits): ?${COUNT}`,
+  ].join('|'),
+  'gi',
+);
+const ONLY_A_MOMENT = new RegExp(`^${MOMENT}$`, 'i');
+const HAS_DATE = new RegExp(DATE, 'i');
+const CLOCK = '\0';
+
+/** A line with each clock or counter in it made the same. */
+export const withoutClocks = (line: string): string => (ONLY_A_MOMENT.test(line) ? CLOCK : line.replace(CLOCKS, CLOCK));
+
+/** A line that is only a date is a clock while it gives today's, and otherwise the date of something. */
+export function isAnotherDay(line: string, now: number): boolean {
+  const date = ONLY_A_MOMENT.test(line) ? HAS_DATE.exec(line)?.[0] : undefined;
+  if (date === undefined) return false;
+  const time = parseDate(/\d{4}/.test(date) ? date : `${date} ${new Date(now).getUTCFullYear()}`);
+  return time === null || Math.abs(now - time - DAY_MS / 2) > 1.25 * DAY_MS;
+}
