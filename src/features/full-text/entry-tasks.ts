@@ -100,7 +100,8 @@ function pageAddress(link: string | null): string | undefined {
   return url && scrapeBody.shape.url.safeParse(Object.assign(url, { username: '', password: '' }).href).data;
 }
 
-const withoutMarkdown = ({ markdown: _, ...translation }: { markdown?: string }): object => translation;
+const withoutMarkdown = (translation: object): object =>
+  Object.fromEntries(Object.entries(translation).filter(([field]) => field !== 'markdown'));
 
 function progressOf({ status, error, results }: TaskWithResults): Progress {
   const { content, seoKeywords, sentimentAnalysis, translation } = results;
