@@ -1,6 +1,6 @@
 import { DAY, prune, rebuild } from '../retention/support.js';
 import { Clock } from '../support/faults/clock.js';
-import { Feedlog } from '../support/feedlog.js';
+import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { opml, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
@@ -23,7 +23,7 @@ async function watching(body: string, options: object) {
   const entries = () => user.list(`/feed/${source.id}`);
   const titles = async () => (await entries()).map(({ title }) => title);
   const publish = (next: string) => ((page.body = next), user.ok('POST', `${path}/refresh`));
-  return { user, page, source, path, entries, titles, publish };
+  return { account, user, page, source, path, entries, titles, publish };
 }
 
 it('gives an entry for each change of a page, and none for an advert or a clock', async () => {
@@ -151,6 +151,17 @@ it('carries watches through OPML, and reports a row with a bad selector', async 
     added: 0,
     skipped: [{ url: page.url, reason: expect.stringContaining('not a valid CSS selector') }],
   });
+});
+
+it('is in the export, and is erased with the account', async () => {
+  const { account, publish } = await watching(shop('zebra1'), { kind: 'page', selector: '.price, .okapi' });
+  await publish(shop('zebra2'));
+  expect((await account.ok('GET', '/user/export')).sources).toMatchObject([
+    { kind: 'page', selector: '.price, .okapi' },
+  ]);
+  expect(await feedlog.logText()).toMatch(/okapi[^]*zebra/);
+  await account.ok('DELETE', '/user', { password: PASSWORD });
+  await until(async () => !/zebra|okapi/.test(await feedlog.logText()));
 });
 
 it('keeps its kind and its baseline through a prune, a rebuild and a restart', async () => {

@@ -63,6 +63,12 @@ it.each([
   expect(text).toContain('THE CAT EATS npm install widget IN THE BIG HOUSE.');
 });
 
+it('leaves alone the code of Markdown that was read as plain text', async () => {
+  const html = '<p>Run `npm test` or<br>```sh<br>npm install widget</p><p>npm start<br>```<br>now</p>';
+  const { text } = await translated(providerThat(shout), html);
+  expect(text).toBe('RUN `npm test` OR\n```sh\nnpm install widget\n\nnpm start\n```\nNOW');
+});
+
 it('follows a provider that changes the order of words', async () => {
   const html = '<p>See <a href="/a">this</a> and <code>that</code></p>';
   const { markdown } = await translated(

@@ -24,6 +24,7 @@ export interface Segment {
 const NEVER_TRANSLATED = setOf(`pre code kbd samp tt var math img video audio sup sub br ${NOTE_MARK}`);
 /** The inline elements that text or Markdown shows. The others would only add markers. */
 const ENCLOSING = setOf('a b strong i em del s q');
+const FENCE = /^```[\w+#-]*$/;
 const LITERAL = new RegExp(
   `(${[
     // Addresses, and identifiers such as max_depth, that the page did not mark as code.
@@ -46,13 +47,22 @@ const endsLine = (node: PageNode): node is PageElement =>
 
 /** The segments of a tree that have words. Once all are replaced, the tree is translated. */
 export function segmentsOf(root: PageElement): Segment[] {
-  const segments: Segment[] = [];
-  addLines(root, segments);
+  const lines: Segment[] = [];
+  addLines(root, lines);
+  const fenced = fencedLines(lines);
+  const segments = lines.filter((line) => !fenced.has(line));
+  for (const line of fenced) line.replaceWith(line.text);
   for (const image of findAll(root, (element) => element.tag === 'img' && !formulaOf(element))) {
     const text = singleSpaced(image.attributes.alt ?? '');
     if (/\p{L}/u.test(text)) segments.push({ text, replaceWith: (alt) => (image.attributes.alt = alt) });
   }
   return segments;
+}
+
+/** The lines of the code blocks of a Markdown file or draft, which is read as plain text. */
+function fencedLines(lines: Segment[]): Set<Segment> {
+  const fences = lines.flatMap(({ text }, at) => (FENCE.test(text) ? at : []));
+  return new Set(fences.flatMap((end, n) => (n % 2 === 1 ? lines.slice(fences[n - 1], end + 1) : [])));
 }
 
 function addLines(parent: PageElement, segments: Segment[]): void {
@@ -70,7 +80,7 @@ function addLines(parent: PageElement, segments: Segment[]): void {
     if (isElement(first) && second === undefined) return isKept(first) ? undefined : addLines(first, segments);
     const marked: PageNode[] = [];
     const text = singleSpaced(withMarkers(group, marked));
-    if (!/\p{L}/u.test(text)) return;
+    if (!/\p{L}/u.test(text) && !FENCE.test(text)) return;
     unreplaced++;
     segments.push({
       text,
