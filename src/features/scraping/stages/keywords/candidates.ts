@@ -13,6 +13,8 @@ export interface Candidate {
   words: Word[];
   /** The whole name of a person, place, product or the like. */
   isName?: boolean;
+  /** If it begins with an ordinal or a measure, the rest: what "6th appearance" and "third appearance" have in common. */
+  series?: string;
   /** The stems of the words that touch it, where it is cut from a longer phrase. */
   before?: string;
   after?: string;

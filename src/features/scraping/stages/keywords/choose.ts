@@ -57,16 +57,14 @@ export function chooseKeywords(
   const chosen: Phrase[] = [];
   for (let best = shortlist.shift(); best && chosen.length < wanted; best = shortlist.sort(byScore).shift()) {
     chosen.push(best);
-    const series = seriesOf(best);
-    if (series !== best.key) shortlist = shortlist.filter((other) => seriesOf(other) !== series);
+    // One phrase stands for all of a series.
+    const { series } = best.first;
+    if (series) shortlist = shortlist.filter(({ first }) => first.series !== series);
     for (const other of shortlist) other.score *= overlapPenalty(other, best);
   }
   const top = chosen[0]?.score ?? 1;
   return chosen.map(({ first, score }) => ({ phrase: first.phrase, score: Number((score / top).toPrecision(3)) }));
 }
-
-/** What "6th appearance" and "2nd appearance" have in common. One phrase stands for all of a series. */
-const seriesOf = ({ key }: Phrase): string => key.replace(/^ \d[\d.,]*(?:st|nd|rd|th)?/, ' #');
 
 function scorePhrase(phrase: Phrase, { ranks, titleLength, title, headings }: Evidence): number {
   const { first, key, count, isName, needsRepetition, mayBeFiller, startsFreely, endsFreely } = phrase;

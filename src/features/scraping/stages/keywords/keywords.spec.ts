@@ -106,14 +106,14 @@ it.each([
 });
 
 it('gives one phrase for a series that differs only in its numbers', async () => {
-  const rows = ['2nd', '3rd', '4th', '7th', '11th'].map(
+  const rows = ['2nd', 'third', 'seventh', '7th', '11th'].map(
     (nth) => `<li>Qualified in the spring (${nth} appearance)</li>`,
   );
   const phrases = await phrasesOf(
     `<p>The football tournament has its teams.</p><ul>${rows.join('').repeat(2)}</ul>`,
     'en',
   );
-  expect(phrases.filter((phrase) => /\d/.test(phrase))).toHaveLength(1);
+  expect(phrases.filter((phrase) => phrase.endsWith(' appearance'))).toHaveLength(1);
   expect(phrases).toContain('football tournament');
 });
 

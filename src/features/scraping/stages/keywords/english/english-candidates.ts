@@ -81,9 +81,11 @@ function kindOf(token: Token | undefined): Term['kind'] | undefined {
 /** The run as a whole, and each shorter phrase within it. */
 function candidatesIn(run: Term[]): Candidate[] {
   const terms = run.slice(0, run.findLastIndex(isHead) + 1);
-  const counted =
-    terms[0]?.kind === 'quantity' && terms.length > 1 ? [{ ...phraseOf(terms), needsRepetition: true }] : [];
-  if (counted.length > 0) terms.shift();
+  const isCounted = terms[0]?.kind === 'quantity' && terms.length > 1;
+  const counted = isCounted
+    ? [{ ...phraseOf(terms), series: phraseOf(terms.slice(1)).phrase, needsRepetition: true }]
+    : [];
+  if (isCounted) terms.shift();
   if (terms.length <= 1) return terms.length === 0 ? [] : [...counted, phraseOf(terms)];
   const whole = phraseOf(terms);
   const fits = whole.words.length <= LONGEST_PHRASE;
