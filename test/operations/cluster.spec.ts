@@ -60,6 +60,12 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     await listener.ended;
   });
 
+  it('answer a scrape that waits on a node which does no work itself', async () => {
+    const body = { url: publisher.page('<p>A few words').url, stages: [] };
+    const task = await (await api.user()).ok('POST', '/scrape', body, { prefer: 'wait=60' });
+    expect(task).toMatchObject({ status: 'completed', data: { content: { text: 'A few words' } } });
+  });
+
   it('show a write on one node in the next read on another', async () => {
     const user = await api.user();
     const feed = publisher.feed(posts(1, 1));

@@ -197,8 +197,10 @@ describe('a PDF', () => {
     expect(stages.screenshot).toEqual({ status: 'skipped', reason: 'A PDF has no screenshot.' });
   });
 
-  it("is told by its bytes, may pass a page's size, and takes its heading for a title that names a file", async () => {
-    const file = pdf(REPORT, { info: `/Title (Microsoft Word - draft.docx)${' '.repeat(11 * 1024 * 1024)}` });
+  it("is told by its bytes, may pass a page's size, and takes its first page's heading for a title that names a file", async () => {
+    const file = pdf([...REPORT, [['Index', 72, 30]]], {
+      info: `/Title (Microsoft Word - draft.docx)${' '.repeat(11 * 1024 * 1024)}`,
+    });
     expect((await waited({ url: served(file, 'application/octet-stream') })).data.content.title).toBe('Tidal power');
   });
 

@@ -10,16 +10,18 @@ export const newCommentBody = z.object({
 });
 export type NewComment = z.output<typeof newCommentBody>;
 
-export const commentSchema = z.object({
-  id: z.int(),
-  feed: z.string(),
-  parent: z.int().nullable(),
-  author: z.string().nullable().describe('A username.'),
-  message: z
-    .string()
-    .nullable()
-    .describe('Null, as is `author`, for an erased comment that stays to hold its replies.'),
-  private: z.boolean(),
-  createdAt: time,
-});
+export const commentSchema = z
+  .object({
+    id: z.int(),
+    feed: z.string(),
+    parent: z.int().nullable(),
+    author: z.string().nullable().describe('A username.'),
+    message: z
+      .string()
+      .nullable()
+      .describe('Null, as is `author`, for an erased comment that stays to hold its replies.'),
+    private: z.boolean(),
+    createdAt: time,
+  })
+  .meta({ id: 'Comment' });
 export type Comment = z.infer<typeof commentSchema>;

@@ -24,11 +24,13 @@ export const pruneBody = z.object({
 });
 export type PruneBody = z.output<typeof pruneBody>;
 
-export const prunedSchema = z.object({
-  feeds: z.int().describe('Unused feeds that were erased.'),
-  entries: z.int().describe('Those of the erased feeds, and the old ones of the others.'),
-  bytes: z.int().describe('Roughly their size in the log, before compression.'),
-});
+export const prunedSchema = z
+  .object({
+    feeds: z.int().describe('Unused feeds that were erased.'),
+    entries: z.int().describe('Those of the erased feeds, and the old ones of the others.'),
+    bytes: z.int().describe('Roughly their size in the log, before compression.'),
+  })
+  .meta({ id: 'Pruned' });
 export type Pruned = z.infer<typeof prunedSchema>;
 
 export const pruneProgressSchema = z.object({

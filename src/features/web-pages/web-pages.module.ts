@@ -3,10 +3,12 @@ import { fastifyStatic } from '@fastify/static';
 import { Module, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
+import { REQUEST_EXAMPLES } from '../../platform/http/openapi/examples.js';
+import { API_EXAMPLES } from './api-examples.js';
 import { WebPagesController } from './web-pages.controller.js';
 
 /** Serves what the build makes of `src/web`. */
-@Module({ controllers: [WebPagesController] })
+@Module({ controllers: [WebPagesController], providers: [{ provide: REQUEST_EXAMPLES, useValue: API_EXAMPLES }] })
 export class WebPagesModule implements OnModuleInit {
   constructor(private readonly host: HttpAdapterHost) {}
 

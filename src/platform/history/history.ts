@@ -8,16 +8,18 @@ import { decodeToken, encodeToken, givenTime, type Page, pageOf, type PageQuery,
 /** A page ends early once its events hold this much. */
 export const PAGE_CHARACTERS = 4_000_000;
 
-export const historyItemSchema = z.object({
-  type: z.string(),
-  at: time,
-  data: z.record(z.string(), z.unknown()),
-  correlationId: z.string().describe('Shared by everything that one request or poll led to.'),
-  causationId: z.string().describe('The request or the event that led straight to this.'),
-});
+export const historyItemSchema = z
+  .object({
+    type: z.string(),
+    at: time,
+    data: z.record(z.string(), z.unknown()),
+    correlationId: z.string().describe('Shared by everything that one request or poll led to.'),
+    causationId: z.string().describe('The request or the event that led straight to this.'),
+  })
+  .meta({ id: 'HistoryItem' });
 export type HistoryItem = z.infer<typeof historyItemSchema>;
 
-export const historyPageSchema = pageOf(historyItemSchema);
+export const historyPageSchema = pageOf(historyItemSchema).meta({ id: 'HistoryPage' });
 
 export const atQuery = z.object({
   at: givenTime

@@ -28,7 +28,7 @@ export interface Field {
   schema: Schema;
 }
 
-type Content = Record<string, { schema: Schema }>;
+type Content = Record<string, { schema: Schema; example?: unknown }>;
 
 interface Operation {
   parameters?: Field[];
@@ -66,6 +66,12 @@ export class Route {
         schema,
       })),
     ].filter(({ schema }) => !schema.readOnly);
+  }
+
+  /** The same operation, with its path's parameters filled in. */
+  at(path: string) {
+    const parameters = this.operation.parameters?.filter((parameter) => parameter.in !== 'path');
+    return new Route(this.method, path, { ...this.operation, parameters }, this.errorsOf);
   }
 
   /** Puts each value where the document says. One that it does not know goes in the body, or else in the query. */

@@ -21,11 +21,11 @@ export type Credentials = z.infer<typeof newCredentials>;
 
 export const givenCredentials = z.object({ username: text(100), password: givenPassword });
 
-export const userSchema = z.object({ id: z.string(), username: z.string() });
+export const userSchema = z.object({ id: z.string(), username: z.string() }).meta({ id: 'User' });
 export type User = z.infer<typeof userSchema>;
 
 export const listedUserSchema = userSchema.extend({ createdAt: time });
 export type ListedUser = z.infer<typeof listedUserSchema>;
 
-export const tokenSchema = z.object({ token: z.string(), expiresAt: time });
+export const tokenSchema = z.object({ token: z.string(), expiresAt: time }).meta({ id: 'Token' });
 export type Token = z.infer<typeof tokenSchema>;

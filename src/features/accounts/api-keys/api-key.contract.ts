@@ -17,8 +17,10 @@ export type ApiKeyBody = z.output<typeof apiKeyBody>;
 
 const key = z.object({ id: z.string(), name: z.string(), scope: z.enum(SCOPES), expiresAt: time.nullable() });
 
-export const apiKeySchema = key.extend({ createdAt: time, lastUsedAt: time.nullable().describe('To the minute.') });
+export const apiKeySchema = key
+  .extend({ createdAt: time, lastUsedAt: time.nullable().describe('To the minute.') })
+  .meta({ id: 'ApiKey' });
 export type ApiKeyView = z.infer<typeof apiKeySchema>;
 
-export const newApiKeySchema = key.extend({ token: z.string().describe('Shown only here.') });
+export const newApiKeySchema = key.extend({ token: z.string().describe('Shown only here.') }).meta({ id: 'NewApiKey' });
 export type NewApiKey = z.infer<typeof newApiKeySchema>;

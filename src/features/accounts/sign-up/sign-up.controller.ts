@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import { Body, Controller, Query, Req, Res } from '@nestjs/common';
 import { CommandBus } from '@nestjs/cqrs';
-import { ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
+import { ApiSecurity, ApiExcludeEndpoint, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Settings } from '../../../platform/config/settings.js';
@@ -29,6 +29,9 @@ export class SignUpController {
     private readonly limits: RateLimits,
   ) {}
 
+  // The token is optional. Without this, `/docs` would not send the operator's.
+  @ApiSecurity({})
+  @ApiSecurity('operator')
   @Route('POST /user', {
     summary: 'Sign up',
     access: 'public',

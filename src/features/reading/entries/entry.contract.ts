@@ -28,61 +28,67 @@ export const entryIdField = z.union(
   { error: "must be an entry's id" },
 );
 
-const processingSchema = z.object({
-  status: z.enum(['pending', 'completed', 'failed']).describe('Each result shows as soon as it exists.'),
-  error: z
-    .object({ stage: z.string(), code: z.string(), message: z.string() })
-    .nullable()
-    .describe('As for a failed task.'),
-  keywords: z.array(z.object({ phrase: z.string(), score: z.number() })).nullable(),
-  sentiment: z.object({ score: z.number(), label: z.string() }).nullable(),
-  fullText: z.string().nullable().describe("The main content of the entry's page, as sanitised HTML."),
-  translation: z
-    .object({
-      sourceLanguage: z.string().nullable(),
-      targetLanguage: z.string(),
-      provider: z.string(),
-      title: z.string().nullable(),
-      text: z.string(),
-    })
-    .nullable(),
-});
+const processingSchema = z
+  .object({
+    status: z.enum(['pending', 'completed', 'failed']).describe('Each result shows as soon as it exists.'),
+    error: z
+      .object({ stage: z.string(), code: z.string(), message: z.string() })
+      .nullable()
+      .describe('As for a failed task.'),
+    keywords: z.array(z.object({ phrase: z.string(), score: z.number() })).nullable(),
+    sentiment: z.object({ score: z.number(), label: z.string() }).nullable(),
+    fullText: z.string().nullable().describe("The main content of the entry's page, as sanitised HTML."),
+    translation: z
+      .object({
+        sourceLanguage: z.string().nullable(),
+        targetLanguage: z.string(),
+        provider: z.string(),
+        title: z.string().nullable(),
+        text: z.string(),
+      })
+      .nullable(),
+  })
+  .meta({ id: 'Processing' });
 
-export const entrySchema = z.object({
-  id: z.string().regex(ENTRY_ID),
-  source: z
-    .string()
-    .nullable()
-    .describe('Null for a saved page, and a starred, bookmarked or labelled entry whose source is gone.'),
-  title: z.string().nullable().describe('Plain text.'),
-  url: z.string().nullable(),
-  author: z.string().nullable(),
-  content: z
-    .string()
-    .nullable()
-    .describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
-  publishedAt: time.nullable(),
-  discoveredAt: time,
-  guid: z.string().nullable().describe("The publisher's id for the item. It need not be unique."),
-  tags: z.array(z.string()).describe("The publisher's, as plain text."),
-  commentsUrl: z.string().nullable().describe("The comments on the publisher's site."),
-  imageUrl: z.string().nullable().describe('The picture that the publisher gives for the item.'),
-  enclosures: z.array(
-    z.object({
-      url: z.string(),
-      type: z.string().nullable(),
-      length: z.number().nullable(),
-      duration: z.number().nullable().describe('Seconds.'),
-    }),
-  ),
-  processing: processingSchema
-    .nullable()
-    .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
-  ...mapFlags(() => z.boolean()),
-  labels: z.array(z.string()).describe('Your own, by name.'),
-});
+export const entrySchema = z
+  .object({
+    id: z.string().regex(ENTRY_ID),
+    source: z
+      .string()
+      .nullable()
+      .describe('Null for a saved page, and a starred, bookmarked or labelled entry whose source is gone.'),
+    title: z.string().nullable().describe('Plain text.'),
+    url: z.string().nullable(),
+    author: z.string().nullable(),
+    content: z
+      .string()
+      .nullable()
+      .describe('Sanitised HTML with absolute links. Null in a list asked for with `content=false`.'),
+    publishedAt: time.nullable(),
+    discoveredAt: time,
+    guid: z.string().nullable().describe("The publisher's id for the item. It need not be unique."),
+    tags: z.array(z.string()).describe("The publisher's, as plain text."),
+    commentsUrl: z.string().nullable().describe("The comments on the publisher's site."),
+    imageUrl: z.string().nullable().describe('The picture that the publisher gives for the item.'),
+    enclosures: z.array(
+      z.object({
+        url: z.string(),
+        type: z.string().nullable(),
+        length: z.number().nullable(),
+        duration: z.number().nullable().describe('Seconds.'),
+      }),
+    ),
+    processing: processingSchema
+      .nullable()
+      .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
+    ...mapFlags(() => z.boolean()),
+    labels: z.array(z.string()).describe('Your own, by name.'),
+  })
+  .meta({ id: 'Entry' });
 
-export const entryListSchema = pageOf(entrySchema).extend({ asOf: z.string().describe('For `POST /userfeeds/read`.') });
+export const entryListSchema = pageOf(entrySchema)
+  .extend({ asOf: z.string().describe('For `POST /userfeeds/read`.') })
+  .meta({ id: 'EntryPage' });
 
 const flags = z.object(mapFlags(() => flag)).partial();
 
@@ -121,17 +127,21 @@ export const markReadBody = z.strictObject({
 });
 export type MarkReadBody = z.output<typeof markReadBody>;
 
-export const markedSchema = z.object({
-  marked: z.int(),
-  operation: z.string().describe('For `POST /operations/{operation}/undo`.'),
-});
+export const markedSchema = z
+  .object({
+    marked: z.int(),
+    operation: z.string().describe('For `POST /operations/{operation}/undo`.'),
+  })
+  .meta({ id: 'Marked' });
 export type Marked = z.infer<typeof markedSchema>;
 
-export const undoneSchema = z.object({ unmarked: z.int() });
+export const undoneSchema = z.object({ unmarked: z.int() }).meta({ id: 'Undone' });
 
 export type Unread = z.infer<typeof unreadSchema>;
-export const unreadSchema = z.object({
-  total: z.int(),
-  sources: z.record(z.string(), z.int()),
-  categories: z.record(z.string(), z.int()),
-});
+export const unreadSchema = z
+  .object({
+    total: z.int(),
+    sources: z.record(z.string(), z.int()),
+    categories: z.record(z.string(), z.int()),
+  })
+  .meta({ id: 'UnreadCounts' });

@@ -18,5 +18,5 @@ export const labelNames = z.preprocess(
 
 export const labelBody = z.object({ name: labelName });
 
-export const labelSchema = z.object({ name: z.string(), entries: z.int(), unread: z.int() });
+export const labelSchema = z.object({ name: z.string(), entries: z.int(), unread: z.int() }).meta({ id: 'Label' });
 export type Label = z.infer<typeof labelSchema>;

@@ -7,7 +7,7 @@ export const MAX_NAME = 500;
 
 export const categoryBody = z.object({ name: text(MAX_NAME) });
 
-export const categorySchema = z.object({ id: z.int(), name: z.string(), unread: z.int() });
+export const categorySchema = z.object({ id: z.int(), name: z.string(), unread: z.int() }).meta({ id: 'Category' });
 export type Category = z.infer<typeof categorySchema>;
 
 /** A form cannot send null, and sends an empty field instead. */
@@ -77,37 +77,43 @@ export const sourceChangesBody = z
   .check(stagesHaveText);
 export type SourceChanges = z.output<typeof sourceChangesBody>;
 
-export const sourceSchema = z.object({
-  id: z.string(),
-  url: z.string(),
-  kind: sourceKind,
-  selector: z.string().nullable(),
-  name: z.string(),
-  siteUrl: z.string().nullable(),
-  description: z.string().nullable().describe('Plain text.'),
-  language: z.string().nullable().describe('A language tag, as the feed gives it.'),
-  iconUrl: z.string().nullable().describe('On this server. It needs no token.'),
-  category: z.int().nullable(),
-  fullText: z.boolean(),
-  stages: z.array(z.string()),
-  paused: z.boolean(),
-  pollMinutes: z.int().nullable(),
-  userAgent: z.string().nullable(),
-  unread: z.int(),
-  lastFetchedAt: time.nullable(),
-  nextFetchAt: time.nullable(),
-  error: z.string().nullable().describe('Why the feed is failing, or is paused by the storage quota.'),
-  failingSince: time.nullable(),
-});
+export const sourceSchema = z
+  .object({
+    id: z.string(),
+    url: z.string(),
+    kind: sourceKind,
+    selector: z.string().nullable(),
+    name: z.string(),
+    siteUrl: z.string().nullable(),
+    description: z.string().nullable().describe('Plain text.'),
+    language: z.string().nullable().describe('A language tag, as the feed gives it.'),
+    iconUrl: z.string().nullable().describe('On this server. It needs no token.'),
+    category: z.int().nullable(),
+    fullText: z.boolean(),
+    stages: z.array(z.string()),
+    paused: z.boolean(),
+    pollMinutes: z.int().nullable(),
+    userAgent: z.string().nullable(),
+    unread: z.int(),
+    lastFetchedAt: time.nullable(),
+    nextFetchAt: time.nullable(),
+    error: z.string().nullable().describe('Why the feed is failing, or is paused by the storage quota.'),
+    failingSince: time.nullable(),
+  })
+  .meta({ id: 'Source' });
 export type Source = z.infer<typeof sourceSchema>;
 
-export const refreshSchema = z.object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() });
+export const refreshSchema = z
+  .object({ outcome: z.enum(['changed', 'unchanged', 'failed']), discovered: z.int() })
+  .meta({ id: 'Refresh' });
 
 export const OPML_TYPE = 'text/x-opml';
 export const MAX_OPML_BYTES = 10 * 1024 * 1024;
 
-export const importSchema = z.object({
-  added: z.int(),
-  skipped: z.array(z.object({ url: z.string(), reason: z.string() })),
-});
+export const importSchema = z
+  .object({
+    added: z.int(),
+    skipped: z.array(z.object({ url: z.string(), reason: z.string() })),
+  })
+  .meta({ id: 'OpmlImport' });
 export type ImportResult = z.infer<typeof importSchema>;

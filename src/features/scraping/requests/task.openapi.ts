@@ -56,8 +56,12 @@ export const taskSchema = z
   .meta({ id: 'Task' });
 
 export const acceptedSchema = z.object({ taskId: z.string() }).meta({ id: 'AcceptedTask' });
-export const batchSchema = z.object({ taskIds: z.array(z.string()).describe('In the order of `urls`.') });
-export const secretSchema = z.object({ secret: z.string().describe('`whsec_`, and the key in base64.') });
+export const batchSchema = z
+  .object({ taskIds: z.array(z.string()).describe('In the order of `urls`.') })
+  .meta({ id: 'AcceptedBatch' });
+export const secretSchema = z
+  .object({ secret: z.string().describe('`whsec_`, and the key in base64.') })
+  .meta({ id: 'WebhookSecret' });
 
 export const TaskExamples = ApiResponse({
   status: 200,

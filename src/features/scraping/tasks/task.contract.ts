@@ -67,7 +67,7 @@ export const pageOrDraftBody = scrapeBody
     path: ['url'],
     error: 'is required, unless html or text is sent',
   })
-  .meta({ minProperties: 1, examples: [{ url: 'https://example.com/' }] });
+  .meta({ minProperties: 1 });
 export type PageOrDraftBody = z.output<typeof pageOrDraftBody>;
 
 export const batchBody = taskOptions.extend({

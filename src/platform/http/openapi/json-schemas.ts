@@ -13,6 +13,7 @@ export interface JsonSchema {
   required?: string[];
   minProperties?: number;
   readOnly?: boolean;
+  example?: unknown;
 }
 
 export type NamedSchemas = Partial<Record<string, JsonSchema>>;
@@ -23,7 +24,7 @@ export type NamedSchemas = Partial<Record<string, JsonSchema>>;
  */
 export const toJsonSchema: StandardSchemaConverter = (zodSchema, { schemaType }) => {
   // Nest turns this dialect into that of OpenAPI 3.1.
-  const options = { io: schemaType, target: 'openapi-3.0', override: dropFormatPattern } as const;
+  const options = { io: schemaType, target: 'openapi-3.0', override: forViewers } as const;
   const { definitions = {}, ...schema } = z.toJSONSchema(zodSchema as z.ZodType, options);
   const components = definitions as NamedSchemas;
   return schemaType === 'output' ? { schema, components } : { schema: inlined(schema, components) };
@@ -36,8 +37,17 @@ export function dereferenced({ $ref, ...own }: JsonSchema, named: NamedSchemas):
   return $ref ? { ...dereferenced(named[$ref.slice($ref.lastIndexOf('/') + 1)] ?? {}, named), ...own } : own;
 }
 
-/** zod spells out `date-time` as a pattern of 300 characters, from which viewers make up absurd examples. */
-function dropFormatPattern({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+function forViewers({
+  zodSchema,
+  jsonSchema,
+}: {
+  zodSchema: z.core.$ZodType;
+  jsonSchema: z.core.JSONSchema.BaseSchema;
+}): void {
+  // zod drops the examples of any input that it transforms, as it does each flag and list.
+  const { examples } = z.globalRegistry.get(zodSchema) ?? {};
+  if (Array.isArray(examples)) jsonSchema.examples = examples;
+  // It spells out `date-time` as a pattern of 300 characters, from which viewers make up absurd values.
   if (jsonSchema.format === 'date-time') delete jsonSchema.pattern;
 }
 

@@ -4,21 +4,14 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { VERSION } from '../../config/version.js';
 import { problemSchema } from '../route.js';
+import { DOCS_PAGE, INTRODUCTION } from './docs-page.js';
+import { addExample, REQUEST_EXAMPLES, type RequestExamples } from './examples.js';
 import { dereferenced, type JsonSchema, type NamedSchemas, toJsonSchema } from './json-schemas.js';
-import { withPathVariants } from './path-variants.js';
+import { IGNORES_UNKNOWN, type Operation } from './operation.js';
+import { capitalised, withPathVariants } from './path-variants.js';
 
 const BEARER = { type: 'http', scheme: 'bearer', bearerFormat: 'opaque' } as const;
 const JSON_TYPE = 'application/json';
-export const IGNORES_UNKNOWN = 'x-ignores-unknown-fields';
-
-type Content = Partial<Record<string, { schema: JsonSchema }>>;
-
-export interface Operation {
-  parameters: { name: string; in: string }[];
-  requestBody?: { required: boolean; content: Content };
-  responses: Partial<Record<number, { content?: Content }>>;
-  [IGNORES_UNKNOWN]?: boolean;
-}
 
 /**
  * Serves `/openapi.json` and `/docs`, and returns a function that finds a request's operation in that document.
@@ -30,21 +23,19 @@ export function serveDocs(app: INestApplication): (request: FastifyRequest) => O
   const describe = (): OpenAPIObject => {
     if (document) return document;
     document = createDocument(app);
+    const examples = app.get<RequestExamples>(REQUEST_EXAMPLES);
     for (const [path, methods] of Object.entries(document.paths)) {
       for (const [method, operation] of Object.entries(methods as Record<string, Operation>)) {
         completeBody(method, operation, document.components?.schemas as NamedSchemas);
+        addExample(operation, examples[`${method.toUpperCase()} ${path}`]);
+        operation.operationId = operationIdOf(method, path);
         operations.set(routeKey(method, path), operation);
       }
     }
     document.paths = withPathVariants(document.paths);
     return document;
   };
-  SwaggerModule.setup('docs', app, describe, {
-    jsonDocumentUrl: 'openapi.json',
-    raw: ['json'],
-    customSiteTitle: 'Feedlog API',
-    swaggerOptions: { validatorUrl: null },
-  });
+  SwaggerModule.setup('docs', app, describe, DOCS_PAGE);
   return ({ method, routeOptions }) => {
     describe();
     return operations.get(routeKey(method === 'HEAD' ? 'GET' : method, routeOptions.url ?? ''));
@@ -56,12 +47,16 @@ function routeKey(method: string, path: string): string {
   return `${method.toUpperCase()} ${path.replace(/\{\w+\}|:\w+/g, '*')}`;
 }
 
+/** Generators name a client's methods by it: `getSourceByIdHistory` for `GET /source/{id}/history`. */
+function operationIdOf(method: string, path: string): string {
+  const words = path.replaceAll('{', 'by/').match(/[a-z\d]+/gi) ?? [];
+  return method + words.map(capitalised).join('');
+}
+
 function createDocument(app: INestApplication): OpenAPIObject {
   const base = new DocumentBuilder()
     .setTitle('Feedlog')
-    .setDescription(
-      'A feed reader and a scrape-and-process pipeline. Bodies are JSON or forms. Errors are RFC 9457 problems.',
-    )
+    .setDescription(INTRODUCTION)
     .setVersion(VERSION)
     .setOpenAPIVersion('3.1.0')
     .addBearerAuth({ ...BEARER, description: "A user's login token or API key." })

@@ -30,10 +30,14 @@ export function withPathVariants(paths: Paths): Paths {
   );
 }
 
+export function capitalised(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
 function variantOf(operation: Operation, parameter: string, value: string, content: object): Operation {
   return {
     ...operation,
-    operationId: `${operation.operationId}_${value}`,
+    operationId: operation.operationId?.replace(`By${capitalised(parameter)}`, capitalised(value)),
     summary: `${operation.summary}: ${value}`,
     parameters: operation.parameters?.filter((each) => !('name' in each) || each.name !== parameter),
     responses: { ...operation.responses, 200: { description: 'OK', content: { ...content } } },

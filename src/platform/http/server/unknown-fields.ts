@@ -4,7 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import type { FastifyRequest } from 'fastify';
 import { Invalid } from '../../primitives/problems.js';
 import type { JsonSchema } from '../openapi/json-schemas.js';
-import { IGNORES_UNKNOWN, type Operation } from '../openapi/openapi.js';
+import { IGNORES_UNKNOWN, type Operation } from '../openapi/operation.js';
 
 /** For a route or a controller of another product's protocol, whose clients add fields of their own. */
 export const IgnoresUnknownFields = ApiExtension(IGNORES_UNKNOWN, true);

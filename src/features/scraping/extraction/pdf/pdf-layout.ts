@@ -22,6 +22,8 @@ export interface Line {
 /** A paragraph, or a heading of `level` 1 to 3. */
 export interface Block {
   level?: number;
+  page: number;
+  size: number;
   /** It has a line break wherever the author made one, and none where the text only wrapped. */
   text: string;
 }
@@ -34,6 +36,8 @@ const PARAGRAPH_GAP = 1.25;
 const WIDEST_SPACING = 2.4;
 /** A line that fills this much of its paragraph's width was wrapped. */
 const WRAPPED_FILL = 0.75;
+/** In font sizes. Shorter lines are code, verse or an address. */
+const NARROWEST_COLUMN = 12;
 const LIST_MARK = /^(?:[•◦▪‣●■*–-]|\d{1,3}[.)]|\(\w{1,3}\)) /;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}、。，]$/u;
 
@@ -61,15 +65,27 @@ export function blocksOf(pages: Line[][]): Block[] {
   const gaps = pages.flatMap((lines) => lines.slice(1).map((line, index) => gapBetween(lines[index] ?? line, line)));
   const spacing = Math.min(commonest(gaps.filter((gap) => gap > 0).map((gap) => [rounded(gap), 1])), WIDEST_SPACING);
   const compounds = new Set(all.flatMap(({ text }) => text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu) ?? []));
-  const paragraphs = pages
-    .flatMap((lines) => paragraphsOf(lines, spacing))
-    .map((lines) => ({ size: lines[0]?.size ?? 0, text: joined(lines, compounds) }));
-  const isHeading = ({ size, text }: { size: number; text: string }): boolean =>
+  const paragraphs = pages.flatMap((onPage, page) =>
+    paragraphsOf(onPage, spacing).map((lines): Block => ({
+      page,
+      size: lines[0]?.size ?? 0,
+      text: joined(lines, compounds),
+    })),
+  );
+  const isHeading = ({ size, text }: Block): boolean =>
     size >= bodySize * HEADING_RATIO && text.length <= LONGEST_HEADING;
   const sizes = [...new Set(paragraphs.filter(isHeading).map(({ size }) => size))].sort((a, b) => b - a);
-  return paragraphs.map(({ size, text }) =>
-    isHeading({ size, text }) ? { level: Math.min(sizes.indexOf(size) + 1, 3), text: singleSpaced(text) } : { text },
+  return paragraphs.map((block) =>
+    isHeading(block)
+      ? { ...block, level: Math.min(sizes.indexOf(block.size) + 1, 3), text: singleSpaced(block.text) }
+      : block,
   );
+}
+
+/** The heading in the largest font on the first page that has text. */
+export function titleOf(blocks: Block[]): string | null {
+  const opening = blocks.filter(({ page, level }) => level && page === blocks[0]?.page);
+  return opening.toSorted((a, b) => b.size - a.size)[0]?.text ?? null;
 }
 
 export function htmlOf({ level, text }: Block): string {
@@ -98,10 +114,10 @@ function continues(before: Line, line: Line, spacing: number): boolean {
 /** A hyphen at the end of a line is dropped, unless the document writes that word with one elsewhere. */
 function joined(lines: Line[], compounds: Set<string>): string {
   const edge = lines.reduce((furthest, { right }) => Math.max(furthest, right), -Infinity);
-  const parts = lines.map(({ text, left, right }, index) => {
+  const parts = lines.map(({ text, left, right, size }, index) => {
     const next = lines[index + 1]?.text;
     if (next === undefined) return text;
-    if (right - left < (edge - left) * WRAPPED_FILL) return `${text}\n`;
+    if (right - left < Math.max((edge - left) * WRAPPED_FILL, size * NARROWEST_COLUMN)) return `${text}\n`;
     const [start, end] = [/(?<!\p{L})\p{L}+-$/u.exec(text)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
     if (start) return end && !compounds.has((start + end).toLowerCase()) ? text.slice(0, -1) : text;
     return UNSPACED_SCRIPT.test(text) ? text : `${text} `;

@@ -5,7 +5,7 @@ import { linkAddress } from '../../../../platform/html/addresses.js';
 import { PageTooComplex } from '../../../../platform/html/tree.js';
 import { type DocumentMetadata, NO_METADATA, oneLine } from '../metadata/page-metadata.js';
 import { type Read, readFragment, type ReadOptions, type Unreadable } from '../read-page.js';
-import { blocksOf, htmlOf, type Line, linesOf } from './pdf-layout.js';
+import { blocksOf, htmlOf, type Line, linesOf, titleOf } from './pdf-layout.js';
 
 const MAX_PAGES = 2000;
 /** unpdf leaves out the tables of the standard Chinese, Japanese and Korean encodings. */
@@ -41,7 +41,7 @@ export async function readPdf({ url, bytes, rawHtml }: PdfFile): Promise<Read | 
     const content = await readFragment(blocks.map(htmlOf).join(''), url, textOf(Language) ?? undefined);
     return {
       ...content,
-      title: declared || (blocks.slice(0, 10).find(({ level }) => level === 1)?.text ?? null),
+      title: declared || titleOf(blocks),
       author: textOf(Author),
       metadata: { ...metadataOf(parsed, url), description: textOf(Subject), headings },
       ...(rawHtml && { rawHtml: content.html }),
