@@ -1,31 +1,33 @@
+import { setMaxListeners } from 'node:events';
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { Invalid } from '../primitives/problems.js';
 
 declare module 'fastify' {
   interface FastifyInstance {
-    /** Of the requests that wait for something to happen. */
-    waits: Set<AbortController>;
+    /** Aborts when the server begins to stop. */
+    closing: AbortSignal;
   }
 }
 
 /** A server closes only when it has answered every request, so those that wait are told to answer now. */
 export function endWaitsOnClose(fastify: FastifyInstance): void {
-  fastify.decorate('waits', new Set<AbortController>());
+  const closing = new AbortController();
+  // Each request that waits has a listener.
+  setMaxListeners(0, closing.signal);
+  fastify.decorate('closing', closing.signal);
   fastify.addHook('preClose', (done) => {
-    for (const wait of fastify.waits) wait.abort();
+    closing.abort();
     done();
   });
 }
 
 /** For a route that waits: aborts when the client hangs up or the server begins to stop. */
 export function waitSignal({ server, raw: response }: FastifyReply): AbortSignal {
+  if (response.destroyed || server.closing.aborted) return AbortSignal.abort();
   const wait = new AbortController();
-  if (response.destroyed) return AbortSignal.abort();
-  server.waits.add(wait);
-  response.once('close', () => {
-    server.waits.delete(wait);
-    wait.abort();
-  });
+  const abort = (): void => wait.abort();
+  server.closing.addEventListener('abort', abort, { signal: wait.signal });
+  response.once('close', abort);
   return wait.signal;
 }
 

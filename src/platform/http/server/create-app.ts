@@ -35,8 +35,8 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
   const fastify = adapter.getInstance();
   // This comes first, so that a page can also read the refusals of the hooks below.
   if (settings.CORS_ORIGINS) await allowOrigins(fastify, settings.CORS_ORIGINS);
-  refuseWhileClosing(fastify);
   endWaitsOnClose(fastify);
+  refuseWhileClosing(fastify);
   acceptBodies(fastify);
   // Fastify also sends the bytes that a serialiser gives, though its types name only strings.
   fastify.setReplySerializer((answer) => serialiseAnswer(answer) as string);
@@ -57,12 +57,7 @@ export async function createApp(root: DynamicModule, settings: Settings): Promis
 
 /** Replaces Fastify's own 503, which is not a problem document. */
 function refuseWhileClosing(fastify: FastifyInstance): void {
-  let closing = false;
-  fastify.addHook('preClose', (done) => {
-    closing = true;
-    done();
-  });
   fastify.addHook('onRequest', (_request, _reply, done) =>
-    done(closing ? new Unavailable('This Feedlog process is stopping.') : undefined),
+    done(fastify.closing.aborted ? new Unavailable('This Feedlog process is stopping.') : undefined),
   );
 }
