@@ -15,7 +15,6 @@ beforeAll(() =>
   writeFileSync(
     file,
     `export const hang = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-     export const hoard = () => [Buffer.alloc(96 * 1024 * 1024, 1), hang()];
      export const double = (n) => 2 * n;`,
   ),
 );
@@ -26,11 +25,6 @@ afterAll(() => rmSync(folder, { recursive: true }));
 it('stops a task that takes too long, and goes on', async () => {
   await expect(run('hang', 'ann', 0.3)).rejects.toThrow(TaskTooCostly);
   expect(await run('double', 'ann', 30)).toBe(42);
-});
-
-it('stops a task that fills buffers, which its heap limit does not count', async () => {
-  const call = { file, name: 'hoard', owner: 'ann', seconds: 30, maxGrowthBytes: 48 * 1024 * 1024 };
-  await expect(pool.run<(input: number) => void>(call, 0)).rejects.toThrow('more than 48 MiB of memory');
 });
 
 it.each<[string, (n: number) => [owner: string, host: string]]>([

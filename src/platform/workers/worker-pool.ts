@@ -14,7 +14,6 @@ const SLOW_MS = 250;
 const THREADS_PER_SHARE = Math.max(2, THREADS);
 const MAX_THREADS = 2 * THREADS_PER_SHARE;
 const MIB = 1024 * 1024;
-const MEMORY_CHECK_MS = 50;
 const SMALL_BYTES = MIB / 2;
 
 interface Call {
@@ -27,8 +26,6 @@ interface Call {
   host?: string;
   /** The size of the input, if nothing else limits how many can wait. A large one is refused while too many do. */
   bytes?: number;
-  /** For work that fills buffers, which lie outside a thread's heap and its limit: how much the process may grow. */
-  maxGrowthBytes?: number;
   /** Cancels the task while it waits for its owner's or its host's share. */
   signal?: AbortSignal;
 }
@@ -78,31 +75,23 @@ export class WorkerPool implements OnApplicationShutdown {
     );
   }
 
-  private async execute({ file, name, seconds, maxGrowthBytes }: Call, input: unknown): Promise<unknown> {
-    const limits = new AbortController();
-    const end = (excess: string): void => limits.abort(new TaskTooCostly(`Reading it took more than ${excess}.`));
-    const timer = setTimeout(() => end(`${seconds} seconds`), seconds * 1000);
-    const watch = maxGrowthBytes && onGrowth(maxGrowthBytes, () => end(`${maxGrowthBytes / MIB} MiB of memory`));
+  private async execute({ file, name, seconds }: Call, input: unknown): Promise<unknown> {
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), seconds * 1000);
     try {
-      return await this.pool.run(input, { filename: file.href, name, signal: limits.signal });
+      return await this.pool.run(input, { filename: file.href, name, signal: deadline.signal });
     } catch (error) {
-      limits.signal.throwIfAborted();
+      if (deadline.signal.aborted) throw new TaskTooCostly(`Reading it took more than ${seconds} seconds.`);
       if ((error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY') {
         throw new TaskTooCostly('Reading it took more than 1 GB of memory.');
       }
       throw error;
     } finally {
       clearTimeout(timer);
-      clearInterval(watch);
     }
   }
 
   onApplicationShutdown(): Promise<void> {
     return this.pool.destroy();
   }
-}
-
-function onGrowth(bytes: number, exceeded: () => void): NodeJS.Timeout {
-  const limit = process.memoryUsage.rss() + bytes;
-  return setInterval(() => process.memoryUsage.rss() > limit && exceeded(), MEMORY_CHECK_MS);
 }

@@ -18,7 +18,6 @@ import { StepTools } from './step-tools.js';
 
 const READ_PAGE = new URL('../extraction/read-page.js', import.meta.url);
 const READ_PDF = new URL('../extraction/pdf/read-pdf.js', import.meta.url);
-const PDF_MEMORY_BYTES = 1024 * 1024 * 1024;
 
 /** Gets a task's page from its draft, by HTTP or from the browser. */
 @Injectable()
@@ -79,7 +78,7 @@ export class PageReader {
     { rawHtml }: ScrapeRequest,
     { owner, signal }: Attempt,
   ): Promise<Read> {
-    const inWorker = this.tools.workersOf(owner, signal, PDF_MEMORY_BYTES);
+    const inWorker = this.tools.workersOf(owner, signal);
     return readable(await inWorker<typeof readPdf>(READ_PDF, 'readPdf', { url, bytes, rawHtml }));
   }
 }

@@ -34,14 +34,13 @@ export class StepTools implements OnApplicationShutdown {
     this.fetcher = new PageFetcher({ outbound, pauses, browser: this.browser, hostDelays });
   }
 
-  workersOf(owner: string, signal: AbortSignal, maxGrowthBytes?: number): InWorker {
+  workersOf(owner: string, signal: AbortSignal): InWorker {
     return (file, name, input) =>
-      abortable(
-        this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal, maxGrowthBytes }, input),
-        signal,
-      ).catch((error: unknown) => {
-        throw error instanceof TaskTooCostly ? new UnreadableError('too_complex', error.message) : error;
-      });
+      abortable(this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal).catch(
+        (error: unknown) => {
+          throw error instanceof TaskTooCostly ? new UnreadableError('too_complex', error.message) : error;
+        },
+      );
   }
 
   async onApplicationShutdown(): Promise<void> {

@@ -44,6 +44,11 @@ const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}、
 export function linesOf(runs: TextRun[]): Line[] {
   const lines: TextRun[][] = [[]];
   for (const run of runs) {
+    // pdf.js marks no end of a line where the text also jumps sideways.
+    const before = lines.at(-1)?.findLast(({ height }) => height > 0);
+    const drop = (before?.transform[5] ?? 0) - (run.transform[5] ?? 0);
+    if (before && run.height > 0 && isUpright(run) && Math.abs(drop) > Math.max(before.height, run.height) * 0.9)
+      lines.push([]);
     lines.at(-1)?.push(run);
     if (run.hasEOL) lines.push([]);
   }
@@ -91,6 +96,10 @@ export function titleOf(blocks: Block[]): string | null {
 export function htmlOf({ level, text }: Block): string {
   const tag = level ? `h${level}` : 'p';
   return `<${tag}>${escapeUTF8(text).replaceAll('\n', '<br>')}</${tag}>`;
+}
+
+function isUpright({ transform }: TextRun): boolean {
+  return transform[1] === 0;
 }
 
 function paragraphsOf(lines: Line[], spacing: number): Line[][] {

@@ -1,15 +1,10 @@
-import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
-import { getDocumentProxy } from 'unpdf';
 import { linkAddress } from '../../../../platform/html/addresses.js';
 import { PageTooComplex } from '../../../../platform/html/tree.js';
 import { type DocumentMetadata, NO_METADATA, oneLine } from '../metadata/page-metadata.js';
 import { type Read, readFragment, type ReadOptions, type Unreadable } from '../read-page.js';
-import { blocksOf, htmlOf, type Line, linesOf, titleOf } from './pdf-layout.js';
+import { type ParsedPdf, parsePdf } from './parse-pdf.js';
+import { blocksOf, htmlOf, titleOf } from './pdf-layout.js';
 
-const MAX_PAGES = 2000;
-/** unpdf leaves out the tables of the standard Chinese, Japanese and Korean encodings. */
-const CMAPS = `${dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'))}/cmaps/`;
 /** What programs put in a PDF's title when its author gave none. */
 const NO_TITLE =
   /^(?:untitled\b.*|about:blank|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|odt|pdf|pptx?|qxd|rtf|tex|xlsx?))$/i;
@@ -19,16 +14,10 @@ interface PdfFile extends ReadOptions {
   bytes: Uint8Array;
 }
 
-interface Parsed {
-  pages: Line[][];
-  links: Set<string>;
-  info: Partial<Record<string, unknown>>;
-}
-
-/** For a worker thread. Only the threads that read a PDF load this module, and pdf.js with it. */
+/** For a worker thread. */
 export async function readPdf({ url, bytes, rawHtml }: PdfFile): Promise<Read | Unreadable> {
   try {
-    const parsed = await parse(bytes).catch(asUnreadable);
+    const parsed = await parsePdf(bytes);
     if ('unreadable' in parsed) return parsed;
     const blocks = blocksOf(parsed.pages);
     if (blocks.length === 0) {
@@ -52,35 +41,7 @@ export async function readPdf({ url, bytes, rawHtml }: PdfFile): Promise<Read | 
   }
 }
 
-async function parse(bytes: Uint8Array): Promise<Parsed> {
-  // pdf.js refuses a Buffer, and prints its warnings unless `verbosity` is 0.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { cMapUrl: CMAPS, verbosity: 0 });
-  try {
-    if (pdf.numPages > MAX_PAGES) throw new PageTooComplex(`The PDF has more than ${MAX_PAGES} pages.`);
-    const parsed: Parsed = { pages: [], links: new Set(), info: (await pdf.getMetadata()).info as Parsed['info'] };
-    for (let number = 1; number <= pdf.numPages; number++) {
-      const page = await pdf.getPage(number);
-      parsed.pages.push(linesOf((await page.getTextContent()).items.filter((item) => 'str' in item)));
-      for (const { url } of (await page.getAnnotations()) as { url?: string }[]) if (url) parsed.links.add(url);
-      page.cleanup();
-    }
-    return parsed;
-  } finally {
-    await pdf.destroy();
-  }
-}
-
-function asUnreadable(error: unknown): Unreadable {
-  if (!(error instanceof Error) || error instanceof PageTooComplex) throw error;
-  if (error.name === 'PasswordException') {
-    return { unreadable: 'pdf_encrypted', message: 'The PDF is encrypted, and needs a password to open.' };
-  }
-  // pdf.js reports every fault in a file by one of these two.
-  if (error.name !== 'InvalidPDFException' && error.name !== 'UnknownErrorException') throw error;
-  return { unreadable: 'pdf_broken', message: `The PDF is damaged and cannot be read: ${oneLine(error.message)}` };
-}
-
-function metadataOf({ pages, links }: Parsed, base: string): DocumentMetadata {
+function metadataOf({ pages, links }: ParsedPdf, base: string): DocumentMetadata {
   const addresses = [...links].flatMap((link) => linkAddress(link, base) ?? []);
   return {
     ...NO_METADATA,
