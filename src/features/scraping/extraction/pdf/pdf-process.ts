@@ -2,14 +2,20 @@
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { getDocumentProxy } from 'unpdf';
+import { getDocument } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import type { Unreadable } from '../read-page.js';
 import { MAX_MEMORY_MIB, MAX_SECONDS, type ParsedPdf } from './parse-pdf.js';
 import { linesOf } from './pdf-layout.js';
 
 const MAX_PAGES = 2000;
-/** unpdf leaves out the tables of the standard Chinese, Japanese and Korean encodings. */
-const CMAPS = `${dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'))}/cmaps/`;
+const PACKAGE = dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'));
+const OPTIONS = {
+  // The tables of the standard Chinese, Japanese and Korean encodings.
+  cMapUrl: `${PACKAGE}/cmaps/`,
+  standardFontDataUrl: `${PACKAGE}/standard_fonts/`,
+  isEvalSupported: false,
+  verbosity: 0,
+};
 
 /** It has a thread of its own, because pdf.js may never yield. It also ends a process whose parent has died. */
 const WATCHDOG = `setInterval(() => {
@@ -18,8 +24,8 @@ const WATCHDOG = `setInterval(() => {
 }, 50);`;
 
 async function parse(bytes: Uint8Array): Promise<ParsedPdf | Unreadable> {
-  // pdf.js refuses a Buffer, and prints its warnings unless `verbosity` is 0.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { cMapUrl: CMAPS, verbosity: 0 });
+  // pdf.js refuses a Buffer.
+  const pdf = await getDocument({ data: new Uint8Array(bytes), ...OPTIONS }).promise;
   if (pdf.numPages > MAX_PAGES)
     return { unreadable: 'too_complex', message: `The PDF has more than ${MAX_PAGES} pages.` };
   const { Title, Author, Subject, Language } = (await pdf.getMetadata()).info as ParsedPdf['info'];
