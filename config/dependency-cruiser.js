@@ -2,6 +2,7 @@
 const FEATURES = [
   'accounts',
   'feeds',
+  'websub',
   'scraping',
   'search',
   'reading',

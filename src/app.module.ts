@@ -3,6 +3,7 @@ import { AccountsModule } from './features/accounts/accounts.module.js';
 import { CommentsModule } from './features/comments/comments.module.js';
 import { FeedRouteModule } from './features/feed-route/feed-route.module.js';
 import { FeedsModule } from './features/feeds/feeds.module.js';
+import { WebSubModule } from './features/websub/websub.module.js';
 import { PlatformModule, type Resources } from './platform.module.js';
 import { FullTextModule } from './features/full-text/full-text.module.js';
 import { GreaderModule } from './features/greader/greader.module.js';
@@ -21,6 +22,7 @@ import { SharingModule } from './features/sharing/sharing.module.js';
   imports: [
     AccountsModule,
     FeedsModule,
+    WebSubModule,
     ScrapingModule,
     SearchModule,
     ReadingModule,

@@ -2,6 +2,7 @@ import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { type FullAccount, fullAccount, iconKey, IDEMPOTENCY_KEY } from '../support/full-account.js';
 import { type Route, routesOf, type Values } from '../support/generators/openapi.js';
+import { hubCallback, reachableByHubs } from '../support/hub.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 
@@ -18,15 +19,18 @@ const PUBLIC = [
   'GET /health/live',
   'GET /health/ready',
   'GET /icons/{key}',
+  'GET /websub/{key}',
+  'POST /websub/{key}',
   'GET /shared.atom',
 ];
 
-const feedlog = Feedlog.forTests();
+const feedlog = Feedlog.forTests(await reachableByHubs());
 const publisher = Publisher.forTests();
 
 let routes: Route[];
 let first: FullAccount;
 let second: User;
+let callback: { key: string; topic: string };
 /** Both users subscribe to this feed, and the first has named it, starred its entry and commented on that. */
 let shared: { url: string; theirs: string; mine: string; entry: string; comment: number };
 
@@ -34,6 +38,7 @@ beforeAll(async () => {
   routes = await routesOf(feedlog.anonymous);
   first = await fullAccount(feedlog, publisher, WORD);
   second = await feedlog.user();
+  callback = await hubCallback(feedlog, publisher);
   const { url } = publisher.feed(posts(1, 2));
   const theirs = (await first.user.ok('POST', '/source', { url, name: WORD })).id;
   const mine = (await second.ok('POST', '/source', { url })).id;
@@ -78,6 +83,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
   const file = opml([outline(urls.lockedFeed)]);
   const scrape = { stages: [], webhook: urls.savedPage, 'Idempotency-Key': IDEMPOTENCY_KEY };
   const task = each(404, 'taskId', tasks);
+  const denial = { 'hub.mode': 'denied', 'hub.challenge': 'a', 'hub.lease_seconds': 1 };
   const own: Attempt[] = [[200, {}]];
 
   return {
@@ -224,6 +230,12 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'GET /reader/api/0/token': own,
     // Whoever has an icon's address may load it. The icons' own tests show that it cannot be forged.
     'GET /icons/{key}': [[200, { key: await iconKey(feedlog, publisher) }]],
+    // Only a hub is told a callback's key. The tests of WebSub show that one cannot be forged or used for another feed.
+    'GET /websub/{key}': [[200, { key: callback.key, 'hub.topic': callback.topic, ...denial }]],
+    'POST /websub/{key}': [
+      [202, { key: callback.key, file }],
+      [404, { key: key.id, file }],
+    ],
     'GET /health/live': own,
     'GET /health/ready': own,
     'GET /user/export': own,

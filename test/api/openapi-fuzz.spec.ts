@@ -14,6 +14,7 @@ import {
   tampered,
 } from '../support/generators/generated-input.js';
 import { type Field, type Route, routesOf, type Values } from '../support/generators/openapi.js';
+import { hubCallback, reachableByHubs } from '../support/hub.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
@@ -32,7 +33,11 @@ const ENDINGS = ['POST /resetpassword', 'DELETE /token', 'DELETE /user'];
 /** These succeed only when something is broken or under way, which the operator's tests arrange. */
 const NEEDS_TROUBLE = /\/skip$|\/admin\/jobs\/.*retry|^DELETE \/admin/;
 
-const feedlog = Feedlog.forTests({ TRANSLATION_PROVIDER: 'none', CHROMIUM_BIN: '/no/browser' });
+const feedlog = Feedlog.forTests({
+  TRANSLATION_PROVIDER: 'none',
+  CHROMIUM_BIN: '/no/browser',
+  ...(await reachableByHubs()),
+});
 const publisher = Publisher.forTests();
 
 let routes: Route[];
@@ -41,6 +46,7 @@ let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
 let invitation: string;
 let icon: string;
+let callback: { key: string; topic: string };
 /** Of a share that no request here revokes. */
 let shareKey: string;
 /** The id of an account that the operator may change. */
@@ -55,6 +61,7 @@ beforeAll(async () => {
   consumers = { projections: await names('projections'), sagas: await names('sagas') };
   invitation = (await feedlog.operator.ok('POST', '/admin/invitations')).code;
   icon = await iconKey(feedlog, publisher);
+  callback = await hubCallback(feedlog, publisher);
   shareKey = (await accounts.app.user.ok('POST', '/shares', { name: 'All' })).url.split('key=')[1];
   bystander = (await feedlog.user()).id;
 }, TIMEOUT);
@@ -76,6 +83,11 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'user invitation': [invitation],
     'apikeys id': [key.id],
     'icons key': [icon],
+    'websub key': [callback.key],
+    'websub hub.mode': ['denied', 'subscribe', 'unsubscribe'],
+    'websub hub.topic': [callback.topic],
+    'websub hub.challenge': ['Some text'],
+    'websub hub.lease_seconds': [3600, ''],
     'shares id': [accountFor(route).share.id],
     'shared.atom key': [shareKey],
     'category id': [category],

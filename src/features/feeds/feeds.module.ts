@@ -14,6 +14,8 @@ import * as pollCommands from './polling/poll.commands.js';
 import { FeedFetcher } from './polling/feed-fetcher.js';
 import * as ingestCommands from './polling/ingest.commands.js';
 import { PollRows } from './polling/schedule/poll-rows.js';
+import { HubTracker } from './polling/hubs/hub-tracker.js';
+import { RelyOnHubHandler } from './polling/hubs/hub.commands.js';
 import { Poller } from './polling/poller.js';
 import { Scheduler } from './polling/scheduler.js';
 import * as processingCommands from './entries/processing.commands.js';
@@ -57,6 +59,8 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     Icons,
     ...handlersIn(stateQueries),
     ...handlersIn(pastEntryQueries, iconQueries),
+    HubTracker,
+    RelyOnHubHandler,
     Poller,
     Scheduler,
     PrunesModel,

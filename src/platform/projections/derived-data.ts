@@ -12,6 +12,8 @@ const DERIVED = [
   'task-owners',
   'polls',
   'enclosures',
+  'held-revisions',
+  'hub-subscriptions',
   'icons',
   'pauses',
   'keyUsage',

@@ -101,12 +101,20 @@ async function compare(document: FeedDocument, rows: Known, mayBeGarbled: boolea
   return rows.isPartial ? { ...diff, lookups: known.lookups } : diff;
 }
 
-function headerOf({ title, siteUrl, details, newFeedUrl, ttlMinutes }: ParsedFeed): Omit<ParsedFeed, 'items'> {
+function headerOf({
+  title,
+  siteUrl,
+  details,
+  newFeedUrl,
+  hubLinks,
+  ttlMinutes,
+}: ParsedFeed): Pick<FeedDiff, Exclude<keyof ParsedFeed, 'items'>> {
   return {
     title,
     siteUrl: siteUrl && withoutLogin(siteUrl),
     details: { ...details, iconUrl: details.iconUrl && withoutLogin(details.iconUrl) },
     newFeedUrl: newFeedUrl && withoutLogin(newFeedUrl),
+    hubLinks,
     ttlMinutes,
   };
 }

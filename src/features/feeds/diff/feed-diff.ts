@@ -1,4 +1,4 @@
-import type { Enclosure, FeedDetails } from '../parsing/feed-document.js';
+import type { Enclosure, FeedDetails, HubLinks } from '../parsing/feed-document.js';
 import type { IdentityRows, Lookup } from '../identity/identity.js';
 
 /** Identities of the feed's stored entries. */
@@ -49,6 +49,7 @@ export interface FeedDiff {
   siteUrl: string | null;
   details: FeedDetails;
   newFeedUrl: string | null;
+  hubLinks?: HubLinks;
   ttlMinutes: number | null;
   /** The known sequences that are in this document, ascending. */
   offered: number[];

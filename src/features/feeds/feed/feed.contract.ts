@@ -113,6 +113,14 @@ export interface FeedEdits {
   latest: EventRef | undefined;
 }
 
+/** Where a shared feed can be subscribed to with WebSub. */
+export interface Hub {
+  url: string;
+  topic: string;
+  /** Whether what the hub delivers may be stored as it is. If not, a delivery only prompts a poll. */
+  isTrusted: boolean;
+}
+
 export interface PollResult {
   outcome: 'changed' | 'unchanged' | 'failed';
   discovered: number;

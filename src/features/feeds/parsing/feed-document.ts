@@ -27,12 +27,19 @@ export interface FeedDetails {
   iconUrl: string | null;
 }
 
+/** The addresses for WebSub: the first hub, and the feed's own. */
+export interface HubLinks {
+  hub: string | null;
+  self: string | null;
+}
+
 export interface ParsedFeed {
   title: string | null;
   siteUrl: string | null;
   details: FeedDetails;
   /** Where the publisher says that the feed has moved to. */
   newFeedUrl: string | null;
+  hubLinks: HubLinks;
   ttlMinutes: number | null;
   items: Item[];
 }

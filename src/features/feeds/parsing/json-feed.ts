@@ -59,10 +59,16 @@ export function openJsonFeed(text: string, url: string): FeedDocument {
           iconUrl: webUrl(stringOf(feed.favicon), url) ?? webUrl(stringOf(feed.icon), url),
         },
         newFeedUrl: null,
+        hubLinks: { hub: webUrl(hubOf(feed), url), self: webUrl(stringOf(feed.feed_url), url) },
         ttlMinutes: null,
         items: rawItems.map((raw) => readItem(objectOf(JSON.parse(raw)), url, author)),
       }),
   };
+}
+
+function hubOf({ hubs }: Json): string | null | undefined {
+  const all = Array.isArray(hubs) ? hubs.map(objectOf) : [];
+  return stringOf(all.find(({ type }) => /^(?:websub|pubsubhubbub)$/i.test(stringOf(type) ?? ''))?.url);
 }
 
 function readItem(item: Json, base: string, feedAuthor: string | null): Item {

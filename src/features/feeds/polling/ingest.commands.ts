@@ -17,7 +17,7 @@ import { FeedFetcher, type RawDocument, type Requesters } from './feed-fetcher.j
 
 export const WEB_PAGE = 'The address gives a web page, not a feed.';
 
-interface Ingested extends Pick<FeedDiff, 'ttlMinutes' | 'newFeedUrl'> {
+interface Ingested extends Pick<FeedDiff, 'ttlMinutes' | 'newFeedUrl' | 'hubLinks'> {
   events: FeedEvent[];
   /** Some of the document's revisions must wait, so it is to be read again even if it does not change. */
   isHeldBack: boolean;
@@ -92,7 +92,8 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     if (!result) return this.execute(command);
     if (coverage !== 'stale' && before.length + diff.offered.length > 0)
       await this.keepUnrecorded(command.feed, result);
-    return { events, ttlMinutes: diff.ttlMinutes, newFeedUrl: diff.newFeedUrl, isHeldBack: result.held.length > 0 };
+    const { ttlMinutes, newFeedUrl, hubLinks } = diff;
+    return { events, ttlMinutes, newFeedUrl, hubLinks, isHeldBack: result.held.length > 0 };
   }
 
   /** Keeps what the document says of its entries and the log does not. */

@@ -1,9 +1,11 @@
-import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { HeldRevisions } from '../restless/held-revisions.js';
 import { CurrentEnclosures } from '../enclosures/current-enclosures.js';
 import { Icons } from '../icons/icons.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
+import { HubTracker } from './hubs/hub-tracker.js';
+import { ForgetHubs } from './hubs/hub.commands.js';
 import { PollRows, type SubscriberChange } from './schedule/poll-rows.js';
 import { Scheduler } from './scheduler.js';
 import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
@@ -62,11 +64,13 @@ export class UpdateSubscribersHandler implements ICommandHandler<UpdateSubscribe
   constructor(
     private readonly rows: PollRows,
     private readonly scheduler: Scheduler,
+    private readonly hubs: HubTracker,
   ) {}
 
   async execute({ changes }: UpdateSubscribers): Promise<void> {
     await this.rows.updateSubscribers(changes);
     this.scheduler.wake();
+    await this.hubs.afterSubscriberChanges(changes.map(({ feed }) => feed));
   }
 }
 
@@ -87,6 +91,7 @@ export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
     private readonly enclosures: CurrentEnclosures,
     private readonly heldRevisions: HeldRevisions,
     private readonly icons: Icons,
+    private readonly commands: CommandBus,
   ) {}
 
   async execute({ users, feeds }: ForgetPolls): Promise<void> {
@@ -95,6 +100,7 @@ export class ForgetPollsHandler implements ICommandHandler<ForgetPolls> {
       this.enclosures.forget(feeds),
       this.heldRevisions.forget(feeds),
       this.icons.forget(feeds),
+      this.commands.execute(new ForgetHubs(feeds)),
     ]);
   }
 }

@@ -75,3 +75,19 @@ export class CountFailingPollsHandler implements IQueryHandler<CountFailingPolls
     return this.rows.countFailing();
   }
 }
+
+/** The users who want a feed polled. */
+export class GetSubscribers extends Query<string[]> {
+  constructor(readonly feed: number) {
+    super();
+  }
+}
+
+@QueryHandler(GetSubscribers)
+export class GetSubscribersHandler implements IQueryHandler<GetSubscribers> {
+  constructor(private readonly rows: PollRows) {}
+
+  async execute({ feed }: GetSubscribers): Promise<string[]> {
+    return (await this.rows.subscribers([feed]))[0]?.watchers ?? [];
+  }
+}

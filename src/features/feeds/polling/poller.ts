@@ -25,6 +25,7 @@ import {
 import { retryAfterMs } from '../../../platform/outbound/retry-after.js';
 import { Icons } from '../icons/icons.js';
 import { FeedFailure, FeedFetcher } from './feed-fetcher.js';
+import { discoverHub } from './hubs/discover-hub.js';
 import { IngestDocument } from './ingest.commands.js';
 import { OtherAddresses } from './other-addresses.js';
 import { PollRows } from './schedule/poll-rows.js';
@@ -134,6 +135,8 @@ export class Poller {
       const discovered = events.filter(({ type }) => type === 'EntryDiscovered').length;
       if (discovered > 0 || !next.changedAt) next.changedAt = state.fetchedAt;
       if (!addressLost && (!move || triesOldAddress)) next.confirmedAt = next.oldAddressTriedAt = state.fetchedAt;
+      // A hub must never learn of a private feed.
+      if (response.status !== 304) next.hub = credentials ? null : discoverHub(url, response, next.hubLinks);
       next.icon = await this.icons.queueIfDue(poll.feed, next.icon, !poll.background);
       return {
         outcome: events.some(({ type }) => type === 'FeedFetched') ? 'changed' : 'unchanged',
@@ -179,11 +182,14 @@ export class Poller {
       poll,
       poll.first?.diff,
     );
-    const { events, ttlMinutes, newFeedUrl, isHeldBack } = await (poll.background
+    const { events, ttlMinutes, newFeedUrl, hubLinks, isHeldBack } = await (poll.background
       ? this.throttle.step(poll.signal, () => this.commands.execute(command))
       : this.commands.execute(command));
     const read = isHeldBack ? UNREAD : { hash };
-    return { events, state: stale ? state : { ...validated, ...read, date, ttlMinutes, newFeedUrl } };
+    return {
+      events,
+      state: stale ? state : { ...validated, ...read, date, ttlMinutes, newFeedUrl, hubLinks: hubLinks ?? null },
+    };
   }
 
   private async fail(poll: Poll, feed: Feed, { status, headers, message }: FeedFailure): Promise<PollState> {

@@ -17,6 +17,7 @@ import type { PendingSource, PollResult } from '../feed/feed.contract.js';
 import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate, subscriptionStartOf } from '../feed/feed.js';
 import { FETCH_TIMEOUT_MS, pausedReason } from './feed-fetcher.js';
+import { HubTracker } from './hubs/hub-tracker.js';
 import { newRow, PollRows } from './schedule/poll-rows.js';
 import { dueTime, plannedTime, type PollRow } from './schedule/poll-state.js';
 import { type Poll, type PollOutcome, Poller } from './poller.js';
@@ -42,6 +43,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     private readonly tail: LogTail,
     private readonly aggregates: Aggregates,
     private readonly commands: CommandBus,
+    private readonly hubs: HubTracker,
   ) {
     this.cooldownMs = settings.REFRESH_COOLDOWN_SECONDS * 1000;
     this.queue = new LeaseQueue<PollRow>({
@@ -143,6 +145,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
     const users = poll.cause.actor ? [poll.cause.actor, ...row.watchers] : row.watchers;
     await this.commands.execute(new RequireRoom(users));
     const polled = await this.poller.poll({ forSubscriber: pending.length > 0, ...poll, feed, state, users });
+    await this.hubs.afterPoll(row, polled.state.hub, polled.discovered);
     if (pending.length === 0 || (polled.outcome === 'failed' && !polled.addressLost)) return polled;
     const start = polled.addressLost
       ? null

@@ -31,10 +31,11 @@ async function readFeed(feed: SplitFeed, format: Format, nameOf: NameOf, url: st
   const { channel, items } = await parseFeed(feed, format, nameOf);
   const isAtom = format === 'atom';
   const declaredBase = declaredBaseOf(feed.startTags, url);
-  const siteUrl = webUrl(linkOf(channel, declaredBase ?? url), url);
+  const base = declaredBase ?? url;
+  const siteUrl = webUrl(linkOf(channel, base), url);
   const context: FeedContext = {
     isAtom,
-    base: declaredBase ?? impliedBase(isAtom ? selfLinkOf(channel, url) : siteUrl, url),
+    base: declaredBase ?? impliedBase(isAtom ? absoluteUrl(hrefOf(channel, 'self'), url) : siteUrl, url),
     isBaseDeclared: declaredBase !== null,
     author: authorOf(channel),
   };
@@ -43,6 +44,7 @@ async function readFeed(feed: SplitFeed, format: Format, nameOf: NameOf, url: st
     siteUrl,
     details: detailsOf(channel, feed.startTags, context.base),
     newFeedUrl: channel.first(['itunes:new-feed-url'], ({ text }) => webUrl(text, url)),
+    hubLinks: { hub: webUrl(hrefOf(channel, 'hub'), base), self: webUrl(hrefOf(channel, 'self'), base) },
     ttlMinutes: channel.first(['ttl'], (ttl) => positiveInteger(ttl.text)),
     items: items.map((item) => readItem(item, context)),
   };
@@ -66,8 +68,8 @@ function declaredBaseOf(startTags: string[], url: string): string | null {
   }, null);
 }
 
-function selfLinkOf(channel: XmlElement, url: string): string | null {
-  return absoluteUrl(channel.children('link').find((link) => relOf(link) === 'self')?.attributes.href, url);
+function hrefOf(channel: XmlElement, rel: string): string | undefined {
+  return channel.children('link').find((link) => relOf(link) === rel)?.attributes.href;
 }
 
 /** A feed that is served by a proxy or a feed host has its relative links on its own site. */

@@ -20,6 +20,7 @@ const schema = leasedSchema<PollRow>({
   pending: Array,
   requestedAt: Number,
   pausedUntil: Number,
+  pushedUntil: Number,
   overQuota: Boolean,
   state: Object,
 })
@@ -153,7 +154,7 @@ export class PollRows {
           async (row) =>
             [
               row._id,
-              timesOf(row, Math.max(plannedFor(intervals.get(row._id), row.state), await this.pausedUntil(row))),
+              timesOf(row, Math.max(plannedFor(intervals.get(row._id), row), await this.pausedUntil(row))),
             ] as const,
         ),
       ),

@@ -17,7 +17,7 @@ describe('intervals that subscribers choose', () => {
     expect([['patient'], ['patient', 'other'], ['patient', 'eager']].map((users) => minutes(users))).toEqual([
       2880, 60, 15,
     ]);
-    expect(plannedFor(null, after())).toBe(3_600_000);
+    expect(plannedFor(null, { state: after() })).toBe(3_600_000);
   });
 
   it("give way to the publisher's wishes, the back-off and a 410", () => {
@@ -30,4 +30,12 @@ describe('intervals that subscribers choose', () => {
     ];
     expect(states.map((state) => minutes(['eager'], state))).toEqual([30, 40, 45, 120, Infinity]);
   });
+});
+
+it('polls a pushed feed after six hours, or when the lease ends, unless it is failing or a subscriber wants it sooner', () => {
+  const hours = (pushedHours: number, pollMinutes?: number, failures = 0) => {
+    const state = withNextPollTime({ ...UNPOLLED, failures }, {}, 0);
+    return plannedFor(pollMinutes, { state, pushedUntil: pushedHours * 3_600_000 }) / 3_600_000;
+  };
+  expect([hours(240), hours(3), hours(0), hours(240, 30), hours(240, undefined, 1)]).toEqual([6, 3, 1, 0.5, 1]);
 });

@@ -1,14 +1,17 @@
-import { DAY_MS, MINUTE_MS } from '../../../../platform/primitives/durations.js';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../../platform/primitives/durations.js';
 import { parseDate } from '../../../../platform/dates/dates.js';
 import { type Leased, NEVER } from '../../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../../platform/outbound/outbound.js';
-import type { PendingSource } from '../../feed/feed.contract.js';
+import type { Hub, PendingSource } from '../../feed/feed.contract.js';
 import type { IconRequest } from '../../icons/icons.js';
+import type { HubLinks } from '../../parsing/feed-document.js';
 import { earliestPollAt, nextPollAt } from './cadence.js';
 
 const WEEK_MS = 7 * DAY_MS;
+/** While a hub pushes a feed's entries, polls only catch what it misses. */
+const SAFETY_NET_MS = 6 * HOUR_MS;
 /** Raise this when Feedlog takes more from a document than before: every feed is then read again at its next poll. */
-const READER_VERSION = 1;
+const READER_VERSION = 2;
 
 /** What a poll leaves for the next one. It is no history: losing it costs one unconditional poll. Times are epoch ms. */
 export interface PollState {
@@ -30,6 +33,9 @@ export interface PollState {
   readerVersion: number;
   /** The last document's `itunes:new-feed-url`. */
   newFeedUrl: string | null;
+  /** The last document's own links, and the hub that they and its headers lead to. */
+  hubLinks: HubLinks | null;
+  hub: Hub | null;
   icon: IconRequest | null;
   /** Where the last poll was sent, by a permanent redirect or by `newFeedUrl`. */
   movingTo: string | null;
@@ -55,6 +61,8 @@ export interface PollRow extends Leased {
   requestedAt: number;
   /** The publisher's `Retry-After`, which nothing overrides. */
   pausedUntil: number;
+  /** Until when a hub can be relied on to push the feed's entries. */
+  pushedUntil?: number;
   /** A poll fell due while no subscriber had room, and waits until one has. */
   overQuota?: boolean;
   state: PollState;
@@ -72,6 +80,8 @@ export const UNPOLLED: PollState = {
   ttlMinutes: null,
   readerVersion: 0,
   newFeedUrl: null,
+  hubLinks: null,
+  hub: null,
   icon: null,
   movingTo: null,
   oldAddressTriedAt: 0,
@@ -86,14 +96,15 @@ export function hostOf(url: string): string {
 }
 
 /** When a subscriber with these `pollMinutes` wants the next poll. */
-export function plannedFor(minutes: number | null | undefined, state: PollState): number {
-  const { fetchedAt, plannedAt, earliestAt = plannedAt } = state;
-  return minutes && plannedAt < NEVER ? Math.max(earliestAt, fetchedAt + minutes * MINUTE_MS) : plannedAt;
+export function plannedFor(minutes: number | null | undefined, row: Pick<PollRow, 'state' | 'pushedUntil'>): number {
+  const { fetchedAt, plannedAt, earliestAt = plannedAt, failures } = row.state;
+  if (minutes && plannedAt < NEVER) return Math.max(earliestAt, fetchedAt + minutes * MINUTE_MS);
+  return failures > 0 ? plannedAt : Math.max(plannedAt, Math.min(fetchedAt + SAFETY_NET_MS, row.pushedUntil ?? 0));
 }
 
 /** The soonest that any subscriber wants the next poll, so that nobody's interval delays another's entries. */
-export function plannedTime(row: Pick<PollRow, 'watchers' | 'intervals' | 'state'>): number {
-  return row.watchers.reduce((soonest, user) => Math.min(soonest, plannedFor(row.intervals?.[user], row.state)), NEVER);
+export function plannedTime(row: Pick<PollRow, 'watchers' | 'intervals' | 'state' | 'pushedUntil'>): number {
+  return row.watchers.reduce((soonest, user) => Math.min(soonest, plannedFor(row.intervals?.[user], row)), NEVER);
 }
 
 /** When the scheduler may next make a request for this row. */

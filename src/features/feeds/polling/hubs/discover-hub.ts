@@ -1,0 +1,41 @@
+import LinkHeader from 'http-link-header';
+import type { OutboundResponse } from '../../../../platform/outbound/outbound.js';
+import { webUrl } from '../../../../platform/outbound/requests/http-request.js';
+import type { Hub } from '../../feed/feed.contract.js';
+import type { HubLinks } from '../../parsing/feed-document.js';
+
+const MAX_LENGTH = 4096;
+/** The usual names of parameters by which an address itself is the password. */
+const SECRET_PARAMETER = /token|key|secret|auth|pass|sig|session|private/i;
+
+/** The hub of the feed at `feedUrl`. WebSub has `Link` headers count before the document's own links. */
+export function discoverHub(
+  feedUrl: string,
+  response: Pick<OutboundResponse, 'url' | 'headers'>,
+  inDocument: HubLinks | null,
+): Hub | null {
+  const inHeaders = headerLinks(response.headers.link);
+  const [hub, topic] = (['hub', 'self'] as const).map((rel) => {
+    const link = inHeaders?.rel(rel)[0]?.uri ?? inDocument?.[rel];
+    return link && link.length <= MAX_LENGTH ? webUrl(link, new URL(response.url)) : undefined;
+  });
+  if (!hub || !topic) return null;
+  const feed = new URL(feedUrl);
+  if ([feed, new URL(response.url), topic].some(holdsSecret)) return null;
+  // A topic without the feed's query is often the same feed unfiltered. Over http, anybody on the way sees our secret.
+  const isSameSelection = [...feed.searchParams].every(([name, value]) => topic.searchParams.has(name, value));
+  const isTrusted = isSameSelection && (hub.protocol === 'https:' || feed.protocol === 'http:');
+  return { url: hub.href, topic: topic.href, isTrusted };
+}
+
+function headerLinks(header: string | undefined): LinkHeader | undefined {
+  try {
+    return header === undefined ? undefined : LinkHeader.parse(header);
+  } catch {
+    return undefined;
+  }
+}
+
+function holdsSecret({ username, password, searchParams }: URL): boolean {
+  return Boolean(username || password) || [...searchParams.keys()].some((name) => SECRET_PARAMETER.test(name));
+}
