@@ -4,6 +4,8 @@ const FEATURES = [
   'feeds',
   'websub',
   'scraping',
+  'crawling',
+  'firecrawl',
   'search',
   'reading',
   'comments',

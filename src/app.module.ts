@@ -1,9 +1,11 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { AccountsModule } from './features/accounts/accounts.module.js';
 import { CommentsModule } from './features/comments/comments.module.js';
+import { CrawlingModule } from './features/crawling/crawling.module.js';
 import { FeedRouteModule } from './features/feed-route/feed-route.module.js';
 import { FeedsModule } from './features/feeds/feeds.module.js';
 import { WebSubModule } from './features/websub/websub.module.js';
+import { FirecrawlModule } from './features/firecrawl/firecrawl.module.js';
 import { PlatformModule, type Resources } from './platform.module.js';
 import { FullTextModule } from './features/full-text/full-text.module.js';
 import { GreaderModule } from './features/greader/greader.module.js';
@@ -24,6 +26,8 @@ import { SharingModule } from './features/sharing/sharing.module.js';
     FeedsModule,
     WebSubModule,
     ScrapingModule,
+    CrawlingModule,
+    FirecrawlModule,
     SearchModule,
     ReadingModule,
     CommentsModule,

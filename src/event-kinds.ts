@@ -2,6 +2,7 @@ import { accountEvents } from './features/accounts/account/account.events.js';
 import { invitationEvents } from './features/accounts/sign-up/invitation.js';
 import { operatorEvents } from './features/operations/admin/operator-actions.js';
 import { commentEvents } from './features/comments/comment.events.js';
+import { crawlEvents } from './features/crawling/crawl/crawl.events.js';
 import type { EventKinds } from './platform/event-log/event.js';
 import { identityEvents } from './platform/event-log/log-identity.js';
 import { feedEvents } from './features/feeds/feed/feed.events.js';
@@ -25,5 +26,6 @@ export const EVENT_KINDS: EventKinds = {
   ...commentEvents,
   ...shareEvents,
   ...taskEvents,
+  ...crawlEvents,
   ...retentionEvents,
 };

@@ -10,6 +10,10 @@ const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
   paused pollMinutes userAgent cookie
+  include exclude sitemap subdomains ignoreQuery maxDepth delaySeconds
+  formats onlyMainContent fastMode timeout search includeSubdomains ignoreQueryParameters
+  maxDiscoveryDepth includePaths excludePaths regexOnFullURL crawlEntireDomain allowSubdomains delay maxConcurrency
+  scrapeOptions ignoreInvalidURLs
   limit order content status is_read is_starred is_bookmarked fullText stages render targetLanguage
   private since until message title n ot nt ts scope expiresAt includePrivate`.split(/\s+/);
 const PUBLIC = [
@@ -55,6 +59,7 @@ type Attempt = [status: number, values: Values, body?: object];
 /** What the second user tries on each route, in this order. */
 async function attempts(): Promise<Record<string, Attempt[]>> {
   const { user, urls, category, label, entries, tasks, operation, key } = first;
+  const { crawlId } = first;
   const { mine, entry } = shared;
   const sources = [...first.sources, shared.theirs];
   const streams = [...sources.map((id) => `feed/${id}`), `feed/${urls.lockedFeed}`];
@@ -199,6 +204,27 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'GET /scrape/webhook-secret': own,
     'POST /scrape/webhook-secret': own,
 
+    'GET /crawl': [[200, {}, none], ...(await list('/crawl'))],
+    'POST /map': [[200, { url: urls.savedPage }]],
+    'POST /crawl': [[202, { url: urls.savedPage, ...scrape }]],
+    'GET /crawl/{crawlId}': [[404, { crawlId, at }]],
+    'GET /crawl/{crawlId}/tasks': [[404, { crawlId, cursor: '' }]],
+    'GET /crawl/{crawlId}/history': [[404, { crawlId, cursor: '' }]],
+    'POST /crawl/{crawlId}/cancel': [[404, { crawlId }]],
+    'DELETE /crawl/{crawlId}': [[404, { crawlId }]],
+
+    'POST /v2/scrape': [[200, { url: urls.savedPage }]],
+    'POST /v2/map': [[200, { url: urls.savedPage }]],
+    'POST /v2/crawl': [[200, { url: urls.savedPage }]],
+    'POST /v2/batch/scrape': [[200, { urls: [urls.savedPage] }]],
+    'GET /v2/crawl/active': own,
+    'GET /v2/crawl/{id}': [[404, { id: crawlId, cursor: '' }]],
+    'GET /v2/crawl/{id}/errors': [[404, { id: crawlId }]],
+    'DELETE /v2/crawl/{id}': [[404, { id: crawlId }]],
+    'GET /v2/batch/scrape/{id}': [[404, { id: crawlId, cursor: '' }]],
+    'GET /v2/batch/scrape/{id}/errors': [[404, { id: crawlId }]],
+    'DELETE /v2/batch/scrape/{id}': [[404, { id: crawlId }]],
+
     'GET /reader/api/0/stream/items/ids': stream('s'),
     'GET /reader/api/0/stream/contents': stream('s'),
     'GET /reader/api/0/stream/contents/{path}': stream('path'),
@@ -300,6 +326,7 @@ it("shows and changes nothing of one user's for another", async () => {
     ...sources,
     ...tasks,
   ];
+  secrets.push(first.crawlId);
   const exported = async () =>
     JSON.parse((await user.get('/user/export')).text, (name, value) =>
       ['exportedAt', 'lastFetchedAt', 'nextFetchAt'].includes(name) ? undefined : value,

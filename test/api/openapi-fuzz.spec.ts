@@ -28,6 +28,7 @@ const LAST = [
   'POST /reader/api/0/subscription/edit',
   'DELETE /feed/{entryId}/comments/{id}',
   'DELETE /source/{id}',
+  'DELETE /crawl/{crawlId}',
 ];
 const ENDINGS = ['POST /resetpassword', 'DELETE /token', 'DELETE /user'];
 /** These succeed only when something is broken or under way, which the operator's tests arrange. */
@@ -94,6 +95,9 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'labels name': [accountFor(route).entryLabel],
     'source id': sources,
     'feed id': route.method === 'GET' ? [...sources, ...entries] : comments,
+    'v2 id': [accountFor(route).crawlId],
+    'crawl include': route.method === 'GET' ? ['data'] : ['^/1', 'html$'],
+    'map include': ['^/1', 'html$'],
     'scrape name': ['content', 'sentimentAnalysis'],
     'category name': [`Made by ${route.method}`],
     'admin id': route.method === 'PUT' ? [bystander] : route.path.includes('/entries/') ? [user.id] : ['none'],
@@ -104,7 +108,11 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'username Email': () => [user.username],
     'password Passwd': () => [PASSWORD],
     'name title message t reason event Idempotency-Key': () => ['Some text'],
-    'url urls webhook quickadd': () => [feed(), ...Object.values(urls)],
+    'url urls webhook quickadd': () => [
+      ...(/^\/(map|v2)/.test(route.path) ? [urls.page] : []),
+      feed(),
+      ...Object.values(urls),
+    ],
     file: () => [opml([outline(feed())])],
     'category categoryId': () => [category],
     source: () => sources,
@@ -133,6 +141,17 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     olderThanDays: () => [90, '0.5'],
     'private is_read is_starred is_bookmarked content includePrivate fullText dryRun disabled wholePage rawHtml':
       () => [true, 'false'],
+    crawlId: () => [accountFor(route).crawlId],
+    'exclude includePaths excludePaths search': () => ['^/1', 'html$'],
+    'maxDepth maxDiscoveryDepth delay delaySeconds': () => [0],
+    'maxConcurrency timeout': () => [5000],
+    'subdomains ignoreQuery includeSubdomains ignoreQueryParameters allowSubdomains crawlEntireDomain': () => [
+      true,
+      false,
+    ],
+    'regexOnFullURL ignoreInvalidURLs onlyMainContent fastMode': () => [true, false],
+    formats: () => ['markdown', 'links', { type: 'rawHtml' }],
+    scrapeOptions: () => [{ formats: ['html'] }],
     'html text': () => ['<p>A draft'],
     headers: () => [{ Cookie: 'a=1' }],
     screenshot: () => [{ fullPage: true }],

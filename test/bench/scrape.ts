@@ -3,20 +3,18 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Readability } from '@mozilla/readability';
 import { JSDOM, VirtualConsole } from 'jsdom';
-import pLimit from 'p-limit';
 import { Client } from '../support/client.js';
 import { corpusDir, corpusHas } from '../support/corpus.js';
 import { freePort } from '../support/databases/mongod.js';
 import { Publisher } from '../support/publisher.js';
 import { article } from '../support/scraping.js';
+import { measure, scrapeAll } from './page-rate.js';
 import { readPages } from './quality-corpus.js';
 import { Api } from './race/api.js';
 import { FeedlogDriver } from './race/drivers/feedlog.js';
 import { nodeFlags } from './race/options.js';
-import { cpuSeconds } from './race/usage.js';
 
 const GOAL = 2;
 const WAITED_GOAL_MS = 50;
@@ -26,27 +24,10 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5);
 // The pages name outside hosts, so they must never reach a browser.
 const OPTIONS = { render: 'never', stages: ['seoKeywords', 'sentimentAnalysis'] };
 
-async function measure(pages: number, pid: number, work: () => unknown) {
-  const [began, cpu] = [performance.now(), cpuSeconds([pid])];
-  await work();
-  return {
-    pages,
-    'pages a second': Number((pages / ((performance.now() - began) / 1000)).toFixed(1)),
-    'CPU ms a page': Number((((cpuSeconds([pid]) - cpu) * 1000) / pages).toFixed(1)),
-  };
-}
-
 /** By default jsdom runs no script and loads nothing. */
 function extract({ html, url }: { html: string; url: string }) {
   const { window } = new JSDOM(html, { url, virtualConsole: new VirtualConsole() });
   return new Readability(window.document).parse();
-}
-
-async function scrapeAll(user: Client, urls: string[]) {
-  await pLimit(8).map(urls, (url) => user.ok('POST', '/scrape', { url, ...OPTIONS }));
-  for (const status of ['pending', 'in_progress']) {
-    while ((await user.ok('GET', `/scrape?status=${status}&limit=1`)).items.length > 0) await sleep(100);
-  }
 }
 
 /** One at a time, as a caller who waits for each would send them. The first half only warms up. */
@@ -74,10 +55,10 @@ async function runFeedlog(pages: { html: string }[]) {
   const urls = pages.map(({ html }) => Object.assign(site.page(Buffer.from(html)), { headers }).url);
   try {
     await feedlog.start();
-    await scrapeAll(await signUp('warm-up'), urls.slice(0, WARM_UP_PAGES));
+    await scrapeAll(await signUp('warm-up'), urls.slice(0, WARM_UP_PAGES), OPTIONS);
     const user = await signUp('timed');
     const all = Array<string[]>(ROUNDS).fill(urls).flat();
-    const figures = await measure(all.length, feedlog.pids[0]!, () => scrapeAll(user, all));
+    const figures = await measure(all.length, feedlog.pids[0]!, () => scrapeAll(user, all, OPTIONS));
     const tasks = await user.list('/scrape?status=completed&limit=1000');
     assert.equal(tasks.filter(({ results }) => results.content && results.seoKeywords).length, all.length);
     const scored = tasks.filter(({ results }) => results.sentimentAnalysis).length;

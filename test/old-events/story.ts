@@ -1,5 +1,6 @@
 import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { opml, outline, posts, type Publisher, rss } from '../support/publisher.js';
+import { crawled, redirect, Site, urlset } from '../support/site.js';
 import { until } from '../support/until.js';
 
 export const READER = { username: 'reader', password: `new ${PASSWORD}` };
@@ -15,6 +16,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   const paths = [...(await reading(user, publisher)), ...(await scraping(user, publisher))];
   await watchedPage(await feedlog.user('watcher'), publisher);
   await sourceControls(await feedlog.user('tuner'), publisher);
+  paths.push(...(await crawling(user)));
   await erasure(feedlog, publisher);
   await invitation(feedlog);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
@@ -184,6 +186,27 @@ async function reading(user: User, publisher: Publisher) {
   await until(() => new Date().toISOString() > at);
   await user.ok('DELETE', source);
   return [`${source}?at=${at}`, `${source}/history`, `${entry}/history`, `/feed/${first.id}`];
+}
+
+async function crawling(user: User) {
+  const site = await new Site(
+    (path, origin) =>
+      ({
+        '/robots.txt': 'User-agent: *\nDisallow: /private',
+        '/sitemap.xml': urlset([`${origin}/listed`]),
+        '/': ['/moved', '/private', '/gone'],
+        '/moved': redirect('/new'),
+        '/new': [],
+        '/listed': redirect('/'),
+      })[path],
+  ).start();
+  try {
+    const { path } = await crawled(user, site.origin, { exclude: ['^/old'], headers: { cookie: 'a=1' } });
+    await user.ok('DELETE', (await crawled(user, site.origin, { limit: 1 })).path);
+    return [path, `${path}/tasks`, `${path}/history`];
+  } finally {
+    site.stop();
+  }
 }
 
 async function scraping(user: User, publisher: Publisher) {

@@ -10,11 +10,13 @@ import { listen } from '../support/clients/change-listener.js';
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { ended, eventTypes, gated, receiver, scrape } from '../support/scraping.js';
+import { crawled, crawlEnded, endless, redirect, Site, stallCrawl } from '../support/site.js';
 import { until } from '../support/until.js';
 
 describeWithEventStore('processes that share an EventStoreDB and a replica set', () => {
   const mongod = new Mongod('set');
   const publisher = Publisher.forTests();
+  const siteWith = Site.forTests();
   const [both, api, worker] = ['api,worker', 'api', 'worker'].map((ROLES) => new Feedlog({ ROLES })) as [
     Feedlog,
     Feedlog,
@@ -117,6 +119,24 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     expect(feeds.map(({ requests }) => requests.length)).toEqual(feeds.map(() => 1));
   });
 
+  it('fetch no page of a crawl twice, and stop one that is cancelled on another node', async () => {
+    const user = await api.user('crawling');
+    // Two redirects lead to each page, and may be followed on different nodes at once.
+    const site = await siteWith((path) => {
+      const [, target] = /^\/[ab](\/\d+)$/.exec(path) ?? [];
+      return target ? redirect(target) : endless(path)?.flatMap((link) => [`/a${link}`, `/b${link}`]);
+    });
+    const { path, view } = await crawled(user, site.origin, { maxDepth: 4 });
+    expect(view).toMatchObject({ status: 'completed', completed: 31, failed: 0, skipped: 30 });
+    expect([site.fetched.length, new Set(site.fetched).size]).toEqual([91, 91]);
+    expect(await on(both, user).ok('GET', path)).toEqual(view);
+
+    const stalled = await stallCrawl(user, await siteWith({}));
+    await on(both, user).ok('DELETE', stalled.path.replace('/crawl', '/v2/crawl'));
+    await until(() => stalled.held.size === 0);
+    expect(await user.ok('GET', stalled.path)).toMatchObject({ status: 'cancelled', completed: 7 });
+  });
+
   it('refuse a process that has another MongoDB, or an embedded log', async () => {
     const [otherMongo, otherLog] = [{ MONGODB_URI: mongod.uri('other') }, { EVENTSTORE_URL: '' }].map((settings) => {
       const node = new Feedlog({ ...shared, ...settings });
@@ -137,6 +157,9 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     const [user, page, hook] = [await api.user('scraping'), gated(publisher), receiver(publisher.page(''))];
     const task = await scrape(user, page.url, { stages: ['seoKeywords'], webhook: hook.url });
     await until(() => page.requests.length > 0);
+    const site = await siteWith({});
+    const crawl = await stallCrawl(user, site, { limit: 30 });
+    const finished = site.fetched.filter((path) => Number(path.slice(1)) < 7);
     const [load] = await Promise.all([new Load([api, both]).start(publisher), worker.start()]);
 
     await both.stop('SIGKILL');
@@ -144,6 +167,9 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     await until(async () => page.requests.length > asked && !(await leaders()).includes(leader), 30_000);
     page.open();
     expect((await ended(user, task)).status).toBe('completed');
+    crawl.open();
+    expect(await crawlEnded(user, crawl.path)).toMatchObject({ status: 'completed', completed: 30 });
+    expect(site.fetched.filter((path) => finished.includes(path))).toEqual(finished);
     await load.goesOn();
     await load.verify(api);
     await until(async () => (await eventTypes(user, task)).includes('WebhookDelivered'));

@@ -1,6 +1,7 @@
 import type { Feedlog } from './feedlog.js';
 import { posts, type Publisher } from './publisher.js';
 import { article, ended, PARAGRAPHS, scraped } from './scraping.js';
+import { crawl } from './site.js';
 import { until } from './until.js';
 
 export const IDEMPOTENCY_KEY = 'the-first-key';
@@ -42,6 +43,9 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
   const failed = await scraped(user, `${page.url}.gone`, { stages: [] });
   await ended(user, `/scrape/${taskId}`);
   await until(async () => (await user.ok('GET', `/userfeed/${saved.id}`)).processing?.status === 'completed');
+  const crawlPath = await crawl(user, page.url, { delaySeconds: 60, headers: { cookie: word } });
+  await until(async () => (await user.ok('GET', crawlPath)).completed === 1);
+  const { crawlId } = await user.ok('POST', `${crawlPath}/cancel`);
 
   return {
     user,
@@ -58,6 +62,8 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     key: key as { id: string; token: string },
     secret: secret as string,
     share: { id: share.id as string, key: new URL(share.url).searchParams.get('key')! },
+    /** Cancelled after its first page. */
+    crawlId: crawlId as string,
     /** A completed one, and a failed one. */
     tasks: [taskId, failed.taskId] as string[],
   };

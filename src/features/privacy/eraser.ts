@@ -48,7 +48,7 @@ export class Eraser {
       if (ownership.kind === 'account' && ownership.claim)
         await this.commands.execute(new ReleaseUsername(cause, user, ownership.claim));
     }
-    await this.commands.execute(new EraseStreams(ownStreams(user)));
+    await this.commands.execute(new EraseStreams([...ownStreams(user), ...streams('crawl')]));
     // A stuck read model must not hold up the rest. Feeds that only this account ever used still go, as unclaimed ones.
     await this.commands
       .execute(new CloseOrphanedFeeds(cause, user))
@@ -59,7 +59,11 @@ export class Eraser {
     await this.commands.execute(new EraseFeeds(cause, privateFeeds));
     // The account's own stream comes last, since the event that names it marks the work as done.
     const erased = (some: string[]): AccountErased => ({ type: 'AccountErased', data: { user, streams: some } });
-    await this.erasures.begin(cause, ...splitIntoEvents(streams('scraping'), erased), erased(ownStreams(user)));
+    await this.erasures.begin(
+      cause,
+      ...splitIntoEvents([...streams('scraping'), ...streams('crawl')], erased),
+      erased(ownStreams(user)),
+    );
   }
 }
 

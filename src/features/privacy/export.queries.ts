@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { GetProfile } from '../accounts/account/account.queries.js';
 import { ExportComments } from '../comments/comment.queries.js';
+import { ExportCrawls } from '../crawling/requests/crawl.queries.js';
 import { ExportReading } from '../reading/export/reader-data.queries.js';
 import { ExportTasks } from '../scraping/requests/task-data.queries.js';
 import { ExportShares } from '../sharing/share.queries.js';
@@ -30,6 +31,7 @@ export class ExportAccountHandler implements IQueryHandler<ExportAccount> {
       ...(await this.queries.execute(new ExportReading(user))),
       comments: await this.queries.execute(new ExportComments(user, profile.username)),
       shares: await this.queries.execute(new ExportShares(user)),
+      crawls: await this.queries.execute(new ExportCrawls(user)),
       tasks: await this.queries.execute(new ExportTasks(user)),
     };
     return Readable.from(json({ exportedAt: new Date().toISOString(), profile }, lists), { objectMode: false });

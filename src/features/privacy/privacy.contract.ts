@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { givenPassword, listedUserSchema } from '../accounts/account/account.contract.js';
 import { commentSchema } from '../comments/comment.contract.js';
+import { crawlSchema } from '../crawling/requests/crawl.contract.js';
 import { time } from '../../platform/http/fields.js';
 import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
@@ -27,6 +28,7 @@ export const exportSchema = z.object({
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
   comments: z.array(commentSchema),
   shares: z.array(exportedShareSchema).describe('Without their addresses.'),
+  crawls: z.array(crawlSchema).describe('Their pages are among the tasks.'),
   tasks: z
     .array(z.looseObject({ taskId: z.string(), results: z.record(z.string(), z.unknown()) }))
     .describe('As `GET /scrape/{taskId}` gives them, with each result in place of its address.'),

@@ -15,6 +15,7 @@ import {
   type PrivateCommentPosted,
   textStream,
 } from '../comments/comment.events.js';
+import type { CrawlErased, CrawlEvent } from '../crawling/crawl/crawl.events.js';
 import type { Recorded } from '../../platform/event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.events.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
@@ -36,6 +37,8 @@ type Handled =
   | CommentPosted
   | PrivateCommentPosted
   | CommentErased
+  | Extract<CrawlEvent, { type: 'CrawlRequested' }>
+  | CrawlErased
   | IdempotencyKeyClaimed
   | TaskErased;
 
@@ -56,6 +59,7 @@ export type StreamOwnership = {
   | { kind: 'account'; claim: string | null }
   | { kind: 'feed'; feed: number }
   | { kind: 'comment'; entry: number }
+  | { kind: 'crawl' }
   | { kind: 'scraping' }
 );
 
@@ -78,6 +82,8 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     'CommentPosted',
     'PrivateCommentPosted',
     'CommentErased',
+    'CrawlRequested',
+    'CrawlErased',
     'ScrapeRequested',
     'IdempotencyKeyClaimed',
     'TaskErased',
@@ -120,11 +126,13 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return [textStream(data.text)];
       case 'ScrapeRequested':
         return data.user === null ? [] : [stream];
+      case 'CrawlRequested':
       case 'IdempotencyKeyClaimed':
         return [stream];
       case 'AccountErased':
       case 'FeedErased':
       case 'CommentErased':
+      case 'CrawlErased':
       case 'TaskErased':
         return data.streams;
     }
@@ -171,9 +179,12 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return { _id, user: data.author, state: 'uncommitted', since, kind: 'comment', entry: data.entry };
       case 'ScrapeRequested':
         return { _id, user: data.user, state: 'held', since, kind: 'scraping' };
+      case 'CrawlRequested':
+        return { _id, user: data.user, state: 'held', since, kind: 'crawl' };
       case 'IdempotencyKeyClaimed':
         return { _id, user: actor, state: 'held', since, kind: 'scraping' };
       case 'CommentErased':
+      case 'CrawlErased':
       case 'TaskErased':
         return undefined;
     }

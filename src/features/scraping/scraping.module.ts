@@ -1,6 +1,9 @@
 import { Module } from '@nestjs/common';
 import { History } from '../../platform/history/history.js';
 import { handlersIn } from '../../platform/primitives/providers.js';
+import * as crawlCommands from './for-crawls/crawl-task.commands.js';
+import * as crawlQueries from './for-crawls/crawl-task.queries.js';
+import * as siteQueries from './for-crawls/site.queries.js';
 import { Quota } from './requests/quota.js';
 import { RunningWork } from './tasks/running-work.js';
 import { ScrapeController } from './requests/scrape.controller.js';
@@ -25,6 +28,7 @@ import * as allTasksQueries from './requests/all-tasks.queries.js';
 @Module({
   controllers: [ScrapeController],
   providers: [
+    ...handlersIn(crawlCommands, crawlQueries, siteQueries),
     Tasks,
     TaskEndings,
     TasksModel,

@@ -18,7 +18,12 @@ export class ProblemFilter implements ExceptionFilter {
   }
 }
 
-export function sendProblem(err: unknown, reply: FastifyReply): void {
+/** `extensions` gives further members for the document. */
+export function sendProblem(
+  err: unknown,
+  reply: FastifyReply,
+  extensions?: (status: number, detail: string) => object,
+): void {
   const requestId = reply.request.id;
   const known = knownProblem(err, reply.request);
   if (!known) logger.error({ err, requestId, route: reply.request.routeOptions.url }, 'A request failed');
@@ -34,7 +39,7 @@ export function sendProblem(err: unknown, reply: FastifyReply): void {
   reply
     .status(status)
     .type(PROBLEM_TYPE)
-    .send(problemOf(status, detail, requestId));
+    .send({ ...problemOf(status, detail, requestId), ...extensions?.(status, detail) });
 }
 
 const UNPARSED: Partial<Record<string, [status: number, detail: string]>> = {

@@ -25,6 +25,9 @@ export const problemSchema = z.object({
   status: z.int(),
   detail: z.string(),
   requestId: z.string(),
+  success: z.boolean().optional().describe('With `error` and `code`, only under `/v2`.'),
+  error: z.string().optional(),
+  code: z.string().optional(),
 });
 
 const ANY_ROUTE = {

@@ -2,7 +2,17 @@ import type { Scope } from '../../../platform/http/access.js';
 
 const under = (prefix: string, paths: string[]): string[] => paths.map((path) => prefix + path);
 
-const TASK_READS = under('GET /scrape', ['', '/:taskId', '/:taskId/results/:name', '/:taskId/history']);
+const TASK_READS = [
+  ...under('GET /scrape', ['', '/:taskId', '/:taskId/results/:name', '/:taskId/history']),
+  ...under('GET /crawl', ['', '/:crawlId', '/:crawlId/tasks', '/:crawlId/history']),
+  ...under('GET /v2/', [
+    'crawl/active',
+    'crawl/:id',
+    'crawl/:id/errors',
+    'batch/scrape/:id',
+    'batch/scrape/:id/errors',
+  ]),
+];
 
 /** The routes that each limited scope may call. Any other is refused, so a new route is closed until it is listed. */
 const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
@@ -25,6 +35,8 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     ...TASK_READS,
     ...under('POST /scrape', ['', '/batch', '/:taskId/retry']),
     'DELETE /scrape/:taskId',
+    ...under('POST /', ['map', 'crawl', 'crawl/:crawlId/cancel', 'v2/scrape', 'v2/map', 'v2/crawl', 'v2/batch/scrape']),
+    ...under('DELETE /', ['crawl/:crawlId', 'v2/crawl/:id', 'v2/batch/scrape/:id']),
     // To check webhooks. Replacing the secret would break the user's other receivers.
     'GET /scrape/webhook-secret',
   ]),

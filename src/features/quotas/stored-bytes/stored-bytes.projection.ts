@@ -5,6 +5,7 @@ import { includes, type Ranges } from '../../../platform/primitives/ranges.js';
 import { ReadModel } from '../../../platform/projections/read-models/read-model.js';
 import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { CommentErased, CommentWritten } from '../../comments/comment.events.js';
+import type { CrawlErased, CrawlEvent } from '../../crawling/crawl/crawl.events.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryEvent, EntrySpared, FeedErased } from '../../feeds/feed/feed.events.js';
 import { type EntriesPruned, type FeedCompacted, removedBy } from '../../feeds/feed/pruning.events.js';
@@ -20,6 +21,8 @@ type Handled =
   | FeedErased
   | Extract<TaskEvent, { type: 'ScrapeRequested' | 'PageScraped' | 'ProcessingStageCompleted' }>
   | TaskErased
+  | Extract<CrawlEvent, { type: (typeof COUNTED_TYPES)[number] }>
+  | CrawlErased
   | CommentWritten
   | CommentErased
   | ShareEvent
@@ -37,6 +40,9 @@ export const COUNTED_TYPES = [
   'ScrapeRequested',
   'PageScraped',
   'ProcessingStageCompleted',
+  'CrawlRequested',
+  'CrawlPagesFound',
+  'CrawlPagesDisallowed',
   'CommentWritten',
   'ShareCreated',
 ] as const;
@@ -44,7 +50,7 @@ export const COUNTED_TYPES = [
 type CountedEvent = [revision: number, seq: number, bytes: number];
 
 interface StoredBytes {
-  /** `FEED/BLOCK` for entries, or the stream of a task or a comment, or the id of a share. */
+  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share. */
   _id: string;
   /** It belongs either to a feed or to a user. */
   feed?: number;
@@ -67,6 +73,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     'FeedCompacted',
     'FeedErased',
     'TaskErased',
+    'CrawlErased',
     'CommentErased',
     'ShareRevoked',
     'AccountErased',
@@ -114,6 +121,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'FeedCompacted':
         return blocksOf(removedBy(event)).map((block) => `${data.feed}/${block}`);
       case 'TaskErased':
+      case 'CrawlErased':
       case 'CommentErased':
         return data.streams;
       case 'ShareCreated':
@@ -154,6 +162,10 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
         return data.user === null
           ? { _id, feed: splitEntryId(entryOfTask(data.task) ?? 0).feed, bytes: size }
           : { _id, user: data.user, bytes: size };
+      case 'CrawlRequested':
+        return { _id, user: data.user, bytes: size };
+      case 'CrawlPagesFound':
+      case 'CrawlPagesDisallowed':
       case 'PageScraped':
       case 'ProcessingStageCompleted':
         return before && { ...before, bytes: before.bytes + size };

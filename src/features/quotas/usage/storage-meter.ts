@@ -18,7 +18,7 @@ const COUNTED = new Set<string>(COUNTED_TYPES);
 const ADDS_FEED = new Set(['SourceAdded', 'EntriesBookmarked']);
 const MAY_LOWER = new Set([
   ...['SourceAdded', 'SourceRemoved', ...RELEASING_TYPES],
-  ...['EntriesPruned', 'FeedErased', 'TaskErased', 'CommentErased', 'ShareRevoked', 'AccountErased'],
+  ...['EntriesPruned', 'FeedErased', 'TaskErased', 'CrawlErased', 'CommentErased', 'ShareRevoked', 'AccountErased'],
 ]);
 
 interface Measurement {

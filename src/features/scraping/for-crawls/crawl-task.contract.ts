@@ -1,0 +1,1 @@
+export { taskSchema } from '../requests/task.openapi.js';
