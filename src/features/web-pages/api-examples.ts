@@ -3,6 +3,7 @@ import type { RequestExamples } from '../../platform/http/openapi/examples.js';
 const LOGIN = { username: 'me', password: 'choose-a-password' };
 const FEED = 'https://nodejs.org/en/feed/blog.xml';
 const PAGE = 'https://en.wikipedia.org/wiki/Web_feed';
+const SITE = 'https://example.com/';
 const OPML = `<opml version="2.0"><body><outline text="Go" xmlUrl="https://go.dev/blog/feed.atom"/></body></opml>`;
 const SKIP = { event: 'EVENT_ID', reason: 'Its data is damaged' };
 const READING_LIST = 'user/-/state/com.google/reading-list';
@@ -30,7 +31,14 @@ export const API_EXAMPLES: RequestExamples = {
   'POST /shares': { name: 'My stars', is_starred: true },
 
   'POST /scrape': { url: PAGE },
-  'POST /scrape/batch': { urls: [PAGE, 'https://example.com/'], stages: ['seoKeywords'] },
+  'POST /scrape/batch': { urls: [PAGE, SITE], stages: ['seoKeywords'] },
+  'POST /map': { url: SITE, limit: 100 },
+  'POST /crawl': { url: SITE, limit: 10, exclude: ['^/archive/'] },
+
+  'POST /v2/scrape': { url: PAGE, formats: ['markdown', 'links'] },
+  'POST /v2/map': { url: SITE, limit: 100 },
+  'POST /v2/crawl': { url: SITE, limit: 10 },
+  'POST /v2/batch/scrape': { urls: [PAGE, SITE] },
 
   'POST /accounts/ClientLogin': { Email: LOGIN.username, Passwd: LOGIN.password },
   'POST /reader/api/0/subscription/quickadd': { quickadd: FEED },
