@@ -8,6 +8,7 @@ const FEATURES = [
   'firecrawl',
   'search',
   'reading',
+  'rules',
   'comments',
   'feed-route',
   'full-text',

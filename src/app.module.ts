@@ -13,6 +13,7 @@ import { OperationsModule } from './features/operations/operations.module.js';
 import { PrivacyModule } from './features/privacy/privacy.module.js';
 import { QuotasModule } from './features/quotas/quotas.module.js';
 import { ReadingModule } from './features/reading/reading.module.js';
+import { RulesModule } from './features/rules/rules.module.js';
 import { ScrapingModule } from './features/scraping/scraping.module.js';
 import { SearchModule } from './features/search/search.module.js';
 import { RetentionModule } from './features/retention/retention.module.js';
@@ -30,6 +31,7 @@ import { SharingModule } from './features/sharing/sharing.module.js';
     FirecrawlModule,
     SearchModule,
     ReadingModule,
+    RulesModule,
     CommentsModule,
     FeedRouteModule,
     FullTextModule,

@@ -9,6 +9,7 @@ import { feedEvents } from './features/feeds/feed/feed.events.js';
 import { closingEvents } from './features/feeds/registry/closing.events.js';
 import { projectionEvents } from './platform/projections/runner/projection.events.js';
 import { readerEvents } from './features/reading/reader/reader.events.js';
+import { ruleEvents } from './features/rules/definitions/rule.events.js';
 import { taskEvents } from './features/scraping/tasks/task.events.js';
 import { retentionEvents } from './features/retention/retention.events.js';
 import { shareEvents } from './features/sharing/share.events.js';
@@ -23,6 +24,7 @@ export const EVENT_KINDS: EventKinds = {
   ...feedEvents,
   ...closingEvents,
   ...readerEvents,
+  ...ruleEvents,
   ...commentEvents,
   ...shareEvents,
   ...taskEvents,

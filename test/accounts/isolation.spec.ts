@@ -9,7 +9,7 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
-  paused pollMinutes userAgent cookie
+  pattern except actions duplicates paused pollMinutes userAgent cookie
   include exclude sitemap subdomains ignoreQuery maxDepth delaySeconds
   formats onlyMainContent fastMode timeout search includeSubdomains ignoreQueryParameters
   maxDiscoveryDepth includePaths excludePaths regexOnFullURL crawlEntireDomain allowSubdomains delay maxConcurrency
@@ -74,6 +74,12 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     [200, await cursorOf(path)],
   ];
   const ownShare = await second.ok('POST', '/shares', { name: 'Mine' });
+  const actions = { star: true };
+  const ownRule = await second.ok('POST', '/rules', { q: 'nothing', actions });
+  const othersScopes = (rest: object): Attempt[] => [
+    ...each(404, 'source', sources, rest),
+    [404, { ...rest, category }],
+  ];
   const none = { items: [] };
   const { asOf } = await user.ok('GET', '/userfeeds');
   const { continuation } = await user.ok('GET', '/reader/api/0/stream/items/ids?n=1');
@@ -182,6 +188,16 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
       [404, { entryId: entry, id: shared.comment }],
     ],
     'POST /userfeeds': [[201, { url: urls.savedPage }]],
+
+    'POST /rules': [...othersScopes({ actions }), [201, { name: 'Mine', q: 'nothing', actions }]],
+    'GET /rules': await list('/rules'),
+    'GET /rules/{id}': [[404, { id: first.rule }]],
+    'PUT /rules/{id}': [[404, { id: first.rule, name: 'Mine', q: 'post' }], ...othersScopes({ id: ownRule.id })],
+    'POST /rules/preview': [...othersScopes({}), [200, { name: 'Mine', q: WORD }, { matched: 0 }]],
+    'POST /rules/{id}/apply': [[404, { id: first.rule }]],
+    'DELETE /rules/{id}': [[404, { id: first.rule }]],
+    'GET /user/settings': [[200, {}]],
+    'PUT /user/settings': [[200, { duplicates: 'read' }]],
 
     'POST /shares': [
       ...each(404, 'source', sources, { name: 'Mine' }),
@@ -315,6 +331,7 @@ it("shows and changes nothing of one user's for another", async () => {
   const { user, key, secret, sources, tasks } = first;
   const secrets = [
     WORD,
+    first.rule,
     first.share.id,
     first.share.key,
     user.id,

@@ -49,5 +49,15 @@ async function withHousekeeping({ dataDir, environment }: Feedlog) {
   await store.tryAppend(skipsStream(data.consumer), -1, { type: 'EventSkipped', data });
   const { revision } = (await everything(log)).findLast(({ stream }) => stream === 'feed-1')!;
   await store.tryAppend('feed-1', revision, { type: 'FeedClockCorrected', data: { feed: 1 } });
+  // A rule is suspended, or drops deliveries, only at limits that are too large to record.
+  const changed = (await everything(log)).findLast(({ type }) => type === 'RuleChanged')!;
+  const { user, rule } = JSON.parse(changed.data.toString());
+  for (const [type, more] of Object.entries({
+    RuleSuspended: { reason: 'Too slow' },
+    RuleWebhooksDropped: { count: 1 },
+  })) {
+    const last = (await everything(log)).findLast(({ stream }) => stream === changed.stream)!;
+    await store.tryAppend(changed.stream, last.revision, { type, data: { user, rule, ...more } });
+  }
   return log;
 }

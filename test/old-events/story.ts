@@ -17,6 +17,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   await watchedPage(await feedlog.user('watcher'), publisher);
   await sourceControls(await feedlog.user('tuner'), publisher);
   paths.push(...(await crawling(user)));
+  await rules(await feedlog.user('sorter'), publisher);
   await erasure(feedlog, publisher);
   await invitation(feedlog);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
@@ -85,6 +86,25 @@ async function sourceControls(user: User, publisher: Publisher) {
     { paused: true },
   ])
     await user.ok('PUT', `/source/${id}`, changes);
+}
+
+async function rules(user: User, publisher: Publisher) {
+  const subscribe = (count: number) => user.ok('POST', '/source', { url: publisher.feed(posts(1, count)).url });
+  const webhook = publisher.page('');
+  webhook.status = 410;
+  await user.ok('PUT', '/user/settings', { duplicates: 'read' });
+  const { id } = await user.ok('POST', '/rules', { q: 'title:1', actions: { star: true } });
+  const pattern = { field: 'title', regex: '2$' };
+  await user.ok('PUT', `/rules/${id}`, {
+    name: 'Second',
+    q: null,
+    pattern,
+    actions: { label: 'Two', webhook: webhook.url },
+  });
+  await subscribe(2);
+  await until(async () => (await user.ok('GET', `/rules/${id}`)).webhookError);
+  await user.ok('DELETE', `/rules/${id}`);
+  await user.ok('PUT', '/user/settings', { duplicates: 'keep' });
 }
 
 async function erasure(feedlog: Feedlog, publisher: Publisher) {

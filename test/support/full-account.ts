@@ -36,6 +36,11 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
   const { operation } = await user.ok('POST', '/userfeeds/read', { ids: [lockedEntry] });
   const key = await user.ok('POST', '/apikeys', { name: word });
   const share = await user.ok('POST', '/shares', { name: word, is_starred: true });
+  const rule = await user.ok('POST', '/rules', {
+    name: word,
+    pattern: { field: 'title', regex: `^${word}$` },
+    actions: { label: word, webhook: `${publisher.origin}/${word}-hook` },
+  });
   const { secret } = await user.ok('GET', '/scrape/webhook-secret');
 
   const headers = { 'idempotency-key': IDEMPOTENCY_KEY };
@@ -61,6 +66,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     operation: operation as string,
     key: key as { id: string; token: string },
     secret: secret as string,
+    rule: rule.id as string,
     share: { id: share.id as string, key: new URL(share.url).searchParams.get('key')! },
     /** Cancelled after its first page. */
     crawlId: crawlId as string,

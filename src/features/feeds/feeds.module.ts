@@ -39,6 +39,7 @@ import { PrunesModel } from './pruning/prunes.projection.js';
 import * as pruningQueries from './pruning/pruning.queries.js';
 import { SparedEntries } from './pruning/spared-entries.js';
 import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
+import * as entryTextQueries from './entries/entry-text.queries.js';
 
 @Module({
   controllers: [IconsController],
@@ -67,6 +68,7 @@ import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
     SparedEntriesModel,
     SparedEntries,
     ...handlersIn(pruneCommands, compactionCommands, pruningQueries),
+    ...handlersIn(entryTextQueries),
     ...handlersIn(feedCommands, pollCommands, processingCommands, pollQueries, entryQueries, opmlQueries),
     ...handlersIn(closingCommands, ingestCommands, queries, historyQueries, timelineQueries),
   ],

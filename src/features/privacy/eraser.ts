@@ -10,6 +10,7 @@ import { CloseOrphanedFeeds } from '../quotas/unused-feeds/unused-feed.commands.
 import { logger } from '../../platform/telemetry/logger.js';
 import { EraseStreams } from '../../platform/sagas/erasure.saga.js';
 import { readerStream } from '../reading/reader/reader.events.js';
+import { rulesStream } from '../rules/definitions/rule.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
 import { sharesStream } from '../sharing/share.events.js';
 import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
@@ -21,6 +22,7 @@ export function ownStreams(user: string): string[] {
   return [
     accountStream(user),
     readerStream(user),
+    rulesStream(user),
     privateCommentsStream(user),
     sharesStream(user),
     webhookSecretStream(user),

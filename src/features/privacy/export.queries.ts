@@ -5,6 +5,7 @@ import { GetProfile } from '../accounts/account/account.queries.js';
 import { ExportComments } from '../comments/comment.queries.js';
 import { ExportCrawls } from '../crawling/requests/crawl.queries.js';
 import { ExportReading } from '../reading/export/reader-data.queries.js';
+import { ExportRules, GetUserSettings } from '../rules/definitions/rule.queries.js';
 import { ExportTasks } from '../scraping/requests/task-data.queries.js';
 import { ExportShares } from '../sharing/share.queries.js';
 import { ListApiKeys } from '../accounts/api-keys/api-key.queries.js';
@@ -26,15 +27,19 @@ export class ExportAccountHandler implements IQueryHandler<ExportAccount> {
 
   async execute({ user }: ExportAccount): Promise<Readable> {
     const profile = await this.queries.execute(new GetProfile(user));
+    const settings = await this.queries.execute(new GetUserSettings(user));
     const lists = {
       apiKeys: await this.queries.execute(new ListApiKeys(user)),
       ...(await this.queries.execute(new ExportReading(user))),
+      rules: await this.queries.execute(new ExportRules(user)),
       comments: await this.queries.execute(new ExportComments(user, profile.username)),
       shares: await this.queries.execute(new ExportShares(user)),
       crawls: await this.queries.execute(new ExportCrawls(user)),
       tasks: await this.queries.execute(new ExportTasks(user)),
     };
-    return Readable.from(json({ exportedAt: new Date().toISOString(), profile }, lists), { objectMode: false });
+    return Readable.from(json({ exportedAt: new Date().toISOString(), profile, settings }, lists), {
+      objectMode: false,
+    });
   }
 }
 

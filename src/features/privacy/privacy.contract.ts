@@ -7,6 +7,7 @@ import { historyItemSchema } from '../../platform/history/history.js';
 import { categorySchema, sourceSchema } from '../reading/subscriptions/subscription.contract.js';
 import { entrySchema, mapFlags } from '../reading/entries/entry.contract.js';
 import { labelSchema } from '../reading/labels/label.contract.js';
+import { exportedRuleSchema, settingsSchema } from '../rules/definitions/rule.contract.js';
 import { exportedShareSchema } from '../sharing/share.contract.js';
 import { apiKeySchema } from '../accounts/api-keys/api-key.contract.js';
 
@@ -17,6 +18,7 @@ const ids = z.array(entrySchema.shape.id);
 export const exportSchema = z.object({
   exportedAt: time,
   profile: listedUserSchema,
+  settings: settingsSchema,
   apiKeys: z.array(apiKeySchema),
   categories: z.array(categorySchema),
   sources: z.array(sourceSchema),
@@ -26,6 +28,7 @@ export const exportSchema = z.object({
     .describe('For each feed, the entries that have each flag.'),
   entries: z.array(entrySchema).describe('The starred, bookmarked and labelled ones, and every saved page.'),
   history: z.array(historyItemSchema.pick({ type: true, at: true, data: true })),
+  rules: z.array(exportedRuleSchema),
   comments: z.array(commentSchema),
   shares: z.array(exportedShareSchema).describe('Without their addresses.'),
   crawls: z.array(crawlSchema).describe('Their pages are among the tasks.'),

@@ -44,6 +44,10 @@ import * as unreadQueries from './entries/unread.queries.js';
 import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
 import { EntryKeeper } from './keeping/entry-keeper.js';
 import * as keepingQueries from './keeping/keeping.queries.js';
+import * as ruleRunCommands from './rule-runs/rule-run.commands.js';
+import * as ruleRunQueries from './rule-runs/rule-run.queries.js';
+import { HeldEntries } from './subscriptions/held-entries.js';
+import { RuleFeedsModel } from './subscriptions/rule-feed.projection.js';
 
 @Module({
   controllers: [
@@ -74,6 +78,9 @@ import * as keepingQueries from './keeping/keeping.queries.js';
     FeedHistory,
     EntryKeeper,
     EntrySelector,
+    RuleFeedsModel,
+    HeldEntries,
+    ...handlersIn(ruleRunCommands, ruleRunQueries),
     ...handlersIn(labelCommands, labelQueries, undoCommands),
     ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),

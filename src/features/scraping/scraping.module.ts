@@ -22,6 +22,7 @@ import { TaskEndings } from './tasks/task-endings.js';
 import { Tasks } from './tasks/tasks.js';
 import * as watchHandlers from './watching/watch.handlers.js';
 import { WebhookSecrets } from './webhooks/webhook-secrets.js';
+import { SendWebhookHandler } from './webhooks/webhook.commands.js';
 import { WebhookJob } from './webhooks/webhook.job.js';
 import * as allTasksQueries from './requests/all-tasks.queries.js';
 
@@ -45,6 +46,7 @@ import * as allTasksQueries from './requests/all-tasks.queries.js';
     ...stepJobs,
     WebhookSecrets,
     WebhookJob,
+    SendWebhookHandler,
     ...handlersIn(allTasksQueries, commands, queries, entryCommands, dataQueries, watchHandlers),
   ],
 })

@@ -1,5 +1,6 @@
 import type { Cause } from '../event-log/event.js';
 import type { Leased } from './leased.js';
+import { sha256 } from '../primitives/ids.js';
 
 export interface Job<Payload = unknown> {
   kind: string;
@@ -53,4 +54,9 @@ export abstract class JobHandler<Payload> {
   readonly backOffMs: readonly number[] = [1000, 5000, 30_000];
 
   abstract run(payload: Payload, attempt: Attempt): Promise<void>;
+}
+
+/** A resource that stands for one owner's connections to one host, without naming the host. */
+export function hostResource(owner: string, url: string): string {
+  return sha256(`${owner} ${new URL(url).host}`).slice(0, 16);
 }

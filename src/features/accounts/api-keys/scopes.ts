@@ -23,6 +23,9 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     'GET /changes/stream',
     'GET /user/storage',
     'GET /labels',
+    'GET /user/settings',
+    // A rule itself may hold the secret address of a webhook.
+    'POST /rules/preview',
     ...under('GET /reader/api/0/', ['token', 'user-info', 'tag/list', 'unread-count']),
     ...under('GET /reader/api/0/subscription/', ['list', 'export']),
     'GET /reader/atom/*',

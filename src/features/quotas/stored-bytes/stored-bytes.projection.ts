@@ -10,6 +10,7 @@ import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryEvent, EntrySpared, FeedErased } from '../../feeds/feed/feed.events.js';
 import { type EntriesPruned, type FeedCompacted, removedBy } from '../../feeds/feed/pruning.events.js';
 import { entryOfTask } from '../../full-text/full-text.contract.js';
+import type { RuleEvent } from '../../rules/definitions/rule.events.js';
 import type { TaskErased, TaskEvent } from '../../scraping/tasks/task.events.js';
 import type { ShareEvent } from '../../sharing/share.events.js';
 
@@ -26,6 +27,7 @@ type Handled =
   | CommentWritten
   | CommentErased
   | ShareEvent
+  | Extract<RuleEvent, { type: 'RuleCreated' | 'RuleChanged' | 'RuleDeleted' }>
   | AccountErased;
 
 /** How many entries share a document, so that a poll is one small write however old its feed is. */
@@ -45,12 +47,14 @@ export const COUNTED_TYPES = [
   'CrawlPagesDisallowed',
   'CommentWritten',
   'ShareCreated',
+  'RuleCreated',
+  'RuleChanged',
 ] as const;
 
 type CountedEvent = [revision: number, seq: number, bytes: number];
 
 interface StoredBytes {
-  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share. */
+  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share or a rule. */
   _id: string;
   /** It belongs either to a feed or to a user. */
   feed?: number;
@@ -76,6 +80,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     'CrawlErased',
     'CommentErased',
     'ShareRevoked',
+    'RuleDeleted',
     'AccountErased',
   ] as const;
   protected override readonly begins = ['ScrapeRequested', 'CommentWritten'] as const;
@@ -127,6 +132,10 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'ShareCreated':
       case 'ShareRevoked':
         return [data.id];
+      case 'RuleCreated':
+      case 'RuleChanged':
+      case 'RuleDeleted':
+        return [data.rule];
       case 'FeedErased':
       case 'AccountErased':
         return [];
@@ -172,6 +181,8 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'CommentWritten':
         return { _id, user: data.author, bytes: size };
       case 'ShareCreated':
+      case 'RuleCreated':
+      case 'RuleChanged':
         return { _id, user: data.user, bytes: size };
       default:
         return undefined;

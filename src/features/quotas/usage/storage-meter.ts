@@ -19,6 +19,7 @@ const ADDS_FEED = new Set(['SourceAdded', 'EntriesBookmarked']);
 const MAY_LOWER = new Set([
   ...['SourceAdded', 'SourceRemoved', ...RELEASING_TYPES],
   ...['EntriesPruned', 'FeedErased', 'TaskErased', 'CrawlErased', 'CommentErased', 'ShareRevoked', 'AccountErased'],
+  'RuleDeleted',
 ]);
 
 interface Measurement {

@@ -142,7 +142,7 @@ function ownChangesIn(events: Stamped<ReaderEvent>[]): OwnChanges {
     if ('entries' in data) {
       addEntries(RELEASING_TYPES.some((each) => each === type) ? own.released : own.flagged, data.entries);
       if ('saved' in data) addEntries(own.saved, data.entries);
-    } else if (!('source' in data)) {
+    } else if ('category' in data && !('source' in data)) {
       own.categories.add(data.category);
     } else if (type === 'SourceRemoved') {
       // Deleting a source is one event for each of its feeds.

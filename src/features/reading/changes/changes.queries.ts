@@ -61,8 +61,9 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
       Math.min(maxEvents, MAX_SPAN_EVENTS),
       paging?.until.revision,
     );
+    const shown = await this.subscribedFeeds.shownUpTo(user);
     const until = paging?.until ?? {
-      position: this.tail.position,
+      position: Math.max(shown.position, since.position),
       revision: events.at(-1)?.revision ?? since.revision,
     };
 
@@ -79,7 +80,9 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     // The page may show what happened after `until`, so its anchors are taken last.
     const { anchors, revision, position } = await this.latestState(user);
     const after = sent.length < changes.length ? sent.at(-1)?.key : undefined;
-    const more = after !== undefined || revision > until.revision || position > until.position;
+    // Held entries are not `more` yet. Their release is an event of the user's, which changes the anchors.
+    const shownLater = Math.min(position, shown.lags ? shown.position : Infinity) > until.position;
+    const more = after !== undefined || revision > until.revision || shownLater;
     const next = after ? { since, paging: { until, after } } : { since: until };
     const entries = loaded.map(([, entry]) => entryOf(entry, content));
     const icons = await this.queries.execute(

@@ -12,6 +12,7 @@ import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/s
 import type { Flags } from '../reader/flags.js';
 import { labelOf, labelSet, labelSetsIn } from '../reader/marks.js';
 import { withFlags } from '../reader/subscription.js';
+import { Unavailable } from '../../../platform/primitives/problems.js';
 
 /**
  * Gives an entry's arrival in microseconds: when it was discovered or, if later, when the user subscribed. Entries that
@@ -68,6 +69,9 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
 
   async execute({ user, filter, page: { order, limit, after } }: ListArrivals): Promise<Arrival[]> {
     const { source, category, labels = [], flags, from = 0, to = Infinity } = filter;
+    // An app that asks for what is new since its last sync would never ask for the held entries again.
+    if (from > 0 && (await this.subscribedFeeds.shownUpTo(user)).lags)
+      throw new Unavailable('Your rules are still working through new entries.');
     const subscribedFeeds = await this.subscribedFeeds.of(user, {
       source: source ?? undefined,
       category,

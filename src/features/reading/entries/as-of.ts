@@ -2,7 +2,6 @@ import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
-import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
@@ -12,16 +11,9 @@ export class AsOf {
   private readonly log: string;
   private readonly schema;
 
-  constructor(
-    private readonly tail: LogTail,
-    identity: LogIdentity,
-  ) {
+  constructor(identity: LogIdentity) {
     this.log = identity.id.slice(0, 8);
     this.schema = z.tuple([z.literal(this.log), z.int()]);
-  }
-
-  now(): string {
-    return this.tokenOf(this.tail.position);
   }
 
   tokenOf(position: Position): string {

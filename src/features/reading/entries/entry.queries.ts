@@ -9,7 +9,7 @@ import { GetEntryBodiesAt } from '../../feeds/past/past-entry.queries.js';
 import { noSuchEntry, requireVisible } from '../reader/flag.decisions.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { PastFeeds } from '../replay/past-feeds.js';
-import { SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { AsOf } from './as-of.js';
 import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
 import { EntrySelector, type ListFilter } from './entry-selector.js';
@@ -46,13 +46,16 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     private readonly selector: EntrySelector,
     private readonly queries: QueryBus,
     private readonly asOf: AsOf,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly pastFeeds: PastFeeds,
   ) {}
 
   async execute({ user, query, among }: ListEntries): Promise<EntryPage> {
     const { order, limit, at } = query;
     const cursor = query.cursor ? positionOf(query.cursor, order) : undefined;
-    const asOf = at ? this.asOf.tokenOf(await this.pastFeeds.position(user, at)) : this.asOf.now();
+    const shownUpTo = at
+      ? await this.pastFeeds.position(user, at)
+      : (await this.subscribedFeeds.shownUpTo(user)).position;
     const selections = await this.selector.select(user, query, among);
     const picked = firstInOrder(selections, order, cursor, limit + 1);
 
@@ -63,7 +66,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     return {
       items,
       next: last && taken < picked.length ? encodeToken([last.sortKey, last.feed, last.seq]) : null,
-      asOf,
+      asOf: this.asOf.tokenOf(shownUpTo),
     };
   }
 }
@@ -105,13 +108,13 @@ export class GetEntry extends Query<UserEntry> {
 @QueryHandler(GetEntry)
 export class GetEntryHandler implements IQueryHandler<GetEntry> {
   constructor(
-    private readonly subscriptions: SubscriptionsModel,
+    private readonly subscribedFeeds: SubscribedFeeds,
     private readonly queries: QueryBus,
   ) {}
 
   async execute({ user, entry }: GetEntry): Promise<UserEntry> {
     const { feed, seq } = splitEntryId(entry);
-    const subscription = requireVisible(await this.subscriptions.one(user, feed), seq);
+    const subscription = requireVisible(await this.subscribedFeeds.subscription(user, feed), seq);
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
     return userEntryOf(body, subscription, seq);

@@ -7,7 +7,7 @@ import { intersect, valuesOf } from '../../../platform/primitives/ranges.js';
 import { MAX_SOURCES } from '../reader/subscription.decisions.js';
 import { entryOf } from '../entries/entry-view.js';
 import { publicReaderData } from '../history/public-data.js';
-import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
+import { isRuleRunEvent, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
@@ -82,7 +82,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
   private async *history(user: string): AsyncGenerator<object> {
     for await (const event of this.store.read<ReaderEvent>(readerStream(user))) {
       assertReadable(event);
-      yield { type: event.type, at: event.at, data: publicReaderData(event) };
+      if (!isRuleRunEvent(event)) yield { type: event.type, at: event.at, data: publicReaderData(event) };
     }
   }
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import type { EntryDiscovered, EntryRevised, FeedEvent } from '../../feeds/feed/feed.events.js';
 import { type Ranges, size } from '../../../platform/primitives/ranges.js';
-import type { MarkEvent, ReaderEvent, SourceOptions } from '../reader/reader.events.js';
+import type { CategoryEvent, MarkEvent, SourceOptions, SubscriptionEvent } from '../reader/reader.events.js';
 import type { EntriesPruned } from '../../feeds/feed/pruning.events.js';
 
 export type Version = EntryDiscovered | EntryRevised;
@@ -11,7 +11,7 @@ export type Version = EntryDiscovered | EntryRevised;
 const ENTRY_FIELDS = ['title', 'url', 'author', 'publishedAt', 'enclosures', 'content'] as const;
 
 /** With `feed`, a mark is cut down to that feed's entries. */
-export function publicReaderData(event: ReaderEvent, feed?: number): object {
+export function publicReaderData(event: CategoryEvent | SubscriptionEvent, feed?: number): object {
   const { type, data } = event;
   switch (type) {
     case 'SourceAdded':

@@ -5,6 +5,7 @@ import { includes } from '../../../platform/primitives/ranges.js';
 import {
   feedsOf,
   isCategoryEvent,
+  isRuleRunEvent,
   isMarkType,
   isSourceStart,
   type MarkEvent,
@@ -103,5 +104,5 @@ function mayConcern(row: Row, feed: number): boolean {
 }
 
 function concerns(event: ReaderEvent, feed: number): boolean {
-  return !isCategoryEvent(event) && feedsOf(event).includes(feed);
+  return !isCategoryEvent(event) && !isRuleRunEvent(event) && feedsOf(event).includes(feed);
 }

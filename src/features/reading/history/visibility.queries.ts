@@ -13,6 +13,8 @@ import { publicMarkData, publicReaderData, type Version } from './public-data.js
 import { ReaderHistory } from './reader-history.js';
 import { type Explanation, MAX_EXPLAINING_EVENTS } from './visibility.contract.js';
 import { visibilityOf } from './visibility.js';
+import { passedHead } from '../reader/rule-heads.js';
+import { HeldEntries } from '../subscriptions/held-entries.js';
 
 /** For the operator: why a user does or does not see an entry. It may tell what the user is not allowed to know. */
 export class ExplainVisibility extends Query<Explanation> {
@@ -31,11 +33,13 @@ export class ExplainVisibilityHandler implements IQueryHandler<ExplainVisibility
     private readonly subscriptions: SubscriptionsModel,
     private readonly reader: ReaderHistory,
     private readonly store: EventStore,
+    private readonly heldEntries: HeldEntries,
   ) {}
 
   async execute({ user, entry }: ExplainVisibility): Promise<Explanation> {
     const { feed: number, seq } = splitEntryId(entry);
     const [feed] = await this.queries.execute(new GetFeeds([number]));
+    const heads = await this.heldEntries.headsOf(user);
     const subscription = await this.subscriptions.one(user, number);
     const sourceEvents: Stamped<SourceEvent>[] = [];
     const marks: HistoryItem[] = [];
@@ -47,8 +51,9 @@ export class ExplainVisibilityHandler implements IQueryHandler<ExplainVisibility
 
     const sources = sourceEvents.map((event) => itemOf(event, publicReaderData(event)));
     const history = [...(await this.entryHistory(entry)), ...sources, ...marks];
+    const isHeld = subscription !== undefined && seq > passedHead(heads, subscription);
     return {
-      ...visibilityOf({ user, seq, feed, subscription, sourceEvents, movedHere, wasMarked: marks.length > 0 }),
+      ...visibilityOf({ user, seq, feed, subscription, sourceEvents, movedHere, isHeld, wasMarked: marks.length > 0 }),
       history: history.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).slice(-MAX_EXPLAINING_EVENTS),
     };
   }

@@ -20,6 +20,7 @@ export interface EntryFacts {
   movedHere: boolean;
   /** The user has marked the entry at some time, and so has had it. */
   wasMarked: boolean;
+  isHeld: boolean;
 }
 
 /** Whether a user has an entry, and why. */
@@ -30,6 +31,7 @@ export function visibilityOf(facts: EntryFacts): Visibility {
   if (seq < 1 || seq > feed.head) return hidden('There is no such entry: its feed has not had that many.');
   if (includes(feed.pruned, seq)) return hidden('Retention has pruned the entry.');
   if (!subscription || !includes(subscription.visible, seq)) return hidden(whyHidden(facts));
+  if (facts.isHeld) return hidden("The user's rules have not run on it yet.");
   const read = flagsOf(subscription, seq).is_read ? 'It is marked read.' : 'It is unread.';
   return { visible: true, reason: `${whyVisible(subscription, seq)} ${read}` };
 }

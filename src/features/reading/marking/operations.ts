@@ -1,8 +1,7 @@
 // An operation is a mark event in a reader's stream, together with the events after it that have `continues`.
 import type { Stamped } from '../../../platform/event-log/event.js';
-import { size } from '../../../platform/primitives/ranges.js';
 import type { Marked } from '../entries/entry.contract.js';
-import { type ReaderEvent, unionOfEntries } from '../reader/reader.events.js';
+import { countOf, type ReaderEvent, unionOfEntries } from '../reader/reader.events.js';
 
 /** The operation of a bulk mark that changed nothing, and so wrote no event. */
 export const NO_OPERATION = 'none';
@@ -19,6 +18,5 @@ export function revisionOf(operation: string): number {
 /** An entry that several of the events changed counts once. */
 export function markedBy(events: Stamped<ReaderEvent>[]): Marked {
   const entries = unionOfEntries(events.flatMap(({ data }) => ('entries' in data ? [data.entries] : [])));
-  const marked = Object.values(entries).reduce((sum, ranges) => sum + size(ranges), 0);
-  return { marked, operation: events[0] ? operationOf(events[0]) : NO_OPERATION };
+  return { marked: countOf(entries), operation: events[0] ? operationOf(events[0]) : NO_OPERATION };
 }

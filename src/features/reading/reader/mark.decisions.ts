@@ -39,6 +39,37 @@ export function markEntries(reader: Reader, user: string, markings: readonly Mar
   return asOperation(eventsOf(reader, user, steps), by && { by });
 }
 
+/** One operation for each marking, which may only set marks. An entry's mark is recorded for the first that sets it. */
+export function markInTurn(
+  reader: Reader,
+  user: string,
+  markings: readonly (Marking & { by: MarkOrigin })[],
+): MarkEvent[] {
+  const setEarlier = new Map<Mark, EntrySet>();
+  const operations = markings.map(({ entries, changes, by }) => {
+    const steps = markValuesOf(changes).flatMap((each): Step[] => {
+      const [earlier, fresh] = [setEarlier.get(each.mark) ?? {}, {} as EntrySet];
+      setEarlier.set(each.mark, earlier);
+      for (const [feed, ranges] of feedRanges(differing(reader, { ...each, entries }))) {
+        const rest = subtract(ranges, earlier[feed] ?? []);
+        if (rest.length > 0) [fresh[feed], earlier[feed]] = [rest, union(earlier[feed] ?? [], rest)];
+      }
+      return Object.keys(fresh).length > 0 ? [{ ...each, entries: fresh }] : [];
+    });
+    return { steps, by };
+  });
+  checkLabelRoom(
+    reader,
+    operations.flatMap(({ steps }) => steps),
+  );
+  return operations.flatMap(({ steps, by }) =>
+    asOperation(
+      steps.map((step) => markEvent(step, { user, entries: step.entries })),
+      { by },
+    ),
+  );
+}
+
 /** Reverses the events of the operation that began at the revision `undoes`. */
 export function undoOperation(reader: Reader, user: string, operation: MarkEvent[], undoes: number): MarkEvent[] {
   // A second undo does nothing, or it would take back what the user has marked since the first.

@@ -1,5 +1,5 @@
 import type { Event, EventKinds } from '../../../platform/event-log/event.js';
-import { type Ranges, union } from '../../../platform/primitives/ranges.js';
+import { type Ranges, size, union } from '../../../platform/primitives/ranges.js';
 import { FLAG_EVENT_TYPES, type FlagEventType, FLAGS, KEEPING_FLAGS } from './flags.js';
 
 /** Sequences by feed number. */
@@ -41,8 +41,8 @@ export type SourceStart = SourceAdded | Event<'SourceStarted', Start>;
 export type SourceRemoved = Event<'SourceRemoved', OfSource>;
 export type SourceEvent = SourceStart | Event<'SourceChanged', OfSource & SourceOptions> | SourceRemoved;
 
-/** What marked entries on the user's behalf, by its id. */
-export type MarkOrigin = { rule: string } | { import: string };
+/** What marked entries on the user's behalf, by its id. A rule's name is kept, so that a history outlives the rule. */
+export type MarkOrigin = { rule: string; ruleName?: string } | { import: string };
 
 export interface MarkData {
   user: string;
@@ -81,8 +81,27 @@ export const SUBSCRIPTION_TYPES = [
   ...MARK_TYPES,
 ] as const;
 
+/** By feed number, the last sequence that the user's rules have passed. */
+type Heads = Record<number, number>;
+
+/** The entries that are due at a rule's webhook. A user's deliveries are numbered: these from `first`, by rising id. */
+export interface Deliveries {
+  rule: string;
+  first: number;
+  entries: EntrySet;
+}
+
+/** From now on, the entries after these heads are held: the user gets each only when the rules have passed it. */
+export type RulesStarted = Event<'RulesStarted', { user: string; heads: Heads }>;
+/** Follows the marks that the rules made. */
+export type RulesRan = Event<'RulesRan', { user: string; heads: Heads; deliveries?: Deliveries[] }>;
+export type RulesStopped = Event<'RulesStopped', { user: string }>;
+export type RuleRunEvent = RulesStarted | RulesRan | RulesStopped;
+
+export const RULE_RUN_TYPES = ['RulesStarted', 'RulesRan', 'RulesStopped'] as const;
+
 /** In `reader-USER`. */
-export type ReaderEvent = CategoryEvent | SubscriptionEvent;
+export type ReaderEvent = CategoryEvent | SubscriptionEvent | RuleRunEvent;
 
 export const readerEvents: EventKinds<ReaderEvent> = {
   CategoryCreated: {},
@@ -92,6 +111,9 @@ export const readerEvents: EventKinds<ReaderEvent> = {
   SourceStarted: {},
   SourceChanged: {},
   SourceRemoved: {},
+  RulesStarted: {},
+  RulesRan: {},
+  RulesStopped: {},
   ...(Object.fromEntries(MARK_TYPES.map((type) => [type, {}])) as EventKinds<MarkEvent>),
 };
 
@@ -101,6 +123,10 @@ export function isSourceStart(event: Event): event is SourceStart {
 
 export function isCategoryEvent(event: Event): event is CategoryEvent {
   return CATEGORY_TYPES.some((type) => type === event.type);
+}
+
+export function isRuleRunEvent(event: Event): event is RuleRunEvent {
+  return RULE_RUN_TYPES.some((type) => type === event.type);
 }
 
 export function isMarkType(type: string): type is MarkEvent['type'] {
@@ -116,6 +142,10 @@ export function unionOfEntries(sets: readonly EntrySet[]): EntrySet {
   for (const entries of sets)
     for (const [feed, ranges] of Object.entries(entries)) all[feed] = union(all[feed] ?? [], ranges);
   return all;
+}
+
+export function countOf(entries: EntrySet): number {
+  return Object.values(entries).reduce((sum, ranges) => sum + size(ranges), 0);
 }
 
 export function readerStream(user: string): string {

@@ -1,7 +1,8 @@
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
-import { feedsOf, type ReaderEvent } from './reader.events.js';
+import { countOf, feedsOf, isRuleRunEvent, type ReaderEvent } from './reader.events.js';
 import { evolveSubscription, type Subscription } from './subscription.js';
+import { evolveRuleHeads, type RuleHeads } from './rule-heads.js';
 
 /** One user's categories, sources, flags and labels. It is one stream, so an import or "mark all read" is one append. */
 export interface Reader {
@@ -12,19 +13,33 @@ export interface Reader {
   undone: Set<number>;
   /** Each rename of a label, so that an undo finds the label that its operation set. */
   renames: { revision: number; from: string; to: string }[];
+  ruleHeads: RuleHeads;
+  /** How many webhook deliveries the user's rules have made due. */
+  deliveries: number;
   latest?: Pick<Stamped, 'id' | 'revision'>;
 }
 
 export const readerAggregate: Aggregate<Reader, ReaderEvent> = {
-  initial: () => ({ categories: new Map(), subscriptions: new Map(), undone: new Set(), renames: [] }),
+  initial: () => ({
+    categories: new Map(),
+    subscriptions: new Map(),
+    undone: new Set(),
+    renames: [],
+    ruleHeads: null,
+    deliveries: 0,
+  }),
   evolve: evolveReader,
-  snapshotVersion: 3,
+  snapshotVersion: 4,
   // An estimate, since counting the ranges would cost more than the click that asks.
   sizeOf: ({ subscriptions }) => 1000 * subscriptions.size,
 };
 
 function evolveReader(reader: Reader, event: Stamped<ReaderEvent>): Reader {
   reader.latest = { id: event.id, revision: event.revision };
+  reader.ruleHeads = evolveRuleHeads(reader.ruleHeads, event);
+  if (event.type === 'RulesRan')
+    for (const { entries } of event.data.deliveries ?? []) reader.deliveries += countOf(entries);
+  if (isRuleRunEvent(event)) return reader;
   switch (event.type) {
     case 'CategoryCreated':
     case 'CategoryRenamed':

@@ -7,7 +7,9 @@ import {
   CATEGORY_TYPES,
   feedsOf,
   isCategoryEvent,
+  isRuleRunEvent,
   type ReaderEvent,
+  RULE_RUN_TYPES,
   SUBSCRIPTION_TYPES,
 } from '../reader/reader.events.js';
 import { parseRows, type Row, withRow } from './index-rows.js';
@@ -41,7 +43,7 @@ export class ReaderIndexModel extends ReadModel<Block, Handled> {
   readonly name = 'reader-index';
   override readonly version = 3;
   override readonly oldestReadableVersion = 3;
-  readonly types = [...SUBSCRIPTION_TYPES, ...CATEGORY_TYPES, 'AccountErased'] as const;
+  readonly types = [...SUBSCRIPTION_TYPES, ...CATEGORY_TYPES, ...RULE_RUN_TYPES, 'AccountErased'] as const;
   protected readonly schema = new Schema({
     _id: String,
     user: String,
@@ -104,7 +106,7 @@ export class ReaderIndexModel extends ReadModel<Block, Handled> {
     const block = Math.floor(revision / BLOCK);
     const doc = before ?? { _id, user: data.user, block, earliest: Infinity, sources: [], feeds: [], rows: '' };
     if (type === 'SourceAdded') doc.sources.push({ id: data.source, feed: data.feed, revision });
-    const feeds = isCategoryEvent(event) ? [] : feedsOf(event);
+    const feeds = isCategoryEvent(event) || isRuleRunEvent(event) ? [] : feedsOf(event);
     for (const feed of feeds.length > MAX_FEEDS ? [MANY_FEEDS] : feeds)
       if (!doc.feeds.includes(feed)) doc.feeds.push(feed);
     doc.earliest = Math.min(doc.earliest, Date.parse(at));

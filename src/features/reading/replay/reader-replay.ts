@@ -1,16 +1,25 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { feedRanges } from '../reader/mark.decisions.js';
 import { type Mark, markValueOf } from '../reader/marks.js';
-import { feedsOf, isCategoryEvent, isMarkEvent, isSourceStart, type ReaderEvent } from '../reader/reader.events.js';
+import {
+  feedsOf,
+  isCategoryEvent,
+  isMarkEvent,
+  isRuleRunEvent,
+  isSourceStart,
+  type ReaderEvent,
+} from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
 import type { SubscriptionDoc } from '../subscriptions/subscription.projection.js';
 import { NetMarks } from './net-marks.js';
+import { evolveRuleHeads, type RuleHeads } from '../reader/rule-heads.js';
 
 /** What a user had at some time. */
 export interface PastReader {
   categories: ReadonlySet<number>;
   /** By feed number. */
   subscriptions: ReadonlyMap<number, SubscriptionDoc>;
+  ruleHeads: RuleHeads;
 }
 
 /** Folds a reader's events from the first, in time that grows in step with their number. */
@@ -20,6 +29,7 @@ export class ReaderReplay {
   private readonly added = new Map<number, Pick<SubscriptionDoc, 'addedAt' | 'addedTime'>>();
   /** By feed, the marks that are not yet in its subscription. */
   private readonly marks = new Map<number, NetMarks>();
+  private ruleHeads: RuleHeads = null;
 
   flip(mark: Mark, feed: number, from: number, to: number): void {
     let marks = this.marks.get(feed);
@@ -28,6 +38,8 @@ export class ReaderReplay {
   }
 
   apply(event: ReaderEvent, time: number, position: Position): void {
+    this.ruleHeads = evolveRuleHeads(this.ruleHeads, event);
+    if (isRuleRunEvent(event)) return;
     if (isCategoryEvent(event)) {
       if (event.type === 'CategoryDeleted') this.categories.delete(event.data.category);
       else this.categories.add(event.data.category);
@@ -51,7 +63,7 @@ export class ReaderReplay {
       const added = this.added.get(feed) ?? { addedAt: 0, addedTime: 0 };
       subscriptions.set(feed, Object.assign({ _id: `${user}:${feed}`, user, formerNames: [] }, subscription, added));
     }
-    return { categories: this.categories, subscriptions };
+    return { categories: this.categories, subscriptions, ruleHeads: this.ruleHeads };
   }
 
   private settle(feed: number): void {

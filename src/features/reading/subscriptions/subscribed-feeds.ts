@@ -13,12 +13,12 @@ import { isCurrent } from '../reader/subscription.js';
 import { CategoriesModel } from './category.projection.js';
 import { readerStream } from '../reader/reader.events.js';
 import { type SubscriptionDoc, SubscriptionsModel } from './subscription.projection.js';
+import type { Position } from '../../../platform/event-log/event-log.js';
+import { HeldEntries, type WithHeld } from './held-entries.js';
 
 /** A user's subscription beside the feed that it is to. */
-export interface SubscribedFeed {
-  subscription: SubscriptionDoc;
+export interface SubscribedFeed extends WithHeld {
   feed: FeedView;
-  timeline: Timeline;
 }
 
 export interface Scope {
@@ -48,7 +48,8 @@ export class SubscribedFeeds {
     private readonly subscriptions: SubscriptionsModel,
     private readonly categories: CategoriesModel,
     private readonly queries: QueryBus,
-    tail: LogTail,
+    private readonly heldEntries: HeldEntries,
+    private readonly tail: LogTail,
   ) {
     tail.listen(({ type, stream }) => {
       // `EntryProcessed` changes no `SubscribedFeed`, and comes several times for each scraped entry.
@@ -59,7 +60,20 @@ export class SubscribedFeeds {
   }
 
   /** All of a user's, also those with no source. */
-  async all(user: string): Promise<readonly SubscribedFeed[]> {
+  all(user: string): Promise<readonly SubscribedFeed[]> {
+    return this.heldEntries.without(user, () => this.includingHeld(user));
+  }
+
+  /** The latest position by which the user has been given all that arrived. It `lags` if the user's rules are behind. */
+  async shownUpTo(user: string): Promise<{ position: Position; lags: boolean }> {
+    const now = this.tail.position;
+    const subscribedFeeds = (await this.heldEntries.hasRules(user)) ? await this.all(user) : [];
+    const position = subscribedFeeds.reduce((last, { held }) => Math.min(last, (held?.position ?? Infinity) - 1), now);
+    return { position, lags: position < now };
+  }
+
+  /** As `all`, with the entries that wait for the user's rules. No answer may show those. */
+  async includingHeld(user: string): Promise<readonly SubscribedFeed[]> {
     const stream = readerStream(user);
     const cached = this.cache.get(stream);
     if (cached) return cached;
@@ -80,7 +94,7 @@ export class SubscribedFeeds {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
     const subscribedFeeds = await (source === undefined
       ? this.all(user)
-      : this.join(await this.subscriptionsOf(user, source)));
+      : this.heldEntries.without(user, async () => this.join(await this.subscriptionsOf(user, source))));
     return subscribedFeeds.filter(
       ({ subscription: each }) =>
         (withUnsubscribed || each.source !== null) && (category === undefined || each.category === category),
@@ -90,6 +104,16 @@ export class SubscribedFeeds {
   /** One for each source: its present feed. */
   async current(user: string, scope?: Scope): Promise<SubscribedFeed[]> {
     return (await this.of(user, scope)).filter(({ subscription }) => isCurrent(subscription));
+  }
+
+  /** The user's subscription to a feed, as far as it may be shown. */
+  async subscription(user: string, feed: number): Promise<SubscriptionDoc | undefined> {
+    if (!(await this.heldEntries.hasRules(user))) return this.subscriptions.one(user, feed);
+    const [subscribed] = await this.heldEntries.without(user, async () => {
+      const subscription = await this.subscriptions.one(user, feed);
+      return subscription ? this.join([subscription]) : [];
+    });
+    return subscribed?.subscription;
   }
 
   async one(user: string, source: string): Promise<SubscribedFeed> {

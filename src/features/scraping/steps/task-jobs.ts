@@ -3,10 +3,10 @@ import { Schema } from 'mongoose';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import { Mongo } from '../../../platform/mongo/mongo.js';
-import { sha256 } from '../../../platform/primitives/ids.js';
 import { ALL_STAGE_NAMES } from '../stages/stages.js';
 import type { ScrapeRequest } from '../tasks/task.events.js';
 import { WEBHOOK } from '../webhooks/webhook.job.js';
+import { hostResource } from '../../../platform/jobs/job.js';
 
 /** Users who want an entry's task done. Each user has two queues, so that their sources do not delay what they wait for. */
 export interface Requesters {
@@ -131,11 +131,6 @@ export class TaskJobs implements OnModuleInit {
     const busy = new Set(counts.map(({ _id }) => _id));
     return queues.find((queue) => !busy.has(queue)) ?? counts.at(-1)?._id;
   }
-}
-
-/** Stands for one owner's connections to one host, without naming the host. */
-function hostResource(owner: string, url: string): string {
-  return sha256(`${owner} ${new URL(url).host}`).slice(0, 16);
 }
 
 function jobIds(tasks: string[], kinds: readonly string[]): { $in: RegExp[] } {

@@ -11,7 +11,7 @@ export interface EntryToMatch extends EntryWords {
 }
 
 /** For each query, the ids of the entries that a search would find. `entries` are by rising id. */
-export function matchEntries(queries: SearchQuery[], entries: EntryToMatch[]): Ranges[] {
+export function matchEntries(queries: Iterable<SearchQuery>, entries: EntryToMatch[]): Ranges[] {
   const database = new Database(':memory:');
   try {
     database.exec(`CREATE VIRTUAL TABLE entries USING fts5(text, title, content='', columnsize=0, tokenize='ascii')`);
@@ -26,7 +26,7 @@ export function matchEntries(queries: SearchQuery[], entries: EntryToMatch[]): R
       datedIn: ({ from, to }) =>
         rangesOf(entries.flatMap(({ id, sortKey }) => (sortKey >= from && sortKey < to ? id : []))),
     };
-    return queries.map((query) => evaluate(query, candidates));
+    return Array.from(queries, (query) => evaluate(query, candidates));
   } finally {
     database.close();
   }

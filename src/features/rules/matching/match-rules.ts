@@ -1,0 +1,109 @@
+// Runs in worker threads, since users' queries and patterns may be costly.
+import { RE2JS, RE2JSException } from 're2js';
+import { singleSpaced } from '../../../platform/html/characters.js';
+import { textOfSanitised } from '../../../platform/html/sanitising/plain-text.js';
+import { includes, intersect, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
+import type { EntryText } from '../../feeds/entries/entry-text.queries.js';
+import {
+  compileQuery,
+  matchEntries,
+  type SearchQuery,
+  termsIn,
+  wordsOf,
+} from '../../search/language/language.contract.js';
+import type { Conditions, Pattern, PatternField } from './patterns.js';
+
+/** A search takes time in proportion to the steps of its compiled pattern, which repeats such as `{100}` multiply. */
+const MAX_PROGRAM_SIZE = 10_000;
+
+export interface RuleToMatch extends Conditions {
+  /** The ids of the entries that the rule concerns. */
+  among: Ranges;
+}
+
+export interface MatchRequest {
+  rules: RuleToMatch[];
+  /** By rising id. */
+  entries: (EntryText & { sortKey: number })[];
+  /** Shared with the caller, so that it knows which rule a thread was ended in: that rule's index plus one, or 0. */
+  currentRule: Int32Array;
+}
+
+export interface MatchResult {
+  /** For each rule, the ids of its entries. */
+  matches: Ranges[];
+  ms: number;
+}
+
+type Entry = MatchRequest['entries'][number] & { html: string; text?: string };
+
+const FIELD_VALUES: Record<PatternField, (entry: Entry) => string[]> = {
+  title: ({ title }) => [title ?? ''],
+  text: (entry) => [(entry.text ??= singleSpaced(textOfSanitised(entry.html)))],
+  content: ({ html }) => [html],
+  author: ({ author }) => [author ?? ''],
+  tag: ({ details }) => details?.tags ?? [],
+  url: ({ url }) => [url ?? ''],
+  commentsUrl: ({ details }) => [details?.commentsUrl ?? ''],
+};
+
+export function matchRules(request: MatchRequest): MatchResult {
+  const began = performance.now();
+  const { rules, currentRule } = request;
+  const entries = request.entries.map((entry): Entry => ({
+    ...entry,
+    html: JSON.parse(entry.contentJson ?? '""') as string,
+  }));
+  const found = searchResults(request, entries);
+  const matches = rules.map((rule, index) => {
+    currentRule[0] = index + 1;
+    const candidates = intersect(rule.among, found.get(rule) ?? rule.among);
+    if (candidates.length === 0 || (!rule.pattern && rule.except.length === 0)) return candidates;
+    const [wanted, unwanted] = [rule.pattern ? testOf(rule.pattern) : () => true, rule.except.map(testOf)];
+    const fits = (entry: Entry): boolean =>
+      includes(candidates, entry._id) && wanted(entry) && !unwanted.some((test) => test(entry));
+    return rangesOf(entries.filter(fits).map(({ _id }) => _id));
+  });
+  return { matches, ms: performance.now() - began };
+}
+
+/** For each regular expression, why it cannot be used, or null. */
+export function faultsOf(regexes: string[]): (string | null)[] {
+  return regexes.map((regex) => {
+    try {
+      const isTooLarge = RE2JS.compile(regex).programSize() > MAX_PROGRAM_SIZE;
+      return isTooLarge ? `must compile to at most ${MAX_PROGRAM_SIZE} steps. Use smaller repeats` : null;
+    } catch (error) {
+      if (error instanceof RE2JSException) return `must be in RE2 syntax (${error.message})`;
+      throw error;
+    }
+  });
+}
+
+/** What each rule's `q` finds. One table of the entries serves all rules. */
+function searchResults({ rules, currentRule }: MatchRequest, entries: Entry[]): Map<RuleToMatch, Ranges | undefined> {
+  const searching = rules.flatMap((rule, index) => (rule.q ? { rule, index, query: compileQuery(rule.q) } : []));
+  if (searching.length === 0) return new Map();
+  const readsContent = searching.some(({ query }) => termsIn(query).some((terms) => terms.readsContent));
+  function* queries(): Generator<SearchQuery> {
+    for (const { index, query } of searching) {
+      currentRule[0] = index + 1;
+      yield query;
+    }
+  }
+  const found = matchEntries(
+    queries(),
+    entries.map((entry) => ({
+      id: entry._id,
+      sortKey: entry.sortKey,
+      ...wordsOf(entry, readsContent ? [entry.html] : []),
+    })),
+  );
+  return new Map(searching.map(({ rule }, at) => [rule, found[at]]));
+}
+
+/** Compiled anew for each batch, because a pattern that is kept can grow to megabytes as it runs. */
+function testOf({ field, regex }: Pattern): (entry: Entry) => boolean {
+  const [compiled, fields] = [RE2JS.compile(regex), [field].flat()];
+  return (entry) => fields.some((name) => FIELD_VALUES[name](entry).some((value) => compiled.test(value)));
+}
