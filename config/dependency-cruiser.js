@@ -14,6 +14,7 @@ const FEATURES = [
   'full-text',
   'greader',
   'sharing',
+  'imports',
   'quotas',
   'privacy',
   'retention',

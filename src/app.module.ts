@@ -20,6 +20,7 @@ import { RetentionModule } from './features/retention/retention.module.js';
 import { WebPagesModule } from './features/web-pages/web-pages.module.js';
 import { MediaModule } from './features/media/media.module.js';
 import { SharingModule } from './features/sharing/sharing.module.js';
+import { ImportsModule } from './features/imports/imports.module.js';
 
 @Module({
   imports: [
@@ -37,6 +38,7 @@ import { SharingModule } from './features/sharing/sharing.module.js';
     FullTextModule,
     GreaderModule,
     SharingModule,
+    ImportsModule,
     QuotasModule,
     PrivacyModule,
     RetentionModule,

@@ -13,6 +13,7 @@ import { ruleEvents } from './features/rules/definitions/rule.events.js';
 import { taskEvents } from './features/scraping/tasks/task.events.js';
 import { retentionEvents } from './features/retention/retention.events.js';
 import { shareEvents } from './features/sharing/share.events.js';
+import { importEvents } from './features/imports/runs/import.events.js';
 
 /** Every type of event that this version reads and writes. */
 export const EVENT_KINDS: EventKinds = {
@@ -27,6 +28,7 @@ export const EVENT_KINDS: EventKinds = {
   ...ruleEvents,
   ...commentEvents,
   ...shareEvents,
+  ...importEvents,
   ...taskEvents,
   ...crawlEvents,
   ...retentionEvents,

@@ -19,6 +19,20 @@ program
 
 addAdminCommands(program);
 
+program
+  .command('import')
+  .description('move in from another reader, with sources, read state, stars and labels')
+  .argument('<from>', "a Google Reader API's address, an exported file, or - for standard input")
+  .option('--user <name>', 'your Feedlog account; not needed if FEEDLOG_TOKEN holds a token or an API key')
+  .option('--username <name>', 'your name on the other server')
+  .option('--url <url>', "Feedlog's address")
+  .option('--json', 'print JSON')
+  .addHelpText(
+    'after',
+    "\nPasswords are asked for on a terminal, and otherwise read from standard input, one on each line: Feedlog's first.",
+  )
+  .action(async (from: string, options: object) => (await import('./cli/admin/import.js')).runImport(from, options));
+
 const log = program.command('log').description('back up, restore or move the event log');
 log
   .command('export')

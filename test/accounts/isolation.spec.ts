@@ -262,6 +262,9 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
     'POST /category': [[201, { name: 'Folder' }]],
     'POST /opml': [[202, { file }, { added: 1 }]],
     'POST /reader/api/0/subscription/import': [[200, { file }]],
+    'POST /import': [[422, { url: feedlog.url, username, password }]],
+    'POST /import/file': [[202, { file: opml([]) }]],
+    'GET /import/{id}': [[404, { id: first.importId }]],
     'POST /refresh': [[202, {}]],
     'GET /opml': own,
     'GET /reader/api/0/subscription/export': own,
@@ -332,6 +335,7 @@ it("shows and changes nothing of one user's for another", async () => {
   const secrets = [
     WORD,
     first.rule,
+    first.importId,
     first.share.id,
     first.share.key,
     user.id,

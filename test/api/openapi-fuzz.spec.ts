@@ -93,6 +93,8 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'rules pattern': [{ field: 'title', regex: '(?i)post' }, { field: ['text', 'tag'], regex: '\\d+' }, null],
     'rules except': [{ field: 'url', regex: '1$' }],
     'rules actions': [{ read: true }, { star: true, label: 'Some text' }],
+    'import id': [accountFor(route).importId],
+    'import url': [feedlog.url, publisher.origin],
     'shares id': [accountFor(route).share.id],
     'shared.atom key': [shareKey],
     'category id': [category],

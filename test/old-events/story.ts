@@ -1,4 +1,6 @@
+import type { Client } from '../support/client.js';
 import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
+import { importFile, starredItems } from '../support/imports.js';
 import { opml, outline, posts, type Publisher, rss } from '../support/publisher.js';
 import { crawled, redirect, Site, urlset } from '../support/site.js';
 import { until } from '../support/until.js';
@@ -18,6 +20,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   await sourceControls(await feedlog.user('tuner'), publisher);
   paths.push(...(await crawling(user)));
   await rules(await feedlog.user('sorter'), publisher);
+  await movingIn(await feedlog.user('mover'), publisher, feedlog.operator);
   await erasure(feedlog, publisher);
   await invitation(feedlog);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
@@ -105,6 +108,15 @@ async function rules(user: User, publisher: Publisher) {
   await until(async () => (await user.ok('GET', `/rules/${id}`)).webhookError);
   await user.ok('DELETE', `/rules/${id}`);
   await user.ok('PUT', '/user/settings', { duplicates: 'keep' });
+}
+
+/** An import records its progress only if it lasts, so the feed answers once that has happened. */
+async function movingIn(user: User, publisher: Publisher, operator: Client) {
+  const feed = publisher.feed(posts(1, 1));
+  const progressed = until(async () => (await operator.list('/admin/events?type=ImportProgressed')).length > 0);
+  feed.handler = (_, response) => void progressed.then(() => response.end(feed.body));
+  for (const file of [opml([outline(feed.url)]), starredItems([{ title: 'Long gone' }])]) await importFile(user, file);
+  for (const { id } of await user.list('/source')) await user.ok('DELETE', `/source/${id}`);
 }
 
 async function erasure(feedlog: Feedlog, publisher: Publisher) {

@@ -1,4 +1,5 @@
 import type { Feedlog } from './feedlog.js';
+import { importFile, starredItems } from './imports.js';
 import { posts, type Publisher } from './publisher.js';
 import { article, ended, PARAGRAPHS, scraped } from './scraping.js';
 import { crawl } from './site.js';
@@ -41,6 +42,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     pattern: { field: 'title', regex: `^${word}$` },
     actions: { label: word, webhook: `${publisher.origin}/${word}-hook` },
   });
+  const imported = await importFile(user, starredItems([{ title: `Imported ${word}` }]));
   const { secret } = await user.ok('GET', '/scrape/webhook-secret');
 
   const headers = { 'idempotency-key': IDEMPOTENCY_KEY };
@@ -67,6 +69,7 @@ export async function fullAccount(feedlog: Feedlog, publisher: Publisher, word: 
     key: key as { id: string; token: string },
     secret: secret as string,
     rule: rule.id as string,
+    importId: imported.id as string,
     share: { id: share.id as string, key: new URL(share.url).searchParams.get('key')! },
     /** Cancelled after its first page. */
     crawlId: crawlId as string,

@@ -20,24 +20,28 @@ export interface AdminOptions {
 
 interface Call {
   query?: Record<string, string | number | null | undefined>;
+  /** Bytes go as they are, and anything else as JSON. */
   body?: object;
   /** Waits for the answer without a timeout. */
   slow?: boolean;
 }
 
-/** A running server, as its operator. It uses `node:http`, which loads in a fraction of the time that `fetch` takes. */
+/** A running server, as its operator or as a user. It uses `node:http`, which loads in a fraction of the time that `fetch` takes. */
 export class Admin {
   readonly json: boolean;
   private readonly base: string;
   private readonly token: string;
+  private readonly isOperator: boolean;
 
-  constructor({ json = false, url }: AdminOptions) {
+  /** With `userToken` it calls as that user, or as nobody if that is empty. */
+  constructor({ json = false, url }: AdminOptions, userToken?: string) {
     const settings = readSettings();
     if (url && !(/^https?:\/\//.test(url) && URL.canParse(url)))
       throw new Error('--url must be an http or https address.');
     this.json = json;
     this.base = (url ?? localUrl(settings)).replace(/\/+$/, '');
-    this.token = settings.OPERATOR_TOKEN ?? savedToken(settings);
+    this.isOperator = userToken === undefined;
+    this.token = userToken ?? settings.OPERATOR_TOKEN ?? savedToken(settings);
   }
 
   /** Throws the cause of a refusal. */
@@ -46,17 +50,19 @@ export class Admin {
     for (const [name, value] of Object.entries(query)) if (value != null) url.searchParams.set(name, String(value));
     const request = (url.protocol === 'https:' ? https : http).request(url, {
       method,
-      headers: { authorization: `Bearer ${this.token}`, 'content-type': 'application/json' },
+      headers: { ...(this.token && { authorization: `Bearer ${this.token}` }), 'content-type': 'application/json' },
       signal: slow ? undefined : AbortSignal.timeout(TIMEOUT_MS),
     });
+    const sent = body instanceof Uint8Array ? body : body && JSON.stringify(body);
     let status, content;
     try {
-      const [response] = (await once(request.end(body && JSON.stringify(body)), 'response')) as [IncomingMessage];
+      const [response] = (await once(request.end(sent), 'response')) as [IncomingMessage];
       [status, content] = [response.statusCode ?? 0, await text(response)];
     } catch (cause) {
       throw new Error(`No answer from ${url.origin} (${messageOf(cause)}). Is the server running there?`, { cause });
     }
-    if (status === 401) throw new Error(`${url.origin} does not know this token. Check OPERATOR_TOKEN and DATA_DIR.`);
+    if (status === 401 && this.isOperator)
+      throw new Error(`${url.origin} does not know this token. Check OPERATOR_TOKEN and DATA_DIR.`);
     const answer = tryParseJson(content) as { detail?: string } | undefined;
     if (status < 300 && (answer || status !== 200)) return answer as Answer;
     // A refusal can quote an event's data.

@@ -1,12 +1,10 @@
-import { createInterface } from 'node:readline/promises';
-import { buffer } from 'node:stream/consumers';
-import { decodeBuffer } from 'encoding-sniffer';
 import type { User } from '../../features/accounts/account/account.contract.js';
 import type { ManagedUser } from '../../features/accounts/account/storage.contract.js';
 import type { Invitation } from '../../features/accounts/sign-up/invitation.contract.js';
 import type { Admin } from './admin.js';
 import { table } from './output.js';
 import { userIdOf } from './user-id.js';
+import { readPasswords } from './passwords.js';
 
 const MIB = 2 ** 20;
 
@@ -77,36 +75,11 @@ export async function resetPassword(admin: Admin, username: string): Promise<voi
   await admin.report({ username }, [`${username} has a new password, and is logged out everywhere.`]);
 }
 
-/** Never an argument, which other users of the machine and the shell's history would see. */
 async function readPassword(): Promise<string> {
-  if (process.stdin.isTTY) return askTwice();
-  const [password = '', ...rest] = decode(await buffer(process.stdin)).split(/\r\n?|\n/);
-  if (!password || rest.some(Boolean))
-    throw new Error('Standard input must hold the password, alone on its first line.');
+  const [password = '', again = password] = await readPasswords([
+    'Password',
+    ...(process.stdin.isTTY ? ['Again'] : []),
+  ]);
+  if (again !== password) throw new Error('The two passwords differ.');
   return password;
-}
-
-function decode(bytes: Buffer): string {
-  // With no bytes to sniff, only a byte order mark counts: a password may look like a <meta charset>.
-  return decodeBuffer(bytes, { defaultEncoding: 'utf-8', maxBytes: 3 });
-}
-
-async function askTwice(): Promise<string> {
-  // With no output, nothing that is typed is shown.
-  const terminal = createInterface({ input: process.stdin, terminal: true, historySize: 0 });
-  const lines: AsyncIterator<string, undefined> = terminal[Symbol.asyncIterator]();
-  const ask = async (prompt: string): Promise<string> => {
-    process.stderr.write(prompt);
-    const { value } = await lines.next();
-    process.stderr.write('\n');
-    if (value === undefined) throw new Error('No password was given.');
-    return value;
-  };
-  try {
-    const password = await ask('Password: ');
-    if ((await ask('Again: ')) !== password) throw new Error('The two passwords differ.');
-    return password;
-  } finally {
-    terminal.close();
-  }
 }

@@ -40,6 +40,7 @@ import * as pruningQueries from './pruning/pruning.queries.js';
 import { SparedEntries } from './pruning/spared-entries.js';
 import { SparedEntriesModel } from './pruning/spared-entry.projection.js';
 import * as entryTextQueries from './entries/entry-text.queries.js';
+import * as importedCommands from './imported/imported.commands.js';
 
 @Module({
   controllers: [IconsController],
@@ -58,6 +59,7 @@ import * as entryTextQueries from './entries/entry-text.queries.js';
     IconFinder,
     IconKeys,
     Icons,
+    ...handlersIn(importedCommands),
     ...handlersIn(stateQueries),
     ...handlersIn(pastEntryQueries, iconQueries),
     HubTracker,

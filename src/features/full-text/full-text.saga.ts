@@ -44,7 +44,8 @@ export class FullTextSaga extends LogSaga<Handled> {
       if (event.type === 'FeedErased') return [new EraseFeedTasks(cause, event.data.feed)];
       if (isRemoval(event)) return [new EraseFeedTasks(cause, event.data.feed, removedBy(event))];
       if (isSourceStart(event) && event.data.processing) return [new ScrapeFirstEntries(event, event.data.processing)];
-      if (event.type !== 'EntriesBookmarked' || !event.data.saved) return [];
+      // An imported entry has its text already.
+      if (event.type !== 'EntriesBookmarked' || !event.data.saved || event.data.by) return [];
       return Object.entries(event.data.entries).flatMap(([feed, seqs]) =>
         Array.from(valuesOf(seqs), (seq) => new ScrapeSavedPage(cause, entryId(Number(feed), seq), event.data.user)),
       );

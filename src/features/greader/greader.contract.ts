@@ -6,6 +6,8 @@ import { categoryBody } from '../reading/subscriptions/subscription.contract.js'
 import { labelName } from '../reading/labels/label.contract.js';
 import { labelIn, parseItemId } from './names.js';
 
+export { feedIn, labelIn, READING_LIST, SAVED_FEED, stateId, stateIn } from './names.js';
+
 export const MAX_IDS = 200_000;
 /** Readrops asks for this many, and follows no continuation. */
 export const MAX_STREAM_ITEMS = 2500;

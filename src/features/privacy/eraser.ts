@@ -12,6 +12,7 @@ import { EraseStreams } from '../../platform/sagas/erasure.saga.js';
 import { readerStream } from '../reading/reader/reader.events.js';
 import { rulesStream } from '../rules/definitions/rule.events.js';
 import { webhookSecretStream } from '../scraping/tasks/task.events.js';
+import { importsStream } from '../imports/runs/import.events.js';
 import { sharesStream } from '../sharing/share.events.js';
 import { type StreamOwnership, StreamOwnershipModel } from './stream-ownership.projection.js';
 
@@ -25,6 +26,7 @@ export function ownStreams(user: string): string[] {
     rulesStream(user),
     privateCommentsStream(user),
     sharesStream(user),
+    importsStream(user),
     webhookSecretStream(user),
   ];
 }

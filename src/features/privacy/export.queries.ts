@@ -7,6 +7,7 @@ import { ExportCrawls } from '../crawling/requests/crawl.queries.js';
 import { ExportReading } from '../reading/export/reader-data.queries.js';
 import { ExportRules, GetUserSettings } from '../rules/definitions/rule.queries.js';
 import { ExportTasks } from '../scraping/requests/task-data.queries.js';
+import { ExportEntryKeys, ListImports } from '../imports/import.queries.js';
 import { ExportShares } from '../sharing/share.queries.js';
 import { ListApiKeys } from '../accounts/api-keys/api-key.queries.js';
 
@@ -32,9 +33,11 @@ export class ExportAccountHandler implements IQueryHandler<ExportAccount> {
       apiKeys: await this.queries.execute(new ListApiKeys(user)),
       ...(await this.queries.execute(new ExportReading(user))),
       rules: await this.queries.execute(new ExportRules(user)),
+      entryKeys: await this.queries.execute(new ExportEntryKeys(user)),
       comments: await this.queries.execute(new ExportComments(user, profile.username)),
       shares: await this.queries.execute(new ExportShares(user)),
       crawls: await this.queries.execute(new ExportCrawls(user)),
+      imports: await this.queries.execute(new ListImports(user)),
       tasks: await this.queries.execute(new ExportTasks(user)),
     };
     return Readable.from(json({ exportedAt: new Date().toISOString(), profile, settings }, lists), {

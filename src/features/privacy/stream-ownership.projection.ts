@@ -19,7 +19,7 @@ import type { CrawlErased, CrawlEvent } from '../crawling/crawl/crawl.events.js'
 import type { Recorded } from '../../platform/event-log/event.js';
 import { type FeedErased, type FeedEvent, feedStream } from '../feeds/feed/feed.events.js';
 import { ReadModel } from '../../platform/projections/read-models/read-model.js';
-import { feedsOf, type FlagEvent, type SourceAdded, type SourceRemoved } from '../reading/reader/reader.events.js';
+import { feedsOf, type MarkEvent, type SourceAdded, type SourceRemoved } from '../reading/reader/reader.events.js';
 import type { IdempotencyKeyClaimed, TaskErased, TaskEvent } from '../scraping/tasks/task.events.js';
 import type { FeedCompacted } from '../feeds/feed/pruning.events.js';
 
@@ -30,7 +30,7 @@ type Handled =
   | AccountErased
   | SourceAdded
   | SourceRemoved
-  | Extract<FlagEvent, { type: 'EntriesBookmarked' }>
+  | Extract<MarkEvent, { type: 'EntriesBookmarked' | 'EntriesStarred' | 'EntriesLabelled' }>
   | FeedCompacted
   | FeedErased
   | CommentWritten
@@ -76,6 +76,8 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     'SourceAdded',
     'SourceRemoved',
     'EntriesBookmarked',
+    'EntriesStarred',
+    'EntriesLabelled',
     'FeedCompacted',
     'FeedErased',
     'CommentWritten',
@@ -119,6 +121,8 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
       case 'SourceRemoved':
         return [feedStream(data.feed)];
       case 'EntriesBookmarked':
+      case 'EntriesStarred':
+      case 'EntriesLabelled':
         return data.saved ? feedsOf(event).map(feedStream) : [];
       case 'CommentWritten':
       case 'CommentPosted':
@@ -170,6 +174,8 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
         return become('held');
       case 'SourceRemoved':
       case 'EntriesBookmarked':
+      case 'EntriesStarred':
+      case 'EntriesLabelled':
         return become('kept');
       case 'FeedErased':
         return _id === feedStream(data.feed)

@@ -48,6 +48,8 @@ import * as ruleRunCommands from './rule-runs/rule-run.commands.js';
 import * as ruleRunQueries from './rule-runs/rule-run.queries.js';
 import { HeldEntries } from './subscriptions/held-entries.js';
 import { RuleFeedsModel } from './subscriptions/rule-feed.projection.js';
+import * as keyQueries from './importing/entry-keys.queries.js';
+import * as keepCommands from './importing/keep-entries.commands.js';
 
 @Module({
   controllers: [
@@ -85,6 +87,7 @@ import { RuleFeedsModel } from './subscriptions/rule-feed.projection.js';
     ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),
     ...handlersIn(confirmationCommands, sourceQueries, unreadQueries, entryQueries, arrivalQueries, keepingQueries),
     ...handlersIn(changesQueries, historyQueries, visibilityQueries, dataQueries),
+    ...handlersIn(keyQueries, keepCommands),
   ],
 })
 export class ReadingModule {}

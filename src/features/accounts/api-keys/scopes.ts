@@ -22,6 +22,7 @@ const ROUTES: Record<Exclude<Scope, 'all'>, Set<string>> = {
     ...TASK_READS,
     'GET /changes/stream',
     'GET /user/storage',
+    'GET /import/:id',
     'GET /labels',
     'GET /user/settings',
     // A rule itself may hold the secret address of a webhook.

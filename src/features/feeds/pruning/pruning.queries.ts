@@ -3,6 +3,7 @@ import { StreamErased, unlessErased } from '../../../platform/event-log/event-lo
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import { assertReadable, type Recorded } from '../../../platform/event-log/event.js';
 import { includes, type Ranges, subtract, union, upTo, valuesOf } from '../../../platform/primitives/ranges.js';
+import { IMPORTED_ENTRIES } from '../imported/imported-entries.js';
 import { SAVED_PAGES } from '../entries/saved-pages.js';
 import { type EntryEvent, type EntrySpared, feedStream, originalOf, sparedStream } from '../feed/feed.events.js';
 import { FeedsModel } from '../feed/feed.projection.js';
@@ -48,7 +49,7 @@ export class GetPrunesHandler implements IQueryHandler<GetPrunes> {
   }
 }
 
-/** The numbers of all feeds but those of saved pages. */
+/** The numbers of all feeds but those of saved pages and of imported entries. */
 export class ListPrunableFeeds extends Query<number[]> {}
 
 @QueryHandler(ListPrunableFeeds)
@@ -56,7 +57,10 @@ export class ListPrunableFeedsHandler implements IQueryHandler<ListPrunableFeeds
   constructor(private readonly model: FeedsModel) {}
 
   async execute(): Promise<number[]> {
-    return (await this.model.model()).distinct('_id', { url: { $ne: SAVED_PAGES }, gone: { $exists: false } });
+    return (await this.model.model()).distinct('_id', {
+      url: { $nin: [SAVED_PAGES, IMPORTED_ENTRIES] },
+      gone: { $exists: false },
+    });
   }
 }
 

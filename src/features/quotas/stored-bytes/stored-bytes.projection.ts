@@ -12,6 +12,7 @@ import { type EntriesPruned, type FeedCompacted, removedBy } from '../../feeds/f
 import { entryOfTask } from '../../full-text/full-text.contract.js';
 import type { RuleEvent } from '../../rules/definitions/rule.events.js';
 import type { TaskErased, TaskEvent } from '../../scraping/tasks/task.events.js';
+import type { ImportEnded } from '../../imports/runs/import.events.js';
 import type { ShareEvent } from '../../sharing/share.events.js';
 
 type Handled =
@@ -28,6 +29,7 @@ type Handled =
   | CommentErased
   | ShareEvent
   | Extract<RuleEvent, { type: 'RuleCreated' | 'RuleChanged' | 'RuleDeleted' }>
+  | ImportEnded
   | AccountErased;
 
 /** How many entries share a document, so that a poll is one small write however old its feed is. */
@@ -49,12 +51,13 @@ export const COUNTED_TYPES = [
   'ShareCreated',
   'RuleCreated',
   'RuleChanged',
+  'ImportEnded',
 ] as const;
 
 type CountedEvent = [revision: number, seq: number, bytes: number];
 
 interface StoredBytes {
-  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share or a rule. */
+  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share, a rule or an import. */
   _id: string;
   /** It belongs either to a feed or to a user. */
   feed?: number;
@@ -131,6 +134,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
         return data.streams;
       case 'ShareCreated':
       case 'ShareRevoked':
+      case 'ImportEnded':
         return [data.id];
       case 'RuleCreated':
       case 'RuleChanged':
@@ -183,6 +187,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'ShareCreated':
       case 'RuleCreated':
       case 'RuleChanged':
+      case 'ImportEnded':
         return { _id, user: data.user, bytes: size };
       default:
         return undefined;

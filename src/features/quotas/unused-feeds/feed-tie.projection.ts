@@ -63,6 +63,8 @@ export class FeedTiesModel extends ReadModel<FeedTie, Handled> {
     'SourceAdded',
     'SourceRemoved',
     'EntriesBookmarked',
+    'EntriesStarred',
+    'EntriesLabelled',
     ...RELEASING_TYPES,
     'CommentWritten',
     'CommentPosted',
@@ -103,9 +105,13 @@ export class FeedTiesModel extends ReadModel<FeedTie, Handled> {
       case 'FeedErased':
       case 'AccountErased':
         return [];
+      case 'EntriesBookmarked':
+      case 'EntriesStarred':
+      case 'EntriesLabelled':
+        // Saving a page and importing entries are the ways to use a feed without first subscribing to it.
+        return data.saved ? feedsOf(event).map((feed) => `${data.user}:${feed}`) : [];
       default:
-        // Saving a page is the one way to use a feed without first subscribing to it.
-        return type === 'EntriesBookmarked' && !data.saved ? [] : feedsOf(event).map((feed) => `${data.user}:${feed}`);
+        return feedsOf(event).map((feed) => `${data.user}:${feed}`);
     }
   }
 

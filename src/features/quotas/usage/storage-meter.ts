@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { isRecent } from '../../../platform/primitives/recent.js';
 import { Projector } from '../../../platform/projections/runner/projector.js';
-import { RELEASING_TYPES } from '../../reading/reader/reader.events.js';
+import { isMarkType, RELEASING_TYPES } from '../../reading/reader/reader.events.js';
 import { FeedTiesModel } from '../unused-feeds/feed-tie.projection.js';
 import { UnusedFeeds } from '../unused-feeds/unused-feeds.js';
 import { COUNTED_TYPES, StoredBytesModel } from '../stored-bytes/stored-bytes.projection.js';
@@ -14,8 +14,6 @@ const CACHED_USERS = 10_000;
 const EVERYONE = '';
 
 const COUNTED = new Set<string>(COUNTED_TYPES);
-/** These give their user a feed, with bytes that may have been written long before. */
-const ADDS_FEED = new Set(['SourceAdded', 'EntriesBookmarked']);
 const MAY_LOWER = new Set([
   ...['SourceAdded', 'SourceRemoved', ...RELEASING_TYPES],
   ...['EntriesPruned', 'FeedErased', 'TaskErased', 'CrawlErased', 'CommentErased', 'ShareRevoked', 'AccountErased'],
@@ -53,7 +51,9 @@ export class StorageMeter {
     tail.listen(({ type, data, size, unreadable }) => {
       if (COUNTED.has(type)) this.written += size;
       if (MAY_LOWER.has(type)) this.lowerings++;
-      if (ADDS_FEED.has(type) && !unreadable) this.measurements.delete((data as { user: string }).user);
+      // These give their user a feed, with bytes that may have been written long before.
+      const addsFeed = !unreadable && (type === 'SourceAdded' || (isMarkType(type) && 'saved' in (data as object)));
+      if (addsFeed) this.measurements.delete((data as { user: string }).user);
     });
   }
 

@@ -2,7 +2,7 @@ import type { QueryBus } from '@nestjs/cqrs';
 import { entryId } from '../../feeds/feed/feed.contract.js';
 import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-within.js';
 import { type UserEntry, userEntryOf } from './entry-view.js';
-import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
+import type { Subscription } from '../reader/subscription.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import { GetEntryBodiesAt } from '../../feeds/past/past-entry.queries.js';
 
@@ -11,7 +11,7 @@ const PAGE_BYTES = 32 * 1024 * 1024;
 const LOAD_AT_ONCE = 100;
 
 export interface SubscribedEntry {
-  subscribed: Pick<SubscribedFeed, 'subscription'>;
+  subscribed: { subscription: Subscription };
   seq: number;
 }
 

@@ -66,11 +66,11 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
     }
   }
 
-  /** Includes saved pages that lost their bookmark: they stay stored while the user keeps any other. */
+  /** Includes saved pages and imported entries that lost their marks: they stay stored while the user keeps any other. */
   private async *keptEntries(user: string): AsyncGenerator<object> {
     const wanted = (await this.subscribedFeeds.of(user, { withUnsubscribed: true })).flatMap((subscribed) => {
       const { subscription, timeline } = subscribed;
-      const seqs = subscription.saved ? timeline.entries : keptEntries(subscription);
+      const seqs = (subscription.saved ?? subscription.imported) ? timeline.entries : keptEntries(subscription);
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {

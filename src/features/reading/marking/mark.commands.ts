@@ -2,7 +2,7 @@ import { Command, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs
 import type { Cause } from '../../../platform/event-log/event.js';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import type { Caller } from '../../../platform/http/access.js';
-import { intersect, rangesOf, subtract, upTo } from '../../../platform/primitives/ranges.js';
+import { intersect, subtract, upTo } from '../../../platform/primitives/ranges.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
@@ -14,7 +14,7 @@ import { EntryKeeper } from '../keeping/entry-keeper.js';
 import { flagEntry, noSuchEntry } from '../reader/flag.decisions.js';
 import { feedRanges, markEntries, type Marking } from '../reader/mark.decisions.js';
 import type { MarkChanges } from '../reader/marks.js';
-import type { EntrySet, MarkOrigin } from '../reader/reader.events.js';
+import { type EntrySet, entrySetOf, type MarkOrigin } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { markedBy } from './operations.js';
 
@@ -134,10 +134,4 @@ export class MarkEntriesHandler implements ICommandHandler<MarkEntries> {
       changes,
     }));
   }
-}
-
-function entrySetOf(ids: number[]): EntrySet {
-  const byFeed = new Map<number, number[]>();
-  for (const { feed, seq } of ids.map(splitEntryId)) if (!byFeed.get(feed)?.push(seq)) byFeed.set(feed, [seq]);
-  return Object.fromEntries([...byFeed].map(([feed, seqs]) => [feed, rangesOf(seqs)]));
 }

@@ -1,5 +1,6 @@
 import type { Event, EventKinds } from '../../../platform/event-log/event.js';
-import { type Ranges, size, union } from '../../../platform/primitives/ranges.js';
+import { type Ranges, rangesOf, size, union } from '../../../platform/primitives/ranges.js';
+import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { FLAG_EVENT_TYPES, type FlagEventType, FLAGS, KEEPING_FLAGS } from './flags.js';
 
 /** Sequences by feed number. */
@@ -53,7 +54,7 @@ export interface MarkData {
   /** The revision at which the undone operation began. */
   undoes?: number;
   by?: MarkOrigin;
-  /** The entries are pages that the user saved, and has from now on. */
+  /** The entries are pages that the user saved or, by an import, entries that they brought. They have them from now on. */
   saved?: true;
 }
 
@@ -135,6 +136,12 @@ export function isMarkType(type: string): type is MarkEvent['type'] {
 
 export function isMarkEvent(event: Event): event is MarkEvent {
   return isMarkType(event.type);
+}
+
+export function entrySetOf(ids: number[]): EntrySet {
+  const byFeed = new Map<number, number[]>();
+  for (const { feed, seq } of ids.map(splitEntryId)) if (!byFeed.get(feed)?.push(seq)) byFeed.set(feed, [seq]);
+  return Object.fromEntries([...byFeed].map(([feed, seqs]) => [feed, rangesOf(seqs)]));
 }
 
 export function unionOfEntries(sets: readonly EntrySet[]): EntrySet {

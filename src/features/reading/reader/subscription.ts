@@ -2,7 +2,13 @@ import { SEQUENCES } from '../../feeds/feed/feed.contract.js';
 import { includes, intersect, type Ranges, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
 import { FLAG_NAMES, FLAGS, type Flags, mapFlags } from './flags.js';
 import { EMPTY_SETS, havingMark, keptEntries, markValueOf, type Sets, withMark } from './marks.js';
-import { isSourceStart, type SourceOptions, type SourceStart, type SubscriptionEvent } from './reader.events.js';
+import {
+  isSourceStart,
+  type MarkData,
+  type SourceOptions,
+  type SourceStart,
+  type SubscriptionEvent,
+} from './reader.events.js';
 
 /**
  * One user's state in one feed, as sets of sequences. While the user subscribes, `visible` and `sets.unread` extend past
@@ -18,6 +24,8 @@ export interface Subscription extends SourceOptions {
   pendingUrl?: string;
   /** The feed is that of the user's saved pages. */
   saved?: true;
+  /** The feed is that of the entries which the user imported, and which no feed offers. */
+  imported?: true;
   /** The entries that the user has. */
   visible: Ranges;
   /** Named subsets of `visible`. */
@@ -40,12 +48,17 @@ export function evolveSubscription(
   // Saved pages have no source, so they stay as a former source's entries do: while a mark keeps them.
   if ('saved' in event.data) {
     const entries = withNewEntries(before, event.data.entries[feed] ?? []);
-    before = { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, ...entries };
+    before = { feed, ...NO_SOURCE, fetchRevision: 0, ...kindOfOwnFeed(event.data), ...entries };
   }
   if (!before) return undefined;
   // With a spread, V8 would give each copy its own hidden class, which slows every loop over subscriptions.
   const after = Object.assign({}, before, changedFields(before, event));
   return withoutReleased(after, 'entries' in event.data ? (event.data.entries[feed] ?? []) : after.visible);
+}
+
+/** For an event that gives the user entries of their own. */
+export function kindOfOwnFeed({ by }: MarkData): Pick<Subscription, 'saved' | 'imported'> {
+  return by && 'import' in by ? { imported: true } : { saved: true };
 }
 
 /** With no source, drops those of the `touched` entries that no mark keeps. Gives undefined if no entry is left. */

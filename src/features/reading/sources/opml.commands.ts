@@ -1,8 +1,13 @@
-import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { RegisterFeeds } from '../../feeds/registry/feed.commands.js';
-import { type FeedAddress, parseFeedAddress, sourceKey } from '../../feeds/feed/feed.contract.js';
+import {
+  type CredentialChanges,
+  type FeedAddress,
+  mergeCredentials,
+  parseFeedAddress,
+  sourceKey,
+} from '../../feeds/feed/feed.contract.js';
 import type { Caller } from '../../../platform/http/access.js';
-import { type RateLimit, RateLimits } from '../../../platform/http/rate-limits.js';
 import { randomId } from '../../../platform/primitives/ids.js';
 import { STAGE_NAMES, stageName } from '../../scraping/tasks/task.contract.js';
 import { checkFullTextRoom, checkRoom, importSources, processingAfter } from '../reader/subscription.decisions.js';
@@ -12,15 +17,15 @@ import type { ImportResult } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
 import { decideWithAddresses } from './subscribing.js';
-import { type Opml, ReadOpml } from '../../feeds/opml/opml.queries.js';
-import { RequireRoom } from '../../accounts/account/storage.commands.js';
+import type { Opml } from '../../feeds/opml/opml.queries.js';
 
-const IMPORTS: RateLimit = { what: 'OPML imports', perMinute: 20 };
 export const SUBSCRIBED = 'You already subscribe to this feed.';
+export const REPEATED = 'The file lists this feed more than once.';
 const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.`;
 
 type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
 
+/** The imports feature handles it, since a file's settings may become rules. */
 export class ImportOpml extends Command<ImportResult> {
   constructor(
     readonly caller: Caller,
@@ -30,21 +35,8 @@ export class ImportOpml extends Command<ImportResult> {
   }
 }
 
-@CommandHandler(ImportOpml)
-export class ImportOpmlHandler implements ICommandHandler<ImportOpml> {
-  constructor(
-    private readonly commands: CommandBus,
-    private readonly queries: QueryBus,
-    private readonly limits: RateLimits,
-  ) {}
-
-  async execute({ caller, file }: ImportOpml): Promise<ImportResult> {
-    await this.commands.execute(new RequireRoom([caller.actor]));
-    await this.limits.take(IMPORTS, caller.actor);
-    const opml = await this.queries.execute(new ReadOpml(caller.actor, file));
-    const { added, skipped } = await this.commands.execute(new ImportSources(caller, opml));
-    return { added, skipped };
-  }
+export interface SourceList extends Omit<Opml, 'feeds'> {
+  feeds: (Opml['feeds'][number] & { headers?: Pick<CredentialChanges, 'userAgent' | 'cookie'> })[];
 }
 
 export interface ImportedSources extends ImportResult {
@@ -56,7 +48,7 @@ export interface ImportedSources extends ImportResult {
 export class ImportSources extends Command<ImportedSources> {
   constructor(
     readonly caller: Caller,
-    readonly list: Opml,
+    readonly list: SourceList,
   ) {
     super();
   }
@@ -129,12 +121,16 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
   }
 }
 
-function newRows({ feeds, skipped }: Opml, subscribed: string[]): { rows: Row[]; skipped: ImportResult['skipped'] } {
+function newRows(
+  { feeds, skipped }: SourceList,
+  subscribed: string[],
+): { rows: Row[]; skipped: ImportResult['skipped'] } {
   const reasons = new Map(subscribed.map((url) => [url, SUBSCRIBED]));
   const result = { rows: [] as Row[], skipped: [...skipped] };
   for (const feed of feeds) {
-    const address = parseFeedAddress(feed.url);
-    if ('invalid' in address) throw new Error('The OPML reader let an invalid address through.');
+    const typed = parseFeedAddress(feed.url);
+    if ('invalid' in typed) throw new Error('An invalid address was let through to the import.');
+    const address = { ...typed, credentials: mergeCredentials(typed.credentials, feed.headers ?? null) };
     const { stages, watch } = feed;
     if (stages?.some((stage) => !stageName.safeParse(stage).success)) {
       result.skipped.push({ url: address.url, reason: UNKNOWN_STAGE });
@@ -149,7 +145,7 @@ function newRows({ feeds, skipped }: Opml, subscribed: string[]): { rows: Row[];
         address: { ...address, watch },
         processing: stages ? processingAfter([], { stages }) : null,
       });
-    reasons.set(key, reason ?? 'The file lists this feed more than once.');
+    reasons.set(key, reason ?? REPEATED);
   }
   return result;
 }

@@ -12,7 +12,7 @@ import {
 } from '../../../platform/primitives/ranges.js';
 import { EMPTY_SETS, keptEntries, labelSetsIn, markValueOf, type Sets, withMark } from '../reader/marks.js';
 import { isMarkEvent, isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
-import { evolveSubscription, NO_SOURCE, type Subscription } from '../reader/subscription.js';
+import { evolveSubscription, kindOfOwnFeed, NO_SOURCE, type Subscription } from '../reader/subscription.js';
 
 export const BLOCK_SEQUENCES = 1024;
 
@@ -35,7 +35,7 @@ export function changesHeader(event: SubscriptionEvent): boolean {
 }
 
 export function evolveHeader(before: Header | undefined, event: SubscriptionEvent, feed: number): Header | undefined {
-  if ('saved' in event.data) return { feed, ...NO_SOURCE, fetchRevision: 0, saved: true, visible: [] };
+  if ('saved' in event.data) return { feed, ...NO_SOURCE, fetchRevision: 0, ...kindOfOwnFeed(event.data), visible: [] };
   if (event.type === 'SourceRemoved') return before && { ...before, ...NO_SOURCE, visible: [] };
   const after: (Header & { sets?: Sets }) | undefined = evolveSubscription(
     before && { ...before, sets: EMPTY_SETS },

@@ -60,6 +60,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     addedAt: Number,
     addedTime: Number,
     saved: Boolean,
+    imported: Boolean,
     visible: [[Number]],
     formerNames: Object,
     block: Number,
