@@ -46,7 +46,8 @@ export const OPINION_WORDS: [rating: number, words: string][] = [
     satisfactory sensible sharp simple simplify sincere skilled smooth smoothly solid sophisticated spacious speedy
     stable steady straightforward streamline subtle succeed suitable surpass sustainable swift talent thorough tidy
     timely transparent unify unique upgrade valid viable vital warmth watchable wholesome wisely workable
-    ceasefire cured reopens truce unbeaten undefeated beat_expectations beats_expectations`,
+    ceasefire cured reopens truce unbeaten undefeated beat_expectations beats_expectations beat_estimates
+    beats_estimates beat_forecasts beats_forecasts beat_earnings beats_earnings`,
   ],
   [
     0,

@@ -15,14 +15,14 @@ const DIRECTIONS = rated([
     1.8,
     `rise rises rose risen rising climb climbs climbed climbing grow grows grew grown growing increase increases
     increased increasing gain gains gained rally rallies rallied rebound rebounds rebounded boost boosts boosted raise
-    raises raised hike hikes hiked widen widens widened mount mounts mounting higher up`,
+    raises raised hike hikes hiked widen widens widened mount mounts mounting accelerates accelerated expands expanded higher up high highs`,
   ],
   [
     -1.8,
     `fall falls fell fallen falling drop drops dropped dropping decline declines declined declining decrease decreases
     decreased slip slips slipped slide slides slid dip dips dipped shrink shrinks shrank shrinking slow slows slowed
     slowing stall stalls stalled ease eases eased easing narrows narrowed cut cuts cutting reduce reduces reduced
-    reducing reduction shed sheds lowers lowered lower fewer down`,
+    reducing reduction shed sheds lowers lowered cools cooled contracts contracted weakens weakened lower fewer down low lows`,
   ],
   [
     -2.5,
@@ -39,7 +39,7 @@ const QUANTITIES = rated([
     `sales revenue revenues profit profits earnings income incomes wages salaries jobs job employment hiring growth gdp
     economy output production productivity exports orders demand investment shares stocks stock markets dividend
     confidence attendance enrollment enrolment tourism bookings subscribers ratings scores survival expectancy literacy
-    harvest funding donations savings forecast outlook`,
+    harvest funding donations savings forecast outlook dow nasdaq ftse nikkei dax bitcoin`,
   ],
   [
     -1,
@@ -52,19 +52,30 @@ const QUANTITIES = rated([
 ]);
 
 const SECURITY = /^(?:share|stock)$/;
-/** "Up" and "down" are also parts of verbs, so they count only with an amount, as in "down 5 percent". */
-const NEEDS_AMOUNT = /^(?:up|down)$/;
+/** These have other meanings too, so they count only with an amount, as in "down 5 percent". */
+const NEEDS_AMOUNT = /^(?:up|down|contracts|contracted)$/;
 const AMOUNT = /^(?:\d|by$|from$|sharply$|slightly$)/;
+/** These count only as a record, as in "an all-time high" and "a ten-year low". */
+const NEEDS_SPAN = /^(?:high|low)s?$/;
+const SPAN = /^(?:record|new|historic|time|decade|year|month|week)$/;
 const ENDS_SEARCH = /^(?:[,;:.!?()—]|but|as|while|after|despite|because)$/;
 /** What changes is mostly the subject, and may stand further off than an object does. */
 const OFFSETS = [1, -1, -2, 2, -3, 3, -4, -5, -6];
 
+/** How far up or down the word at `at` says that something goes. */
+function directionAt(tokens: string[], at: number): number | undefined {
+  const token = tokens[at] ?? '';
+  const direction = DIRECTIONS.get(token);
+  if (!direction || (NEEDS_AMOUNT.test(token) && !AMOUNT.test(tokens[at + 1] ?? ''))) return undefined;
+  return NEEDS_SPAN.test(token) && !SPAN.test(tokens[at - 1] ?? '') ? undefined : direction;
+}
+
 /** Ratings for the words of a sentence that report a change, by index. They replace those of the lexicon. */
 export function rateTrends(tokens: string[]): Map<number, number> | undefined {
   let ratings: Map<number, number> | undefined;
-  for (const [at, token] of tokens.entries()) {
-    const direction = DIRECTIONS.get(token);
-    if (!direction || (NEEDS_AMOUNT.test(token) && !AMOUNT.test(tokens[at + 1] ?? ''))) continue;
+  for (const at of tokens.keys()) {
+    const direction = directionAt(tokens, at);
+    if (!direction) continue;
     const subject = OFFSETS.map((offset) => at + offset).find(
       (index) =>
         QUANTITIES.has(tokens[index] ?? '') &&
