@@ -34,6 +34,10 @@ it.each([
   ['<p>Page generated at 2026-03-12T10:26:00.123Z</p>', '<p>Page generated at 2026-03-12T10:41:00.456Z</p>'],
   ['<p>Wednesday, 11 March 2026</p>', '<p>Thursday, 12 March 2026</p>'],
   ['<p>Posted 59 minutes ago, 1,204 views</p>', '<p>Posted an hour ago, 1,310 views</p>'],
+  ['<p>Stand: 12.03.2026, 10:26 Uhr</p>', '<p>Stand: 12.03.2026, 10:41 Uhr</p>'],
+  ['<p>Mis à jour le 12/03/2026 à 10:26</p>', '<p>Mis à jour le 12/03/2026 à 10:41</p>'],
+  ['<p>Publicado hace 5 minutos</p>', '<p>Publicado hace 2 horas</p>'],
+  ['<p>Aktualisiert vor 5 Minuten</p>', '<p>Aktualisiert vor 20 Minuten</p>'],
   ['<p>The sale ends in 3h 20m</p>', '<p>The sale ends in 3h 5m</p>'],
   ['<p><a href="/a?session=1">Manual</a></p>', '<p>\n<a class="new" href="/a?session=2">Manual</a></p>'],
 ])('sees no change from %s to %s', (before, after) => {
@@ -43,13 +47,14 @@ it.each([
 
 it.each([
   ['<p>Price: $19.99</p>', '<p>Price: $17.49</p>', '$19.99 → $17.49'],
-  ['<p>$19.99, as of 10:26</p>', '<p>$17.49, as of 10:26</p>', '$19.99, → $17.49,'],
-  ['<p>We open at 9:00.</p>', '<p>We open at 10:00.</p>', '9:00. → 10:00.'],
+  ['<p>$19.99, as of 10:26</p>', '<p>$17.49, as of 10:26</p>', '$19.99 → $17.49'],
+  ['<p>We open at 9:00.</p>', '<p>We open at 10:00.</p>', '9:00 → 10:00'],
+  ['<p>Wir öffnen um 9:00 Uhr</p>', '<p>Wir öffnen um 10:00 Uhr</p>', '9:00 → 10:00'],
   ['<p>4 June 2026</p>', '<p>5 June 2026</p>', '4 → 5'],
   ['<p>Only 3 left</p>', '<p>Only 2 left</p>', '3 → 2'],
   ['', '<p>Now in red.</p>', 'added “Now in red.”'],
   ['<p>Now in red.</p>', '', 'removed “Now in red.”'],
-  ['<p>Red is in stock, for $5</p>', '<p>Red has sold out, for $6</p>', 'is in stock, → has sold out,, and 1 more'],
+  ['<p>Red is in stock, for $5</p>', '<p>Red has sold out, for $6</p>', 'is in stock → has sold out, and 1 more'],
 ])('sees the change from %s to %s', (before, after, summary) => {
   expect(change(page(before), page(after)).title).toBe(`Kettle: ${summary}`);
 });

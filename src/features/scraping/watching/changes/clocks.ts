@@ -11,16 +11,22 @@ const DATE = `${WEEKDAY}?(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[./]\\d\\d?[./]\\d{2,4}|
 const ZONE = '(?: ?[ap]\\.?m\\b\\.?)?(?: ?(?:z|utc|gmt|bst|[cemp][sde]?s?t)\\b)?(?: ?[+-]\\d\\d:?\\d\\d)?';
 const TIME = `\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?${ZONE}`;
 const EXACT_TIME = `\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d+)?${ZONE}`;
-const THEN = '(?:t|,? (?:at |[-–|·] )?)';
+const THEN = '(?:t|,? (?:(?:at|um|à|às|a las|alle|[-–|·]) )?)';
 const MOMENT = `(?:${DATE}(?:${THEN}${TIME})?|${WEEKDAY}?${TIME}(?:,? (?:on )?${DATE})?)`;
 const CUE =
   "updated?|modified|generated|rendered|refreshed|retrieved|checked|served|as of|now|today(?: is)?|it(?: is|['’]s)|(?:current|local|server) (?:time|date)|the time is|clock";
+/** "Updated" in German, French, Spanish, Portuguese and Italian. */
+const FOREIGN_CUE = 'stand(?=:)|aktualisiert|mise? à jour|ac?tualizad[oa]|actualización|aggiornat[oa]';
+const FOREIGN_AGO =
+  '(?:vor|il y a|hace|há) \\d{1,4} (?:se[ckg]|min|st(?:d|unde)|heure|hora|tag|jour|d[ií]a)[a-z]{0,6}|\\d{1,4} (?:second|minut|or|giorn)[aeio] fa';
 const UNIT = '(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|week|month|year)s?';
 const COUNT = '\\d[\\d.,]{0,12}[km]?';
 
 const CLOCKS = new RegExp(
   [
     `\\b(?:${CUE})(?: is| on| at)?[:,]? ${MOMENT}`,
+    `\\b(?:${FOREIGN_CUE})(?: ?:)? (?:(?:am|um|le|à|el|a las|em|às|il|alle) )?${MOMENT}`,
+    `\\b(?:${FOREIGN_AGO})\\b`,
     `(?:${DATE}${THEN})?(?<![\\d:])${EXACT_TIME}`,
     `\\b(?:(?:about |over |less than )?(?:\\d{1,4}|an?|one|a few) ?(?:${UNIT}|[smhdw])|moments?) ago\\b|\\bjust now\\b|(?<=(?:updated|posted|published):? )(?:yesterday|today)\\b`,
     '\\b(?:\\d{1,3} ?d )?\\d\\d? ?h \\d\\d? ?m(?: \\d\\d? ?s)?(?= left| remaining)|(?<=ends in:? )(?:\\d{1,3} ?[a-z]{1,7},? ?){1,4}',

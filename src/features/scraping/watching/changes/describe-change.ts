@@ -110,13 +110,21 @@ function diffHtml(diff: Diff): string {
   return `<p>${pieces.join('')}</p>`;
 }
 
+/** Leaves out a mark that ends both texts, as the full stop does in "$20." and "$18.". */
+function replacement(before: string, after: string): string {
+  const endsAlike = /[.,;:!?]$/.test(before) && before.at(-1) === after.at(-1);
+  return (endsAlike ? [before.slice(0, -1), after.slice(0, -1)] : [before, after]).join(' → ');
+}
+
 function summaryOf(diffs: Diff[]): string {
   const edits = diffs.flatMap((diff) =>
     diff.flatMap(({ op, text }, at) => {
       const [short, next] = [shortened(text, LONGEST_SUMMARY_PART), diff[at + 1]];
       if (op === 'added') return diff[at - 1]?.op === 'removed' ? [] : `added “${short}”`;
       if (op === 'same') return [];
-      return next?.op === 'added' ? `${short} → ${shortened(next.text, LONGEST_SUMMARY_PART)}` : `removed “${short}”`;
+      return next?.op === 'added'
+        ? replacement(short, shortened(next.text, LONGEST_SUMMARY_PART))
+        : `removed “${short}”`;
     }),
   );
   const [first = 'its layout changed', ...others] = new Set(edits);
