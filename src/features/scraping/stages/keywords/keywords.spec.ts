@@ -105,6 +105,17 @@ it.each([
   expect(await phrasesOf(text, 'en')).toContain(name);
 });
 
+it.each([
+  ['The report claims the bridge is safe.', 'report claims'],
+  ['It seems that Acme plans to sell the bridge.', 'acme plans'],
+  ['Most customers praise the bridge.', 'customers praise'],
+  ['The bridge has features like lighting.', 'like'],
+])('joins no verb or preposition to a noun in "%s"', async (text, unwanted) => {
+  const phrases = await phrasesOf(text, 'en');
+  expect(phrases).toContain('bridge');
+  expect(phrases.join()).not.toContain(unwanted);
+});
+
 it('gives one phrase for a series that differs only in its numbers', async () => {
   const rows = ['2nd', 'third', 'seventh', '7th', '11th'].map(
     (nth) => `<li>Qualified in the spring (${nth} appearance)</li>`,

@@ -5,6 +5,7 @@ import { findNames } from './names.js';
 import { withNounsRetagged } from './nouns.js';
 import { inSentenceCase } from './sentence-case.js';
 import { tagEnglish, type Token } from './tagger.js';
+import { withVerbsRetagged } from './verbs.js';
 import { wholeWords } from './whole-words.js';
 
 const LONGEST_PHRASE = 4;
@@ -34,7 +35,7 @@ export function englishFinder(): PhraseFinder {
   return {
     stemsOf: (line) => (line.toLowerCase().match(WORD) ?? []).filter((word) => !JOINS_NAME.test(word)).map(stemOf),
     find(text) {
-      const tokens = withNounsRetagged(wholeWords(tagEnglish(inSentenceCase(text))));
+      const tokens = withVerbsRetagged(withNounsRetagged(wholeWords(tagEnglish(inSentenceCase(text)))));
       const titleLength = text.startsWith('\n') ? 0 : tokens.findIndex((token) => token.text.includes('\n'));
       const runs = runsOf(tokens, stemOf);
       const [words, candidates]: [Word[], Candidate[]] = [[], []];

@@ -6,7 +6,7 @@ const GENERIC_WORDS = wordsOf(
   july august september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight year
   years month months week weeks days hours minutes percent cent million billion dozens hundreds thousands millions
   lot lots thing things way ways kind example examples recent previous certain various different likely own able
-  a.m p.m e.g i.e etc vs tsp tbsp`,
+  also here sku a.m p.m e.g i.e etc vs tsp tbsp`,
 );
 
 export const isGeneric = (word: string): boolean => GENERIC_WORDS.has(word.endsWith('.') ? word.slice(0, -1) : word);
@@ -24,7 +24,8 @@ export const WEAK_NOUNS = wordsOf(
   `people person man men woman women time times day end part parts number numbers case cases fact point points place
   use type types option options step steps tip tips result results reason reasons issue issues problem problems
   question questions information details summary overview introduction conclusion note notes page section article
-  post posts thanks bit one ones need needs list officials`,
+  post posts thanks bit one ones need needs list officials
+  description available`,
 );
 
 /** Offices that are written before a person's name, and are no part of it. */
