@@ -152,6 +152,9 @@ it('tells no hub of a private feed', async () => {
   for (const options of [{ username: 'me', password: 'mine' }, { cookie: 'a=1' }, { userAgent: 'Mine/1' }])
     await subscriber(hub.feed(posts(1, 1)).url, options);
   await subscriber(hub.feed(posts(1, 1), '/members?token=mine').url);
+  const watched = hub.feed(posts(1, 1));
+  Object.assign(watched, { body: '<p>A page.</p>' }).headers['content-type'] = 'text/html';
+  await subscriber(watched.url, { kind: 'page' });
   // Requests to one hub are made in the order in which their feeds were added.
   const { url } = hub.feed(posts(1, 1));
   await subscriber(url);

@@ -11,7 +11,7 @@ import { sha256 } from '../../../platform/primitives/ids.js';
 import { TooMany, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { OutboundResponse, ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
-import type { PollResult } from '../feed/feed.contract.js';
+import { isPrivate, type PollResult } from '../feed/feed.contract.js';
 import { type FeedEvent, feedStream } from '../feed/feed.events.js';
 import {
   type Feed,
@@ -136,7 +136,7 @@ export class Poller {
       if (discovered > 0 || !next.changedAt) next.changedAt = state.fetchedAt;
       if (!addressLost && (!move || triesOldAddress)) next.confirmedAt = next.oldAddressTriedAt = state.fetchedAt;
       // A hub must never learn of a private feed.
-      if (response.status !== 304) next.hub = credentials ? null : discoverHub(url, response, next.hubLinks);
+      if (response.status !== 304) next.hub = isPrivate(feed) ? null : discoverHub(url, response, next.hubLinks);
       next.icon = await this.icons.queueIfDue(poll.feed, next.icon, !poll.background);
       return {
         outcome: events.some(({ type }) => type === 'FeedFetched') ? 'changed' : 'unchanged',
