@@ -194,6 +194,8 @@ const { TEST_HUB_URL } = process.env;
     await until(async () => (await hoursToNextPoll()) === 6);
     const listener = await listen(user);
     feed.publish(posts(2, 2));
+    // Flask-WebSub copies the feed's headers into a delivery, where `Transfer-Encoding` would make it malformed.
+    feed.headers['content-length'] = String(Buffer.byteLength(feed.body));
     // A hub stores a subscription only after it has been verified, so the first notice may come too soon.
     await until(async () => {
       const body = new URLSearchParams({ 'hub.mode': 'publish', 'hub.topic': feed.url, 'hub.url': feed.url });

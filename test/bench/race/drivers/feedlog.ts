@@ -55,6 +55,7 @@ export class FeedlogDriver implements Driver {
     dir: string,
     readonly api: Api,
     private readonly options: Pick<Options, 'eventstore' | 'nodeFlags' | 'patienceMs'>,
+    settings: Record<string, string> = {},
   ) {
     this.dataDir = join(dir, 'data');
     this.server = new ServerProcess(dir, 'feedlog');
@@ -63,7 +64,7 @@ export class FeedlogDriver implements Driver {
       EVENTSTORE_URL: options.eventstore,
       EVENTSTORE_NAMESPACE: `race_${randomBytes(8).toString('hex')}`,
     };
-    this.env = { PATH, HOME, MONGOD_BIN, PORT: String(api.port), DATA_DIR: this.dataDir, ...SETTINGS, ...log };
+    this.env = { PATH, HOME, MONGOD_BIN, PORT: String(api.port), DATA_DIR: this.dataDir, ...SETTINGS, ...log, ...settings };
   }
 
   get pids() {
