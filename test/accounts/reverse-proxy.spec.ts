@@ -11,7 +11,6 @@ import { freePort } from '../support/databases/mongod.js';
 import { until } from '../support/until.js';
 import { startNginx } from '../support/clients/nginx.js';
 
-// The tests reach a server at its PUBLIC_URL, so this one is its own address.
 const PORT = String(await freePort());
 const PUBLIC_URL = `http://127.0.0.1:${PORT}`;
 const feedlog = Feedlog.forTests({ REGISTRATION: '', TRUST_PROXY: '127.0.0.1', PORT, PUBLIC_URL });

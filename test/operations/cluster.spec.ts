@@ -5,10 +5,11 @@ import { describeWithEventStore, newLogSettings } from '../support/databases/eve
 import { Feedlog, type User } from '../support/feedlog.js';
 import { Load } from '../support/generators/load.js';
 import { afterTest } from '../support/databases/logs.js';
-import { Mongod } from '../support/databases/mongod.js';
+import { freePort, Mongod } from '../support/databases/mongod.js';
 import { listen } from '../support/clients/change-listener.js';
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
-import { opml, outline, posts, Publisher } from '../support/publisher.js';
+import { Hub } from '../support/hub.js';
+import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
 import { ended, eventTypes, gated, receiver, scrape } from '../support/scraping.js';
 import { crawled, crawlEnded, endless, redirect, Site, stallCrawl } from '../support/site.js';
 import { until } from '../support/until.js';
@@ -36,6 +37,8 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
 
   beforeAll(async () => {
     shared.MONGODB_URI = (await mongod.start()).uri();
+    for (const node of [both, api, worker]) node.settings.PORT = String(await freePort());
+    shared.PUBLIC_URL = `http://127.0.0.1:${api.settings.PORT}`;
     for (const node of [both, api, worker]) Object.assign(node.settings, shared);
     await Promise.all([both.start(), api.start()]);
     await worker.start();
@@ -66,6 +69,33 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     const body = { url: publisher.page('<p>A few words').url, stages: [] };
     const task = await (await api.user()).ok('POST', '/scrape', body, { prefer: 'wait=60' });
     expect(task).toMatchObject({ status: 'completed', data: { content: { text: 'A few words' } } });
+  });
+
+  it("subscribe at a hub once, and pass its push on one node to another's listener", async () => {
+    const [user, hub] = [await both.user('pushed'), new Hub(publisher)];
+    const feed = hub.feed(posts(1, 1));
+    const source = await user.ok('POST', '/source', { url: feed.url });
+    const request = await hub.next();
+    expect(await request.verify()).toBe('echoed');
+    const listener = await listen(user);
+    await listener.hears(() => request.deliver(rss(posts(2, 2))));
+    expect([(await user.list('/userfeeds')).length, feed.requests.length, hub.requests]).toEqual([2, 1, []]);
+    listener.close();
+    await on(api, user).ok('PUT', `/source/${source.id}`, { paused: true });
+    expect(await (await hub.next()).verify({ 'hub.mode': 'unsubscribe' })).toBe('echoed');
+  });
+
+  it("obey a source's controls that were set on another node", async () => {
+    const user = await both.user('controlling');
+    const [old, moved] = [publisher.feed(posts(1, 2)), publisher.feed(posts(2, 3))];
+    const path = `/source/${(await user.ok('POST', '/source', { url: old.url })).id}`;
+    await on(api, user).ok('PUT', path, { url: moved.url, cookie: 'a=1', userAgent: 'Mine/1' });
+    moved.publish(posts(2, 4));
+    await user.ok('POST', `${path}/refresh`);
+    expect(moved.requests.at(-1)).toMatchObject({ cookie: 'a=1', 'user-agent': 'Mine/1' });
+    expect(await user.list('/userfeeds')).toHaveLength(4);
+    await on(api, user).ok('PUT', path, { paused: true });
+    expect((await user.send('POST', `${path}/refresh`)).status).toBe(409);
   });
 
   it('show a write on one node in the next read on another', async () => {

@@ -1,5 +1,5 @@
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
-import { Feedlog, type User } from '../support/feedlog.js';
+import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { type Item, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
@@ -234,6 +234,24 @@ describe('a new address', () => {
       '2,1',
     ]);
   });
+});
+
+it('exports the controls but for the cookie, keeps them through a rebuild, and erases them with the account', async () => {
+  const [old, moved] = [publisher.feed(posts(1, 2)), publisher.feed(posts(2, 3))];
+  const mine = await subscriber(old.url, { cookie: 'old=erasable', userAgent: 'Erasable/1' });
+  await mine.change({ url: moved.url, cookie: 'new=erasable' });
+  const controls = { url: moved.url, paused: true, pollMinutes: 90, userAgent: 'Erasable/1' };
+  const before = await mine.change({ paused: true, pollMinutes: 90 });
+  expect((await mine.user.ok('GET', '/user/export')).sources).toMatchObject([controls]);
+
+  expect(await feedlog.command('projections', 'rebuild', 'subscriptions', 'feeds')).toMatchObject({ code: 0 });
+  expect(await mine.user.ok('GET', mine.path)).toEqual(before);
+  expect([await mine.titles(), old.requests.length, moved.requests.length]).toEqual(['3,2,1', 1, 1]);
+
+  const isInLog = async () => /=erasable|Erasable\/1/.test(await feedlog.logText());
+  expect(await isInLog()).toBe(true);
+  await mine.user.ok('DELETE', '/user', { password: PASSWORD });
+  await until(async () => !(await isInLog()));
 });
 
 it('leaves read models that a replay of the log gives again', async () => {

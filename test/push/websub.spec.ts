@@ -80,6 +80,7 @@ it("acknowledges and ignores a delivery with no signature, a wrong one or anothe
   ];
   expect(await Promise.all(forged.map((signature) => request.deliver(body, signature)))).toEqual(forged.map(() => 202));
   expect([await titles(), feed.requests.length]).toEqual(['2,1', 1]);
+  expect((await feedlog.operator.get('/metrics')).text).toContain('websub_deliveries_total{outcome="ignored"} 5');
 });
 
 it("follows a feed's redirect to its own topic and a hub's 307 and 308, and can be verified before the hub answers", async () => {
@@ -147,10 +148,12 @@ it('moves to the hub that a feed names next, and unsubscribes when the last user
   expect(await (await next.next()).verify({ 'hub.mode': 'subscribe' })).toBe('echoed');
 });
 
-it('tells no hub of a private feed', async () => {
+it('tells no hub of a private feed or a watched page', async () => {
   const hub = new Hub(publisher);
   for (const options of [{ username: 'me', password: 'mine' }, { cookie: 'a=1' }, { userAgent: 'Mine/1' }])
     await subscriber(hub.feed(posts(1, 1)).url, options);
+  const page = Object.assign(hub.feed([]), { body: '<html><body><a href="/news">Some news</a></body></html>' });
+  await subscriber(page.url, { kind: 'links', selector: 'a' });
   await subscriber(hub.feed(posts(1, 1), '/members?token=mine').url);
   const watched = hub.feed(posts(1, 1));
   Object.assign(watched, { body: '<p>A page.</p>' }).headers['content-type'] = 'text/html';
@@ -166,6 +169,14 @@ it("ends a subscription with its only user's account", async () => {
   await user.ok('DELETE', '/user', { password: PASSWORD });
   await until(async () => (await request.deliver(rss(posts(3, 3)))) === 410);
   await until(async () => (await request.verify({ 'hub.mode': 'denied' })) === 404);
+});
+
+it('asks no hub or publisher again in a rebuild', async () => {
+  const { hub, feed, request, titles } = await subscribed();
+  await request.deliver(rss(posts(3, 3)));
+  expect(await feedlog.command('projections', 'rebuild')).toMatchObject({ code: 0 });
+  await request.deliver(rss(posts(4, 4)));
+  expect([await titles(), hub.requests, feed.requests.length]).toEqual(['4,3,2,1', [], 1]);
 });
 
 it('makes the same subscription again after the loss of MongoDB, and keeps its secret out of the logs', async () => {

@@ -74,7 +74,12 @@ export class Feedlog {
     this.process = spawn(process.execPath, [MAIN, 'serve', ...flags], { env: this.environment, cwd: this.dataDir });
     for (const stream of [this.process.stdout, this.process.stderr])
       stream!.on('data', (chunk) => (this.output += chunk));
-    return this.until(() => (this.url = / at (http:\/\/[\d.]+:\d+)/.exec(this.output)?.[1] ?? ''));
+    return this.until(() => {
+      const announced = / at (http:\/\/[\d.]+:\d+)/.exec(this.output)?.[1] ?? '';
+      // A server announces its PUBLIC_URL, which may be another node's address.
+      const { PUBLIC_URL, PORT } = this.settings;
+      return (this.url = announced && PUBLIC_URL && PORT ? `http://127.0.0.1:${PORT}` : announced);
+    });
   }
 
   /** Starts `feedlog` with this server's settings. */

@@ -6,6 +6,7 @@ import type { Cause } from '../../platform/event-log/event.js';
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Gone, NotFound, Unprocessable } from '../../platform/primitives/problems.js';
 import { logger } from '../../platform/telemetry/logger.js';
+import { hubDeliveries } from '../../platform/telemetry/metrics.js';
 import { OverQuota } from '../accounts/account/storage.contract.js';
 import { RelyOnHub } from '../feeds/polling/hubs/hub.commands.js';
 import { IngestDocument } from '../feeds/polling/ingest.commands.js';
@@ -91,17 +92,22 @@ export class ReceiveDeliveryHandler implements ICommandHandler<ReceiveDelivery> 
     private readonly limits: RateLimits,
   ) {}
 
-  async execute({ cause, key, delivery }: ReceiveDelivery): Promise<void> {
+  async execute(command: ReceiveDelivery): Promise<void> {
+    hubDeliveries.inc({ outcome: await this.receive(command) });
+  }
+
+  private async receive({ cause, key, delivery }: ReceiveDelivery): Promise<'stored' | 'polled' | 'ignored'> {
     const id = this.callbacks.idIn(key);
     if (!id) throw new NotFound('This is no callback of a subscription.');
-    if (!this.callbacks.isFromHub(id, delivery.body, delivery.signature)) return;
+    if (!this.callbacks.isFromHub(id, delivery.body, delivery.signature)) return 'ignored';
     await this.limits.take(DELIVERIES, id);
     const subscription = await this.subscriptions.rows.findOne({ _id: id, wanted: true }).lean();
     const users = subscription ? await this.queries.execute(new GetSubscribers(subscription.feed)) : [];
     if (!subscription || users.length === 0) throw subscriptionEnded();
-    if (subscription.hub.isTrusted && (await this.store(cause, subscription, delivery, users))) return;
+    if (subscription.hub.isTrusted && (await this.store(cause, subscription, delivery, users))) return 'stored';
     await this.limits.take(PROMPTED_POLLS, id);
     await this.commands.execute(new RequestPolls([subscription.feed], true));
+    return 'polled';
   }
 
   /** False if the delivery holds no feed, as when a hub only says that there is something new. */

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Settings } from '../../platform/config/settings.js';
 import { leasedSchema, UNHELD, woken } from '../../platform/jobs/leased.js';
 import { batchedBulkWrite, Mongo } from '../../platform/mongo/mongo.js';
 import type { Hub } from '../feeds/feed/feed.contract.js';
@@ -25,6 +26,7 @@ export class HubSubscriptions {
   constructor(
     mongo: Mongo,
     private readonly callbacks: Callbacks,
+    private readonly settings: Settings,
   ) {
     this.rows = mongo.model('hub-subscriptions', schema);
     this.write = batchedBulkWrite(this.rows);
@@ -34,11 +36,14 @@ export class HubSubscriptions {
   async want(feed: number, hub: Hub | null): Promise<void> {
     const _id = hub ? this.callbacks.idOf(feed, hub) : '';
     const { $min, $set } = woken(Date.now());
-    const restart = { ...$set, pending: null, attempts: 0, nextRequestAt: 0 };
+    // A change waits for the cooldown, or a user who pauses and resumes a source could cause a request each time.
+    const nextRequestAt = Date.now() + this.settings.REFRESH_COOLDOWN_SECONDS * 1000;
+    const restart = { ...$set, pending: null, attempts: 0, nextRequestAt };
     const others = { feed, _id: { $ne: _id }, wanted: true };
     const ending = { updateMany: { filter: others, update: { $min, $set: { ...restart, wanted: false } } } };
     if (!hub) return void (await this.write(ending));
-    const fresh = { ...restart, ...$min, ...UNHELD, feed, group: new URL(hub.url).host, wanted: true, expiresAt: 0 };
+    const group = new URL(hub.url).host;
+    const fresh = { ...restart, ...$min, ...UNHELD, feed, group, wanted: true, nextRequestAt: 0, expiresAt: 0 };
     await this.write(
       ending,
       {

@@ -30,6 +30,12 @@ export const pollSeconds = new Histogram({
   buckets: SLOW,
 });
 
+export const hubDeliveries = new Counter({
+  name: 'feedlog_websub_deliveries_total',
+  help: "Deliveries from WebSub hubs: stored, polled (answered with a poll) or ignored (not signed with the subscription's secret).",
+  labelNames: ['outcome'],
+});
+
 export const jobSeconds = new Histogram({
   name: 'feedlog_job_duration_seconds',
   help: 'Attempts at jobs.',

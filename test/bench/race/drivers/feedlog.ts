@@ -64,7 +64,16 @@ export class FeedlogDriver implements Driver {
       EVENTSTORE_URL: options.eventstore,
       EVENTSTORE_NAMESPACE: `race_${randomBytes(8).toString('hex')}`,
     };
-    this.env = { PATH, HOME, MONGOD_BIN, PORT: String(api.port), DATA_DIR: this.dataDir, ...SETTINGS, ...log, ...settings };
+    this.env = {
+      PATH,
+      HOME,
+      MONGOD_BIN,
+      PORT: String(api.port),
+      DATA_DIR: this.dataDir,
+      ...SETTINGS,
+      ...log,
+      ...settings,
+    };
   }
 
   get pids() {
