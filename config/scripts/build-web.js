@@ -1,5 +1,6 @@
 // Bundles each folder of src/web that has an index.html into dist/web: NAME.html, and its files under assets/.
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
@@ -48,6 +49,20 @@ function buildPage(name) {
   return Object.keys(outputs).map(addressOf);
 }
 
+/** The worker's text changes with the reader's files, which is how a browser learns of a new release. */
+function buildServiceWorker(assets) {
+  const release = createHash('sha256')
+    .update(assets.join())
+    .update(readFileSync(`${OUTPUT}/reader.html`))
+    .digest('hex');
+  buildSync({
+    ...OPTIONS,
+    entryPoints: [`${SOURCE}/service-worker/main.ts`],
+    outfile: `${OUTPUT}/service-worker.js`,
+    define: { ASSETS: JSON.stringify(assets), RELEASE: JSON.stringify(release.slice(0, 16)) },
+  });
+}
+
 function compressAll() {
   for (const name of readdirSync(OUTPUT, { recursive: true }).filter((name) => /\.(js|css|html|svg)$/.test(name))) {
     const file = join(OUTPUT, name);
@@ -57,5 +72,8 @@ function compressAll() {
   }
 }
 
-for (const name of readdirSync(SOURCE)) if (existsSync(`${SOURCE}/${name}/index.html`)) buildPage(name);
+const pages = readdirSync(SOURCE).filter((name) => existsSync(`${SOURCE}/${name}/index.html`));
+const assets = Object.fromEntries(pages.map((name) => [name, buildPage(name)]));
+buildServiceWorker(assets.reader);
+cpSync(`${SOURCE}/reader/static`, OUTPUT, { recursive: true });
 compressAll();

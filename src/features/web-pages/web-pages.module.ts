@@ -5,10 +5,14 @@ import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance } from 'fastify';
 import { REQUEST_EXAMPLES } from '../../platform/http/openapi/examples.js';
 import { API_EXAMPLES } from './api-examples.js';
+import { AppFilesController } from './app-files.controller.js';
 import { WebPagesController } from './web-pages.controller.js';
 
 /** Serves what the build makes of `src/web`. */
-@Module({ controllers: [WebPagesController], providers: [{ provide: REQUEST_EXAMPLES, useValue: API_EXAMPLES }] })
+@Module({
+  controllers: [WebPagesController, AppFilesController],
+  providers: [{ provide: REQUEST_EXAMPLES, useValue: API_EXAMPLES }],
+})
 export class WebPagesModule implements OnModuleInit {
   constructor(private readonly host: HttpAdapterHost) {}
 

@@ -1,12 +1,45 @@
-import { render } from 'preact';
 import '../shared/styles/index.css';
+import { effect, untracked } from '@preact/signals';
+import { render } from 'preact';
+import { navigate, route } from '../shared/router.js';
+import { closeDialog } from '../shared/ui/dialog.js';
+import { notifyFailure } from '../shared/ui/notices.js';
+import { loadCatalog, loadCopiedCatalog } from './state/catalog.js';
+import { followChanges } from './state/live.js';
+import { outbox } from './state/outbox.js';
+import { followRoute } from './lists/current-list.js';
+import { user, watchSession } from './session/session.js';
+import { ENTRANCES } from './session/sign-in.js';
+import { App } from './shell/app.js';
+import { installServiceWorker } from './shell/install.js';
+import { listenToKeys } from './shell/keyboard.js';
 
-render(
-  <main class="card stack">
-    <h1>Feedlog</h1>
-    <p>
-      See the <a href="docs">API's documentation</a>, or the <a href="console">operator's console</a>.
-    </p>
-  </main>,
-  document.body,
-);
+function leaveEntrance(): void {
+  const { segments, query } = route.value;
+  if (!ENTRANCES.includes(segments[0] ?? '')) return;
+  // A signed-in user comes back here when linking single sign-on fails.
+  if (query.error) notifyFailure(query.error, 'Single sign-on failed:');
+  navigate('#/', { replace: true });
+}
+
+function startReading(userId: string): void {
+  outbox.open(userId);
+  effect(leaveEntrance);
+  followRoute();
+  listenToKeys();
+  void loadCopiedCatalog();
+  // What is on the screen loads first. If this load fails, `followChanges` makes it again.
+  void Promise.allSettled([loadCatalog()]).then(() => {
+    followChanges();
+    installServiceWorker();
+  });
+}
+
+// The user never changes from one to another without a new load of the page.
+effect(() => {
+  const id = user.value?.id;
+  if (id) untracked(() => startReading(id));
+});
+watchSession();
+addEventListener('popstate', closeDialog);
+render(<App />, document.body);

@@ -24,7 +24,8 @@ export class ChangesController {
 
   @Route('GET /changes', {
     summary: 'List what changed since a cursor',
-    description: 'Categories, sources, entries and flags, each as it is now. `limit` counts them all together.',
+    description:
+      'Categories, sources, entries and flags, each as it is now. `limit` counts them all together. With `cursor=now`, only later changes count.',
     returns: changesSchema,
     refusals: { 410: "The cursor is from before a restore, or another account's. Drop your copy, and send none." },
   })

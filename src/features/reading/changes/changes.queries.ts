@@ -25,6 +25,9 @@ import { GetPrunes } from '../../feeds/pruning/pruning.queries.js';
 const MAX_SPAN_EVENTS = 1000;
 const MAX_SPAN_BYTES = 1024 * 1024;
 
+/** In place of a cursor, for a client that wants only what changes from here on. */
+const NOW = 'now';
+
 export type ChangesPage = Omit<Changes, 'entries'> & { entries: Entry[] };
 
 export class ListChanges extends Query<ChangesPage> {
@@ -49,7 +52,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   ) {}
 
   async execute({ user, query: { cursor: token, limit, content } }: ListChanges): Promise<ChangesPage> {
-    const cursor = token ? this.cursors.decode(token) : await this.start(user);
+    const cursor = token && token !== NOW ? this.cursors.decode(token) : await this.start(user, token === NOW);
     if (token && !cursor.more && isDeepStrictEqual(cursor.anchors, (await this.latestState(user)).anchors))
       return { ...changesPage([], [], new Map(), new Map()), cursor: token, more: false };
 
@@ -96,10 +99,10 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   }
 
   /** A client that has nothing needs none of the user's events: it is sent the present state. */
-  private async start(user: string): Promise<Cursor> {
+  private async start(user: string, fromNow: boolean): Promise<Cursor> {
     const revision = await this.readers.read(user, ({ latest }) => latest?.revision ?? NO_STREAM);
     await this.tail.catchUp();
-    return { since: { position: 0, revision }, more: true, anchors: [] };
+    return { since: { position: fromNow ? this.tail.position : 0, revision }, more: true, anchors: [] };
   }
 
   /** The user's events after a revision, once this node's read models show them. */

@@ -20,6 +20,8 @@ interface ClientOptions {
   headers: () => Record<string, string>;
   /** Sees each refusal before it is thrown. */
   onRefusal?: (error: ApiError) => void;
+  /** Sees each answer's status, or undefined if none came. It hears nothing of a request that its caller aborted. */
+  onStatus?: (status: number | undefined) => void;
   /** How long a GET may take. Other requests may rightly take minutes. */
   readTimeoutMs?: number;
 }
@@ -71,9 +73,11 @@ export class ApiClient {
     try {
       response = await fetch(path, { ...init, method, headers, body: isFile ? body : body && JSON.stringify(body) });
       text = await response.text();
-    } catch {
+    } catch (error) {
+      if ((error as Error).name !== 'AbortError') this.options.onStatus?.(undefined);
       throw new Unreachable();
     }
+    this.options.onStatus?.(response.status);
     const answer: unknown =
       text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : undefined;
     if (response.ok) return answer as Answer;

@@ -1,0 +1,75 @@
+import type { VNode } from 'preact';
+import { useLoaded } from '../../shared/api/use-loaded.js';
+import { formatBytes } from '../../shared/format/numbers.js';
+import type { Entry } from '../api/types.js';
+import { readLocal, writeLocal } from '../state/local-storage.js';
+import { proxied } from '../state/media.js';
+import { NEW_TAB, webAddress } from '../text/links.js';
+
+type Enclosure = Entry['enclosures'][number];
+
+const POSITIONS_KEPT = 100;
+
+const positions = (): [string, number][] => readLocal('playback') ?? [];
+
+/** Playback goes on where it stopped on this device. */
+function Player({ kind, src, name }: { kind: 'audio' | 'video'; src: string; name: string }): VNode {
+  const Element = kind as 'audio';
+  const resume = (player: HTMLMediaElement): void => {
+    player.currentTime = positions().find(([other]) => other === name)?.[1] ?? 0;
+  };
+  const remember = ({ currentTime, ended }: HTMLMediaElement): void => {
+    const others = positions().filter(([other]) => other !== name);
+    writeLocal('playback', [...others.slice(-POSITIONS_KEPT), [name, ended ? 0 : Math.floor(currentTime)]]);
+  };
+  return (
+    <Element
+      controls
+      preload="none"
+      src={src}
+      onLoadedMetadata={({ currentTarget }) => resume(currentTarget)}
+      onTimeUpdate={({ currentTarget }) => remember(currentTarget)}
+    />
+  );
+}
+
+function kindOf({ type, url }: Enclosure): string | undefined {
+  return (
+    /^(audio|video|image)\//.exec(type ?? '')?.[1] ?? (/\.(mp3|m4a|ogg|opus)($|\?)/i.test(url) ? 'audio' : undefined)
+  );
+}
+
+function factsOf({ length, duration }: Enclosure): string {
+  const minutes = duration && `${Math.max(1, Math.round(duration / 60))} min`;
+  return [minutes, length && length > 1024 && formatBytes(length)].filter(Boolean).join(' · ');
+}
+
+/** Players and links for the attached files, except those that the text already shows. */
+export function Enclosures({ entry: { id, enclosures, content, imageUrl } }: { entry: Entry }): VNode {
+  const files = enclosures.filter((file) => {
+    const isShown = content?.includes(`src="${file.url}"`) || (kindOf(file) === 'image' && file.url === imageUrl);
+    return webAddress(file.url) && !isShown;
+  });
+  const urls = files.filter(kindOf).map(({ url }) => url);
+  const { value: signed } = useLoaded(() => proxied(urls, id), urls);
+  return (
+    <>
+      {files.map((file, index) => {
+        const kind = kindOf(file);
+        const src = signed?.[file.url];
+        return (
+          <div key={file.url} class={`enclosure ${kind ?? ''}`}>
+            {src && (kind === 'audio' || kind === 'video') && <Player kind={kind} src={src} name={`${id}.${index}`} />}
+            {src && kind === 'image' && <img loading="lazy" src={src} alt="" />}
+            <p class="muted small">
+              <a href={file.url} {...NEW_TAB}>
+                {file.url.split(/[?#]/)[0]?.split('/').at(-1) || 'Attachment'}
+              </a>
+              <span>{factsOf(file)}</span>
+            </p>
+          </div>
+        );
+      })}
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import { navigate } from '../../shared/router.js';
+import { confirmAction } from '../../shared/ui/dialog.js';
+import { api } from '../api/client.js';
+import type { Source } from '../api/types.js';
+import { loadCatalog } from '../state/catalog.js';
+
+/** Asks first, and afterwards goes to `next`. */
+export function unsubscribe({ id, name }: Source, next: string): void {
+  confirmAction({
+    title: `Unsubscribe from “${name}”?`,
+    text: 'Its entries leave your lists, except those that you have starred, labelled or marked for later.',
+    verb: 'Unsubscribe',
+    run: async () => {
+      await api.delete(`source/${id}`);
+      await loadCatalog();
+      navigate(next, { replace: true });
+    },
+  });
+}
