@@ -136,6 +136,12 @@ it('leaves out code, whether or not it is marked as code', async () => {
   expect(phrases.join()).not.toMatch(/ath|widget|gadget|depth|const/);
 });
 
+it('leaves out the code and addresses of Markdown that is read as plain text', async () => {
+  const html =
+    '<p>Run `npm install widget` in the [garden](/gadget.html).</p><p>```sh<br>make gizmo<br>```</p><p>The roof is wet.</p>';
+  expect((await phrasesOf(html, 'en')).toSorted()).toEqual(['garden', 'roof']);
+});
+
 it.each([
   ['en', english, 'Utilizamos galletas para mejorar la experiencia de los usuarios en el sitio.', /galletas|usuarios/],
   ['en', english, 'Kita akan menggunakan kode yang sama untuk semua halaman karena lebih mudah.', /kode|halaman/],

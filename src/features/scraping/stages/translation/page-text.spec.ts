@@ -69,6 +69,11 @@ it('leaves alone the code of Markdown that was read as plain text', async () => 
   expect(text).toBe('RUN `npm test` OR\n```sh\nnpm install widget\n\nnpm start\n```\nNOW');
 });
 
+it('keeps the identifiers and the link targets of plain text', async () => {
+  const { text } = await translated(providerThat(shout), '<p>See node:path and [the house](/the/house.html).</p>');
+  expect(text).toBe('SEE node:path AND [THE HOUSE](/the/house.html).');
+});
+
 it('follows a provider that changes the order of words', async () => {
   const html = '<p>See <a href="/a">this</a> and <code>that</code></p>';
   const { markdown } = await translated(

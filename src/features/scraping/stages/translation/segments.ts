@@ -12,6 +12,7 @@ import {
   setChildren,
 } from '../../../../platform/html/tree.js';
 import { NOTE, NOTE_MARK } from '../../extraction/rendering/notes.js';
+import { CODE_OR_ADDRESS, FENCE } from '../markdown-marks.js';
 import { markerText, splitAtMarkers } from './markers.js';
 
 /** A line of a page that is translated as one, such as a paragraph, a cell or an image's description. */
@@ -24,15 +25,14 @@ export interface Segment {
 const NEVER_TRANSLATED = setOf(`pre code kbd samp tt var math img video audio sup sub br ${NOTE_MARK}`);
 /** The inline elements that text or Markdown shows. The others would only add markers. */
 const ENCLOSING = setOf('a b strong i em del s q');
-const FENCE = /^```[\w+#-]*$/;
 const LITERAL = new RegExp(
   `(${[
-    // Addresses, and identifiers such as max_depth, that the page did not mark as code.
+    // Addresses, and identifiers such as max_depth and node:path, that the page did not mark as code.
     String.raw`\bhttps?://\S*[^\s.,;:!?)"”]`,
     String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+`,
     String.raw`\b[A-Za-z\d]+_\w+`,
-    // Code as a plain text marks it.
-    '`[^`]{1,200}`',
+    String.raw`\b[a-z]{2,20}:[a-z][\w/]+`,
+    CODE_OR_ADDRESS.source,
     // TeX that a script of the page was to render.
     String.raw`\\\(.{1,1000}?\\\)|\\\[.{1,1000}?\\\]|\$\$.{1,1000}?\$\$`,
     // The page's own text must not pass for a marker.
