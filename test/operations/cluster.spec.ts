@@ -65,6 +65,15 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     await listener.ended;
   });
 
+  it("measure a watched page's change on one node from the text that another recorded", async () => {
+    const user = await api.user();
+    const page = publisher.page('<title>Kettle</title><p>$20</p>');
+    const { id } = await user.ok('POST', '/source', { url: page.url, kind: 'page' });
+    page.body = '<title>Kettle</title><p>$18</p>';
+    await Promise.all([both, api].map((node) => on(node, user).ok('POST', `/source/${id}/refresh`)));
+    expect(await user.list('/userfeeds')).toMatchObject([{ title: 'Kettle: $20 → $18' }]);
+  });
+
   it('answer a scrape that waits on a node which does no work itself', async () => {
     const body = { url: publisher.page('<p>A few words').url, stages: [] };
     const task = await (await api.user()).ok('POST', '/scrape', body, { prefer: 'wait=60' });

@@ -2,6 +2,7 @@ import { DAY, prune, rebuild } from '../retention/support.js';
 import { Clock } from '../support/faults/clock.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { opml, Publisher } from '../support/publisher.js';
+import { receiver } from '../support/scraping.js';
 import { until } from '../support/until.js';
 
 const clock = new Clock();
@@ -38,6 +39,21 @@ it('gives an entry for each change of a page, and none for an advert or a clock'
 
   for (const price of ['$20', '$18']) await publish(shop(price, extras(4)));
   expect(await titles()).toEqual(['Kettle: $20 → $18', 'Kettle: $18 → $20', 'Kettle: $20 → $18']);
+});
+
+it("calls a rule's webhook once for a change of price, and not again after a rebuild", async () => {
+  const { user, source, publish } = await watching(shop('$20'), { kind: 'page', selector: '.price' });
+  const hook = receiver(site.page(''));
+  await user.ok('POST', '/rules', { source: source.id, actions: { webhook: hook.url } });
+  await publish(shop('$20', '<p>Other news</p>'));
+  await publish(shop('$18'));
+  await until(async () => /RuleWebhookEnded/.test(await feedlog.logText()));
+  await rebuild(feedlog);
+  await publish(shop('$17'));
+  await until(() => hook.bodies.length > 1);
+  expect(hook.bodies.map((body) => JSON.parse(body))).toMatchObject(
+    ['Kettle: $20 → $18', 'Kettle: $18 → $17'].map((title) => ({ type: 'rule.matched', data: { entry: { title } } })),
+  );
 });
 
 it('asks conditionally, and ignores an older copy from a cache', async () => {
