@@ -18,6 +18,8 @@ export interface LeaseQueueOptions<Row extends Leased> extends SlotLimits {
   /** The rows that this queue serves. */
   scope: Record<string, string>;
   slots: number;
+  /** Finished work prompts a claim only when this many slots are free, so that a backlog is claimed in batches. */
+  batch?: number;
   /** No other process exists, so any lease that is found at the start is a dead one's. */
   alone: boolean;
   work(row: Row, signal: AbortSignal): Promise<Release<Row>>;
@@ -107,7 +109,12 @@ export class LeaseQueue<Row extends Leased> {
         if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
       });
     }
-    if (due.length === free) this.wakeSignal.wake();
+    if (due.length === free) this.wakeIfRoom();
+  }
+
+  private wakeIfRoom(): void {
+    const { slots, batch = 1 } = this.options;
+    if (slots - this.held.size >= batch) this.wakeSignal.wake();
   }
 
   private hold<Result>(
@@ -131,10 +138,10 @@ export class LeaseQueue<Row extends Leased> {
         throw error;
       } finally {
         this.held.delete(row);
-        this.wakeSignal.wake();
+        this.wakeIfRoom();
         await this.leases.release(row, release);
         // The row may be due again at once.
-        this.wakeSignal.wake();
+        this.wakeIfRoom();
       }
     };
     const running = run();

@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import { abortable } from '../concurrency/abortable.js';
 import { decompress, readBody } from './body.js';
 import { ByteBudget } from './byte-budget.js';
@@ -166,6 +167,8 @@ export class Outbound {
     const head = { status, headers, cookies: [response.headers['set-cookie'] ?? []].flat() };
     const redirects = followRedirects && redirectedRequest(outgoing, status, headers.location);
     const isEmpty = status === 304 || status === 204 || outgoing.method === 'HEAD';
+    // Discarding a body before its end costs an error and its stack, even if the body is empty.
+    if (status === 304) await finished(response.body.resume());
     if (isEmpty || redirects || wantsBody?.(status, headers) === false) return { ...head, body: NO_BODY };
     const maxBytes = request.maxBytesFor?.(headers) ?? request.maxBytes;
     if (Number(headers['content-length']) > maxBytes) throw tooLarge(host, maxBytes);

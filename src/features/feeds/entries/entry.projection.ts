@@ -3,7 +3,13 @@ import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import { entriesFilter, type EntryBody, entryId } from '../feed/feed.contract.js';
-import { type EntryEvent, type EntrySpared, type FeedErased, originalOf } from '../feed/feed.events.js';
+import {
+  type EntryDiscovered,
+  type EntryEvent,
+  type EntrySpared,
+  type FeedErased,
+  originalOf,
+} from '../feed/feed.events.js';
 import { type EntriesRemoved, isRemoval, REMOVAL_TYPES, removedBy } from '../feed/pruning.events.js';
 import { evolveEntry } from './entry.js';
 
@@ -47,6 +53,8 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     // Lets retention find the tombstones without reading every entry.
   }).index({ position: 1 }, { partialFilterExpression: { gone: true } });
 
+  private readonly newEntries = new WeakMap<Recorded, EntryBody>();
+
   protected idsOf(event: Handled): number[] {
     return event.type === 'FeedErased' || isRemoval(event) ? [] : [entryId(event.data.feed, event.data.seq)];
   }
@@ -58,7 +66,15 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
 
   protected evolve(entry: EntryBody | undefined, event: Recorded<Handled>, _id: number): EntryBody | undefined {
     if (event.type === 'FeedErased' || isRemoval(event)) return undefined;
+    if (!entry && event.type === 'EntryDiscovered') return this.discovered(event, _id);
     return evolveEntry(entry, event.type === 'EntrySpared' ? originalOf(event) : event, _id);
+  }
+
+  /** The cache and the projection fold the same event object, and encoding its content once serves both. */
+  private discovered(event: Recorded<EntryDiscovered>, _id: number): EntryBody {
+    const entry = this.newEntries.get(event) ?? evolveEntry(undefined, event, _id);
+    this.newEntries.set(event, entry);
+    return entry;
   }
 
   protected override detach(entry: EntryBody): void {

@@ -2,7 +2,7 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import { type EntryBody, toContentJson, UNPROCESSED } from '../feed/entry-body.js';
 import type { EntryDescribed, EntryDiscovered, EntryEvent, EntryProcessed, EntryRevised } from '../feed/feed.events.js';
 
-const NO_VERSION = { title: null, url: null, author: null, publishedAt: null, enclosures: [] };
+const NO_CONTENT = toContentJson('');
 
 /** The result depends on neither the order of the events nor repeats, since a spared event comes again as a copy. */
 export function evolveEntry(before: EntryBody | undefined, event: Stamped<EntryEvent>, _id: number): EntryBody {
@@ -27,12 +27,15 @@ function withDetails(entry: EntryBody, { data, revision }: Stamped<EntryDescribe
 }
 
 function emptyEntry(_id: number, discoveredAt: string): EntryBody {
-  const contentJson = toContentJson('');
   return {
     _id,
-    ...NO_VERSION,
+    title: null,
+    url: null,
+    author: null,
+    publishedAt: null,
+    enclosures: [],
     discoveredAt,
-    contentJson,
+    contentJson: NO_CONTENT,
     processing: null,
     edits: 0,
     versions: [],
@@ -51,8 +54,9 @@ function withVersion(
   if (revision !== versions.at(-1)) return { ...entry, versions, discoveredAt };
   const { title, url, author, publishedAt, enclosures, content } = data;
   const contentJson = toContentJson(content);
-  const details = data.details && revision > (entry.describedAt ?? -1) && { details: data.details };
-  return { ...entry, ...details, title, url, author, publishedAt, enclosures, contentJson, versions, discoveredAt };
+  const after = { ...entry, title, url, author, publishedAt, enclosures, contentJson, versions, discoveredAt };
+  if (data.details && revision > (entry.describedAt ?? -1)) after.details = data.details;
+  return after;
 }
 
 function withProgress(entry: EntryBody, { data, revision }: Stamped<EntryProcessed>): EntryBody {

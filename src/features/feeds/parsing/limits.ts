@@ -40,6 +40,7 @@ export const tooManyInItem = (): Unreadable =>
 
 export function checkMarkupCount(text: string, unit: keyof typeof MAX_MARKUP_CHARACTERS): void {
   const limit = MAX_MARKUP_CHARACTERS[unit];
+  if (text.length <= limit) return;
   const total = count('<', text) + count('&', text) + count(']', text);
   if (total > limit) throw tooMany(limit, `markup characters (<, & and ]) in one ${unit}`);
 }
@@ -52,6 +53,7 @@ export function checkTagCount(html: string): number {
 }
 
 export function checkBodies(bodies: string[]): void {
+  if (bodies.reduce((sum, html) => sum + html.length, 0) <= MAX_TAGS_IN_FIELD) return;
   const tags = bodies.reduce((sum, html) => sum + checkTagCount(html), 0);
   if (tags > MAX_TAGS_IN_BODIES) throw tooMany(MAX_TAGS_IN_BODIES, 'HTML tags in its bodies');
 }

@@ -91,19 +91,24 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     const { events, result } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
     if (!result) return this.execute(command);
     if (coverage !== 'stale' && before.length + diff.offered.length > 0)
-      await this.keepUnrecorded(command.feed, result);
+      await this.keepUnrecorded(command.feed, result, hasStreaks);
     const { ttlMinutes, newFeedUrl, hubLinks } = diff;
     return { events, ttlMinutes, newFeedUrl, hubLinks, isHeldBack: result.held.length > 0 };
   }
 
   /** Keeps what the document says of its entries and the log does not. */
-  private async keepUnrecorded(feed: number, { diff, held }: HeldBack): Promise<void> {
+  private async keepUnrecorded(feed: number, { diff, held }: HeldBack, hadStreaks: boolean): Promise<void> {
     const readPruned = (): Promise<Ranges> =>
       this.aggregates.read(feedAggregate, feedStream(feed), ({ pruned }) => pruned);
     const pruned = await readPruned();
     const renewed = diff.renewed.filter(({ seq }) => !includes(pruned, seq));
     const asStored = subtract(union(rangesOf(diff.offered), pruned), rangesOf(renewed.map(({ seq }) => seq)));
-    await Promise.all([this.enclosures.update(feed, renewed, asStored), this.heldRevisions.replace(feed, held)]);
+    // Only an entry with an edit streak has a held revision, and a prune ends the streak but leaves the revision.
+    const mayHaveHeld = hadStreaks || held.length > 0 || pruned.length > 0;
+    await Promise.all([
+      this.enclosures.update(feed, renewed, asStored),
+      mayHaveHeld && this.heldRevisions.replace(feed, held),
+    ]);
     // An erasure that overtook this poll may already have removed the feed's rows.
     await readPruned().catch(async (error: unknown) => {
       if (error instanceof StreamErased)

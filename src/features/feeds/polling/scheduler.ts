@@ -50,6 +50,7 @@ export class Scheduler implements OnApplicationBootstrap, BeforeApplicationShutd
       rows: rows.rows,
       scope: {},
       slots: SLOTS,
+      batch: SLOTS / 4,
       alone: runsAlone(settings),
       // One connection stays free for a user who is waiting.
       slotsPerGroup: () => CONNECTIONS_PER_HOST - 1,

@@ -73,7 +73,7 @@ export class SqliteLog extends EventLog {
     for (let position = after; !signal.aborted;) {
       // The wait for a commit begins in the same turn as the look at the head, so that no commit falls between them.
       const page = await this.read<LogPage | undefined>((reader) =>
-        reader.head() > position ? reader.readAll(position, new Set()) : this.nextCommit(signal),
+        reader.head() > position ? reader.readAll(position, new Set()) : this.nextCommit(position, signal),
       );
       if (!page) continue;
       position = page.position;
@@ -122,10 +122,11 @@ export class SqliteLog extends EventLog {
 
   /** Writes that arrive during one commit share the next, and so one sync of the disk. */
   private readonly commit = batched(async (writes: readonly Write[]) => {
+    let outcomes: Outcome[] = [];
     try {
-      return (await this.writing(this.writer.run(writes, { name: 'write' }))) as Outcome[];
+      return (outcomes = (await this.writing(this.writer.run(writes, { name: 'write' }))) as Outcome[]);
     } finally {
-      this.commits.emit('commit');
+      this.commits.emit('commit', appendedBy(writes, outcomes));
     }
   });
 
@@ -136,8 +137,10 @@ export class SqliteLog extends EventLog {
       throw new Unavailable('Another program is reading the event log, which delays erasing.');
   });
 
-  private async nextCommit(signal: AbortSignal): Promise<undefined> {
-    await once(this.commits, 'commit', { signal }).catch(() => undefined);
+  /** Gives the commit's records if they follow directly on `after`, which saves reading and inflating them again. */
+  private async nextCommit(after: Position, signal: AbortSignal): Promise<LogPage | undefined> {
+    const [records = []] = (await once(this.commits, 'commit', { signal }).catch(() => [])) as [LogRecord[]?];
+    return records[0]?.position === after + 1 ? { records, position: after + records.length } : undefined;
   }
 
   private inWriter<Name extends keyof typeof writer>(name: Name): Promise<ReturnType<(typeof writer)[Name]>> {
@@ -180,6 +183,19 @@ export class SqliteLog extends EventLog {
     logger.error(`${this.damage.message} SQLite says: ${messageOf(cause)}`);
     return this.damage;
   }
+}
+
+/** The records that a commit has appended. Their positions are consecutive. */
+function appendedBy(writes: readonly Write[], outcomes: Outcome[]): LogRecord[] {
+  return writes.flatMap((write, index) => {
+    const last = outcomes[index];
+    if (write.kind !== 'append' || typeof last !== 'number') return [];
+    const { stream, expectedRevision, records } = write;
+    const first = last - records.length + 1;
+    return records.map(({ id, type, metadata, data }, offset) => {
+      return { position: first + offset, stream, revision: expectedRevision + 1 + offset, type, id, metadata, data };
+    });
+  });
 }
 
 function unlessRefused(outcome: Outcome): Position | 'done' {

@@ -35,12 +35,17 @@ export type Field = (typeof FIELDS)[number];
  * The name that a field is parsed under. It differs from the real one, because under that rss-parser would convert
  * the field itself: it throws on a bad Atom date or link, and drops a title's type and all but the first of a list.
  */
-export const keyOf = (field: string): `field:${string}` => `field:${field}`;
+export const keyOf = (field: string): Key => KEYS.get(field) ?? `field:${field}`;
+
+type Key = `field:${string}`;
+
+/** Made once, since a string that is built anew is slow as a property's name. */
+const KEYS = new Map<string, Key>(FIELDS.map((field) => [field, `field:${field}`]));
 
 type Attributes = Partial<Record<string, string>>;
 
 /** An element as xml2js builds it: its text alone, or its text, its attributes and its children by name. */
-export type XmlNode = string | { _?: string; $?: Attributes; [key: `field:${string}`]: XmlNode[] | undefined };
+export type XmlNode = string | { _?: string; $?: Attributes; [key: Key]: XmlNode[] | undefined };
 
 export class XmlElement {
   /** By lower-case name. */
@@ -62,9 +67,11 @@ export class XmlElement {
 
   /** The first value that `read` gives for a child, trying the names in order. */
   first<T>(fields: Field[], read: (child: XmlElement) => T | null): T | null {
-    for (const child of fields.flatMap((name) => this.children(name))) {
-      const value = read(child);
-      if (value !== null) return value;
+    for (const name of fields) {
+      for (const child of this.children(name)) {
+        const value = read(child);
+        if (value !== null) return value;
+      }
     }
     return null;
   }

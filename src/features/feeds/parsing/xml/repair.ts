@@ -48,9 +48,8 @@ export function repairContent(xml: string, nameOf: NameOf): string {
     const isInline = isInlineMarkup(tag, content);
     if (isInline) checkTagCount(content);
     repaired += repairStructure(xml.slice(done, index) + (isInline ? `${tag.slice(0, -1)} ${INLINE_MARKUP}="">` : tag));
-    repaired += isInline
-      ? asCdata(content)
-      : mapCdata(content, (text) => repairEntities(text).replaceAll('<', '&lt;'), asCdata);
+    // The parser reads a CDATA section many times as fast as escaped text.
+    repaired += asCdata(isInline ? content : mapCdata(content, decodeHTMLStrict, String));
     done = endTag.index;
   }
   return repaired + repairStructure(xml.slice(done));
@@ -95,6 +94,7 @@ function asCdata(text: string): string {
 
 /** The item or channel whose content this is counts as the first level. */
 function checkNesting(xml: string): void {
+  if (xml.length < MAX_DEPTH * '<a>'.length) return;
   let depth = 1;
   for (const [tag, isEndTag] of findTags(xml, NESTING_TAG)) {
     if (isEndTag) depth = Math.max(1, depth - 1);

@@ -20,6 +20,7 @@ export function* findTags(xml: string, pattern: RegExp): Generator<RegExpExecArr
 
 /** Converts the text outside CDATA sections with one function, and the content of the sections with another. */
 export function mapCdata(xml: string, outside: (text: string) => string, inside: (text: string) => string): string {
+  if (!xml.includes(CDATA_START)) return outside(xml);
   return xml
     .split(/<!\[CDATA\[([^]*?)(?:\]\]>|$)/)
     .map((part, index) => (index % 2 === 0 ? outside(part) : inside(part)))
