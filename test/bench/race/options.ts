@@ -2,6 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { ROUND_TRIP_MS } from './origin/distance.js';
 import { GROUPS } from './scenarios/list.js';
 
 const HELP = `
@@ -25,6 +26,7 @@ interface Flags {
   only?: 'feedlog' | 'miniflux';
   json?: string;
   keep?: boolean;
+  distant?: true;
   eventstore?: string;
   nodeFlags?: string;
   minifluxFrom?: string;
@@ -54,6 +56,7 @@ export function readOptions() {
     .option('--rows <names>', 'run only these rows or groups, after the ingest, such as search,rebuild', rowNames)
     .option('--skip <names>', 'rows or groups to leave out', rowNames)
     .addOption(new Option('--only <product>', 'run one product').choices(['feedlog', 'miniflux']))
+    .option('--distant', `serve the feeds over TLS, with ${ROUND_TRIP_MS} ms for each round trip; needs openssl`)
     .option('--json <file>', 'save every figure')
     .option('--keep', 'leave the data and the logs')
     .option('--eventstore <url>', 'run Feedlog on this EventStoreDB, in a fresh namespace')

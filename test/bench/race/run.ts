@@ -17,18 +17,18 @@ import { interruption } from './wait.js';
 
 /** Takes one product through the scenarios, with an origin and a data folder of its own. */
 export async function run(options: Options, makeDriver: (dir: string, api: Api) => Driver): Promise<Result> {
-  const { scale, seed, seconds, rows } = options;
+  const { scale, seed, seconds, rows, distant } = options;
   const dir = mkdtempSync(join(tmpdir(), 'race-'));
   // The port is held until the origin has taken its own.
   const holder = createServer().listen(0, '127.0.0.1');
   await once(holder, 'listening');
   const driver = makeDriver(dir, new Api((holder.address() as AddressInfo).port));
-  const origin = new Origin(options.feeds, seed);
+  const origin = new Origin(options.feeds, seed, distant && dir);
   const meter = new Meter(driver, origin);
   const result: Result = {
     product: '',
     at: new Date().toISOString(),
-    settings: { scale, seed, seconds, rows, cores: availableParallelism() },
+    settings: { scale, seed, seconds, rows, distant, cores: availableParallelism() },
     rows: meter.rows,
     failures: {},
   };

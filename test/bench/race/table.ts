@@ -32,6 +32,15 @@ const onEventStore = (line: Line): Line => ({
   ...line,
   must: line.must && line.unit !== 'MB' ? 1 : undefined,
   aim: undefined,
+  bound: line.unit === 'MB' ? undefined : line.bound,
+});
+
+/** With distant hosts, both re-polls have one target, and the other rows have none. */
+const withDistantHosts = ({ label, from, unit }: Line): Line => ({
+  label,
+  from,
+  unit,
+  ...(['unchanged', 'changed'].includes(from[0]) && { must: 2, aim: 5 }),
 });
 
 /** The figures to compare between scales. */
@@ -65,7 +74,8 @@ function notes({ miniflux, feedlog }: Report, options: Options) {
 /** A Markdown table, with notes. */
 export function table(report: Report, options: Options) {
   const header = ['row', 'Miniflux', 'Feedlog', 'times better', 'must reach', 'aim for', 'met'];
-  const body = (options.eventstore ? LINES.map(onEventStore) : LINES).flatMap((line) => cells(line, report));
+  const lines = options.distant ? LINES.map(withDistantHosts) : LINES;
+  const body = (options.eventstore ? lines.map(onEventStore) : lines).flatMap((line) => cells(line, report));
   const widths = header.map((title, column) => Math.max(title.length, ...body.map((row) => row[column]!.length)));
   const pad = (cell: string, column: number) => cell[column > 0 && column < 6 ? 'padStart' : 'padEnd'](widths[column]!);
   const rows = [header, widths.map((width) => '-'.repeat(width)), ...body].map(

@@ -21,7 +21,6 @@ const SETTINGS = {
   MEDIA_PROXY_MODE: 'none', // Or it rewrites each http:// image on each read.
   DISABLE_SCHEDULER_SERVICE: '1', // The race says when to poll.
   FETCHER_ALLOW_PRIVATE_NETWORKS: '1',
-  ...pairs(process.env.MINIFLUX_OPTS),
 };
 const NEWEST = 'order=published_at&direction=desc&limit=50';
 const password = randomBytes(16).toString('hex');
@@ -53,6 +52,7 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
   constructor(
     dir: string,
     readonly api: Api,
+    private readonly settings: Record<string, string> = {},
   ) {
     this.postgres = new Postgres(dir);
     this.server = new ServerProcess(dir, 'miniflux');
@@ -153,6 +153,8 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
     // Nothing is inherited, so no proxy settings.
     const env = {
       ...SETTINGS,
+      ...this.settings,
+      ...pairs(process.env.MINIFLUX_OPTS),
       LISTEN_ADDR: `127.0.0.1:${this.api.port}`,
       BASE_URL: this.api.base,
       DATABASE_URL: this.postgres.url,

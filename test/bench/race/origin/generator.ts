@@ -23,13 +23,14 @@ export class Generator {
     private readonly seed: number,
     private readonly feeds: number,
     private readonly port: number,
+    private readonly scheme = 'http',
   ) {
     this.vocabulary = new Vocabulary(seed);
     this.words = this.vocabulary.words.bind(this.vocabulary);
   }
 
   site(f: number) {
-    return `http://${host(f % hostCount(this.feeds))}:${this.port}`;
+    return `${this.scheme}://${host(f % hostCount(this.feeds))}:${this.port}`;
   }
 
   outline(f: number) {

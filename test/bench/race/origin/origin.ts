@@ -11,8 +11,9 @@ export class Origin {
   private readonly exited = new AbortController();
   private readonly ready;
 
-  constructor(feeds: number, seed: number) {
-    this.child = fork(new URL('./server.ts', import.meta.url), [feeds, seed].map(String));
+  /** With a folder for `certificates`, the hosts are distant. */
+  constructor(feeds: number, seed: number, certificates = '') {
+    this.child = fork(new URL('./server.ts', import.meta.url), [feeds, seed, certificates].map(String));
     this.child.on('exit', () => this.exited.abort(new Error('The origin exited.')));
     this.ready = this.reply();
   }

@@ -2,10 +2,13 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { distantServers } from './distance.js';
 import { Generator, host, hostCount, isAtom } from './generator.js';
 import { PublishedFeed } from './published-feed.js';
 
 const [FEEDS, SEED] = process.argv.slice(2).map(Number) as [number, number];
+/** Where to keep certificates, if the hosts are to be distant. */
+const CERTIFICATES = process.argv[4];
 const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
   'base64',
@@ -56,13 +59,14 @@ function serveFeed(feed: PublishedFeed, request: IncomingMessage, response: Serv
 }
 
 // One listener for each address, so nothing is ever bound outside loopback.
+const serverFor = CERTIFICATES ? distantServers(CERTIFICATES, serve) : () => createServer(serve);
 let port = 0;
 for (let h = 0; h < hostCount(FEEDS); h++) {
-  const server = createServer(serve).listen(port, host(h));
+  const server = serverFor(host(h)).listen(port, host(h));
   await once(server, 'listening');
   port = (server.address() as AddressInfo).port;
 }
-const generator = new Generator(SEED, FEEDS, port);
+const generator = new Generator(SEED, FEEDS, port, CERTIFICATES ? 'https' : 'http');
 
 const commands = {
   /** Puts up new feeds, numbered on from the last, whose entries begin at `first`. Gives their outlines. */
