@@ -50,6 +50,8 @@ import { HeldEntries } from './subscriptions/held-entries.js';
 import { RuleFeedsModel } from './subscriptions/rule-feed.projection.js';
 import * as keyQueries from './importing/entry-keys.queries.js';
 import * as keepCommands from './importing/keep-entries.commands.js';
+import { FindOriginalsHandler } from './duplicates/duplicate.queries.js';
+import { StoryIndex } from './duplicates/story-index.js';
 
 @Module({
   controllers: [
@@ -82,6 +84,8 @@ import * as keepCommands from './importing/keep-entries.commands.js';
     EntrySelector,
     RuleFeedsModel,
     HeldEntries,
+    StoryIndex,
+    FindOriginalsHandler,
     ...handlersIn(ruleRunCommands, ruleRunQueries),
     ...handlersIn(labelCommands, labelQueries, undoCommands),
     ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),

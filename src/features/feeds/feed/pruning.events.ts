@@ -35,6 +35,9 @@ export interface Placement {
   seq: number;
   sortKey: number;
   time: number;
+  /** The hashes by which its duplicates are found. Older events have none. */
+  linkKey?: number;
+  titleKey?: number;
 }
 
 /** The part of a feed's state whose size does not depend on its entries. Every `FeedCompacted` stores it. */

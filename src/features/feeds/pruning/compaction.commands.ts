@@ -68,7 +68,9 @@ export class CompactFeedHandler implements ICommandHandler<CompactFeed> {
       firstFetchRevision: old.slice(truncated.length).find(({ type }) => type === 'FeedFetched')?.revision ?? null,
       placements: entriesHeldBy(truncated).flatMap((seq) => {
         const entry = timeline?.entry(seq);
-        return entry ? { seq, sortKey: entry.sortKey, time: entry.time } : [];
+        return entry
+          ? { seq, sortKey: entry.sortKey, time: entry.time, linkKey: entry.linkKey, titleKey: entry.titleKey }
+          : [];
       }),
       now: Date.now(),
     };

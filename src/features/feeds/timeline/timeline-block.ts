@@ -5,6 +5,7 @@ import { countWhile, includes } from '../../../platform/primitives/ranges.js';
 import type { EntryDiscovered, EntryRevised, FeedClockCorrected } from '../feed/feed.events.js';
 import type { EntriesPruned, FeedCompacted } from '../feed/pruning.events.js';
 import { blockOf } from './feed-blocks.js';
+import { NO_KEY, type StoryKeys, storyKeysOf } from './story-keys.js';
 
 /** The columns of a block. They have the same length, and are never changed in place. */
 export interface TimelineRows {
@@ -16,8 +17,20 @@ export interface TimelineRows {
   times: number[];
   /** Where in the log it was discovered, or 0 if that part of the feed's stream is truncated. */
   positions: Position[];
+  /** The `StoryKeys` that it was discovered with. */
+  linkKeys: number[];
+  titleKeys: number[];
   /** The sort keys that corrections replaced, oldest first, for lists of the past. Missing if there are none. */
   formerKeys?: FormerKey[];
+}
+
+export interface TimelineEntry extends StoryKeys {
+  /** Milliseconds: the entry's place in a list by date. */
+  sortKey: number;
+  /** Milliseconds: when it was discovered. */
+  time: number;
+  /** Where in the log it was discovered. */
+  position: Position;
 }
 
 type FormerKey = [seq: number, sortKey: number, until: number];
@@ -27,12 +40,12 @@ const MAX_FORMER_KEYS = 4;
 
 export type TimelineEvent = EntryDiscovered | EntryRevised | EntriesPruned | FeedCompacted | FeedClockCorrected;
 
-export const NO_ROWS: TimelineRows = { seqs: [], sortKeys: [], times: [], positions: [] };
+export const NO_ROWS: TimelineRows = { seqs: [], sortKeys: [], times: [], positions: [], linkKeys: [], titleKeys: [] };
 
 export function evolveRows(rows: TimelineRows, event: Recorded<TimelineEvent>, block: number): TimelineRows {
-  const { seqs, sortKeys, times, positions } = evolveColumns(rows, event, block);
+  const { seqs, sortKeys, times, positions, linkKeys, titleKeys } = evolveColumns(rows, event, block);
   const formerKeys = evolveFormerKeys(rows, sortKeys, event);
-  return { seqs, sortKeys, times, positions, ...(formerKeys.length > 0 && { formerKeys }) };
+  return { seqs, sortKeys, times, positions, linkKeys, titleKeys, ...(formerKeys.length > 0 && { formerKeys }) };
 }
 
 /** The rows with the sort keys that they had at a time in milliseconds. */
@@ -73,35 +86,57 @@ function evolveFormerKeys(
 }
 
 function evolveColumns(rows: TimelineRows, event: Recorded<TimelineEvent>, block: number): TimelineRows {
-  const { seqs, sortKeys, times, positions } = rows;
+  const { seqs, sortKeys, times, positions, linkKeys, titleKeys } = rows;
   const time = Date.parse(event.at);
   switch (event.type) {
-    case 'EntryDiscovered':
+    case 'EntryDiscovered': {
+      const { linkKey, titleKey } = storyKeysOf(event.data);
       return {
         seqs: [...seqs, event.data.seq],
         sortKeys: withSortKey(rows, event.data, time),
         times: [...times, time],
         positions: [...positions, event.position],
+        linkKeys: [...linkKeys, linkKey],
+        titleKeys: [...titleKeys, titleKey],
       };
+    }
     case 'EntryRevised': {
       const { seq, publishedAt } = event.data;
       const row = rowsBefore(rows, seq);
       if (seqs[row] !== seq || publishedAt === null) return rows;
       const sortKey = Math.min(Date.parse(publishedAt), times[row] as number);
-      return { seqs, sortKeys: sortKeys.with(row, sortKey), times, positions };
+      return { ...rows, sortKeys: sortKeys.with(row, sortKey) };
     }
     case 'EntriesPruned': {
       const kept = (column: number[]): number[] =>
         column.filter((_, row) => !includes(event.data.entries, seqs[row] as number));
-      return { seqs: kept(seqs), sortKeys: kept(sortKeys), times: kept(times), positions: kept(positions) };
+      return {
+        seqs: kept(seqs),
+        sortKeys: kept(sortKeys),
+        times: kept(times),
+        positions: kept(positions),
+        linkKeys: kept(linkKeys),
+        titleKeys: kept(titleKeys),
+      };
     }
     case 'FeedCompacted':
       return compacted(rows, event.data, block);
     case 'FeedClockCorrected': {
       const capped = (column: number[]): number[] => column.map((each) => Math.min(each, time - 1));
-      return { seqs, sortKeys: capped(sortKeys), times: capped(times), positions };
+      return { ...rows, sortKeys: capped(sortKeys), times: capped(times) };
     }
   }
+}
+
+export function entryAt({ sortKeys, times, positions, linkKeys, titleKeys }: TimelineRows, row: number): TimelineEntry {
+  const entry = {
+    sortKey: sortKeys[row],
+    time: times[row],
+    position: positions[row],
+    linkKey: linkKeys[row],
+    titleKey: titleKeys[row],
+  };
+  return entry as TimelineEntry;
 }
 
 export function rowsBefore({ seqs }: TimelineRows, seq: number): number {
@@ -115,19 +150,19 @@ function compacted(
   block: number,
 ): TimelineRows {
   const bySeq = new Map(
-    rows.seqs.map((seq, row) => {
-      const position = seq <= truncation.head ? 0 : (rows.positions[row] as number);
-      return [seq, { seq, sortKey: rows.sortKeys[row] as number, time: rows.times[row] as number, position }];
-    }),
+    rows.seqs.map((seq, row) => [seq, { ...entryAt(rows, row), seq, ...(seq <= truncation.head && { position: 0 }) }]),
   );
   for (const placement of placements)
-    if (blockOf(placement.seq) === block) bySeq.set(placement.seq, { ...placement, position: 0 });
+    if (blockOf(placement.seq) === block)
+      bySeq.set(placement.seq, { linkKey: NO_KEY, titleKey: NO_KEY, ...placement, position: 0 });
   const kept = [...bySeq.values()].filter(({ seq }) => !includes(summary.pruned, seq)).sort((a, b) => a.seq - b.seq);
   return {
     seqs: kept.map(({ seq }) => seq),
     sortKeys: kept.map(({ sortKey }) => sortKey),
     times: kept.map(({ time }) => time),
     positions: kept.map(({ position }) => position),
+    linkKeys: kept.map(({ linkKey }) => linkKey),
+    titleKeys: kept.map(({ titleKey }) => titleKey),
   };
 }
 

@@ -1,2 +1,4 @@
 export { keyedBetween, type Run, type RunGroup } from './sorted-runs.js';
-export type { Timeline, TimelineEntry } from './timeline.js';
+export { NO_KEY, storyKeysOf } from './story-keys.js';
+export type { TimelineEntry } from './timeline-block.js';
+export type { Timeline } from './timeline.js';

@@ -13,7 +13,8 @@ type Handled = TimelineEvent | FeedRegistered;
 @Injectable()
 export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timeline> {
   readonly name = 'timelines';
-  override readonly version = 2;
+  override readonly version = 3;
+  override readonly oldestReadableVersion = 3;
   readonly types = [
     'FeedRegistered',
     'EntryDiscovered',
@@ -32,6 +33,8 @@ export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timel
     sortKeys: [Number],
     times: [Number],
     positions: [Number],
+    linkKeys: [Number],
+    titleKeys: [Number],
     formerKeys: Object,
   });
 
@@ -63,6 +66,6 @@ export class TimelinesModel extends FeedBlocksModel<TimelineRows, Handled, Timel
   }
 
   protected sizeOf({ seqs, formerKeys = [] }: TimelineRows): number {
-    return 800 + 40 * seqs.length + 80 * formerKeys.length;
+    return 800 + 56 * seqs.length + 80 * formerKeys.length;
   }
 }

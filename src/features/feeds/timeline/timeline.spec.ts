@@ -58,8 +58,10 @@ it('has the same rows after a compaction, whether or not the truncated events we
   const fold = (rows: TimelineRows) =>
     evolveRows(rows, { type: 'FeedCompacted', data: compacted, at: iso(99) } as Recorded<TimelineEvent>, 0);
   const whole = fold(rowsAfter(found(50, 1, 10), found(50, 2, 20), found(60, 3, 30)));
-  expect(whole).toEqual({ seqs: [1, 3], sortKeys: [10, 30], times: [50, 60], positions: [0, 3] });
-  expect(fold({ seqs: [3], sortKeys: [30], times: [60], positions: [3] })).toEqual(whole);
+  expect(whole).toMatchObject({ seqs: [1, 3], sortKeys: [10, 30], times: [50, 60], positions: [0, 3] });
+  expect(fold({ seqs: [3], sortKeys: [30], times: [60], positions: [3], linkKeys: [0], titleKeys: [0] })).toEqual(
+    whole,
+  );
 });
 
 it('gives rising arrivals across blocks and gaps, also after the clock was set back a little', () => {

@@ -1,16 +1,7 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { countWhile, joined, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
 import { type RunGroup, runGroupOf } from './sorted-runs.js';
-import { rowsAt, rowsBefore, type TimelineRows } from './timeline-block.js';
-
-export interface TimelineEntry {
-  /** Milliseconds: the entry's place in a list by date. */
-  sortKey: number;
-  /** Milliseconds: when it was discovered. */
-  time: number;
-  /** Where in the log it was discovered. */
-  position: Position;
-}
+import { entryAt, rowsAt, rowsBefore, type TimelineEntry, type TimelineRows } from './timeline-block.js';
 
 /** Blocks never change, so what is worked out from one serves every later timeline that has the same block. */
 function perBlock<Value extends object>(derive: (block: TimelineRows) => Value): (block: TimelineRows) => Value {
@@ -60,8 +51,17 @@ export class Timeline {
   entry(seq: number): TimelineEntry | undefined {
     const [block, row] = this.find(seq);
     const rows = this.blocks[block];
-    if (rows?.seqs[row] !== seq) return undefined;
-    return { sortKey: rows.sortKeys[row], time: rows.times[row], position: rows.positions[row] } as TimelineEntry;
+    return rows?.seqs[row] === seq ? entryAt(rows, row) : undefined;
+  }
+
+  /** Gives each entry's link key, and then its title key. */
+  forEachKey(take: (key: number, seq: number) => void): void {
+    for (const { seqs, linkKeys, titleKeys } of this.blocks) {
+      seqs.forEach((seq, row) => {
+        take(linkKeys[row] as number, seq);
+        take(titleKeys[row] as number, seq);
+      });
+    }
   }
 
   /** The last entry that was discovered at or before a position in the log, or 0. */

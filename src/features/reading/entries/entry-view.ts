@@ -10,10 +10,23 @@ export interface UserEntry {
   source: string | null;
   flags: Flags;
   labels: string[];
+  /** The id of the entry that this one repeats. */
+  original: number | null;
 }
 
-export function userEntryOf(body: EntryBody, subscription: Subscription, seq: number): UserEntry {
-  return { body, source: subscription.source, flags: flagsOf(subscription, seq), labels: labelsOf(subscription, seq) };
+export function userEntryOf(
+  body: EntryBody,
+  subscription: Subscription,
+  seq: number,
+  original: number | null,
+): UserEntry {
+  return {
+    body,
+    source: subscription.source,
+    flags: flagsOf(subscription, seq),
+    labels: labelsOf(subscription, seq),
+    original,
+  };
 }
 
 /** An entry as the API gives it, which `entrySchema` documents. */
@@ -25,11 +38,12 @@ export type Entry = Flags &
     guid: string | null;
     tags: string[];
     labels: string[];
+    duplicateOf: string | null;
     commentsUrl: string | null;
     imageUrl: string | null;
   };
 
-export function entryOf({ body, source, flags, labels }: UserEntry, withContent = true): Entry {
+export function entryOf({ body, source, flags, labels, original }: UserEntry, withContent = true): Entry {
   const { _id, title, url, author, publishedAt, discoveredAt, enclosures, details } = body;
   const content = withContent ? new SerialisedString(body.contentJson) : null;
   const processing = withContent
@@ -52,5 +66,6 @@ export function entryOf({ body, source, flags, labels }: UserEntry, withContent 
     processing,
     ...flags,
     labels,
+    duplicateOf: original === null ? null : String(original),
   };
 }

@@ -83,6 +83,10 @@ export const entrySchema = z
       .describe('Null until somebody asks. With `content=false`, `fullText` and `translation` are null.'),
     ...mapFlags(() => z.boolean()),
     labels: z.array(z.string()).describe('Your own, by name.'),
+    duplicateOf: z
+      .string()
+      .nullable()
+      .describe('An earlier entry of another of your sources, with the same link or long title.'),
   })
   .meta({ id: 'Entry' });
 

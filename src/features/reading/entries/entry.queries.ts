@@ -16,6 +16,7 @@ import { EntrySelector, type ListFilter } from './entry-selector.js';
 import { type Entry, entryOf, type UserEntry, userEntryOf } from './entry-view.js';
 import type { EntryFilter, EntryQuery } from './entry.contract.js';
 import { loadEntries } from './load-entries.js';
+import { FindOriginals } from '../duplicates/duplicate.queries.js';
 
 /** A cursor from an earlier version has no sequence, since a feed's sort keys were unique then. */
 const cursorSchema = z.tuple([z.number(), z.int(), z.int().optional()]);
@@ -117,7 +118,8 @@ export class GetEntryHandler implements IQueryHandler<GetEntry> {
     const subscription = requireVisible(await this.subscribedFeeds.subscription(user, feed), seq);
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
-    return userEntryOf(body, subscription, seq);
+    const [original = null] = await this.queries.execute(new FindOriginals(user, [entry]));
+    return userEntryOf(body, subscription, seq, original);
   }
 }
 
@@ -146,6 +148,7 @@ export class GetEntryAtHandler implements IQueryHandler<GetEntryAt> {
     const [body] = hadIt ? await this.queries.execute(new GetEntryBodiesAt([entry], at)) : [];
     if (!subscription || !body)
       throw new NotFound('at: you did not have this entry at that time, or it has since been pruned or erased');
-    return userEntryOf(body, subscription, seq);
+    const [original = null] = await this.queries.execute(new FindOriginals(user, [entry]));
+    return userEntryOf(body, subscription, seq, original);
   }
 }

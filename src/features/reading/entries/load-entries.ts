@@ -5,6 +5,7 @@ import { type UserEntry, userEntryOf } from './entry-view.js';
 import type { Subscription } from '../reader/subscription.js';
 import { GetEntryBodies } from '../../feeds/entries/entry.queries.js';
 import { GetEntryBodiesAt } from '../../feeds/past/past-entry.queries.js';
+import { FindOriginals } from '../duplicates/duplicate.queries.js';
 
 /** A page ends early once its entries pass this, so that a thousand huge ones cannot exhaust memory. */
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -39,9 +40,10 @@ export async function loadEntries<S extends SubscribedEntry>(
       atOnce = Math.ceil(ids.length / 8);
       continue;
     }
+    const originals = await queries.execute(new FindOriginals((part[0] as S).subscribed.subscription.user, ids));
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.subscribed];
-      if (body) loaded.push([each, userEntryOf(body, subscription, each.seq)]);
+      if (body) loaded.push([each, userEntryOf(body, subscription, each.seq, originals[index] ?? null)]);
       bytes += body?.bytes ?? 0;
       taken++;
       if (bytes >= maxBytes) break;

@@ -17,6 +17,7 @@ import type { MarkChanges } from '../reader/marks.js';
 import { type EntrySet, entrySetOf, type MarkOrigin } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { markedBy } from './operations.js';
+import { FindOriginals } from '../duplicates/duplicate.queries.js';
 
 export type { MarkChanges, Marking };
 
@@ -42,12 +43,13 @@ export class FlagEntryHandler implements ICommandHandler<FlagEntry> {
   async execute({ caller, entry, changes: { labels, ...flags }, ifMatch }: FlagEntry): Promise<UserEntry> {
     const [body] = await this.queries.execute(new GetEntryBodies([entry]));
     if (!body) throw noSuchEntry();
+    const [original = null] = await this.queries.execute(new FindOriginals(caller.actor, [entry]));
     const { feed, seq } = splitEntryId(entry);
     const { result } = await this.readers.decide(caller, (reader, user) =>
       flagEntry(reader, { user, feed, seq, edits: body.edits, flags, labels, ifMatch }),
     );
     await this.keeper.confirm(caller, { entries: { [feed]: [[seq, seq]] }, changes: { ...flags, addLabels: labels } });
-    return { body, ...result };
+    return { body, original, ...result };
   }
 }
 

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
-import { type Ranges, valuesOf } from '../../../platform/primitives/ranges.js';
+import { type Ranges, rangesOf, valuesOf } from '../../../platform/primitives/ranges.js';
 import { seqsByFeed } from '../../feeds/entries/entry-ids.contract.js';
 import { GetEntryTexts } from '../../feeds/entries/entry-text.queries.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { FindOriginals } from '../../reading/duplicates/duplicate.queries.js';
 import type { RuleEffect } from '../../reading/rule-runs/rule-run.commands.js';
 import type { HeldFeed } from '../../reading/rule-runs/rule-run.queries.js';
 import { changesOf, originOf, type StoredRule } from '../definitions/rule-set.js';
@@ -39,6 +40,14 @@ export class NewEntries {
       }),
     );
     return { parts, effects };
+  }
+
+  /** What the built-in rule does, for a user who wants duplicates to arrive read. */
+  async onDuplicates(user: string, parts: Part[]): Promise<RuleEffect[]> {
+    const ids = [...valuesOf(idsIn(parts))];
+    const originals = await this.queries.execute(new FindOriginals(user, ids));
+    const duplicates = rangesOf(ids.filter((_, at) => originals[at] !== null));
+    return effectOn(duplicates, { changes: { is_read: true }, by: { rule: 'duplicates' }, hasWebhook: false });
   }
 
   private async load(stored: StoredRule[], parts: Part[]): Promise<Batch & { parts: Part[] }> {

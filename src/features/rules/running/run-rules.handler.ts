@@ -52,14 +52,16 @@ export class RunRulesHandler implements ICommandHandler<RunRules> {
 
   /** Gives the entries that are left. A rule that cannot run is suspended, and the batch is left for the other rules. */
   private async runBatch(user: string, cause: Cause, held: HeldFeed[]): Promise<HeldFeed[]> {
-    const { rules, deliveryLimit } = await this.ruleSets.read(user, (set) => ({
+    const { rules, settings, deliveryLimit } = await this.ruleSets.read(user, (set) => ({
       rules: runningRules(set),
+      settings: set.settings,
       deliveryLimit: size(set.endedDeliveries) + MAX_WAITING_DELIVERIES,
     }));
     let effects: RuleEffect[] = [];
     try {
       const batch = await this.newEntries.effectsOf(user, rules, held);
       effects = batch.effects;
+      if (settings.duplicates === 'read') effects.push(...(await this.newEntries.onDuplicates(user, batch.parts)));
       const dropped = await this.commands.execute(new RecordRuleRun(cause, user, { ...batch, deliveryLimit }));
       for (const each of dropped)
         await this.ruleSets.decide(user, cause, () => [{ type: 'RuleWebhooksDropped', data: { user, ...each } }]);

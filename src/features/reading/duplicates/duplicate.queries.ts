@@ -1,0 +1,79 @@
+import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
+import { includes } from '../../../platform/primitives/ranges.js';
+import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { NO_KEY, type Timeline } from '../../feeds/timeline/timeline.contract.js';
+import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
+import { type SubscriptionDoc, SubscriptionsModel } from '../subscriptions/subscription.projection.js';
+import { originalOf, SameKey, type Story } from './originals.js';
+import { StoryIndex } from './story-index.js';
+
+type Subscriptions = ReadonlyMap<number, SubscriptionDoc>;
+
+const feedOf = (id: number): number => splitEntryId(id).feed;
+
+/** For each entry, in the order asked: the earlier one of another of the user's sources that it repeats, or null. */
+export class FindOriginals extends Query<(number | null)[]> {
+  constructor(
+    readonly user: string,
+    readonly ids: readonly number[],
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(FindOriginals)
+export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
+  constructor(
+    private readonly index: StoryIndex,
+    private readonly subscriptions: SubscriptionsModel,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, ids }: FindOriginals): Promise<(number | null)[]> {
+    const subscriptions = await this.subscriptions.byFeed(user);
+    if (subscriptions.size < 2) return ids.map(() => null);
+    const table = await this.index.tableFor(user);
+    const stories = await this.storiesOf(ids, subscriptions);
+
+    // Nearly every key is in one feed only, and needs no closer look.
+    const [shared, seen] = [new Map<number, number[]>(), new Set<number>()];
+    const lookUp = (key: number): void => {
+      if (key === NO_KEY || seen.has(key)) return;
+      const candidates = table.candidates(key);
+      if (candidates.length < 2) return;
+      seen.add(key);
+      const own = [...new Set(candidates)].filter((id) => subscriptions.has(feedOf(id)));
+      if (new Set(own.map(feedOf)).size > 1) shared.set(key, own);
+    };
+    for (const { linkKey, titleKey } of stories.values()) [linkKey, titleKey].forEach(lookUp);
+    if (shared.size === 0) return ids.map(() => null);
+
+    const others = await this.storiesOf([...shared.values()].flat(), subscriptions);
+    const groups = new Map<number, SameKey>();
+    for (const [key, candidates] of shared) {
+      const found = candidates.flatMap((id) => others.get(id) ?? []);
+      groups.set(key, new SameKey(found.filter(({ linkKey, titleKey }) => linkKey === key || titleKey === key)));
+    }
+    return ids.map((id) => {
+      const story = stories.get(id);
+      return story ? originalOf(story, groups.get(story.linkKey), groups.get(story.titleKey)) : null;
+    });
+  }
+
+  /** By id, those that the user has through a source. */
+  private async storiesOf(ids: readonly number[], subscriptions: Subscriptions): Promise<Map<number, Story>> {
+    const feeds = [...new Set(ids.map(feedOf))];
+    const loaded = await this.queries.execute(new GetTimelines(feeds));
+    const timelines = new Map<number, Timeline | undefined>(feeds.map((feed, at) => [feed, loaded[at]]));
+    const stories = new Map<number, Story>();
+    for (const id of ids) {
+      const { feed, seq } = splitEntryId(id);
+      const [subscription, entry] = [subscriptions.get(feed), timelines.get(feed)?.entry(seq)];
+      if (!entry || !subscription?.source || !includes(subscription.visible, seq)) continue;
+      const { sortKey, linkKey, titleKey, position } = entry;
+      const arrivedAt = Math.max(position, subscription.addedAt);
+      stories.set(id, { id, source: subscription.source, arrivedAt, sortKey, linkKey, titleKey });
+    }
+    return stories;
+  }
+}
