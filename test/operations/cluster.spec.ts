@@ -107,6 +107,25 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     expect((await user.send('POST', `${path}/refresh`)).status).toBe(409);
   });
 
+  it("run a user's rules once, whichever nodes are asked, and call a webhook once", async () => {
+    const user = await api.user('ruling');
+    const [feed, hook] = [publisher.feed(posts(1, 1)), receiver(publisher.page(''))];
+    const source = await user.ok('POST', '/source', { url: feed.url });
+    await on(both, user).ok('POST', '/rules', { q: 'title:2', actions: { read: true, webhook: hook.url } });
+    feed.publish(posts(1, 3));
+    await user.ok('POST', `/source/${source.id}/refresh`);
+    const counts = [api, both].map((node) =>
+      until(async () => {
+        const { total } = await on(node, user).ok('GET', '/unread');
+        return total > 1 && total;
+      }),
+    );
+    expect(await Promise.all(counts)).toEqual([2, 2]);
+    const events = (type: string) => both.operator.list(`/admin/events?type=${type}`);
+    await until(async () => (await events('RuleWebhookEnded')).length > 0);
+    expect([(await events('RulesRan')).length, hook.bodies.length]).toEqual([1, 1]);
+  });
+
   it('show a write on one node in the next read on another', async () => {
     const user = await api.user();
     const feed = publisher.feed(posts(1, 1));

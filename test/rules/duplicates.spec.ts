@@ -1,4 +1,4 @@
-import { OfflineClient } from '../support/clients/offline-client.js';
+import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
@@ -87,8 +87,11 @@ it("takes the copy that each user got first for the original, and never another 
   expect([await duplicates(ann), await duplicates(bob)]).toEqual([{ Two: 'One' }, {}]);
   await one.addTo(bob);
   expect(await duplicates(bob)).toEqual({ One: 'Two' });
+  const client = new OfflineClient(bob);
+  await client.catchUp();
   await bob.ok('DELETE', `/source/${two.id}`);
   expect(await duplicates(bob)).toEqual({});
+  expect(await client.catchUp()).toEqual(await readAfresh(bob));
 });
 
 it('lets new duplicates arrive read for a user who asks', async () => {

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { ALL, READ } from '../support/clients/reader-app.js';
@@ -94,6 +96,21 @@ describe('a rule', () => {
       const { operation } = await user.ok('POST', '/userfeeds/read', conditions);
       expect(await titles(user, 'is_read=true')).toEqual(all);
       await user.ok('POST', `/operations/${operation}/undo`);
+    }
+  });
+
+  it('matches among many patterns as it does alone', async () => {
+    const user = await feedlog.user();
+    const regexes = ['^a', 'a$', '(?i)\\bÉTÉ', '\\bb\\b', '^$', 'a.*c', '[^a-c ]', '(?s)b.c', '\\p{Han}'];
+    for (const regex of regexes)
+      await addRule(user, { pattern: { field: 'author', regex }, actions: { label: regex } });
+    const names = ['a b', 'ba', 'xété', 'a b c', '港', ''];
+    await new Source(publisher, ...names.map((name) => ({ title: `By ${name}`, authors: [{ name }] }))).addTo(user);
+    await hasEntries(user, names.length);
+    for (const regex of regexes) {
+      const { items } = await user.ok('POST', '/rules/preview', { pattern: { field: 'author', regex } });
+      expect(items).not.toEqual([]);
+      expect(await user.list(`/userfeeds?label=${encodeURIComponent(regex)}`)).toEqual(items);
     }
   });
 
@@ -227,6 +244,25 @@ describe("a rule's webhook", () => {
     await new Source(publisher, ...titled('One')).addTo(user);
     expect(await until(async () => (await user.ok('GET', `/rules/${id}`)).webhookError)).toContain('FETCH_NETWORKS');
   });
+});
+
+it('does not act again when MongoDB is lost, and goes on with new entries', async () => {
+  const user = await feedlog.user();
+  const hook = receiver(publisher.page(''));
+  await addRule(user, { actions: { ...MUTE, webhook: hook.url } });
+  const source = await new Source(publisher, ...titled('Before')).addTo(user);
+  const deliveries = () => feedlog.operator.list(`/admin/events?stream=rules-${user.id}&type=RuleWebhookEnded`);
+  await until(async () => (await deliveries()).length === 1);
+  await user.ok('PUT', `/userfeed/${(await user.list('/userfeeds'))[0].id}`, { is_read: false });
+
+  await feedlog.stop();
+  rmSync(join(feedlog.dataDir, 'mongo'), { recursive: true });
+  await feedlog.start();
+  await until(async () => (await feedlog.operator.list('/admin/sagas')).every(({ lag }) => lag === 0));
+  await source.publish(user, ...titled('After'));
+  await until(async () => (await deliveries()).length === 2);
+  expect(hook.bodies.map((body) => JSON.parse(body).data.entry.title)).toEqual(['Before', 'After']);
+  expect(await titles(user, 'is_read=false')).toEqual(['Before']);
 });
 
 it('exports rules without the path of a webhook, and erases them with the account', async () => {

@@ -50,7 +50,7 @@ import { HeldEntries } from './subscriptions/held-entries.js';
 import { RuleFeedsModel } from './subscriptions/rule-feed.projection.js';
 import * as keyQueries from './importing/entry-keys.queries.js';
 import * as keepCommands from './importing/keep-entries.commands.js';
-import { FindOriginalsHandler } from './duplicates/duplicate.queries.js';
+import * as duplicateQueries from './duplicates/duplicate.queries.js';
 import { StoryIndex } from './duplicates/story-index.js';
 
 @Module({
@@ -85,7 +85,7 @@ import { StoryIndex } from './duplicates/story-index.js';
     RuleFeedsModel,
     HeldEntries,
     StoryIndex,
-    FindOriginalsHandler,
+    ...handlersIn(duplicateQueries),
     ...handlersIn(ruleRunCommands, ruleRunQueries),
     ...handlersIn(labelCommands, labelQueries, undoCommands),
     ...handlersIn(categoryCommands, sourceCommands, changeCommands, opmlCommands, markCommands, savedPageCommands),

@@ -30,6 +30,8 @@ export interface LogSpan {
   since: Position;
   until: Position;
   events: Stamped<ReaderEvent>[];
+  /** The entries whose `duplicateOf` may have changed, because one of `events` removed or resumed another source. */
+  copies: EntrySet;
 }
 
 /** Changes are ordered by their keys, so that a page can go on where the last one ended. */
@@ -117,13 +119,13 @@ function prunedEntries({ subscription, prunes }: SyncedFeed, { since, until }: L
 /** The entries that the client may lack, or have an older text of. */
 function newOrEditedEntries(
   subscribed: SyncedFeed,
-  { since, until }: LogSpan,
+  { since, until, copies }: LogSpan,
   { unsubscribed, saved }: OwnChanges,
 ): Ranges {
   const { subscription, feed, edits } = subscribed;
   // The client drops a removed source's entries, also those that the user keeps.
   if (subscription.source === null && unsubscribed.has(feed._id)) return subscription.visible;
-  const edited = edits?.editedBetween(since, until) ?? [];
+  const edited = union(edits?.editedBetween(since, until) ?? [], copies[feed._id] ?? []);
   const arrived = between(headAt(subscribed, since) + 1, headAt(subscribed, until));
   return union(union(arrived, edited), saved[feed._id] ?? []);
 }

@@ -10,7 +10,7 @@ import { type Changes, type ChangesQuery, syncedSource } from './changes.contrac
 import { type Change, changesIn, FIRST_KEY, type SyncedFeed } from './changes-in.js';
 import { type Cursor, Cursors, type CursorAnchor, anchorsOf } from './cursors.js';
 import { type Entry, entryOf } from '../entries/entry-view.js';
-import { type ReaderEvent, readerStream } from '../reader/reader.events.js';
+import { isSourceStart, type ReaderEvent, readerStream } from '../reader/reader.events.js';
 import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
@@ -20,6 +20,7 @@ import { GetFeedEdits } from '../../feeds/entries/entry.queries.js';
 import { GetIconPaths } from '../../feeds/icons/icon.queries.js';
 import { sourceOf } from '../subscriptions/source-view.js';
 import { GetPrunes } from '../../feeds/pruning/pruning.queries.js';
+import { FindPossibleCopies } from '../duplicates/duplicate.queries.js';
 
 /** Each page of a `LogSpan` reads the user's events in that span again, so these limit what a page costs. */
 const MAX_SPAN_EVENTS = 1000;
@@ -71,12 +72,16 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     };
 
     const names = new Map((await this.categories.allOf(user)).map(({ category, name }) => [category, name]));
-    const span = { since: since.position, until: until.position, events };
+    const reordered = events.flatMap((event) =>
+      event.type === 'SourceRemoved' || (isSourceStart(event) && event.data.resumes) ? event.data.feed : [],
+    );
+    const copies = await this.queries.execute(new FindPossibleCopies(user, reordered));
+    const span = { since: since.position, until: until.position, events, copies };
     const changes: Change[] = [];
     for (const change of changesIn(span, await this.syncedFeeds(user), [...names.keys()], paging?.after ?? FIRST_KEY))
       if (changes.push(change) > limit) break;
     const entryChanges = changes.slice(0, limit).filter((change) => change.kind === 'entry');
-    const { loaded, taken } = await loadEntries(this.queries, entryChanges);
+    const { loaded, taken } = await loadEntries(this.queries, user, entryChanges);
     const firstUnloaded = entryChanges[taken];
     const sent = changes.slice(0, firstUnloaded ? changes.indexOf(firstUnloaded) : limit);
 

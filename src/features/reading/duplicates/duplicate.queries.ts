@@ -1,8 +1,10 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
-import { includes } from '../../../platform/primitives/ranges.js';
+import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
+import { seqsByFeed } from '../../feeds/entries/entry-ids.contract.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { NO_KEY, type Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
+import type { EntrySet } from '../reader/reader.events.js';
 import { type SubscriptionDoc, SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { originalOf, SameKey, type Story } from './originals.js';
 import { StoryIndex } from './story-index.js';
@@ -75,5 +77,34 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
       stories.set(id, { id, source: subscription.source, arrivedAt, sortKey, linkKey, titleKey });
     }
     return stories;
+  }
+}
+
+/** Entries of other feeds that may share a link or a title with an entry of `feeds`. Not all need be the user's. */
+export class FindPossibleCopies extends Query<EntrySet> {
+  constructor(
+    readonly user: string,
+    readonly feeds: readonly number[],
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(FindPossibleCopies)
+export class FindPossibleCopiesHandler implements IQueryHandler<FindPossibleCopies> {
+  constructor(
+    private readonly index: StoryIndex,
+    private readonly queries: QueryBus,
+  ) {}
+
+  async execute({ user, feeds }: FindPossibleCopies): Promise<EntrySet> {
+    if (feeds.length === 0) return {};
+    const [table, ids] = [await this.index.tableFor(user), [] as number[]];
+    for (const [at, timeline] of (await this.queries.execute(new GetTimelines(feeds))).entries()) {
+      const keys = new Set<number>();
+      timeline.forEachKey((key) => keys.add(key));
+      for (const key of keys) ids.push(...table.candidates(key).filter((id) => feedOf(id) !== feeds[at]));
+    }
+    return Object.fromEntries(seqsByFeed(rangesOf(ids)));
   }
 }

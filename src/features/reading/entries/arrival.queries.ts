@@ -195,7 +195,7 @@ export class GetArrivedEntriesHandler implements IQueryHandler<GetArrivedEntries
       if (!subscribed?.timeline.entry(seq) || !includes(subscribed.subscription.visible, seq)) return [];
       return [{ subscribed, seq, arrivedAt: subscribed.arrivalOf(seq) }];
     });
-    const { loaded, taken } = await loadEntries(this.queries, wanted, maxBytes);
+    const { loaded, taken } = await loadEntries(this.queries, user, wanted, maxBytes);
     const entries = loaded.map(([{ subscribed, arrivedAt }, entry]) => {
       const { url, siteUrl } = subscribed.feed;
       const { category, processing } = subscribed.subscription;

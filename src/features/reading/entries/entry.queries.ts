@@ -61,7 +61,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const picked = firstInOrder(selections, order, cursor, limit + 1);
 
     const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection.subscribed, seq }));
-    const { loaded, taken } = await loadEntries(this.queries, wanted, undefined, at);
+    const { loaded, taken } = await loadEntries(this.queries, user, wanted, undefined, at);
     const items = loaded.map(([, entry]) => entryOf(entry, query.content));
     const last = picked[taken - 1];
     return {

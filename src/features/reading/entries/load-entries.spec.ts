@@ -11,6 +11,7 @@ it.each([50, 4, 1])('ends a page with the entry that passes 32 MB, if %i can be 
   const wanted = Array.from({ length: 50 }, (_, index) => ({ subscribed, seq: index + 1 }));
   const { loaded, taken } = await loadEntries(
     { execute } as unknown as QueryBus,
+    'user',
     wanted as unknown as SubscribedEntry[],
   );
   expect([loaded.map(([, { body }]) => body._id), taken]).toEqual([[1, 2, 3, 4], 4]);

@@ -22,6 +22,7 @@ export interface SubscribedEntry {
  */
 export async function loadEntries<S extends SubscribedEntry>(
   queries: QueryBus,
+  user: string,
   wanted: S[],
   maxBytes = PAGE_BYTES,
   at?: Date,
@@ -40,7 +41,7 @@ export async function loadEntries<S extends SubscribedEntry>(
       atOnce = Math.ceil(ids.length / 8);
       continue;
     }
-    const originals = await queries.execute(new FindOriginals((part[0] as S).subscribed.subscription.user, ids));
+    const originals = await queries.execute(new FindOriginals(user, ids));
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.subscribed];
       if (body) loaded.push([each, userEntryOf(body, subscription, each.seq, originals[index] ?? null)]);

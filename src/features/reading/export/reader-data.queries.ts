@@ -74,7 +74,7 @@ export class ExportReadingHandler implements IQueryHandler<ExportReading> {
       return Array.from(valuesOf(seqs), (seq) => ({ subscribed, seq }));
     });
     for (let at = 0; at < wanted.length; at += ENTRIES_AT_ONCE) {
-      const { loaded } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);
+      const { loaded } = await loadEntries(this.queries, user, wanted.slice(at, at + ENTRIES_AT_ONCE), Infinity);
       for (const [, entry] of loaded) yield entryOf(entry);
     }
   }

@@ -46,7 +46,7 @@ export class ListEntryKeysHandler implements IQueryHandler<ListEntryKeys> {
     });
     const entries: KeyedEntry[] = [];
     for (let at = 0; at < wanted.length;) {
-      const { loaded, taken } = await loadEntries(this.queries, wanted.slice(at, at + ENTRIES_AT_ONCE));
+      const { loaded, taken } = await loadEntries(this.queries, user, wanted.slice(at, at + ENTRIES_AT_ONCE));
       at += taken;
       for (const [{ subscribed }, { body, source, flags }] of loaded) {
         const { _id: id, url, title, publishedAt, details } = body;

@@ -1,7 +1,5 @@
 // Runs in worker threads, since users' queries and patterns may be costly.
 import { RE2JS, RE2JSException } from 're2js';
-import { singleSpaced } from '../../../platform/html/characters.js';
-import { textOfSanitised } from '../../../platform/html/sanitising/plain-text.js';
 import { includes, intersect, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
 import type { EntryText } from '../../feeds/entries/entry-text.queries.js';
 import {
@@ -11,7 +9,8 @@ import {
   termsIn,
   wordsOf,
 } from '../../search/language/language.contract.js';
-import type { Conditions, Pattern, PatternField } from './patterns.js';
+import { type Entry, PatternTests } from './pattern-tests.js';
+import { type Conditions, patternsOf } from './patterns.js';
 
 /** A search takes time in proportion to the steps of its compiled pattern, which repeats such as `{100}` multiply. */
 const MAX_PROGRAM_SIZE = 10_000;
@@ -19,6 +18,8 @@ const MAX_PROGRAM_SIZE = 10_000;
 export interface RuleToMatch extends Conditions {
   /** The ids of the entries that the rule concerns. */
   among: Ranges;
+  /** It concerns one source, and so few batches. */
+  isNarrow: boolean;
 }
 
 export interface MatchRequest {
@@ -35,31 +36,27 @@ export interface MatchResult {
   ms: number;
 }
 
-type Entry = MatchRequest['entries'][number] & { html: string; text?: string };
-
-const FIELD_VALUES: Record<PatternField, (entry: Entry) => string[]> = {
-  title: ({ title }) => [title ?? ''],
-  text: (entry) => [(entry.text ??= singleSpaced(textOfSanitised(entry.html)))],
-  content: ({ html }) => [html],
-  author: ({ author }) => [author ?? ''],
-  tag: ({ details }) => details?.tags ?? [],
-  url: ({ url }) => [url ?? ''],
-  commentsUrl: ({ details }) => [details?.commentsUrl ?? ''],
-};
+type DatedEntry = Entry & { sortKey: number };
 
 export function matchRules(request: MatchRequest): MatchResult {
   const began = performance.now();
   const { rules, currentRule } = request;
-  const entries = request.entries.map((entry): Entry => ({
+  const entries = request.entries.map((entry): DatedEntry => ({
     ...entry,
     html: JSON.parse(entry.contentJson ?? '""') as string,
   }));
   const found = searchResults(request, entries);
+  // A single entry is what shows which rule is too costly, so its patterns run one by one.
+  const together = entries.length > 1 ? rules.filter(({ isNarrow }) => !isNarrow).flatMap(patternsOf) : [];
+  const tests = new PatternTests(together, entries);
   const matches = rules.map((rule, index) => {
     currentRule[0] = index + 1;
     const candidates = intersect(rule.among, found.get(rule) ?? rule.among);
     if (candidates.length === 0 || (!rule.pattern && rule.except.length === 0)) return candidates;
-    const [wanted, unwanted] = [rule.pattern ? testOf(rule.pattern) : () => true, rule.except.map(testOf)];
+    const [wanted, unwanted] = [
+      rule.pattern ? tests.of(rule.pattern) : () => true,
+      rule.except.map((each) => tests.of(each)),
+    ];
     const fits = (entry: Entry): boolean =>
       includes(candidates, entry._id) && wanted(entry) && !unwanted.some((test) => test(entry));
     return rangesOf(entries.filter(fits).map(({ _id }) => _id));
@@ -81,8 +78,13 @@ export function faultsOf(regexes: string[]): (string | null)[] {
 }
 
 /** What each rule's `q` finds. One table of the entries serves all rules. */
-function searchResults({ rules, currentRule }: MatchRequest, entries: Entry[]): Map<RuleToMatch, Ranges | undefined> {
-  const searching = rules.flatMap((rule, index) => (rule.q ? { rule, index, query: compileQuery(rule.q) } : []));
+function searchResults(
+  { rules, currentRule }: MatchRequest,
+  entries: DatedEntry[],
+): Map<RuleToMatch, Ranges | undefined> {
+  const searching = rules.flatMap((rule, index) =>
+    rule.q && rule.among.length > 0 ? { rule, index, query: compileQuery(rule.q) } : [],
+  );
   if (searching.length === 0) return new Map();
   const readsContent = searching.some(({ query }) => termsIn(query).some((terms) => terms.readsContent));
   function* queries(): Generator<SearchQuery> {
@@ -100,10 +102,4 @@ function searchResults({ rules, currentRule }: MatchRequest, entries: Entry[]): 
     })),
   );
   return new Map(searching.map(({ rule }, at) => [rule, found[at]]));
-}
-
-/** Compiled anew for each batch, because a pattern that is kept can grow to megabytes as it runs. */
-function testOf({ field, regex }: Pattern): (entry: Entry) => boolean {
-  const [compiled, fields] = [RE2JS.compile(regex), [field].flat()];
-  return (entry) => fields.some((name) => FIELD_VALUES[name](entry).some((value) => compiled.test(value)));
 }

@@ -53,7 +53,7 @@ export class OldEntries {
       const { matches, taken } = await this.matcher.matchBatch(user, `old entries ${withContent}`, async (size) => {
         const part = [...ids.subarray(at, at + Math.min(size, withContent ? MOST_WITH_CONTENT : Infinity))];
         const texts = await this.queries.execute(new GetEntryTexts(part, { withContent, areNew: false }));
-        const rules = [{ ...conditions, among: rangesOf(part) }];
+        const rules = [{ ...conditions, among: rangesOf(part), isNarrow: false }];
         return { rules, entries: texts.map((text) => Object.assign(text, { sortKey: 0 })), taken: part.length };
       });
       found.push(...matches);

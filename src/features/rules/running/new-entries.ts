@@ -52,8 +52,8 @@ export class NewEntries {
 
   private async load(stored: StoredRule[], parts: Part[]): Promise<Batch & { parts: Part[] }> {
     const rules = stored.map(({ definition }) => {
-      const { q, pattern, except } = definition;
-      return { q, pattern, except, among: idsIn(parts, definition) };
+      const { q, pattern, except, source } = definition;
+      return { q, pattern, except, among: idsIn(parts, definition), isNarrow: source !== null };
     });
     const reading = rules.filter((rule) => rule.among.length > 0 && hasConditions(rule));
     const withContent = reading.some((rule) => patternsReadContent(rule) || queryReadsContent(rule));
