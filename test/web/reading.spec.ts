@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Route } from 'playwright-core';
+import { startNginx } from '../support/clients/nginx.js';
+import { freePort } from '../support/databases/mongod.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { type Item, posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
@@ -12,6 +14,12 @@ const newTab = ReaderTab.forTests(feedlog);
 const publisher = Publisher.forTests();
 beforeAll(() => feedlog.start());
 afterAll(() => feedlog.destroy());
+
+/** A WAV file of 8,000 samples, each of one byte. */
+const ONE_SECOND_OF_SILENCE = Buffer.concat([
+  Buffer.from('52494646641f000057415645666d74201000000001000100401f0000401f00000100080064617461401f0000', 'hex'),
+  Buffer.alloc(8000, 128),
+]);
 
 async function readerOf(items: Item[]) {
   const user = await feedlog.user();
@@ -93,6 +101,28 @@ it('shows tables, formulas, footnotes and right-to-left text, with images by the
   expect(await tab.page.locator(':focus').innerText()).toContain('The Sun does the same');
   expect(tab.page.url()).toBe(address);
   await tab.expectAccessible();
+});
+
+it('plays audio through the media proxy, with the reader behind nginx and under a prefix', async () => {
+  const audio = publisher.page(ONE_SECOND_OF_SILENCE, '/talk.wav');
+  const { user } = await readerOf([{ guid: 'talk', title: 'A talk', content: `<audio src="${audio.url}"></audio>` }]);
+  const port = await freePort();
+  const location = `location /feedlog/ { proxy_pass ${feedlog.url}/; }`;
+  const stopProxy = await startNginx(feedlog.dataDir, `server { listen 127.0.0.1:${port}; ${location} }`);
+  try {
+    const tab = await newTab(user);
+    await tab.page.goto(`http://127.0.0.1:${port}/feedlog/`);
+    await tab.row('A talk').click();
+    await tab.article.locator('audio[src^="media/"]').waitFor();
+    expect(audio.requests).toEqual([]);
+    await tab.press('a');
+    await tab.page.waitForFunction(() => document.querySelector('audio')!.duration === 1);
+    await tab.seesUnread(0);
+    await serverLists(user, 'is_read=true', ['A talk']);
+    await tab.page.context().close();
+  } finally {
+    await stopProxy();
+  }
 });
 
 it('cleans stored text again', async () => {

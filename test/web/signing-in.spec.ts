@@ -70,10 +70,7 @@ it('signs on by OIDC, asks for another name if one is taken, and links an accoun
   await tab.sees(/^Single sign-on failed: \w/);
   await tab.page.context().clearCookies({ domain: '127.0.0.2' });
   provider.person = { sub: '2', preferred_username: 'other' };
-  await tab.open('settings');
   await tab.button('Link single sign-on').click();
-  await tab.seesHeading('Welcome to Feedlog');
-  await tab.open('settings');
   await tab.button('Unlink').click();
   await tab.button('Link single sign-on').waitFor();
 });

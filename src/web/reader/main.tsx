@@ -8,6 +8,7 @@ import { loadCatalog, loadCopiedCatalog } from './state/catalog.js';
 import { followChanges } from './state/live.js';
 import { outbox } from './state/outbox.js';
 import { followRoute } from './lists/current-list.js';
+import { takeRememberedAddress } from './session/return-address.js';
 import { user, watchSession } from './session/session.js';
 import { ENTRANCES } from './session/sign-in.js';
 import { App } from './shell/app.js';
@@ -24,6 +25,8 @@ function leaveEntrance(): void {
 
 function startReading(userId: string): void {
   outbox.open(userId);
+  leaveEntrance();
+  navigate(takeRememberedAddress() || location.hash || '#/', { replace: true });
   effect(leaveEntrance);
   followRoute();
   listenToKeys();

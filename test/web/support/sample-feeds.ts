@@ -8,8 +8,8 @@ const tide = Array.from({ length: 121 }, (_, step) => {
   return `${step * 10.5},${Math.round(170 - height * 1.5)}`;
 });
 
-/** A drawing for the first article, to be served as a PNG. */
-export const TIDE_CHART = `<svg xmlns="http://www.w3.org/2000/svg" width="1260" height="340" style="display:block;background:#dcecea">
+/** A drawing for the first article. */
+export const TIDE_CHART = `<svg xmlns="http://www.w3.org/2000/svg" width="1260" height="340"><rect width="1260" height="340" fill="#dcecea"/>
   <path d="M0 60H1260M0 170H1260M0 280H1260" stroke="#b9d4d0" stroke-width="2"/>
   <polygon points="0,340 ${tide.join(' ')} 1260,340" fill="#2c837d" opacity=".85"/></svg>`;
 

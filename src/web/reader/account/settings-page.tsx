@@ -6,6 +6,7 @@ import { Form, type FormValues } from '../../shared/ui/form.js';
 import { notify } from '../../shared/ui/notices.js';
 import { api } from '../api/client.js';
 import { Page, Section } from '../parts/page.js';
+import { rememberAddress } from '../session/return-address.js';
 import { loadSession, session, user } from '../session/session.js';
 import { signOut } from '../session/sign-out.js';
 import { ApiKeys } from './api-keys.js';
@@ -38,8 +39,11 @@ function Password({ onChanged }: { onChanged: () => void }): VNode {
 }
 
 function SignOn({ linked }: { linked: boolean }): VNode {
-  const link = async (): Promise<void> =>
-    location.assign((await api.post<{ url: string }>('session/sign-on/link')).url);
+  const link = async (): Promise<void> => {
+    const { url } = await api.post<{ url: string }>('session/sign-on/link');
+    rememberAddress();
+    location.assign(url);
+  };
   const unlink = (): Promise<void> => api.delete('session/sign-on/link').then(loadSession);
   return (
     <Section

@@ -9,6 +9,8 @@ import { NEW_TAB, webAddress } from '../text/links.js';
 type Enclosure = Entry['enclosures'][number];
 
 const POSITIONS_KEPT = 100;
+/** For a file whose feed names no type. */
+const EXTENSIONS = { audio: /\.(mp3|m4a|ogg|opus)$/i, video: /\.(mp4|webm)$/i, image: /\.(jpe?g|png|gif|webp|avif)$/i };
 
 const positions = (): [string, number][] => readLocal('playback') ?? [];
 
@@ -33,10 +35,11 @@ function Player({ kind, src, name }: { kind: 'audio' | 'video'; src: string; nam
   );
 }
 
+const withoutQuery = (url: string): string => url.split(/[?#]/)[0] ?? '';
+
 function kindOf({ type, url }: Enclosure): string | undefined {
-  return (
-    /^(audio|video|image)\//.exec(type ?? '')?.[1] ?? (/\.(mp3|m4a|ogg|opus)($|\?)/i.test(url) ? 'audio' : undefined)
-  );
+  const byExtension = Object.entries(EXTENSIONS).find(([, pattern]) => pattern.test(withoutQuery(url)))?.[0];
+  return /^(audio|video|image)\//.exec(type ?? '')?.[1] ?? byExtension;
 }
 
 function factsOf({ length, duration }: Enclosure): string {
@@ -47,7 +50,9 @@ function factsOf({ length, duration }: Enclosure): string {
 /** Players and links for the attached files, except those that the text already shows. */
 export function Enclosures({ entry: { id, enclosures, content, imageUrl } }: { entry: Entry }): VNode {
   const files = enclosures.filter((file) => {
-    const isShown = content?.includes(`src="${file.url}"`) || (kindOf(file) === 'image' && file.url === imageUrl);
+    // Feeds list an entry's picture once for each size.
+    const isPicture = kindOf(file) === 'image' && withoutQuery(file.url) === withoutQuery(imageUrl ?? '');
+    const isShown = isPicture || content?.includes(`src="${file.url}"`);
     return webAddress(file.url) && !isShown;
   });
   const urls = files.filter(kindOf).map(({ url }) => url);
@@ -63,7 +68,7 @@ export function Enclosures({ entry: { id, enclosures, content, imageUrl } }: { e
             {src && kind === 'image' && <img loading="lazy" src={src} alt="" />}
             <p class="muted small">
               <a href={file.url} {...NEW_TAB}>
-                {file.url.split(/[?#]/)[0]?.split('/').at(-1) || 'Attachment'}
+                {withoutQuery(file.url).split('/').at(-1) || 'Attachment'}
               </a>
               <span>{factsOf(file)}</span>
             </p>

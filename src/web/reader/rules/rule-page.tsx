@@ -11,7 +11,7 @@ import { api } from '../api/client.js';
 import type { Applied, Rule } from '../api/types.js';
 import { Page } from '../parts/page.js';
 import { ConditionFields, type Conditions, conditionsIn } from './condition-fields.js';
-import { Preview } from './preview.js';
+import { MatchCount, Matches, usePreview } from './preview.js';
 
 const FLAG_ACTIONS = { read: 'Mute', star: 'Star', bookmark: 'Read later' };
 
@@ -43,6 +43,7 @@ async function save(id: string | undefined, values: FormValues): Promise<void> {
 function RuleForm({ rule }: { rule: Draft }): VNode {
   const { id, name, actions = { read: true }, q, pattern, except, source, category, suspended } = rule;
   const [conditions, setConditions] = useState<Conditions>({ q, pattern, except, source, category });
+  const preview = usePreview(conditions);
   return (
     <>
       {suspended && <p class="callout warning">{suspended} Save the rule to start it again.</p>}
@@ -54,6 +55,7 @@ function RuleForm({ rule }: { rule: Draft }): VNode {
           onCancel={() => navigate('#/rules', { replace: true })}
         >
           <ConditionFields initial={rule} />
+          <MatchCount preview={preview} />
           <fieldset>
             <legend>Do this with each</legend>
             <div class="choices">
@@ -82,7 +84,7 @@ function RuleForm({ rule }: { rule: Draft }): VNode {
           <Checkbox label="Also apply it to the entries that I have" name="apply" />
         </Form>
       </div>
-      <Preview conditions={conditions} />
+      <Matches preview={preview} />
     </>
   );
 }

@@ -70,7 +70,8 @@ export function ScrapePage(): VNode {
             <TextField
               label="Translate into"
               name="targetLanguage"
-              placeholder="The server's language, or a code such as es"
+              placeholder="The server's language"
+              hint="A code, such as es."
             />
           </div>
         </Form>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { withQuery } from '../../shared/api/client.js';
 import { TextField } from '../../shared/ui/fields.js';
+import { rememberAddress } from './return-address.js';
 
 const KEY = 'feedlog.invitation';
 
@@ -22,7 +23,10 @@ export function SignOn({ invitation, hasFailed }: { invitation?: string; hasFail
       <a
         class="button"
         href={withQuery('session/sign-on', { invitation: code, username })}
-        onClick={() => sessionStorage.setItem(KEY, code ?? '')}
+        onClick={() => {
+          sessionStorage.setItem(KEY, code ?? '');
+          if (!hasFailed) rememberAddress();
+        }}
       >
         Use single sign-on
       </a>
