@@ -99,7 +99,7 @@ it('fetches and analyses full text, and saves, watches and scrapes a page', asyn
   await tab.field('Use a browser').selectOption('Never');
   await tab.button('Scrape').click();
   await tab.sees(/^positive, /);
-  await tab.sees('Task completed');
+  await tab.sees('Keywords completed');
   await tab.seesHeading('The orchard');
   await tab.expectAccessible();
 });

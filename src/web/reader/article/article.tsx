@@ -82,6 +82,7 @@ export function Article({ entry, past }: { entry: KnownEntry; past: boolean }): 
               {label}
             </a>
           ))}
+          {entry.duplicateOf && <a href={hrefOf(['all'], { entry: entry.duplicateOf })}>Earlier in another source</a>}
           {showsExtras && <HistoryNotes entry={entry} />}
         </p>
         {versions.length > 1 && <Tabs label="Version" tabs={versions} chosen={version} onChoose={choose} />}

@@ -1,11 +1,14 @@
 import { formatCount } from '../../shared/format/numbers.js';
 import type { HistoryItem } from '../api/types.js';
+import { TASK_STAGE_TITLES } from '../parts/stage-fields.js';
 
 interface Details {
   count?: number;
   undo?: unknown;
   label?: string;
   reason?: string;
+  message?: string;
+  stage?: string;
   url?: string;
   discovered?: number;
   revised?: number;
@@ -40,7 +43,7 @@ const OTHERS: Partial<Record<string, string>> = {
   FeedMoved: 'The feed moved',
 };
 
-/** "TaskCompleted" becomes "Task completed". */
+/** "PageScraped" becomes "Page scraped". */
 function spelledOut(type: string): string {
   return type.replace(/(?<=.)[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 }
@@ -55,12 +58,15 @@ function originOf({ undo, rule, ruleName, import: imported }: Details): string {
 
 /** One line for an item of a history. */
 export function describe({ type, data }: HistoryItem): string {
-  const { count, label, reason, url, discovered = 0, revised = 0 } = data as Details;
+  const { count, label, reason, message, stage, url, discovered = 0, revised = 0 } = data as Details;
   if (type === 'FeedFetched') return `Fetched: ${discovered} new, ${revised} edited`;
   const mark = type === 'EntriesRead' && data.rule && !data.undo ? 'Muted' : MARKS[type];
   if (mark) {
     const howMany = count ? `: ${formatCount(count, 'entry', 'entries')}` : '';
     return `${mark}${label ? ` “${label}”` : ''}${originOf(data)}${howMany}`;
   }
-  return [OTHERS[type] ?? spelledOut(type), type === 'FeedMoved' ? url : reason].filter(Boolean).join(': ');
+  const what = stage
+    ? spelledOut(type.replace('ProcessingStage', TASK_STAGE_TITLES[stage] ?? stage))
+    : spelledOut(type);
+  return [OTHERS[type] ?? what, type === 'FeedMoved' ? url : (reason ?? message)].filter(Boolean).join(': ');
 }

@@ -7,6 +7,9 @@ export const STAGE_TITLES: Record<string, string> = {
   translation: 'Translation',
 };
 
+/** A task can also have a screenshot, which an entry cannot. */
+export const TASK_STAGE_TITLES: Record<string, string> = { ...STAGE_TITLES, screenshot: 'Screenshot' };
+
 interface StageFieldsProps {
   legend: string;
   chosen: string[];

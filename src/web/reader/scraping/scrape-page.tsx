@@ -10,8 +10,7 @@ import { WhenLoaded } from '../../shared/ui/when-loaded.js';
 import { api } from '../api/client.js';
 import { AddressField, typedAddress } from '../parts/address-field.js';
 import { Item, Page, Section } from '../parts/page.js';
-import { STAGE_TITLES, StageFields } from '../parts/stage-fields.js';
-import { TASK_STAGE_TITLES } from './stages.js';
+import { STAGE_TITLES, StageFields, TASK_STAGE_TITLES } from '../parts/stage-fields.js';
 import { StatusBadge } from './status-badge.js';
 
 async function scrape(values: FormValues): Promise<void> {

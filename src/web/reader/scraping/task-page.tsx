@@ -7,9 +7,9 @@ import { WhenLoaded } from '../../shared/ui/when-loaded.js';
 import { api } from '../api/client.js';
 import { PagedTimeline } from '../history/paged-timeline.js';
 import { Item, Page, Section } from '../parts/page.js';
+import { TASK_STAGE_TITLES } from '../parts/stage-fields.js';
 import { useProgress } from '../parts/use-progress.js';
 import { Results } from './results.js';
-import { TASK_STAGE_TITLES } from './stages.js';
 import { StatusBadge } from './status-badge.js';
 
 function Steps({ task: { status, error, stages, data } }: { task: TaskView }): VNode {
