@@ -8,6 +8,7 @@ import { RemovedRecords } from '../../src/cli/log/removed-records.js';
 import { skipsStream } from '../../src/platform/projections/runner/projection.events.js';
 import { Feedlog, MAIN } from '../support/feedlog.js';
 import { afterTest, built, emptyLog, everything, open } from '../support/databases/logs.js';
+import { IdentityProvider } from '../support/identity-provider.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { answersOf, FOLDER, recordings, settled } from './recordings.js';
@@ -16,9 +17,16 @@ import { story } from './story.js';
 const publisher = Publisher.forTests();
 
 it('records a log with one of every event, and the answers from it', async () => {
-  const feedlog = new Feedlog({ TRANSLATION_PROVIDER: 'libretranslate', TRANSLATION_URL: publisher.origin });
+  const provider = await IdentityProvider.create();
+  const feedlog = new Feedlog({
+    ...provider.settings,
+    TRANSLATION_PROVIDER: 'libretranslate',
+    TRANSLATION_URL: publisher.origin,
+  });
   afterTest(() => feedlog.destroy());
-  const paths = await story(await feedlog.start(), publisher);
+  await provider.start((await feedlog.start()).url);
+  afterTest(() => provider.stop());
+  const paths = await story(feedlog, publisher, provider);
   await until(async () => (await feedlog.operator.list('/admin/events?type=FeedErased')).length > 0);
   await settled(feedlog);
   const answers = await answersOf(feedlog, paths);

@@ -1,5 +1,7 @@
+import { request } from 'playwright-core';
 import type { Client } from '../support/client.js';
 import { type Feedlog, PASSWORD, type User } from '../support/feedlog.js';
+import type { IdentityProvider } from '../support/identity-provider.js';
 import { importFile, starredItems } from '../support/imports.js';
 import { opml, outline, posts, type Publisher, rss } from '../support/publisher.js';
 import { crawled, redirect, Site, urlset } from '../support/site.js';
@@ -11,7 +13,7 @@ export const READER = { username: 'reader', password: `new ${PASSWORD}` };
  * Brings about one of every event that a request can, and gives the paths whose answers a later version must keep.
  * It ends with no source and no open task, so a server that is started on its log has nothing to fetch.
  */
-export async function story(feedlog: Feedlog, publisher: Publisher) {
+export async function story(feedlog: Feedlog, publisher: Publisher, provider: IdentityProvider) {
   await retention(feedlog, publisher);
   await unusedFeeds(feedlog, publisher);
   const user = await account(feedlog);
@@ -23,6 +25,7 @@ export async function story(feedlog: Feedlog, publisher: Publisher) {
   await movingIn(await feedlog.user('mover'), publisher, feedlog.operator);
   await erasure(feedlog, publisher);
   await invitation(feedlog);
+  await signOn(feedlog, provider);
   await feedlog.operator.ok('POST', '/admin/projections/accounts/retry');
   return ['/user/export', ...paths];
 }
@@ -38,6 +41,16 @@ async function account(feedlog: Feedlog) {
   await user.ok('POST', '/apikeys', { name: 'Kept', scope: 'read', expiresAt: '2999-01-01T00:00:00Z' });
   await user.ok('DELETE', `/apikeys/${(await user.ok('POST', '/apikeys', { name: 'Revoked' })).id}`);
   return user;
+}
+
+async function signOn(feedlog: Feedlog, provider: IdentityProvider) {
+  const { username } = await feedlog.user('linker');
+  provider.person = { sub: '1', preferred_username: username };
+  const browser = await request.newContext({ baseURL: feedlog.url, extraHTTPHeaders: { 'feedlog-client': 'web' } });
+  await browser.post('/session', { data: { username, password: PASSWORD } });
+  await browser.get((await (await browser.post('/session/sign-on/link')).json()).url);
+  await browser.delete('/session/sign-on/link');
+  await browser.dispose();
 }
 
 /** It comes first, since a prune concerns every feed. */

@@ -16,6 +16,7 @@ describe('formats', () => {
       kind: 'feed',
       title: 'Garden',
       siteUrl: 'https://site.test/',
+      hubLinks: { hub: null, self: 'https://site.test/blog/feed.xml' },
       details: { description: null, language: null, iconUrl: null },
       newFeedUrl: null,
       ttlMinutes: 90,
