@@ -9,6 +9,8 @@ import { PATTERN_FIELDS } from '../matching/patterns.js';
 
 export const MAX_RULES = 1000;
 export const MAX_WEBHOOK_RULES = 20;
+/** Of all the queries and patterns of an account, which go to a worker thread with each batch. */
+export const MAX_CONDITION_CHARACTERS = 250_000;
 export const MAX_WAITING_DELIVERIES = 10_000;
 const MAX_REGEX = 4000;
 const MAX_EXCEPTIONS = 50;

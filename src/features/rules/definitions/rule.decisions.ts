@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Decided } from '../../../platform/event-log/aggregates/aggregate.js';
 import { Conflict } from '../../../platform/primitives/problems.js';
+import { patternsOf } from '../matching/patterns.js';
 import { ruleIn, type RuleSet, withChanges } from './rule-set.js';
-import { MAX_RULES, MAX_WEBHOOK_RULES, type PartialRuleBody } from './rule.contract.js';
+import { MAX_CONDITION_CHARACTERS, MAX_RULES, MAX_WEBHOOK_RULES, type PartialRuleBody } from './rule.contract.js';
 import type { RuleDefinition, RuleEvent, UserSettings } from './rule.events.js';
 
 interface RuleRef {
@@ -21,6 +22,7 @@ export function createRule(
   if (equal) return { events: [], result: equal.id };
   if (set.rules.size >= MAX_RULES) throw new Conflict(`An account has at most ${MAX_RULES} rules.`);
   if (definition.webhook) checkWebhookRoom(set);
+  checkConditionRoom(set, lengthOf(definition));
   return { events: [{ type: 'RuleCreated', data: { ...ref, ...definition } }], result: ref.rule };
 }
 
@@ -28,6 +30,7 @@ export function changeRule(set: RuleSet, ref: RuleRef, body: PartialRuleBody): R
   const { definition: before, suspended } = ruleIn(set, ref.rule);
   const definition = withChanges(body, before);
   if (definition.webhook && !before.webhook) checkWebhookRoom(set);
+  checkConditionRoom(set, lengthOf(definition) - lengthOf(before));
   if (!suspended && isDeepStrictEqual(definition, before)) return [];
   return [{ type: 'RuleChanged', data: { ...ref, ...definition } }];
 }
@@ -54,4 +57,15 @@ export function changeSettings(
 function checkWebhookRoom({ rules }: RuleSet): void {
   if ([...rules.values()].filter(({ definition }) => definition.webhook).length >= MAX_WEBHOOK_RULES)
     throw new Conflict(`actions.webhook: at most ${MAX_WEBHOOK_RULES} rules of an account can have one`);
+}
+
+function checkConditionRoom({ rules }: RuleSet, more: number): void {
+  if ([...rules.values()].reduce((sum, { definition }) => sum + lengthOf(definition), more) > MAX_CONDITION_CHARACTERS)
+    throw new Conflict(
+      `The queries and patterns of an account have at most ${MAX_CONDITION_CHARACTERS} characters in all.`,
+    );
+}
+
+function lengthOf(definition: RuleDefinition): number {
+  return patternsOf(definition).reduce((sum, { regex }) => sum + regex.length, definition.q?.length ?? 0);
 }

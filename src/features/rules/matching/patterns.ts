@@ -21,7 +21,7 @@ export function patternsOf({ pattern, except }: Conditions): Pattern[] {
   return pattern ? [pattern, ...except] : except;
 }
 
-export function patternsReadContent(conditions: Conditions): boolean {
+function patternsReadContent(conditions: Conditions): boolean {
   return patternsOf(conditions).some(({ field }) =>
     [field].flat().some((name) => name === 'text' || name === 'content'),
   );
@@ -31,6 +31,14 @@ export function hasConditions(conditions: Conditions): boolean {
   return conditions.q !== null || patternsOf(conditions).length > 0;
 }
 
-export function queryReadsContent({ q }: Conditions): boolean {
-  return q !== null && termsIn(compileQuery(q)).some(({ readsContent }) => readsContent);
+/** A rule's conditions never change in place, so its query is parsed here once and not for each batch. */
+const readingContent = new WeakMap<Conditions, boolean>();
+
+export function readsContent(conditions: Conditions): boolean {
+  const { q } = conditions;
+  const reads =
+    readingContent.get(conditions) ??
+    (patternsReadContent(conditions) || (q !== null && termsIn(compileQuery(q)).some((terms) => terms.readsContent)));
+  readingContent.set(conditions, reads);
+  return reads;
 }

@@ -9,7 +9,7 @@ import { SelectEntries } from '../../reading/entries/entry.queries.js';
 import type { EntrySet } from '../../reading/reader/reader.events.js';
 import { scopeOf } from '../definitions/rule-set.js';
 import type { RuleDefinition } from '../definitions/rule.events.js';
-import { type Conditions, patternsOf, patternsReadContent } from '../matching/patterns.js';
+import { type Conditions, patternsOf, readsContent } from '../matching/patterns.js';
 import { RuleMatcher } from '../matching/rule-matcher.js';
 
 const SCAN_SECONDS = 60;
@@ -42,7 +42,7 @@ export class OldEntries {
   }
 
   private async scan(user: string, conditions: Conditions, among: Ranges): Promise<Ranges> {
-    const [ids, withContent] = [Float64Array.from(valuesOf(among)), patternsReadContent(conditions)];
+    const [ids, withContent] = [Float64Array.from(valuesOf(among)), readsContent(conditions)];
     const deadline = performance.now() + SCAN_SECONDS * 1000;
     const found: Ranges[] = [];
     for (let at = 0; at < ids.length;) {

@@ -26,7 +26,10 @@ import { type Preview, PreviewRule } from '../old-entries/preview.queries.js';
 const NO_RULE = { 404: 'No such rule.' };
 const NO_SCOPE = { 404: 'No such source or category.' };
 const NO_RULE_OR_SCOPE = { 404: 'No such rule, source or category.' };
-const NO_ROOM = { 409: 'The account would have too many rules, or too many with a webhook.', ...OVER_QUOTA };
+const NO_ROOM = {
+  409: 'The account would have too many rules, too long ones, or too many with a webhook.',
+  ...OVER_QUOTA,
+};
 const TOO_SLOW = { 422: 'The patterns take too long on these entries.' };
 
 @ApiTags('Rules')

@@ -8,7 +8,7 @@ import { FindOriginals } from '../../reading/duplicates/duplicate.queries.js';
 import type { RuleEffect } from '../../reading/rule-runs/rule-run.commands.js';
 import type { HeldFeed } from '../../reading/rule-runs/rule-run.queries.js';
 import { changesOf, originOf, type StoredRule } from '../definitions/rule-set.js';
-import { hasConditions, patternsReadContent, queryReadsContent } from '../matching/patterns.js';
+import { hasConditions, readsContent } from '../matching/patterns.js';
 import { type Batch, RuleMatcher } from '../matching/rule-matcher.js';
 import { firstBatch, idsIn, type Part } from './batches.js';
 
@@ -55,8 +55,8 @@ export class NewEntries {
       const { q, pattern, except, source } = definition;
       return { q, pattern, except, among: idsIn(parts, definition), isNarrow: source !== null };
     });
-    const reading = rules.filter((rule) => rule.among.length > 0 && hasConditions(rule));
-    const withContent = reading.some((rule) => patternsReadContent(rule) || queryReadsContent(rule));
+    const reading = stored.filter(({ definition }, at) => rules[at]?.among.length && hasConditions(definition));
+    const withContent = reading.some(({ definition }) => readsContent(definition));
     const ids = reading.length > 0 ? [...valuesOf(idsIn(parts))] : [];
     const timelines = new Map(parts.map(({ feed, timeline }) => [feed, timeline]));
     const entries = (await this.queries.execute(new GetEntryTexts(ids, { withContent, areNew: true }))).map((text) => {
