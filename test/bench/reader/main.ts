@@ -69,6 +69,7 @@ async function measurePages(page: Page, { landmarks, unreadPath }: Product, api:
   const visit = await repeat(9, async () => {
     await page.keyboard.type('gb');
     await page.getByRole('heading', { name: 'Starred' }).waitFor();
+    await page.waitForLoadState();
     await sleep(PAUSE_MS);
     return stopwatch.afterKeys(['g', 'u'], 'list');
   });

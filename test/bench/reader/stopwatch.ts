@@ -40,7 +40,10 @@ export class Stopwatch {
   async afterKeys(keys: string[], landmark: keyof Landmarks) {
     const painted = this.painted(landmark);
     for (const key of keys) await this.page.keyboard.press(key);
-    return (await painted) - this.lastKeyAt;
+    const milliseconds = (await painted) - this.lastKeyAt;
+    // A new page takes keys only once its script has run.
+    await this.page.waitForLoadState();
+    return milliseconds;
   }
 
   /** Milliseconds from the start of a navigation until the landmark is painted. */
