@@ -41,9 +41,13 @@ const site = await new Site(linksOf).start();
 const signUp = async (name: string) =>
   new Client(() => feedlog.api.base, (await feedlog.createUser(name)).headers.authorization.split(' ')[1]);
 
+/** Projections work in delayed batches, so each measurement lasts until they have caught up. */
+const measureAll = (pages: number, work: () => Promise<void>) =>
+  measure(pages, feedlog.pids[0]!, () => work().then(() => feedlog.caughtUp()));
+
 async function singleScrapes(name: string) {
   const [user, urls] = [await signUp(name), numbers(0, SINGLES).map((page) => `${site.origin}/${page}`)];
-  const figures = await measure(SINGLES, feedlog.pids[0]!, () => scrapeAll(user, urls, OPTIONS));
+  const figures = await measureAll(SINGLES, () => scrapeAll(user, urls, OPTIONS));
   assert.equal((await user.list('/scrape?status=completed&limit=1000')).length, SINGLES);
   return figures;
 }
@@ -52,10 +56,10 @@ async function wholeCrawl() {
   const user = await signUp('crawler');
   const samples: { pages: number; 'server MB': number; 'mongod MB': number }[] = [];
   site.requests.length = 0;
-  const figures = await measure(PAGES, feedlog.pids[0]!, async () => {
+  const figures = await measureAll(PAGES, async () => {
     const path = await crawl(user, `${site.origin}/0`, { ...OPTIONS, limit: PAGES });
     for (let status = 'in_progress'; status === 'in_progress';) {
-      await sleep(100);
+      await sleep(500);
       const view = await user.ok('GET', path);
       status = view.status;
       if (view.completed < ((samples.length + 1) * PAGES) / SAMPLES) continue;

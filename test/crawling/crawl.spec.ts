@@ -239,7 +239,7 @@ describe('a crawl', () => {
     expect(site.fetched.sort()).toEqual([...pages, ...interrupted].sort());
     expect(await user.ok('GET', finished.path)).toEqual(finished.view);
     expect([done.fetched.length, await eventTypes(user, finished.path)]).toEqual([3, history]);
-  });
+  }, 150_000);
 });
 
 describe('with the default limits', () => {

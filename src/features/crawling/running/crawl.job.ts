@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { StreamErased, unlessErased } from '../../../platform/event-log/event-log.js';
@@ -16,6 +17,9 @@ import { outcomeOf } from './page-outcome.js';
 import { PageTasks } from './page-tasks.js';
 
 export const CRAWL_JOB = 'crawl';
+
+/** A run costs nearly the same for one ended page as for many, so it waits while the workers have enough left to do. */
+const BATCH = { enoughUnfinished: 18, checkEveryMs: 40, checks: 12 };
 
 const FAULT = { code: 'internal', message: "Feedlog failed. Its log has the cause under this crawl's id." };
 const START_IS_SITEMAP = { outcome: 'skipped', code: 'not_a_page', message: 'The address holds a sitemap.' } as const;
@@ -55,9 +59,7 @@ export class CrawlJob extends JobHandler<{ crawl: string }> {
       running: isRunning(crawl),
     }));
     if (!running) return this.tasks.eraseOpen(id, attempt.cause);
-    const tasks = await Promise.all(
-      open.map(({ page }) => this.queries.execute(new GetTaskState(taskOfPage(id, page)))),
-    );
+    const tasks = await this.tasksOf(id, open, attempt.signal);
     // A crash may have come between starting these pages and creating their tasks.
     const withoutTask = open.filter((_, index) => !tasks[index]);
     await this.tasks.start(request, withoutTask, attempt.cause);
@@ -68,6 +70,18 @@ export class CrawlJob extends JobHandler<{ crawl: string }> {
     });
     if (finished.length > 0) await this.settle(request, finished, attempt);
     await this.startNext(request, attempt);
+  }
+
+  /** The tasks of the open pages, once a batch of them has ended, or about half a second has passed. */
+  private async tasksOf(id: string, open: CrawlPage[], signal: AbortSignal): Promise<(TaskView | undefined)[]> {
+    for (let checks = 1; ; checks++) {
+      const tasks = await Promise.all(
+        open.map(({ page }) => this.queries.execute(new GetTaskState(taskOfPage(id, page)))),
+      );
+      const unfinished = tasks.filter((task) => task?.status === 'pending' || task?.status === 'in_progress');
+      if (unfinished.length <= BATCH.enoughUnfinished || checks === BATCH.checks) return tasks;
+      await sleep(BATCH.checkEveryMs, undefined, { signal });
+    }
   }
 
   /** Links are added before their page ends, or a crash in between would lose them. */
