@@ -16,7 +16,7 @@ interface Held {
   lost: AbortController;
   /** On the monotonic clock, so that a change of the date ends no work. */
   renewedAt: number;
-  /** Set once the work is over, until MongoDB has stored it. */
+  /** A release that MongoDB could not store, until it is tried again. */
   release?: Release<Leased>;
 }
 
@@ -56,15 +56,14 @@ export class Leases {
   /** While MongoDB is down, this is tried again with each renewal, so that finished work is not run again. */
   async release(row: Leased, release: Release<Leased>): Promise<void> {
     const held = this.held.get(row);
-    if (held) held.release = release;
+    if (held) held.release = undefined;
     const filter = { _id: row._id, holder: row.holder };
     try {
       if (release === 'delete') {
         // A row that was woken while it ran is kept, to run once more.
-        await this.write(
-          { deleteOne: { filter: { ...filter, dueAt: NEVER } } },
-          { updateOne: { filter, update: { $set: UNHELD } } },
-        );
+        // The writes are separate because a batch costs a round trip for each change from deletes to updates.
+        await this.write({ deleteOne: { filter: { ...filter, dueAt: NEVER } } });
+        await this.write({ updateOne: { filter, update: { $set: UNHELD } } });
       } else {
         const update = { $set: { ...release.set, ...FREE }, $min: { dueAt: release.dueAt } };
         await this.write({ updateOne: { filter, update: { ...update, $max: { scheduledAt: Date.now() } } } });
@@ -72,7 +71,8 @@ export class Leases {
       this.held.delete(row);
     } catch (err) {
       logger[isOutage(err) ? 'debug' : 'error']({ err, row: row._id }, 'A lease could not be released');
-      if (!isOutage(err)) this.held.delete(row);
+      if (held && isOutage(err)) held.release = release;
+      else this.held.delete(row);
     }
   }
 
