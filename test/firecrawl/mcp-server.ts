@@ -23,7 +23,9 @@ export async function startMcpServer(apiUrl: string, apiKey: string, emptyFolder
       const id = ++requests;
       lines.on('line', (line) => {
         const answer = JSON.parse(line);
-        if (answer.id === id && !answer.method) answer.error ? reject(new Error(line)) : resolve(answer.result);
+        if (answer.id !== id || answer.method) return;
+        if (answer.error) reject(new Error(line));
+        else resolve(answer.result);
       });
       void closed.then(() => reject(new Error(`The MCP server exited: ${errors}`)));
       send({ id, method, params });

@@ -39,7 +39,11 @@ function begin({ limit = 100, concurrency = 4, maxDepth = null, delayMs = 0 } = 
 }
 
 /** Runs a crawl to its end, with `pick` choosing which open page ends next. Gives the pages that it completed. */
-function run(options, linksOf: (page: string) => (number | string)[] | 'skip', pick = (_: number) => 0) {
+function run(
+  options,
+  linksOf: (page: string) => (number | string)[] | 'skip',
+  pick: (count: number) => number = () => 0,
+) {
   const { crawl, apply, found } = begin(options);
   const completed = [];
   while (crawl.progress.status === 'in_progress') {

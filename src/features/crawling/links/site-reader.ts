@@ -63,7 +63,8 @@ export class SiteReader {
     let count = 0;
     for (const url of queue) {
       if (++count > MAX_SITEMAPS) {
-        return yield { url, pages: [], disallowed: [], problem: `Only the first ${MAX_SITEMAPS} sitemaps are read.` };
+        yield { url, pages: [], disallowed: [], problem: `Only the first ${MAX_SITEMAPS} sitemaps are read.` };
+        return;
       }
       const { sitemaps, ...reading } = await this.readSitemap(url, filter);
       for (const listed of sitemaps) if (queue.size <= MAX_SITEMAPS) queue.add(listed);
