@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import { extractContent } from '../../src/features/scraping/extraction/extract.js';
-import { textOfSanitised } from '../../src/platform/html/sanitising/plain-text.js';
+import { textOfSanitised } from '../../src/platform/html/text/without-tags.js';
 import { entry, PAGE, scraped } from './forms.js';
 
 const HALF = '<mfrac><mn>1</mn><mn>2</mn></mfrac>';

@@ -1,4 +1,4 @@
-import { readableLine } from '../../platform/html/sanitising/plain-text.js';
+import { readableLine } from '../../platform/html/text/readable-text.js';
 
 const MAX_CHARACTERS = 80;
 /** Enough to get past a leading picture, and little enough to read for every item of a page. */

@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { RE2JS, RE2Set } from 're2js';
 import { singleSpaced } from '../../../platform/html/characters.js';
-import { textOfSanitised } from '../../../platform/html/sanitising/plain-text.js';
+import { textOfSanitised } from '../../../platform/html/text/without-tags.js';
 import type { EntryText } from '../../feeds/entries/entry-text.queries.js';
 import { PATTERN_FIELDS, type Pattern, type PatternField } from './patterns.js';
 

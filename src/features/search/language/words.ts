@@ -1,5 +1,5 @@
 import { normalised } from '../../../platform/html/characters.js';
-import { textOfSanitised } from '../../../platform/html/sanitising/plain-text.js';
+import { textOfSanitised } from '../../../platform/html/text/without-tags.js';
 
 /** Scripts in which a word can begin at any character. Korean has spaces, but joins particles to its words. */
 const UNSPACED = ['Han', 'Hiragana', 'Katakana', 'Hangul', 'Bopomofo', 'Thai', 'Lao', 'Khmer', 'Myanmar', 'Tibetan']

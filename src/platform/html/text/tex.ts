@@ -1,4 +1,5 @@
-import { MathMLToLaTeX } from 'mathml-to-latex';
+import { createRequire } from 'node:module';
+import type * as mathmlToLatex from 'mathml-to-latex';
 import { singleSpaced } from '../characters.js';
 import { classTest, MATHML_TOKENS } from '../elements.js';
 import { findAll, isElement, type PageElement, rawText, serialise } from '../tree.js';
@@ -29,6 +30,7 @@ const DELIMITED = new RegExp(
     .join('|'),
   'gs',
 );
+const require = createRequire(import.meta.url);
 const converted = new WeakMap<PageElement, string>();
 
 /** The formula that a `math` element or an image stands for: in the page's own TeX if it has that. */
@@ -83,6 +85,8 @@ function convert(math: PageElement): string {
   const isDeep = (element: PageElement, levels: number): boolean =>
     levels === 0 || element.children.some((child) => isElement(child) && isDeep(child, levels - 1));
   const markup = isDeep(math, MAX_MATHML.depth) ? undefined : serialise([math]);
+  // Few documents have MathML, so a thread loads the library only when it meets some.
+  const { MathMLToLaTeX } = require('mathml-to-latex') as typeof mathmlToLatex;
   try {
     if (markup && markup.length <= MAX_MATHML.length) return MathMLToLaTeX.convert(markup);
   } catch {

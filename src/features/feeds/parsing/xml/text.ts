@@ -1,6 +1,6 @@
 import { decodeHTMLStrict } from 'entities';
 import { escapeText } from '../../../../platform/html/characters.js';
-import { readableLine } from '../../../../platform/html/sanitising/plain-text.js';
+import { readableLine } from '../../../../platform/html/text/readable-text.js';
 import { sanitiseHtml } from '../../../../platform/html/sanitising/sanitise.js';
 import { htmlLine, looksLikeHtml, oneLine, textOrHtmlLine, textToHtml } from '../fields.js';
 import { MAX_BODY_LENGTH, MAX_LINE_LENGTH } from '../limits.js';

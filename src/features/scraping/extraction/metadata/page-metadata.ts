@@ -1,6 +1,6 @@
 import { linkAddress, webAddress } from '../../../../platform/html/addresses.js';
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { readableText } from '../../../../platform/html/sanitising/plain-text.js';
+import { readableText } from '../../../../platform/html/text/readable-text.js';
 import {
   findAll,
   findWithin,

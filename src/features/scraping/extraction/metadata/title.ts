@@ -1,5 +1,6 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
-import { htmlToText, readableText } from '../../../../platform/html/sanitising/plain-text.js';
+import { htmlToText } from '../../../../platform/html/sanitising/plain-text.js';
+import { readableText } from '../../../../platform/html/text/readable-text.js';
 import { findAll, type Page, type PageElement, rawText } from '../../../../platform/html/tree.js';
 import { ARTICLE_TYPE, type StructuredData, typesOf } from './structured-data.js';
 
