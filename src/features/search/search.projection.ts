@@ -15,7 +15,7 @@ import { Projector } from '../../platform/projections/runner/projector.js';
 import type { Difference, Replay } from '../../platform/projections/verification/replay.js';
 import type { Verifiable } from '../../platform/projections/verification/verifiable.js';
 import { softLimit } from '../../platform/concurrency/soft-limit.js';
-import { Threads } from '../../platform/workers/threads.js';
+import { IDLE_MS, Threads } from '../../platform/workers/threads.js';
 import { pause, WakeSignal } from '../../platform/concurrency/wake-signal.js';
 import { GetFeedOwner } from '../feeds/feed/feed.queries.js';
 import { changesOf, INDEXED_TYPES, type LogAccess } from './index-changes.js';
@@ -48,9 +48,10 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
 
   private readonly folder: string;
   private readonly scratch: string;
-  private readonly writer = threads('./index-writer.js', 1);
+  /** It keeps the files open, and so runs until shutdown. */
+  private readonly writer = threads('./index-writer.js', 1, Infinity);
   /** Two, so that one slow search does not hold up all others. */
-  private readonly readers = threads('./index-reader.js', 2);
+  private readonly readers = threads('./index-reader.js', 2, IDLE_MS);
   private readonly limit = softLimit(1, SLOW_MS);
   private readonly indexCheckpoints = new Map<number, writer.IndexCheckpoint>();
   private readonly changes: LatestChanges<number>;
@@ -224,13 +225,13 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   }
 }
 
-/** The threads start on first use, and keep running while idle. */
-function threads(file: string, maxThreads: number): Threads {
+/** The threads start on first use. */
+function threads(file: string, maxThreads: number, idleTimeout: number): Threads {
   return new Threads({
     filename: new URL(file, import.meta.url).href,
     minThreads: 0,
     maxThreads,
-    idleTimeout: Infinity,
+    idleTimeout,
     resourceLimits: { maxYoungGenerationSizeMb: 8 },
   });
 }

@@ -48,7 +48,7 @@ export function readBody(body: Readable, host: string, maxBytes: number, reserva
         chunks.push(chunk);
         if (!reservation.add(chunk.length, resume)) body.pause();
       })
-      .on('end', () => resolve(Buffer.concat(chunks, size)))
+      .on('end', () => resolve(Buffer.concat(chunks.splice(0), size)))
       .on('error', (error) => reject(toFetchError(error, host, 'reading')));
   });
 }

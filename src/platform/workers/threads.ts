@@ -8,6 +8,9 @@ class ThreadCrashed extends Problem {
   override readonly retryAfterSeconds = 2;
 }
 
+/** How long a thread that can be started again waits for more work. */
+export const IDLE_MS = 10_000;
+
 /** Threads that are replaced when they crash. A task that loses its thread fails with `ThreadCrashed`. */
 export class Threads extends Piscina {
   constructor(options: ConstructorParameters<typeof Piscina>[0]) {

@@ -14,7 +14,9 @@ const run = (name: string, owner: string, seconds: number, signal?: AbortSignal,
 beforeAll(() =>
   writeFileSync(
     file,
-    `export const hang = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+    `import { threadId } from 'node:worker_threads';
+     export const thread = () => threadId;
+     export const hang = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
      export const double = (n) => 2 * n;`,
   ),
 );
@@ -47,4 +49,17 @@ it('gives shared work to the owner with the fewest tasks', async () => {
   const running = run('double', 'ann', 30);
   expect([pool.leastBusy(['ann', 'bob']), pool.leastBusy(['bob', 'ann'])]).toEqual(['bob', 'bob']);
   await running;
+});
+
+it('gives very large inputs a new thread each, and one turn at a time, with owners alternating', async () => {
+  const steps: string[] = [];
+  const threads = ['ann', 'ann', 'bob'].map((owner) => {
+    const call = { file, name: 'thread', owner, seconds: 30, bytes: 9e6 };
+    return pool.inTurn(call, () => {
+      steps.push(owner);
+      return pool.run<() => number>(call, undefined).finally(() => steps.push('end'));
+    });
+  });
+  expect(new Set(await Promise.all(threads)).size).toBe(3);
+  expect(steps).toEqual(['ann', 'end', 'bob', 'end', 'ann', 'end']);
 });

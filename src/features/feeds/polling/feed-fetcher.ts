@@ -10,7 +10,7 @@ import {
   type OutboundResponse,
   type ResponseHeaders,
 } from '../../../platform/outbound/outbound.js';
-import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import { type Share, TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { requestFor } from '../feed/credentials.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../diff/diff-feed.js';
@@ -125,20 +125,26 @@ export class FeedFetcher {
     return { document, baseline: read.baseline };
   }
 
-  async diff(
-    { body: bytes, url, headers }: RawDocument,
-    known: Known,
-    { users, signal }: Requesters,
-  ): Promise<DiffOutcome> {
-    const { host } = new URL(url);
-    const call = { ...DIFF_FEED, owner: this.workers.leastBusy(users) ?? host, host, bytes: bytes.length, signal };
+  /** Runs the work that has a document read and stores its entries, once there is memory for that. */
+  inTurn<Result>(document: RawDocument, requesters: Requesters, work: () => Promise<Result>): Promise<Result> {
+    return this.workers.inTurn(this.shareOf(document, requesters), work);
+  }
+
+  async diff(document: RawDocument, known: Known, requesters: Requesters): Promise<DiffOutcome> {
+    const { body: bytes, url, headers } = document;
+    const call = { ...DIFF_FEED, ...this.shareOf(document, requesters) };
     try {
       const request = { bytes, url, contentType: headers['content-type'], known };
-      return await abortable(this.workers.run<typeof diffFeed>(call, request), signal);
+      return await abortable(this.workers.run<typeof diffFeed>(call, request), call.signal);
     } catch (error) {
       if (error instanceof TaskTooCostly) return { kind: 'unreadable', reason: error.message };
       throw error;
     }
+  }
+
+  private shareOf({ body, url }: RawDocument, { users, signal }: Requesters): Share {
+    const { host } = new URL(url);
+    return { owner: this.workers.leastBusy(users) ?? host, host, bytes: body.length, signal };
   }
 }
 

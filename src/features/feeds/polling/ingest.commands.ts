@@ -48,7 +48,13 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
     private readonly heldRevisions: HeldRevisions,
   ) {}
 
-  async execute(command: IngestDocument): Promise<Ingested> {
+  execute(command: IngestDocument): Promise<Ingested> {
+    const ingest = (): Promise<Ingested> => this.ingest(command);
+    // A caller that has made the first diff is already in its turn.
+    return command.firstDiff ? ingest() : this.fetcher.inTurn(command.document, command.requesters, ingest);
+  }
+
+  private async ingest(command: IngestDocument): Promise<Ingested> {
     const { cause, coverage, requesters, firstDiff } = command;
     const stream = feedStream(command.feed);
     const { watch, baseline } = await this.aggregates.read(feedAggregate, stream, (feed) => ({
@@ -89,7 +95,7 @@ export class IngestDocumentHandler implements ICommandHandler<IngestDocument> {
         return { events: [...recordFetch(feed, { diff: result.diff, coverage }), ...baselines], result };
       });
     const { events, result } = await this.commands.execute(new StoreIfRoom(requesters.users, record));
-    if (!result) return this.execute(command);
+    if (!result) return this.ingest(command);
     if (coverage !== 'stale' && before.length + diff.offered.length > 0)
       await this.keepUnrecorded(command.feed, result, hasStreaks);
     const { ttlMinutes, newFeedUrl, hubLinks } = diff;

@@ -29,6 +29,7 @@ function newFeed() {
   } as never;
   const fetcher = {
     download: async () => ({ status: 200, url, headers: {}, body: Buffer.from(rss([])) }),
+    inTurn: (_, __, work) => work(),
     diff: ({ body }, known) => diffFeed({ bytes: body, url, known }),
   } as never;
   const ingest = (body: string, coverage: Coverage) =>

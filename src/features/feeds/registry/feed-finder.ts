@@ -140,13 +140,16 @@ export class FeedFinder {
     if (feedHere && error && error !== WEB_PAGE) throw new FeedFailure(error);
 
     const response = await this.fetcher.downloadUnlessPaused(address);
-    const diff = await this.fetcher.diff(response, NONE_KNOWN, { users: [user] });
-    if (diff.kind === 'page')
-      return { pageUrl: response.url, feedUrls: diff.feedUrls, sendsTo: pageRedirect(response)?.href };
-    if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
+    const requesters = { users: [user] };
+    return this.fetcher.inTurn(response, requesters, async () => {
+      const diff = await this.fetcher.diff(response, NONE_KNOWN, requesters);
+      if (diff.kind === 'page')
+        return { pageUrl: response.url, feedUrls: diff.feedUrls, sendsTo: pageRedirect(response)?.href };
+      if (diff.kind === 'unreadable') throw new FeedFailure(diff.reason);
 
-    const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
-    return this.pollFirst({ ...cause, actor: user }, feed, address, { response, diff });
+      const feed = feedHere ?? (await this.registry.register(cause, user, address, known));
+      return this.pollFirst({ ...cause, actor: user }, feed, address, { response, diff });
+    });
   }
 
   private async pollFirst(cause: Cause, feed: number, { url }: FeedAddress, first: FirstFetch): Promise<number> {
