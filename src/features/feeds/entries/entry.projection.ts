@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
+import { DAY_MS } from '../../../platform/primitives/durations.js';
 import { CachedReadModel } from '../../../platform/projections/read-models/cached-read-model.js';
 import { entriesFilter, type EntryBody, entryId } from '../feed/feed.contract.js';
 import {
@@ -14,6 +15,9 @@ import { type EntriesRemoved, isRemoval, REMOVAL_TYPES, removedBy } from '../fee
 import { evolveEntry } from './entry.js';
 
 type Handled = EntryEvent | EntrySpared | EntriesRemoved | FeedErased;
+
+/** What an entry's objects and its place in the cache take on the heap. */
+const OVERHEAD_BYTES = 1500;
 
 /** Each entry once, whoever reads it. */
 @Injectable()
@@ -81,7 +85,13 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
     entry.contentJson = Buffer.from(entry.contentJson);
   }
 
+  /** The archive that comes with a new feed would only push the busy entries out of the cache. */
+  protected override isReadSoon(event: Recorded<Handled>): boolean {
+    if (event.type !== 'EntryDiscovered') return false;
+    return Date.parse(event.at) - Date.parse(event.data.publishedAt ?? event.at) < DAY_MS;
+  }
+
   protected sizeOf({ bytes }: EntryBody): number {
-    return 400 + bytes;
+    return OVERHEAD_BYTES + bytes;
   }
 }

@@ -54,6 +54,11 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   /** For an event before which a group has no documents: its key. The group is then cached without a load. */
   protected beginsGroup?(event: Recorded<E>): Key | undefined;
 
+  /** Whether an event begins a document that is likely to be read next, and so is cached without a load. */
+  protected isReadSoon(event: Recorded<E>): boolean {
+    return this.begins.includes(event.type);
+  }
+
   /** The key of a document's group, or of the documents that `prefixOf` names. By default each is a group of its own. */
   protected keyOf(id: D['_id']): Key {
     return id;
@@ -176,8 +181,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     for (const [key, listed] of this.idsByGroup(event)) {
       this.changes.note(key, event.position);
       for (const { groups, missed } of this.loads) if (groups.has(key)) missed.add(event);
-      // A new document is likely to be read next, and that read would otherwise wait for MongoDB.
-      if (key === listed[0] && this.begins.includes(event.type)) this.cache.set(key, new Map());
+      // A read of a new document would otherwise wait for MongoDB.
+      if (key === listed[0] && this.isReadSoon(event)) this.cache.set(key, new Map());
       const group = this.cache.peek(key);
       if (!group) continue;
       // If the event fails, the group's next load waits for the projection, which stops on it too.
