@@ -20,6 +20,8 @@ COPY package.json LICENSE ./
 # A new volume takes its owner from the folder that it covers.
 RUN ln -s /app/dist/main.js /usr/local/bin/feedlog && install -d -o node -g node -m 700 /data /operator
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000 DATA_DIR=/data
+# So that glibc gives freed memory back. See docs/deployment.md.
+ENV MALLOC_ARENA_MAX=2 MALLOC_MMAP_THRESHOLD_=131072
 USER node
 EXPOSE 3000
 HEALTHCHECK --interval=10s --timeout=10s --start-period=60s \

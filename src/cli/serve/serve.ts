@@ -16,7 +16,7 @@ const STOP_TIMEOUT_MS = 20_000;
 /** Runs the server until SIGINT or SIGTERM, and then closes what it opened. */
 export async function serve({ afresh = false }: { afresh?: boolean }): Promise<void> {
   // By default V8 lets a heap grow to four times what is live before it collects.
-  setFlagsFromString('--heap-growing-percent=100');
+  setFlagsFromString('--heap-growing-percent=50');
   // With pretenuring, a bulk import or a filling cache makes V8 allocate later requests' objects in the old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
   let settings = readSettings();
@@ -58,8 +58,9 @@ async function start(
   const lock = lockDataDir(settings.DATA_DIR);
   cleanup.defer(() => lock.release());
   operatorToken(settings);
-  // The application's code loads while mongod starts.
-  const [uri, { startApp }] = await Promise.all([mongoUri(settings, cleanup, stop), import('./start-app.js')]);
+  // The application's code loads while mongod starts. Any earlier, loading would hold up the steps that launch mongod.
+  const uri = await mongoUri(settings, cleanup, stop, () => void import('./start-app.js').catch(() => undefined));
+  const { startApp } = await import('./start-app.js');
   const app = await startApp(settings, uri, afresh, cleanup, stop);
   if (!app) return settings.PORT;
 
@@ -77,7 +78,12 @@ function announce(settings: Settings, url: string): void {
   if (!settings.OPERATOR_TOKEN) logger.info(`The operator's token is in ${operatorTokenFile(settings)}`);
 }
 
-async function mongoUri(settings: Settings, cleanup: CleanupStack, stop: AbortController): Promise<string> {
+async function mongoUri(
+  settings: Settings,
+  cleanup: CleanupStack,
+  stop: AbortController,
+  onSpawn: () => void,
+): Promise<string> {
   if (settings.MONGODB_URI) return settings.MONGODB_URI;
   const mongod = await startPrivateMongod({
     binary: await findMongod(settings.MONGOD_BIN, (line) => logger.info(line)),
@@ -85,6 +91,7 @@ async function mongoUri(settings: Settings, cleanup: CleanupStack, stop: AbortCo
     report: (level, line) => logger[level](line),
     // The application's caches and checkpoints describe the data that is gone, so it starts again too.
     onDataLost: () => stop.abort('restart'),
+    onSpawn,
   });
   cleanup.defer(() => mongod.stop());
   return mongod.uri;

@@ -10,8 +10,9 @@ const ENGINE = [
   // Small, since Feedlog caches busy documents and the operating system caches files. mongod's own option cannot go
   // this low.
   'cache_size=64M',
-  // So that the largest documents still fit while they are being written.
-  'eviction_dirty_target=20,eviction_dirty_trigger=70,eviction_updates_target=20,eviction_updates_trigger=70',
+  // Only a third of it stays filled. The rest is room for the largest documents while they are being written.
+  'eviction_target=35,eviction_dirty_target=20,eviction_dirty_trigger=70',
+  'eviction_updates_target=20,eviction_updates_trigger=70',
   // The default, 33,000, takes 70 MB, and Feedlog's connections need a few dozen.
   'session_max=1000',
   // By default an empty database takes 200 MB of journal files.

@@ -13,6 +13,8 @@ export interface PrivateMongodOptions {
   report: (level: 'info' | 'warn' | 'error', line: string) => void;
   /** Called when the running mongod's files were damaged, and are deleted. It is not restarted: start a new one. */
   onDataLost: () => void;
+  /** Called when mongod's process has been created, and before it takes connections. */
+  onSpawn?: () => void;
 }
 
 export interface PrivateMongod {
@@ -71,6 +73,7 @@ class Supervisor {
     for (let tries = 1; ; tries++) {
       this.stopping.signal.throwIfAborted();
       this.current = spawnMongod(binary, dir, this.address.args);
+      this.options.onSpawn?.();
       if (await this.current.ready) return this.address.secure?.();
       const ending = await this.current.ended;
       // A mongod that was killed a moment ago holds the folder until its last thread has gone.

@@ -12,6 +12,9 @@ import { ServerProcess } from './server-process.js';
 /** FEEDLOG_MAIN names another build's `dist/main.js`, to compare two versions. */
 const MAIN = process.env.FEEDLOG_MAIN ?? fileURLToPath(new URL('../../../../dist/main.js', import.meta.url));
 const SETTINGS = {
+  // As `npm start`, the Docker image and the systemd unit set them.
+  MALLOC_ARENA_MAX: '2',
+  MALLOC_MMAP_THRESHOLD_: '131072',
   REGISTRATION: 'open',
   RATE_LIMIT: 'off',
   REFRESH_COOLDOWN_SECONDS: '0',
