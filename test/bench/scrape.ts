@@ -1,8 +1,9 @@
-// Whole scraping tasks through HTTP, against a plain Readability script that only extracts. docs/scraping.md has the method.
+// Whole scraping tasks through HTTP, against a plain Readability script that only extracts. docs/performance.md has the method.
 import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { Readability } from '@mozilla/readability';
 import { JSDOM, VirtualConsole } from 'jsdom';
 import { Client } from '../support/client.js';
@@ -16,6 +17,7 @@ import { Api } from './race/api.js';
 import { FeedlogDriver } from './race/drivers/feedlog.js';
 import { nodeFlags } from './race/options.js';
 
+const { eventstore } = parseArgs({ options: { eventstore: { type: 'string' } } }).values;
 const GOAL = 2;
 const WAITED_GOAL_MS = 50;
 const WAITED_SCRAPES = Number(process.env.WAITED_SCRAPES ?? 200);
@@ -46,7 +48,7 @@ async function waitedScrapes(user: Client, url: string, options: object) {
 
 async function runFeedlog(pages: { html: string }[]) {
   const dir = mkdtempSync(join(tmpdir(), 'feedlog-bench-'));
-  const options = { nodeFlags: nodeFlags(process.env.NODE_FLAGS), patienceMs: 60_000 };
+  const options = { eventstore, nodeFlags: nodeFlags(process.env.NODE_FLAGS), patienceMs: 60_000 };
   const feedlog = new FeedlogDriver(dir, new Api(await freePort()), options);
   const signUp = async (name: string) =>
     new Client(() => feedlog.api.base, (await feedlog.createUser(name)).headers.authorization.split(' ')[1]);
