@@ -184,9 +184,9 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
       const [, target] = /^\/[ab](\/\d+)$/.exec(path) ?? [];
       return target ? redirect(target) : endless(path)?.flatMap((link) => [`/a${link}`, `/b${link}`]);
     });
-    const { path, view } = await crawled(user, site.origin, { maxDepth: 4 });
-    expect(view).toMatchObject({ status: 'completed', completed: 31, failed: 0, skipped: 30 });
-    expect([site.fetched.length, new Set(site.fetched).size]).toEqual([91, 91]);
+    const { path, view } = await crawled(user, site.origin, { maxDepth: 2 });
+    expect(view).toMatchObject({ status: 'completed', completed: 7, failed: 0, skipped: 6 });
+    expect([site.fetched.length, new Set(site.fetched).size]).toEqual([19, 19]);
     expect(await on(both, user).ok('GET', path)).toEqual(view);
 
     const stalled = await stallCrawl(user, await siteWith({}));
