@@ -9,7 +9,7 @@ import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 const WORD = 'zanzibar';
 /** Fields that cannot name anything of another user's, on whichever route. */
 const HARMLESS = `wholePage rawHtml html text headers screenshot webhookData Prefer
-  pattern except actions duplicates paused pollMinutes userAgent cookie
+  kind selector pattern except actions duplicates paused pollMinutes userAgent cookie
   include exclude sitemap subdomains ignoreQuery maxDepth delaySeconds
   formats onlyMainContent fastMode timeout search includeSubdomains ignoreQueryParameters
   maxDiscoveryDepth includePaths excludePaths regexOnFullURL crawlEntireDomain allowSubdomains delay maxConcurrency
@@ -177,6 +177,7 @@ async function attempts(): Promise<Record<string, Attempt[]>> {
       [404, { category }],
       [200, { ids: entries }, { marked: 0 }],
       [200, { label: WORD }, { marked: 0 }],
+      [200, { q: WORD }, { marked: 0 }],
       [200, { asOf }, { marked: 2 }],
     ],
     'POST /comment': [

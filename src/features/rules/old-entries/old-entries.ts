@@ -41,8 +41,18 @@ export class OldEntries {
     return { entries: Object.fromEntries(seqsByFeed(ids)), ids };
   }
 
+  /** In two halves at once, so that one's entries are loaded while the other's are matched. */
   private async scan(user: string, conditions: Conditions, among: Ranges): Promise<Ranges> {
-    const [ids, withContent] = [Float64Array.from(valuesOf(among)), readsContent(conditions)];
+    const ids = Float64Array.from(valuesOf(among));
+    const halves = [ids.subarray(0, ids.length >>> 1), ids.subarray(ids.length >>> 1)];
+    const scans = halves.map((half) => this.scanPart(user, conditions, half));
+    // If one half fails, the scan still counts towards the user's limit until the other has ended.
+    await Promise.allSettled(scans);
+    return joined(await Promise.all(scans));
+  }
+
+  private async scanPart(user: string, conditions: Conditions, ids: Float64Array): Promise<Ranges> {
+    const withContent = readsContent(conditions);
     const deadline = performance.now() + SCAN_SECONDS * 1000;
     const found: Ranges[] = [];
     for (let at = 0; at < ids.length;) {
