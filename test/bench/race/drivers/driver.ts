@@ -41,6 +41,9 @@ export interface Driver<U extends Account = Account> {
   /** Sets a conditional poll of all the user's feeds going. */
   refreshAll(user: U): Promise<void>;
   unreadTotal(user: U): Promise<number>;
+  /** Polls one feed for all of these subscribers, and waits for that. `id` is each one's own for the feed. */
+  refreshFeed(subscribers: { user: U; id: Id }[]): Promise<void>;
+  sources(user: U): Promise<{ id: Id; url: string }[]>;
   feedIds(user: U): Promise<Id[]>;
   unreadIds(user: U, count: number): Promise<Id[]>;
   /** The request for the page that follows the user's newest `depth` entries. */

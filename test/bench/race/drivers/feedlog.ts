@@ -131,6 +131,17 @@ export class FeedlogDriver implements Driver {
     return (await this.api.json<{ total: number }>(user, this.requests.counters())).total;
   }
 
+  /** A feed is shared, so one poll serves all. */
+  async refreshFeed([first]: { user: User; id: Id }[]) {
+    if (first) await this.api.text(first.user, { method: 'POST', path: `/source/${first.id}/refresh` });
+  }
+
+  async sources(user: User) {
+    const sources: { id: string; url: string }[] = [];
+    for await (const { items } of this.pages<(typeof sources)[number]>(user, '/source')) sources.push(...items);
+    return sources;
+  }
+
   feedIds(user: User) {
     return this.ids(user, '/source');
   }

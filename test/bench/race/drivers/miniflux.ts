@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
+import pLimit from 'p-limit';
 import type { Api, Call, User } from '../api.js';
 import { sum } from '../figures.js';
 import type { Account, Driver, Entry, Id } from './driver.js';
@@ -117,8 +118,20 @@ export class MinifluxDriver implements Driver<MinifluxUser> {
     return sum(Object.values(unreads));
   }
 
+  /** Each subscriber has a copy of the feed. They are polled as many at once as its own workers would. */
+  async refreshFeed(subscribers: { user: User; id: Id }[]) {
+    await pLimit(Number(SETTINGS.WORKER_POOL_SIZE)).map(subscribers, ({ user, id }) =>
+      this.api.text(user, { method: 'PUT', path: `/v1/feeds/${id}/refresh` }),
+    );
+  }
+
+  async sources(user: User) {
+    const feeds = await this.api.json<{ id: number; feed_url: string }[]>(user, { path: '/v1/feeds' });
+    return feeds.map(({ id, feed_url: url }) => ({ id, url }));
+  }
+
   async feedIds(user: User) {
-    return (await this.api.json<{ id: number }[]>(user, { path: '/v1/feeds' })).map(({ id }) => id);
+    return (await this.sources(user)).map(({ id }) => id);
   }
 
   async unreadIds(user: User, count: number) {

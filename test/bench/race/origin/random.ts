@@ -14,3 +14,11 @@ export function rng(seed: number, ...keys: number[]): Random {
 
 export const int = (r: Random, lo: number, hi: number) => lo + Math.floor(r() * (hi - lo + 1));
 export const pick = <T>(r: Random, list: ArrayLike<T>) => list[Math.floor(r() * list.length)]!;
+
+/** `count` different items, in a random order. */
+export const sample = <T>(r: Random, list: readonly T[], count = list.length) =>
+  list
+    .map((item) => ({ item, place: r() }))
+    .sort((a, b) => a.place - b.place)
+    .slice(0, count)
+    .map(({ item }) => item);

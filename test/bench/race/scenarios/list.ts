@@ -2,6 +2,8 @@ import { readsDuringIngest } from './busy.js';
 import * as core from './core.js';
 import { fullText } from './full-text.js';
 import { oldFeed, oldUser } from './long-past.js';
+import { mixedLoad } from './mixed.js';
+import { earlierLists, labels, shares } from './own-lists.js';
 import { accountExport, changes, history, undo } from './past.js';
 import type { FeedlogRace, Race, Scenario } from './race.js';
 import { commonWord, deepPage, opmlExport, readerSync, starred } from './reading.js';
@@ -50,6 +52,10 @@ export const GROUPS = {
     own('history', history, "a source's history, and an entry's"),
     own('changes', changes, 'everything from no cursor, then nothing new, then 50 marks'),
     own('undo', undo, 'of marking every entry read'),
+    own('labels', labels, 'labelling every tenth entry, counts, a list and a rename; with 10 feeds and with all'),
+    own('at', earlierLists, 'counts and a list as they were after every tenth entry was read; likewise'),
+    own('shares', shares, 'the newest 50 unread as an Atom feed; likewise'),
+    both('mixed', mixedLoad, '200 users with 20 of 200 feeds count, list, mark and search, while 20 feeds change'),
     own('scrape', scrape, '200 pages, with keywords and sentiment but no translation'),
     own('old-feed', oldFeed, 'polls of a feed with 20,000 past entries, against a new one'),
     own('old-user', oldUser, 'clicks of a user with 100,000 past marks, against a new one'),

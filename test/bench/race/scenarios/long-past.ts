@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { percentiles, round, timed } from '../figures.js';
 import { ENTRIES } from '../origin/generator.js';
 import type { Outline } from '../origin/origin.js';
-import { rng } from '../origin/random.js';
+import { rng, sample } from '../origin/random.js';
 import { NEW } from './core.js';
 import type { FeedlogRace } from './race.js';
 
@@ -68,10 +68,7 @@ export async function oldUser(race: FeedlogRace) {
   /** A user who clicks on entries in a random order, which leaves the read ones scattered. */
   async function clicker(name: string) {
     const user = await race.subscriber(name, feeds);
-    const unread = (await driver.unreadIds(user, Infinity))
-      .map((id) => ({ id, place: r() }))
-      .sort((a, b) => a.place - b.place)
-      .map(({ id }) => id);
+    const unread = sample(r, await driver.unreadIds(user, Infinity));
     const mark = (ids: string[], body: object, connections: number) => {
       const clicks = race.encode(
         ids.map((id) => ({ method: 'PUT', path: `/userfeed/${id}`, body })),
@@ -90,7 +87,8 @@ export async function oldUser(race: FeedlogRace) {
   const past = marked.length * PASSES.length;
   meter.record('old-user/restarted', { past, oldMs: await old.read(1), newMs: await fresh.read(1) });
   const at = new Date().toISOString();
-  const listThen = () => timed(() => driver.api.text(old.user, { path: `/userfeeds?is_read=false&at=${at}` }));
-  meter.record('old-user/at', { past, firstMs: await listThen(), againMs: await listThen() });
+  const [source] = await driver.feedIds(old.user);
+  const then = () => timed(() => driver.api.text(old.user, { path: `/source/${source}?at=${at}` }));
+  meter.record('old-user/at', { past, firstMs: await then(), againMs: await then() });
   for (const { user, unread } of [old, fresh]) assert.equal(await driver.unreadTotal(user), unread.length);
 }

@@ -110,15 +110,15 @@ export class Race<D extends Driver = Driver> {
   }
 
   /** The rate of the reader's calls, taken in turn, after a warm-up. */
-  async measureReads(name: string, calls: Call[], seconds = this.options.seconds) {
-    const requests = this.encode(calls);
+  async measureReads(name: string, calls: Call[], seconds = this.options.seconds, user: User = this.reader) {
+    const requests = this.encode(calls, user);
     await this.load(requests, { seconds: seconds / 5 });
     await this.meter.measure(name, () => this.load(requests, { seconds }));
   }
 
   /** Wide rows are many, so each is shorter. */
-  measureBriefly(name: string, calls: Call[]) {
-    return this.measureReads(name, calls, this.options.seconds * 0.4);
+  measureBriefly(name: string, calls: Call[], user?: User) {
+    return this.measureReads(name, calls, this.options.seconds * 0.4, user);
   }
 
   /** The first and the median time of an action. */
