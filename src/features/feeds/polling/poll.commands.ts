@@ -6,7 +6,8 @@ import { Icons } from '../icons/icons.js';
 import type { PendingSource, PollResult } from '../feed/feed.contract.js';
 import { HubTracker } from './hubs/hub-tracker.js';
 import { ForgetHubs } from './hubs/hub.commands.js';
-import { PollRows, type SubscriberChange } from './schedule/poll-rows.js';
+import { PollRows } from './schedule/poll-rows.js';
+import type { SubscriberChange } from './schedule/subscriber-writes.js';
 import { Scheduler } from './scheduler.js';
 import { SelectUsersWithRoom } from '../../accounts/account/storage.queries.js';
 

@@ -1,17 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { leasedSchema, NEVER, UNHELD, woken } from '../../../../platform/jobs/leased.js';
+import { leasedSchema, NEVER, woken } from '../../../../platform/jobs/leased.js';
 import { HostPauses } from '../../../../platform/host-pauses/host-pauses.js';
 import { batchedBulkWrite, Mongo } from '../../../../platform/mongo/mongo.js';
 import { CLOCK_SKEW_MS } from '../../../../platform/primitives/clock-skew.js';
 import type { FailingPoll, PollTimes } from '../../feed/feed.contract.js';
-import { hostOf, plannedFor, plannedTime, type PollRow, UNPOLLED } from './poll-state.js';
+import { plannedFor, plannedTime, type PollRow } from './poll-state.js';
+import { type SubscriberChange, subscriberWrites } from './subscriber-writes.js';
 
 const FAILING = { 'state.error': { $type: 'string' }, 'watchers.0': { $exists: true } } as const;
-
-/** A change in who wants a feed polled, or how often. With no `url`, the user already subscribes. */
-export type SubscriberChange = { user: string; feed: number } & (
-  { subscribed: true; url?: string; pendingSource?: string; pollMinutes?: number | null } | { subscribed: false }
-);
 
 const schema = leasedSchema<PollRow>({
   _id: Number,
@@ -26,10 +22,6 @@ const schema = leasedSchema<PollRow>({
 })
   .index({ 'state.fetchedAt': 1 })
   .index({ overQuota: 1 }, { partialFilterExpression: { overQuota: true } });
-
-export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
-  return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
-}
 
 /** The mutable row that each polled feed has in MongoDB. When a row falls due, `dueTime` decides whether it is polled. */
 @Injectable()
@@ -46,32 +38,7 @@ export class PollRows {
   }
 
   async updateSubscribers(changes: SubscriberChange[]): Promise<void> {
-    await this.write(
-      ...changes.map((change) => {
-        const filter = { _id: change.feed };
-        const { user } = change;
-        const noInterval = { $unset: { [`intervals.${user}`]: true } };
-        if (!change.subscribed)
-          return { updateOne: { filter, update: { $pull: { watchers: user, pending: { user } }, ...noInterval } } };
-        const due = woken(Date.now());
-        const rescheduled = change.pollMinutes
-          ? { ...due, $set: { ...due.$set, [`intervals.${user}`]: change.pollMinutes } }
-          : { ...due, ...noInterval };
-        if (change.url === undefined) return { updateOne: { filter, update: rescheduled } };
-        const subscriber = change.pendingSource
-          ? { $addToSet: { watchers: user, pending: { user, source: change.pendingSource } } }
-          : { $addToSet: { watchers: user }, $pull: { pending: { user } } };
-        const { group, requestedAt, pausedUntil, state } = newRow(change.feed, change.url);
-        const $setOnInsert = { group, requestedAt, pausedUntil, state, ...UNHELD };
-        return {
-          updateOne: {
-            filter,
-            update: { ...subscriber, ...rescheduled, $setOnInsert },
-            upsert: true,
-          },
-        };
-      }),
-    );
+    await this.write(...subscriberWrites(changes));
   }
 
   async forget(users: string[], feeds: number[]): Promise<void> {

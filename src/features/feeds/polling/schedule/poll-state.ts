@@ -1,6 +1,6 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../../platform/primitives/durations.js';
 import { parseDate } from '../../../../platform/dates/dates.js';
-import { type Leased, NEVER } from '../../../../platform/jobs/leased.js';
+import { type Leased, NEVER, type UNHELD } from '../../../../platform/jobs/leased.js';
 import type { ResponseHeaders } from '../../../../platform/outbound/outbound.js';
 import type { Hub, PendingSource } from '../../feed/feed.contract.js';
 import type { IconRequest } from '../../icons/icons.js';
@@ -90,6 +90,10 @@ export const UNPOLLED: PollState = {
   failures: 0,
   error: null,
 };
+
+export function newRow(feed: number, url: string): Omit<PollRow, keyof typeof UNHELD> {
+  return { _id: feed, group: hostOf(url), dueAt: NEVER, watchers: [], requestedAt: 0, pausedUntil: 0, state: UNPOLLED };
+}
 
 export function hostOf(url: string): string {
   return new URL(url).host;
