@@ -94,9 +94,9 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     this.localCopyId = log.shared ? persistentId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
-  /** The position at which the index has all that this node has seen of a feed. */
-  neededFor(feed: number): Position {
-    return this.changes.latestOf([feed]);
+  /** The position at which the index has all that this node has seen of some feeds. */
+  neededFor(feeds: readonly number[]): Position {
+    return this.changes.latestOf(feeds);
   }
 
   /** How far the index has got, after a moment's wait for it to reach `position`. */
@@ -112,12 +112,12 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
   }
 
   /** Waits until the index has applied the log up to `position`. */
-  async find(terms: Lookup['terms'], among: Lookup['among'], position: Position): Promise<Float64Array> {
+  async find(wanted: Omit<Lookup, 'file' | 'epoch'>, position: Position): Promise<Float64Array | undefined> {
     const generation = await this.projector.generationWith(this, position);
-    const lookup: Lookup = { file: this.fileOf(generation), epoch: this.epoch, terms, among };
+    const lookup: Lookup = { file: this.fileOf(generation), epoch: this.epoch, ...wanted };
     return (await this.rebuildIfDamaged(generation, () =>
       this.limit(() => this.readers.run(lookup, { name: 'find' })),
-    )) as Float64Array;
+    )) as Float64Array | undefined;
   }
 
   override async open(generation: number, checkpoint: Position): Promise<Position> {

@@ -1,23 +1,35 @@
 import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs';
 import { entryId, type FeedView, SEQUENCES } from '../feeds/feed/feed.contract.js';
 import type { Position } from '../../platform/event-log/event-log.js';
-import { type Ranges, rangesOf, subtract, union } from '../../platform/primitives/ranges.js';
+import { intersect, type Ranges, rangesOf, subtract, union } from '../../platform/primitives/ranges.js';
+import { firstMatches, planFor, type WantedPage } from './common-terms.js';
+import type { Lookup } from './index-reader.js';
 import type { Table } from './index-writer.js';
-import { compileQuery, evaluate, type SearchTerms, termsIn } from './language/query.js';
+import { compileQuery, evaluate, type SearchQuery, type SearchTerms, termsIn } from './language/query.js';
 import { GetTimelines } from '../feeds/timeline/timeline.queries.js';
 import { keyedBetween, type Timeline } from '../feeds/timeline/timeline.contract.js';
 import { SearchIndex } from './search.projection.js';
 import { entriesChangedAfter } from './unindexed-entries.js';
 import { entryIds, seqsByFeed } from '../feeds/entries/entry-ids.contract.js';
 
-/** For each of `feeds` in which `q` finds something, the sequences of those entries. */
+export type { WantedPage };
+
+/** For each of `feeds` in which `q` finds something, the sequences of those entries. With `page`, later ones may be left out. */
 export class SearchFeeds extends Query<Map<number, Ranges>> {
   constructor(
     readonly q: string,
     readonly feeds: readonly FeedView[],
+    readonly page?: WantedPage,
   ) {
     super();
   }
+}
+
+interface Search extends Pick<Lookup, 'common'> {
+  /** In ascending order. */
+  feeds: readonly FeedView[];
+  /** The only ids for which the result has to be right. */
+  only?: Ranges;
 }
 
 @QueryHandler(SearchFeeds)
@@ -27,53 +39,80 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ q, feeds }: SearchFeeds): Promise<Map<number, Ranges>> {
+  async execute({ q, feeds: given, page }: SearchFeeds): Promise<Map<number, Ranges>> {
     const query = compileQuery(q);
-    if (feeds.length === 0) return new Map();
-    const numbers = feeds.map(({ _id }) => _id).sort((a, b) => a - b);
+    const feeds = given.toSorted((a, b) => a._id - b._id);
+    const ids = page && (await this.forPage(query, feeds, page));
+    return seqsByFeed(ids ?? (await this.idsOf(query, { feeds })) ?? []);
+  }
+
+  /** Undefined if the page takes a whole search. */
+  private async forPage(query: SearchQuery, feeds: FeedView[], page: WantedPage): Promise<Ranges | undefined> {
+    // FTS5 would gather all of a prefix's matches for each test.
+    const plan = termsIn(query).some(({ hasPrefix }) => hasPrefix) ? undefined : planFor(feeds, page.count);
+    if (!plan) return undefined;
+    const test = async (only: Ranges): Promise<Ranges> => {
+      const tested = seqsByFeed(only);
+      return (await this.idsOf(query, { feeds: feeds.filter(({ _id }) => tested.has(_id)), only })) ?? [];
+    };
+    return (await this.idsOf(query, { feeds, common: plan.common })) ?? firstMatches(page, plan.maxTests, test);
+  }
+
+  /** Undefined if some of its terms are `common`. */
+  private async idsOf(query: SearchQuery, search: Search): Promise<Ranges | undefined> {
+    const numbers = search.feeds.map(({ _id }) => _id);
+    if (numbers.length === 0) return [];
     // Taken first, since an entry that arrives during the search may hold an excluded word.
     const timelines = query.kind === 'terms' ? [] : await this.queries.execute(new GetTimelines(numbers));
     const idsOf = (select: (timeline: Timeline) => Ranges): Ranges =>
       timelines.flatMap((timeline, index) => entryIds(numbers[index] as number, select(timeline)));
     const terms = termsIn(query);
-    const found = terms.length > 0 ? await this.matchingIds(terms, feeds) : [];
-    return seqsByFeed(
+    const found = terms.length > 0 ? await this.matchingIds(terms, search, this.index.neededFor(numbers)) : [];
+    return (
+      found &&
       evaluate(query, {
         all: () => idsOf(({ entries }) => entries),
         withTerms: (each) => found[terms.indexOf(each)] ?? [],
         datedIn: ({ from, to }) => idsOf(({ byDate }) => keyedBetween(byDate, from, to - 1)),
-      }),
+      })
     );
   }
 
   /** What the index lacks of these feeds is searched apart, so that a backlog of other feeds holds up no search. */
-  private async matchingIds(terms: SearchTerms[], feeds: readonly FeedView[]): Promise<Ranges[]> {
-    const needed = feeds.reduce((last, { _id }) => Math.max(last, this.index.neededFor(_id)), 0);
+  private async matchingIds(terms: SearchTerms[], search: Search, needed: Position): Promise<Ranges[] | undefined> {
     const indexed = await this.index.progressTowards(needed);
-    const behind = feeds.filter(({ _id }) => this.index.neededFor(_id) > indexed);
-    const unindexed = indexed < needed ? await entriesChangedAfter(this.queries, behind, indexed) : undefined;
-    const matches = unindexed?.length ? await this.index.findAmong(terms, unindexed) : [];
-    const outdated = rangesOf(unindexed?.map(({ id }) => id) ?? []);
-    const found: Ranges[] = [];
-    for (const [at, each] of terms.entries()) {
-      const inIndex = await this.inIndex(each, feeds, unindexed ? indexed : needed);
-      found.push(union(subtract(inIndex, outdated), matches[at] ?? []));
+    const isBehind = ({ _id }: FeedView): boolean => this.index.neededFor([_id]) > indexed;
+    const unindexed =
+      indexed < needed ? await entriesChangedAfter(this.queries, search.feeds.filter(isBehind), indexed) : undefined;
+    const inIndex: Ranges[] = [];
+    for (const each of terms) {
+      const ids = await this.inIndex(each, search, unindexed ? indexed : needed);
+      if (!ids) return undefined;
+      inIndex.push(ids);
     }
-    return found;
+    if (!unindexed?.length) return inIndex;
+    const matches = await this.index.findAmong(terms, unindexed);
+    const outdated = rangesOf(unindexed.map(({ id }) => id));
+    return inIndex.map((ids, at) => union(subtract(ids, outdated), matches[at] ?? []));
   }
 
-  private async inIndex(terms: SearchTerms, feeds: readonly FeedView[], position: Position): Promise<Ranges> {
-    const numbers: Record<Table, number[]> = { shared: [], private: [] };
-    for (const { _id, owner } of feeds) numbers[owner === null ? 'shared' : 'private'].push(_id);
-    const among = { shared: idsIn(numbers.shared), private: idsIn(numbers.private) };
-    const runs = await this.index.find(terms, among, position);
-    const ids: [number, number][] = [];
-    for (let at = 0; at < runs.length; at += 2) ids.push([runs[at] as number, runs[at + 1] as number]);
+  private async inIndex(terms: SearchTerms, search: Search, position: Position): Promise<Ranges | undefined> {
+    const { feeds, only, common } = search;
+    const ids: Record<Table, [number, number][]> = { shared: [], private: [] };
+    for (const { _id, owner } of feeds) addFeed(ids[owner === null ? 'shared' : 'private'], _id);
+    const among = only ? { shared: intersect(ids.shared, only), private: intersect(ids.private, only) } : ids;
+    const runs = await this.index.find({ terms, among, common, oneByOne: only !== undefined }, position);
+    if (!runs) return undefined;
+    const found: [number, number][] = [];
+    for (let at = 0; at < runs.length; at += 2) found.push([runs[at] as number, runs[at + 1] as number]);
     // The private table's runs follow the shared one's.
-    return ids.sort((a, b) => a[0] - b[0]);
+    return ids.private.length > 0 ? found.sort((a, b) => a[0] - b[0]) : found;
   }
 }
 
-function idsIn(feeds: number[]): Ranges {
-  return rangesOf(feeds).map(([from, to]) => [entryId(from, 1), entryId(to, SEQUENCES - 1)]);
+/** Adds all of a later feed's ids. Neighbouring feeds share a range. */
+function addFeed(ids: [number, number][], feed: number): void {
+  const [last, end] = [ids.at(-1), entryId(feed, SEQUENCES - 1)];
+  if (last?.[1] === end - SEQUENCES) last[1] = end;
+  else ids.push([entryId(feed, 1), end]);
 }
