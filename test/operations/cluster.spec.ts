@@ -137,8 +137,10 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
       await writer.ok('POST', `/source/${source.id}/refresh`);
       const [entry] = await reader.list('/userfeeds');
       expect(await reader.list(`/userfeeds?q=post+${n}`)).toContainEqual({ ...entry, title: `Post ${n}` });
-      await writer.ok('PUT', `/userfeed/${entry.id}`, { is_read: true });
+      await writer.ok('PUT', `/userfeed/${entry.id}`, { is_read: true, labels: ['Seen'] });
       expect((await reader.ok('GET', '/unread')).total).toBe(1);
+      expect(await reader.list('/labels')).toEqual([{ name: 'Seen', entries: n - 1, unread: 0 }]);
+      expect((await reader.ok('GET', `/unread?at=${entry.discoveredAt}`)).total).toBe(2);
       const comment = await writer.ok('POST', '/comment', { feed: entry.id, message: `On ${n}` });
       expect(await reader.list(`/feed/${entry.id}`)).toEqual([comment]);
       client.user = reader;

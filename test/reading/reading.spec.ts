@@ -43,6 +43,7 @@ describe('entries', () => {
       is_starred: false,
       is_bookmarked: false,
       labels: [],
+      duplicateOf: null,
     });
     expect(entry.content).not.toMatch(/script|onclick/);
     expect(await user.ok('GET', `/userfeed/${entry.id}`)).toEqual(entry);

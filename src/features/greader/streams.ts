@@ -13,7 +13,7 @@ import {
 import type { Source } from '../reading/subscriptions/subscription.contract.js';
 import { ListLabels } from '../reading/labels/label.queries.js';
 import { ListSources } from '../reading/sources/source.queries.js';
-import { ListCategories } from '../reading/entries/unread.queries.js';
+import { ListCategories } from '../reading/counts/unread.queries.js';
 import { type Contents, MAX_STREAM_ITEMS, type StreamQuery } from './greader.contract.js';
 import { contentsOf } from './items.js';
 import { feedIn, labelIn, type Marks, marksOf, READING_LIST, SAVED_FEED, stateId, stateIn } from './names.js';

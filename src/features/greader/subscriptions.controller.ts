@@ -12,7 +12,7 @@ import { ImportOpml } from '../reading/sources/opml.commands.js';
 import { MAX_OPML_BYTES, OPML_TYPE } from '../reading/subscriptions/subscription.contract.js';
 import { AddSource, RemoveSource } from '../reading/sources/source.commands.js';
 import { ExportOpml } from '../reading/sources/source.queries.js';
-import { ListCategories } from '../reading/entries/unread.queries.js';
+import { ListCategories } from '../reading/counts/unread.queries.js';
 import {
   type QuickAdd,
   quickAddForm,

@@ -8,7 +8,7 @@ import { DeleteLabel, RenameLabel } from '../reading/labels/label.commands.js';
 import { labelName } from '../reading/labels/label.contract.js';
 import { ListLabels } from '../reading/labels/label.queries.js';
 import { DeleteCategory, RenameCategory } from '../reading/sources/category.commands.js';
-import { ListCategories } from '../reading/entries/unread.queries.js';
+import { ListCategories } from '../reading/counts/unread.queries.js';
 import {
   disableTagForm,
   type RenameTagForm,

@@ -40,7 +40,8 @@ import * as sourceCommands from './sources/source.commands.js';
 import * as confirmationCommands from './sources/source-confirmation.commands.js';
 import * as sourceQueries from './sources/source.queries.js';
 import { SourcesController } from './sources/sources.controller.js';
-import * as unreadQueries from './entries/unread.queries.js';
+import { UnreadController } from './counts/unread.controller.js';
+import * as unreadQueries from './counts/unread.queries.js';
 import { SubscriptionsModel } from './subscriptions/subscription.projection.js';
 import { EntryKeeper } from './keeping/entry-keeper.js';
 import * as keepingQueries from './keeping/keeping.queries.js';
@@ -58,6 +59,7 @@ import { StoryIndex } from './duplicates/story-index.js';
     CategoriesController,
     SourcesController,
     EntriesController,
+    UnreadController,
     MarkingController,
     LabelsController,
     HistoryController,

@@ -40,8 +40,8 @@ export function subtract(a: Ranges, b: Ranges): Ranges {
 
 export function intersect(a: Ranges, b: Ranges): Ranges {
   if (a.length > b.length) return intersect(b, a);
-  const [only, first, last] = [a[0], b[0], b[b.length - 1]];
-  if (only && first && last && only[0] <= first[0] && only[1] >= last[1]) return b;
+  if (covers(a, b)) return b;
+  if (covers(b, a)) return a;
   const both: (readonly [number, number])[] = [];
   for (const range of a) {
     for (let index = firstReaching(b, range[0]), other = b[index]; other && other[0] <= range[1]; other = b[++index]) {
@@ -50,6 +50,13 @@ export function intersect(a: Ranges, b: Ranges): Ranges {
     }
   }
   return both;
+}
+
+/** Whether `a` is one range, with all of `b` inside it. */
+function covers(a: Ranges, b: Ranges): boolean {
+  if (a.length !== 1 || b.length === 0) return false;
+  const only = a[0] as Ranges[number];
+  return only[0] <= (b[0] as Ranges[number])[0] && only[1] >= (b[b.length - 1] as Ranges[number])[1];
 }
 
 /** Changes only the stretch of `a` that `b` reaches or touches, so that one click costs little however long `a` is. */
@@ -126,8 +133,15 @@ export function countWhile(length: number, holds: (index: number) => boolean): n
   return low;
 }
 
+/** The index of the first range that ends at or after `value`. Nearly all work on sets is here, so it has a loop of its own. */
 function firstReaching(ranges: Ranges, value: number): number {
-  return countWhile(ranges.length, (index) => (ranges[index]?.[1] ?? Infinity) < value);
+  let low = 0;
+  for (let high = ranges.length; low < high;) {
+    const middle = (low + high) >>> 1;
+    if ((ranges[middle] as Ranges[number])[1] < value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function merged(ranges: (readonly [number, number])[]): Ranges {

@@ -34,7 +34,7 @@ export class AccountsModel extends CachedReadModel<AccountDoc, Handled> {
     'AccountClosed',
     'AccountErased',
   ] as const;
-  protected readonly cacheBytes = 8 * 1024 * 1024;
+  protected readonly cacheBytes = 32 * 1024 * 1024;
   protected readonly schema = new Schema<AccountDoc>({
     _id: String,
     username: String,

@@ -12,7 +12,11 @@ const schema = new Schema<{ _id: string; user: string; at: string }>({ _id: Stri
 @Injectable()
 export class LastUse {
   private readonly rows;
-  private readonly recent = new LRUCache<string, string>({ max: 10_000, ttl: SAVE_EVERY_MS });
+  private readonly recent = new LRUCache<string, string>({
+    maxSize: 100_000,
+    sizeCalculation: () => 1,
+    ttl: SAVE_EVERY_MS,
+  });
 
   constructor(mongo: Mongo) {
     this.rows = mongo.model('keyUsage', schema);

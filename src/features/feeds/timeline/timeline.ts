@@ -1,18 +1,14 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { countWhile, joined, type Ranges, rangesOf } from '../../../platform/primitives/ranges.js';
+import { weakMemo } from '../../../platform/primitives/weak-memo.js';
 import { type RunGroup, runGroupOf } from './sorted-runs.js';
 import { entryAt, rowsAt, rowsBefore, type TimelineEntry, type TimelineRows } from './timeline-block.js';
 
-/** Blocks never change, so what is worked out from one serves every later timeline that has the same block. */
-function perBlock<Value extends object>(derive: (block: TimelineRows) => Value): (block: TimelineRows) => Value {
-  const derived = new WeakMap<TimelineRows, Value>();
-  return (block) => derived.get(block) ?? (derived.set(block, derive(block)).get(block) as Value);
-}
-
-const runsByDate = perBlock(({ seqs, sortKeys }) => runGroupOf(seqs, sortKeys));
-const runsByDiscovery = perBlock(({ seqs, times }) => runGroupOf(seqs, times));
-const entriesIn = perBlock(({ seqs }) => rangesOf(seqs));
-const arrivalsIn = perBlock(({ times }) => {
+// Blocks never change, so what is worked out from one serves every later timeline that has the same block.
+const runsByDate = weakMemo(({ seqs, sortKeys }: TimelineRows) => runGroupOf(seqs, sortKeys));
+const runsByDiscovery = weakMemo(({ seqs, times }: TimelineRows) => runGroupOf(seqs, times));
+const entriesIn = weakMemo(({ seqs }: TimelineRows) => rangesOf(seqs));
+const arrivalsIn = weakMemo(({ times }: TimelineRows) => {
   let last = -Infinity;
   return times.map((time) => (last = Math.max(time * 1000, last + 1)));
 });

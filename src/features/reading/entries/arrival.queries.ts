@@ -94,7 +94,7 @@ export class ListArrivalsHandler implements IQueryHandler<ListArrivals> {
       return { feed: feed._id, ranges, groups };
     });
     const cursor = after && { sortKey: after.arrivedAt, ...splitEntryId(after.id) };
-    return firstInOrder(selections, order, cursor, limit).map(({ feed, seq, sortKey }) => ({
+    return firstInOrder(selections, { order, cursor, count: limit }).map(({ feed, seq, sortKey }) => ({
       id: entryId(feed, seq),
       arrivedAt: sortKey,
     }));

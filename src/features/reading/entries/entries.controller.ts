@@ -6,17 +6,8 @@ import { type AtQuery, atQuery } from '../../../platform/history/history.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { Route } from '../../../platform/http/route.js';
 import { ETAG, NO_ENTRY, NO_SCOPE, sendEntry } from './entry-answers.js';
-import {
-  entryListSchema,
-  type EntryQuery,
-  entryQuery,
-  entrySchema,
-  parseEntryId,
-  type Unread,
-  unreadSchema,
-} from './entry.contract.js';
+import { entryListSchema, type EntryQuery, entryQuery, entrySchema, parseEntryId } from './entry.contract.js';
 import { type EntryPage, GetEntry, GetEntryAt, ListEntries } from './entry.queries.js';
-import { CountUnread } from './unread.queries.js';
 
 @ApiTags('Entries')
 @Controller()
@@ -42,10 +33,5 @@ export class EntriesController {
   ): Promise<void> {
     const [user, entry] = [caller.actor, parseEntryId(id)];
     sendEntry(reply, await this.queries.execute(at ? new GetEntryAt(user, entry, at) : new GetEntry(user, entry)));
-  }
-
-  @Route('GET /unread', { summary: 'Count unread entries', returns: unreadSchema })
-  unread(@By() caller: Caller, @Query({ schema: atQuery }) { at }: AtQuery): Promise<Unread> {
-    return this.queries.execute(new CountUnread(caller.actor, at));
   }
 }

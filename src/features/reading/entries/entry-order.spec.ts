@@ -47,7 +47,7 @@ it('pages exactly as sorting everything would, while entries arrive in any order
             .flatMap(({ entries, ranges }) => entries.filter(({ seq }) => includes(ranges, seq)))
             .filter((entry) => !cursor || compare(entry, cursor) > 0)
             .sort(compare);
-          const page = firstInOrder(selections, order, cursor, limit).map(({ sortKey, feed, seq }) => ({
+          const page = firstInOrder(selections, { order, cursor, count: limit }).map(({ sortKey, feed, seq }) => ({
             sortKey,
             feed,
             seq,

@@ -1,16 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { Invalid } from '../../../platform/primitives/problems.js';
-import { intersect } from '../../../platform/primitives/ranges.js';
-import { keyedBetween } from '../../feeds/timeline/timeline.contract.js';
-import { SearchFeeds } from '../../search/search.queries.js';
+import { intersect, type Ranges } from '../../../platform/primitives/ranges.js';
+import { weakMemo } from '../../../platform/primitives/weak-memo.js';
+import { entryId } from '../../feeds/feed/feed.contract.js';
+import { keyedBetween, type RunGroup } from '../../feeds/timeline/timeline.contract.js';
+import { SearchFeeds, type WantedPage } from '../../search/search.queries.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
 import { labelSet } from '../reader/marks.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { withFlags } from '../reader/subscription.js';
 import { PastFeeds } from '../replay/past-feeds.js';
 import { type Scope, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import type { FeedSelection } from './entry-order.js';
+import { type FeedSelection, ListMerge, type ListPage, type PickedEntry } from './entry-order.js';
 import type { EntryFilter } from './entry.contract.js';
 
 /** `ranges` may extend past the feed's last entry, and over pruned ones. */
@@ -25,6 +27,9 @@ export interface ListFilter extends EntryFilter {
   at?: Date;
 }
 
+/** A search's matches, by feed. */
+type Found = Map<number, Ranges>;
+
 /** Finds the entries that fit a filter. Lists and bulk marks share it, so a filter means the same in both. */
 @Injectable()
 export class EntrySelector {
@@ -36,29 +41,83 @@ export class EntrySelector {
 
   /** Of all the user's entries, or of those `among`. Throws `NotFound` for a source or a category that is not the user's. */
   async select(user: string, filter: ListFilter, among?: EntrySet): Promise<Selection[]> {
-    const [q, at] = [filter.q?.trim(), filter.at];
-    if (q && at) throw new Invalid("q: cannot be combined with at, because the search index has only today's text");
+    const feeds = await this.feedsOf(user, filter, among);
+    const found = await this.search(filter, feeds);
+    return feeds.flatMap((subscribed) => selectionIn(subscribed, filter, among, found) ?? []);
+  }
+
+  /** The first entries of what `select` gives. It passes over a feed whose dates cannot reach the page. */
+  async first(user: string, filter: ListFilter, page: ListPage, among?: EntrySet): Promise<PickedEntry<Selection>[]> {
+    const feeds = await this.feedsOf(user, filter, among);
+    const bounds = keyBoundsOf(feeds);
+    const pick = (count: number, found?: Found): PickedEntry<Selection>[] => {
+      const merge = new ListMerge<Selection>({ ...page, count });
+      for (let index = 0; index < feeds.length; index++) {
+        if (!merge.canTake(bounds[2 * index] as number, bounds[2 * index + 1] as number)) continue;
+        const selection = selectionIn(feeds[index] as SubscribedFeed, filter, among, found);
+        if (selection) merge.add(selection);
+      }
+      return merge.first();
+    };
+    const firstIds = (count: number): number[] => pick(count).map(({ feed, seq }) => entryId(feed, seq));
+    return pick(page.count, await this.search(filter, feeds, { count: page.count, firstIds }));
+  }
+
+  private async feedsOf(user: string, filter: ListFilter, among?: EntrySet): Promise<readonly SubscribedFeed[]> {
+    const { q, at } = filter;
+    if (q?.trim() && at)
+      throw new Invalid("q: cannot be combined with at, because the search index has only today's text");
     const scope = among ? { ...scopeOf(filter), withUnsubscribed: true } : scopeOf(filter);
     const inScope = await (at ? this.pastFeeds.of(user, scope, at) : this.subscribedFeeds.of(user, scope));
-    const subscribedFeeds = among ? inScope.filter(({ feed }) => feed._id in among) : inScope;
-    const feeds = subscribedFeeds.map(({ feed }) => feed);
-    const found = q ? await this.queries.execute(new SearchFeeds(q, feeds)) : undefined;
-    const selections: Selection[] = [];
-    for (const subscribed of subscribedFeeds) {
-      const { subscription, feed, timeline } = subscribed;
-      if (filter.withoutPrivateFeeds && feed.owner !== null) continue;
-      let ranges = withFlags(subscription, filter, found && (found.get(feed._id) ?? []));
-      if (among) ranges = intersect(ranges, among[feed._id] ?? []);
-      if (filter.label !== undefined) ranges = intersect(ranges, subscription.sets[labelSet(filter.label)] ?? []);
-      if (ranges.length === 0) continue;
-      // A saved page stays where it was saved, whatever date its scrape finds.
-      const groups = subscription.saved ? timeline.byDiscovery : timeline.byDate;
-      if (filter.since ?? filter.until) ranges = intersect(ranges, keyedBetween(groups, ...periodOf(filter)));
-      selections.push({ subscribed, feed: feed._id, ranges, groups });
-    }
-    return selections;
+    return among ? inScope.filter(({ feed }) => feed._id in among) : inScope;
+  }
+
+  /** Undefined if the filter has no query. */
+  private async search(
+    filter: ListFilter,
+    among: readonly SubscribedFeed[],
+    page?: WantedPage,
+  ): Promise<Found | undefined> {
+    const q = filter.q?.trim();
+    if (!q) return undefined;
+    const feeds = among.map(({ feed }) => feed);
+    return this.queries.execute(new SearchFeeds(q, feeds, page));
   }
 }
+
+function selectionIn(
+  subscribed: SubscribedFeed,
+  filter: ListFilter,
+  among: EntrySet | undefined,
+  found: Found | undefined,
+): Selection | undefined {
+  const { subscription, feed } = subscribed;
+  const matches = found?.get(feed._id);
+  if ((found && !matches) || (filter.withoutPrivateFeeds && feed.owner !== null)) return undefined;
+  let ranges = withFlags(subscription, filter, matches);
+  if (among) ranges = intersect(ranges, among[feed._id] ?? []);
+  if (filter.label !== undefined) ranges = intersect(ranges, subscription.sets[labelSet(filter.label)] ?? []);
+  if (ranges.length === 0) return undefined;
+  const groups = runGroupsOf(subscribed);
+  if (filter.since ?? filter.until) ranges = intersect(ranges, keyedBetween(groups, ...periodOf(filter)));
+  return { subscribed, feed: feed._id, ranges, groups };
+}
+
+/** A saved page stays where it was saved, whatever date its scrape finds. */
+function runGroupsOf({ subscription, timeline }: SubscribedFeed): readonly RunGroup[] {
+  return subscription.saved ? timeline.byDiscovery : timeline.byDate;
+}
+
+/** Each feed's lowest and highest key. In one array, thousands of feeds are passed over without reading them. */
+const keyBoundsOf = weakMemo((feeds: readonly SubscribedFeed[]) => {
+  const bounds = new Float64Array(2 * feeds.length);
+  feeds.forEach((subscribed, index) => {
+    const groups = runGroupsOf(subscribed);
+    bounds[2 * index] = groups.reduce((key, { lowest }) => Math.min(key, lowest), Infinity);
+    bounds[2 * index + 1] = groups.reduce((key, { highest }) => Math.max(key, highest), -Infinity);
+  });
+  return bounds;
+});
 
 /** Entries with no source are listed only by a search, or by a mark that keeps them. */
 function scopeOf(filter: EntryFilter): Scope {

@@ -11,7 +11,7 @@ import type { EntrySet } from '../reader/reader.events.js';
 import { PastFeeds } from '../replay/past-feeds.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { AsOf } from './as-of.js';
-import { firstInOrder, type Order, type SortPosition } from './entry-order.js';
+import type { Order, SortPosition } from './entry-order.js';
 import { EntrySelector, type ListFilter } from './entry-selector.js';
 import { type Entry, entryOf, type UserEntry, userEntryOf } from './entry-view.js';
 import type { EntryFilter, EntryQuery } from './entry.contract.js';
@@ -57,8 +57,7 @@ export class ListEntriesHandler implements IQueryHandler<ListEntries> {
     const shownUpTo = at
       ? await this.pastFeeds.position(user, at)
       : (await this.subscribedFeeds.shownUpTo(user)).position;
-    const selections = await this.selector.select(user, query, among);
-    const picked = firstInOrder(selections, order, cursor, limit + 1);
+    const picked = await this.selector.first(user, query, { order, cursor, count: limit + 1 }, among);
 
     const wanted = picked.slice(0, limit).map(({ selection, seq }) => ({ subscribed: selection.subscribed, seq }));
     const { loaded, taken } = await loadEntries(this.queries, user, wanted, undefined, at);

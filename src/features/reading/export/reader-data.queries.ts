@@ -12,7 +12,7 @@ import { Readers } from '../reader/readers.js';
 import { loadEntries } from '../entries/load-entries.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { ListSources } from '../sources/source.queries.js';
-import { ListCategories } from '../entries/unread.queries.js';
+import { ListCategories } from '../counts/unread.queries.js';
 import { type Flags, mapFlags } from '../reader/flags.js';
 import { keptEntries } from '../reader/marks.js';
 import { withFlags } from '../reader/subscription.js';

@@ -1,7 +1,7 @@
 import type { Aggregate } from '../../../platform/event-log/aggregates/aggregate.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
 import { countOf, feedsOf, isRuleRunEvent, type ReaderEvent } from './reader.events.js';
-import { evolveSubscription, type Subscription } from './subscription.js';
+import { bytesOf, evolveSubscription, type Subscription } from './subscription.js';
 import { evolveRuleHeads, type RuleHeads } from './rule-heads.js';
 
 /** One user's categories, sources, flags and labels. It is one stream, so an import or "mark all read" is one append. */
@@ -16,6 +16,8 @@ export interface Reader {
   ruleHeads: RuleHeads;
   /** How many webhook deliveries the user's rules have made due. */
   deliveries: number;
+  /** Roughly the memory that the subscriptions take. */
+  bytes: number;
   latest?: Pick<Stamped, 'id' | 'revision'>;
 }
 
@@ -27,11 +29,11 @@ export const readerAggregate: Aggregate<Reader, ReaderEvent> = {
     renames: [],
     ruleHeads: null,
     deliveries: 0,
+    bytes: 0,
   }),
   evolve: evolveReader,
-  snapshotVersion: 4,
-  // An estimate, since counting the ranges would cost more than the click that asks.
-  sizeOf: ({ subscriptions }) => 1000 * subscriptions.size,
+  snapshotVersion: 5,
+  sizeOf: ({ bytes }) => bytes,
 };
 
 function evolveReader(reader: Reader, event: Stamped<ReaderEvent>): Reader {
@@ -53,7 +55,9 @@ function evolveReader(reader: Reader, event: Stamped<ReaderEvent>): Reader {
   if (event.type === 'EntriesLabelled' && event.data.renamedFrom !== undefined)
     reader.renames.push({ revision: event.revision, from: event.data.renamedFrom, to: event.data.label });
   for (const feed of feedsOf(event)) {
-    const subscription = evolveSubscription(reader.subscriptions.get(feed), event, feed);
+    const before = reader.subscriptions.get(feed);
+    const subscription = evolveSubscription(before, event, feed);
+    reader.bytes += bytesOf(subscription) - bytesOf(before);
     if (subscription) reader.subscriptions.set(feed, subscription);
     else reader.subscriptions.delete(feed);
   }

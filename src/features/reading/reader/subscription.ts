@@ -90,6 +90,14 @@ function changedFields(
   return { sets: withMark(sets, markValueOf(event), data.entries[feed] ?? []) };
 }
 
+/** Roughly the memory that a subscription takes. */
+export function bytesOf(subscription: Subscription | undefined): number {
+  if (!subscription) return 0;
+  let ranges = subscription.visible.length;
+  for (const set of Object.values(subscription.sets)) ranges += set.length;
+  return 1000 + 80 * ranges;
+}
+
 export function flagsOf({ sets }: Subscription, seq: number): Flags {
   return mapFlags((flag) => includes(sets[FLAGS[flag].set], seq) === FLAGS[flag].inSet);
 }

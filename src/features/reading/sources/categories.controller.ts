@@ -8,7 +8,7 @@ import { CreateCategory, DeleteCategory, RenameCategory } from './category.comma
 import { type Category, categoryBody, categorySchema } from '../subscriptions/subscription.contract.js';
 import { STALE_CURSOR } from './name-paging.js';
 import { ListCategoriesByName } from './source.queries.js';
-import { ListCategories } from '../entries/unread.queries.js';
+import { ListCategories } from '../counts/unread.queries.js';
 
 const MISSING = { 404: 'No such category.' };
 const TAKEN = { 409: 'Another category has this name, or the account has too many.' };

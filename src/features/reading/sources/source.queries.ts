@@ -3,7 +3,7 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import type { Page, PageQuery } from '../../../platform/http/fields.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
-import { CountUnread } from '../entries/unread.queries.js';
+import { CountUnread } from '../counts/unread.queries.js';
 import { ownName } from '../subscriptions/subscription.projection.js';
 import { isCurrent } from '../reader/subscription.js';
 import { pageByName } from './name-paging.js';

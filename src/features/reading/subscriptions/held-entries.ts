@@ -65,12 +65,15 @@ export class HeldEntries {
     return this.shown(user, load);
   }
 
-  private async shown<S extends WithHeld>(user: string, load: () => Promise<readonly S[]>): Promise<S[]> {
+  private async shown<S extends WithHeld>(user: string, load: () => Promise<readonly S[]>): Promise<readonly S[]> {
     const heads = await this.headsOf(user);
-    return (await load()).map((each) => {
+    const all = await load();
+    const shown = all.map((each) => {
       const held = heldIn(each, heads);
       return held ? { ...each, held, subscription: upToHead(each.subscription, held.after) } : each;
     });
+    // What is derived from a list is kept by its identity.
+    return shown.some(({ held }) => held) ? shown : all;
   }
 }
 

@@ -3,15 +3,15 @@ import { QueryBus } from '@nestjs/cqrs';
 import { LRUCache } from 'lru-cache';
 import { LogTail } from '../../../platform/event-log/log-tail.js';
 import { sizeWithin } from '../../../platform/primitives/ranges.js';
+import { weakMemo } from '../../../platform/primitives/weak-memo.js';
 import type { FeedView } from '../../feeds/feed/feed.contract.js';
-import { feedEvents } from '../../feeds/feed/feed.events.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import { noSuchCategory, noSuchSource, sourceIn } from '../reader/subscription.decisions.js';
 import { isCurrent } from '../reader/subscription.js';
 import { CategoriesModel } from './category.projection.js';
-import { readerStream } from '../reader/reader.events.js';
+import { ReaderCache } from './reader-cache.js';
 import { type SubscriptionDoc, SubscriptionsModel } from './subscription.projection.js';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { HeldEntries, type WithHeld } from './held-entries.js';
@@ -28,19 +28,18 @@ export interface Scope {
   withUnsubscribed?: boolean;
 }
 
-const CACHED_FEEDS = 100_000;
+/** The cache holds the subscriptions in memory too, so it has room for little more than the largest account. */
+const CACHED_FEEDS = 25_000;
 const CACHED_SOURCES = 20_000;
-/** A rebuild or a skip changes documents without an event, so the cache expires quickly. */
-const CACHE_MS = 1000;
+
+const withSource = weakMemo((feeds: readonly SubscribedFeed[]) =>
+  feeds.filter(({ subscription }) => subscription.source !== null),
+);
 
 /** Joins the read models that every count and list starts from. */
 @Injectable()
 export class SubscribedFeeds {
-  /** By the user's stream, until an event changes that user or any feed. */
-  private readonly cache = new LRUCache<string, Promise<readonly SubscribedFeed[]>>({
-    maxSize: CACHED_FEEDS,
-    ttl: CACHE_MS,
-  });
+  private readonly cache: ReaderCache<readonly SubscribedFeed[]>;
   /** Each source's feeds, the present one first, which avoids a search through all of a user's subscriptions. */
   private readonly feedsOfSources = new LRUCache<string, { feeds: number[]; addedAt: number }>({ max: CACHED_SOURCES });
 
@@ -51,11 +50,10 @@ export class SubscribedFeeds {
     private readonly heldEntries: HeldEntries,
     private readonly tail: LogTail,
   ) {
-    tail.listen(({ type, stream }) => {
-      // `EntryProcessed` changes no `SubscribedFeed`, and comes several times for each scraped entry.
-      if (type === 'EntryProcessed') return;
-      if (!(type in feedEvents || type === 'AccountErased')) this.cache.delete(stream);
-      else if (this.cache.size > 0) this.cache.clear();
+    this.cache = new ReaderCache(tail, subscriptions, {
+      maxSources: CACHED_FEEDS,
+      sourcesIn: ({ length }) => length,
+      dependsOnFeeds: true,
     });
   }
 
@@ -73,32 +71,18 @@ export class SubscribedFeeds {
   }
 
   /** As `all`, with the entries that wait for the user's rules. No answer may show those. */
-  async includingHeld(user: string): Promise<readonly SubscribedFeed[]> {
-    const stream = readerStream(user);
-    const cached = this.cache.get(stream);
-    if (cached) return cached;
-    // The promise is cached at once, so that an event which comes during the load evicts it.
-    const loading = this.subscriptions.allOf(user).then((subscriptions) => this.join(subscriptions));
-    this.cache.set(stream, loading, { size: 1 });
-    const subscribedFeeds = await loading.catch((error: unknown) => {
-      this.cache.delete(stream);
-      throw error;
-    });
-    if (this.cache.peek(stream) === loading)
-      this.cache.set(stream, Promise.resolve(subscribedFeeds), { size: subscribedFeeds.length + 1 });
-    return subscribedFeeds;
+  includingHeld(user: string): Promise<readonly SubscribedFeed[]> {
+    return this.cache.get(user, async () => this.join(await this.subscriptions.allOf(user)));
   }
 
   /** Includes each source's former feeds. Throws `NotFound` for a source or a category that is not the user's. */
-  async of(user: string, { source, category, withUnsubscribed }: Scope = {}): Promise<SubscribedFeed[]> {
+  async of(user: string, { source, category, withUnsubscribed }: Scope = {}): Promise<readonly SubscribedFeed[]> {
     if (category !== undefined && !(await this.categories.one(user, category))) throw noSuchCategory();
     const subscribedFeeds = await (source === undefined
       ? this.all(user)
       : this.heldEntries.without(user, async () => this.join(await this.subscriptionsOf(user, source))));
-    return subscribedFeeds.filter(
-      ({ subscription: each }) =>
-        (withUnsubscribed || each.source !== null) && (category === undefined || each.category === category),
-    );
+    if (category !== undefined) return subscribedFeeds.filter(({ subscription }) => subscription.category === category);
+    return withUnsubscribed || source !== undefined ? subscribedFeeds : withSource(subscribedFeeds);
   }
 
   /** One for each source: its present feed. */
@@ -155,10 +139,16 @@ export function withFeed(subscription: SubscriptionDoc, feed: FeedView, timeline
   return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed, timeline };
 }
 
-export function unreadIn({ subscription, feed, timeline }: SubscribedFeed): number {
-  let count = 0;
-  for (const [from, to] of timeline.entries)
-    count += sizeWithin(subscription.sets.unread, from, Math.min(to, feed.head));
+/** The last entry that counts. A cached feed's `head` moves on, while its timeline stays as it was joined. */
+export function headOf({ feed, timeline }: SubscribedFeed): number {
+  return Math.min(feed.head, timeline.entries.at(-1)?.[1] ?? 0);
+}
+
+export function unreadIn(subscribed: SubscribedFeed): number {
+  const [{ unread }, head] = [subscribed.subscription.sets, headOf(subscribed)];
+  let count = sizeWithin(unread, 1, head);
+  for (const [from, to] of subscribed.feed.pruned)
+    if (from <= head) count -= sizeWithin(unread, from, Math.min(to, head));
   return count;
 }
 

@@ -10,7 +10,7 @@ import {
   subtract,
   union,
 } from '../../../platform/primitives/ranges.js';
-import { EMPTY_SETS, keptEntries, labelSetsIn, markValueOf, type Sets, withMark } from '../reader/marks.js';
+import { EMPTY_SETS, keptEntries, markValueOf, type SetName, type Sets, withMark } from '../reader/marks.js';
 import { isMarkEvent, isSourceStart, type SubscriptionEvent } from '../reader/reader.events.js';
 import { evolveSubscription, kindOfOwnFeed, NO_SOURCE, type Subscription } from '../reader/subscription.js';
 
@@ -25,8 +25,6 @@ export interface FlagBlock {
   sets: Sets;
   /** Entries that a mark kept when the source was added. The user has them even if the source hides them. */
   carried: Ranges;
-  /** It has a label's set. A MongoDB filter cannot tell that from the names of the sets. */
-  labelled?: true;
 }
 
 /** Whether an event changes the header. The others change only blocks. */
@@ -71,9 +69,13 @@ export function evolveBlock(
     if (event.data.saved) sets = unreadUnless(entries, keptEntries({ sets }));
     sets = withMark(sets, markValueOf(event), entries);
   }
-  if (labelSetsIn(sets).length > 0) return { block, sets, carried, labelled: true };
-  const keepsAny = carried.length > 0 || keptEntries({ sets }).length > 0;
-  return keepsAny || size(sets.unread) < BLOCK_SEQUENCES ? { block, sets, carried } : undefined;
+  const after = { block, sets, carried };
+  return keepsAny(after) || size(sets.unread) < BLOCK_SEQUENCES ? after : undefined;
+}
+
+/** Whether a block has more than read marks. */
+export function keepsAny(block: FlagBlock): boolean {
+  return block.carried.length > 0 || keptEntries(block).length > 0;
 }
 
 /** `blocks` are in ascending order. Gives undefined if the user has nothing of the feed. */
@@ -86,17 +88,21 @@ export function assemble(
       ? joined(blocks.map((block) => keptEntries(block)))
       : union(header.visible, joined(blocks.map(({ carried }) => carried)));
   if (header.source === null && visible.length === 0) return undefined;
-  const unreadParts = blocks.flatMap(({ block, sets }, index) => [
-    spanOf((blocks[index - 1]?.block ?? -1) + 1, block - 1),
-    sets.unread,
-  ]);
-  unreadParts.push(spanOf((blocks.at(-1)?.block ?? -1) + 1, Infinity));
-  const parts = new Map<string, Ranges[]>();
-  for (const { sets } of blocks)
-    for (const [name, ranges] of Object.entries(sets)) if (!parts.get(name)?.push(ranges)) parts.set(name, [ranges]);
-  parts.delete('unread');
-  const others = Object.fromEntries([...parts].map(([name, ranges]) => [name, joined(ranges)]));
-  return { visible, sets: { ...EMPTY_SETS, ...others, unread: intersect(visible, joined(unreadParts)) } };
+  const parts = new Map<SetName, Ranges[]>();
+  const add = (name: SetName, ranges: Ranges): void => {
+    if (ranges.length > 0 && !parts.get(name)?.push(ranges)) parts.set(name, [ranges]);
+  };
+  let next = 0;
+  for (const { block, sets } of blocks) {
+    add('unread', spanOf(next, block - 1));
+    for (const name of Object.keys(sets) as SetName[]) add(name, sets[name] ?? []);
+    next = block + 1;
+  }
+  add('unread', spanOf(next, Infinity));
+  const sets = { ...EMPTY_SETS };
+  for (const [name, ranges] of parts) sets[name] = joined(ranges);
+  sets.unread = intersect(visible, sets.unread);
+  return { visible, sets };
 }
 
 /** The blocks all of whose sequences are among `entries`. */

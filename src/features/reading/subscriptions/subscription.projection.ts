@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
 import { type mongo, Schema } from 'mongoose';
 import type { Recorded } from '../../../platform/event-log/event.js';
 import { noteRename } from '../../../platform/primitives/former-names.js';
@@ -6,7 +7,6 @@ import { blocksOf, type Ranges, union } from '../../../platform/primitives/range
 import { CachedReadModel, type Group } from '../../../platform/projections/read-models/cached-read-model.js';
 import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { FeedCompacted } from '../../feeds/feed/pruning.events.js';
-import { FLAGS, KEEPING_FLAGS } from '../reader/flags.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { keptEntries } from '../reader/marks.js';
 import {
@@ -14,9 +14,11 @@ import {
   type BlockDoc,
   type HeaderDoc,
   type PartDoc,
+  packBlock,
   partId,
   splitPartId,
   type SubscriptionDoc,
+  unpackBlock,
 } from './subscription-docs.js';
 import {
   BLOCK_SEQUENCES,
@@ -29,6 +31,8 @@ import {
 
 export type { SubscriptionDoc };
 
+const ASSEMBLED_BYTES = 24 * 1024 * 1024;
+
 type Handled = SubscriptionEvent | AccountErased | FeedCompacted;
 
 /** The name that a source has whatever its feed is called, if any. */
@@ -40,10 +44,10 @@ export function ownName({ name, pendingUrl }: Header): string | null {
 @Injectable()
 export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   readonly name = 'subscriptions';
-  override readonly version = 5;
+  override readonly version = 6;
   override readonly oldestReadableVersion = 4;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased', 'FeedCompacted'] as const;
-  protected readonly cacheBytes = 64 * 1024 * 1024;
+  protected readonly cacheBytes = 80 * 1024 * 1024;
   protected readonly schema = new Schema<PartDoc>({
     _id: String,
     user: { type: String, index: true },
@@ -64,18 +68,25 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     visible: [[Number]],
     formerNames: Object,
     block: Number,
-    sets: Object,
-    carried: [[Number]],
-    labelled: Boolean,
+    json: String,
+    keeps: Boolean,
   });
-  private readonly assembled = new WeakMap<Group<PartDoc>, AssembledSubscriptions>();
+  /** Only for the most recent users, since a subscription takes several times the memory of its documents. */
+  private readonly assembled = new LRUCache<Group<PartDoc>, AssembledSubscriptions>({
+    maxSize: ASSEMBLED_BYTES,
+    sizeCalculation: ({ bytes }) => Math.min(1000 + bytes, ASSEMBLED_BYTES / 2),
+  });
 
-  /** By feed number. Later queries change the map in place. */
+  /** By feed number. Later queries may change the map in place. */
   async byFeed(user: string): Promise<ReadonlyMap<number, SubscriptionDoc>> {
     const group = await this.group(user);
-    const subscriptions = this.assembled.get(group) ?? new AssembledSubscriptions(group);
-    this.assembled.set(group, subscriptions);
-    return subscriptions.current();
+    const assembled = this.assembled.get(group) ?? new AssembledSubscriptions(group);
+    const { bytes } = assembled;
+    const subscriptions = assembled.current();
+    // The cache measures a value only when it is new.
+    if (assembled.bytes !== bytes) this.assembled.delete(group);
+    this.assembled.set(group, assembled);
+    return subscriptions;
   }
 
   async allOf(user: string): Promise<SubscriptionDoc[]> {
@@ -88,8 +99,9 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
 
   /** The entries of a feed on which any user has a mark that keeps them. */
   async keptIn(feed: number): Promise<Ranges> {
-    const blocks = await (await this.model()).find({ feed, block: { $exists: true } }).lean<BlockDoc[]>();
-    return blocks.reduce<Ranges>((kept, block) => union(kept, keptEntries(block)), []);
+    const filter = { feed, block: { $exists: true }, keeps: { $ne: false } };
+    const docs = await (await this.model()).find(filter).lean<BlockDoc[]>();
+    return docs.reduce<Ranges>((kept, doc) => union(kept, keptEntries(unpackBlock(doc))), []);
   }
 
   protected idsOf(event: Recorded<Handled>): string[] {
@@ -114,8 +126,8 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     const { feed, block } = splitPartId(_id);
     const ids = { _id, user: event.data.user, feed };
     if (block !== undefined) {
-      const flags = evolveBlock(before as BlockDoc | undefined, event, { feed, block });
-      return flags && Object.assign(ids, flags);
+      const flags = evolveBlock(before && unpackBlock(before as BlockDoc), event, { feed, block });
+      return flags && Object.assign(ids, packBlock(flags));
     }
     const doc = before as HeaderDoc | undefined;
     const header = evolveHeader(doc, event, feed);
@@ -128,7 +140,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   }
 
   protected override changed(group: Group<PartDoc>, id: string): void {
-    this.assembled.get(group)?.noteChange(id);
+    this.assembled.peek(group)?.noteChange(id);
   }
 
   protected override removes({ type, data }: Recorded<Handled>): mongo.Document | undefined {
@@ -136,13 +148,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     const blocks = type === 'FeedCompacted' ? blocksWithin(data.summary.pruned) : [];
     if (type !== 'FeedCompacted' || blocks.length === 0) return undefined;
     // Only read marks go. The other sets decide what the user has, and so what a client is told to remove.
-    const others = ['carried', ...KEEPING_FLAGS.map((flag) => `sets.${FLAGS[flag].set}`)];
-    return {
-      feed: data.feed,
-      block: { $in: blocks },
-      labelled: { $exists: false },
-      ...Object.fromEntries(others.map((field) => [field, { $size: 0 }])),
-    };
+    return { feed: data.feed, block: { $in: blocks }, keeps: false };
   }
 
   protected override keyOf(id: string): string {
@@ -154,7 +160,6 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   }
 
   protected sizeOf(doc: PartDoc): number {
-    const sets = 'block' in doc ? [doc.carried, ...Object.values(doc.sets)] : [doc.visible];
-    return 800 + 72 * sets.reduce((count, ranges) => count + ranges.length, 0);
+    return 'block' in doc ? 300 + (doc.json?.length ?? 2000) : 600 + 200 * doc.visible.length;
   }
 }

@@ -41,6 +41,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   private readonly loads = new Set<Load<D>>();
   private readonly changes = new LatestChanges<Key>(0);
   private cachedGeneration = 0;
+  private clearings = 0;
 
   /** Roughly the bytes that a document takes in memory. */
   protected abstract sizeOf(doc: D): number;
@@ -109,6 +110,12 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   async findMany(ids: readonly D['_id'][]): Promise<(Stored<D> | undefined)[]> {
     const groups = await this.groups(ids.map((id) => this.keyOf(id)));
     return ids.map((id, index) => groups[index]?.get(id));
+  }
+
+  /** Changes whenever documents may have changed without an event, as in a rebuild. What was derived from them is then outdated. */
+  cacheEpoch(): number {
+    this.clearIfRebuilt();
+    return this.clearings;
   }
 
   /** The misses of one turn of the event loop share a load. The loader remembers a key only until its load ends. */
@@ -225,6 +232,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
 
   /** Loads under way still answer the queries that wait for them, but are neither cached nor shared with later ones. */
   private clear(): void {
+    this.clearings++;
     this.cache.clear();
     this.loads.clear();
     for (const loader of Object.values(this.loaders)) loader.clearAll();

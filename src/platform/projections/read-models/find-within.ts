@@ -1,4 +1,4 @@
-import type { Model, QueryFilter } from 'mongoose';
+import type { Model, mongo } from 'mongoose';
 import { Unavailable } from '../../primitives/problems.js';
 
 /** More than any load asks for. MongoDB also ends a batch at 16 MiB. */
@@ -13,18 +13,19 @@ export class TooMuchAtOnce extends Unavailable {
 /** The documents that match. Throws `TooMuchAtOnce`, and reads no further batch, once their sizes pass `maxBytes`. */
 export async function findWithin<D>(
   model: Model<D>,
-  filter: QueryFilter<D>,
+  filter: mongo.Document,
   maxBytes: number,
   sizeOf: (doc: D) => number,
 ): Promise<D[]> {
-  const query = model.find(filter).batchSize(BATCH_SIZE).lean<D[]>();
-  if (maxBytes === Infinity) return query;
-  const cursor = query.cursor();
+  // A mongoose cursor would cost a promise for each document, which is as much as decoding it.
+  const cursor = model.collection.find(filter, { batchSize: BATCH_SIZE });
   const docs: D[] = [];
   let bytes = 0;
-  for await (const doc of cursor) {
-    docs.push(doc);
-    bytes += sizeOf(doc);
+  while (await cursor.hasNext()) {
+    for (const doc of cursor.readBufferedDocuments() as D[]) {
+      docs.push(doc);
+      bytes += sizeOf(doc);
+    }
     if (bytes <= maxBytes) continue;
     await cursor.close();
     throw new TooMuchAtOnce();
