@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
-import { posts, Publisher } from '../support/publisher.js';
+import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { PHONE } from './support/browser.js';
 import { ReaderTab } from './support/reader-tab.js';
@@ -71,6 +71,20 @@ it("shows a source's error and changes its settings, on a phone", async () => {
   await tab.button('Unsubscribe').tap();
   await tab.page.getByRole('dialog').getByRole('button', { name: 'Unsubscribe' }).tap();
   await tab.seesHeading('0 sources');
+});
+
+it('renders more of a long sidebar as it is scrolled', async () => {
+  const user = await feedlog.user();
+  const outlines = Array.from({ length: 45 }, (_, n) => outline(publisher.feed([], `Feed ${n + 10}`).url));
+  await user.ok('POST', '/opml', opml(outlines), { 'content-type': 'text/x-opml' });
+  await until(async () => (await user.list('/source')).every(({ name }) => name.startsWith('Feed')));
+  const tab = await newTab(user);
+  await tab.open();
+  await tab.link('Feed 49').waitFor();
+  expect(await tab.link('Feed 54').count()).toBe(0);
+  await tab.link('Feed 49').hover();
+  await tab.page.mouse.wheel(0, 500);
+  await tab.link('Feed 54').waitFor();
 });
 
 it('fetches and analyses full text, and saves, watches and scrapes a page', async () => {

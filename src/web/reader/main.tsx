@@ -4,10 +4,10 @@ import { render } from 'preact';
 import { navigate, route } from '../shared/router.js';
 import { closeDialog } from '../shared/ui/dialog.js';
 import { notifyFailure } from '../shared/ui/notices.js';
-import { loadCatalog, loadCopiedCatalog } from './state/catalog.js';
+import { loadCopiedCatalog } from './state/catalog.js';
 import { followChanges } from './state/live.js';
 import { outbox } from './state/outbox.js';
-import { followRoute } from './lists/current-list.js';
+import { currentList, followRoute } from './lists/current-list.js';
 import { takeRememberedAddress } from './session/return-address.js';
 import { user, watchSession } from './session/session.js';
 import { ENTRANCES } from './session/sign-in.js';
@@ -30,9 +30,8 @@ function startReading(userId: string): void {
   effect(leaveEntrance);
   followRoute();
   listenToKeys();
-  void loadCopiedCatalog();
-  // What is on the screen loads first. If this load fails, `followChanges` makes it again.
-  void Promise.allSettled([loadCatalog()]).then(() => {
+  // The list loads first, beside the sidebar that the device had last.
+  void Promise.allSettled([loadCopiedCatalog(), currentList.peek()?.settled()]).then(() => {
     followChanges();
     installServiceWorker();
   });

@@ -42,8 +42,13 @@ export class EntryList {
     return (this.loading = this.loadPage(null));
   }
 
+  /** Resolves when no page is loading. */
+  settled(): Promise<void> {
+    return this.loading ?? Promise.resolve();
+  }
+
   loadMore(): Promise<void> {
-    if (this.state.peek() !== 'partial') return this.loading ?? Promise.resolve();
+    if (this.state.peek() !== 'partial') return this.settled();
     return (this.loading ??= this.loadPage(this.next));
   }
 

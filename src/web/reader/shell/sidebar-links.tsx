@@ -6,6 +6,7 @@ import type { Category, Source } from '../api/types.js';
 import { sources, sourcesById, sourcesIn, unreadIn } from '../state/catalog.js';
 import { prefer, preferences } from '../state/preferences.js';
 import { goToList } from '../lists/current-list.js';
+import { GrowingList } from '../parts/growing-list.js';
 import { drawerOpen } from '../parts/screen.js';
 import { SourceIcon } from '../parts/source-icon.js';
 
@@ -71,11 +72,7 @@ function SourceLink({ source }: { source: Source }): VNode {
 
 export function SourceLinks({ category }: { category: number | null }): VNode {
   return (
-    <>
-      {sourcesIn(category).map((source) => (
-        <SourceLink key={source.id} source={source} />
-      ))}
-    </>
+    <GrowingList items={sourcesIn(category)} render={(source) => <SourceLink key={source.id} source={source} />} />
   );
 }
 

@@ -3,16 +3,14 @@ import { useState } from 'preact/hooks';
 import { formatCount } from '../../shared/format/numbers.js';
 import { formatRelative } from '../../shared/format/time.js';
 import { hrefOf } from '../../shared/router.js';
-import { Button } from '../../shared/ui/button.js';
 import { TextField } from '../../shared/ui/fields.js';
 import type { Source } from '../api/types.js';
 import { categories, sources } from '../state/catalog.js';
+import { GrowingList } from '../parts/growing-list.js';
 import { Item, Page, Section } from '../parts/page.js';
 import { SourceIcon } from '../parts/source-icon.js';
 import { hostOf } from '../text/links.js';
 import { CategorySection, LabelSection } from './names.js';
-
-const SOURCES_AT_FIRST = 100;
 
 function SourceItem({ source }: { source: Source }): VNode {
   const { id, name, url, error, lastFetchedAt, paused } = source;
@@ -39,7 +37,6 @@ function SourceItem({ source }: { source: Source }): VNode {
 
 export function SourcesPage(): VNode {
   const [filter, setFilter] = useState('');
-  const [limit, setLimit] = useState(SOURCES_AT_FIRST);
   const matching = sources.value.filter(({ name, url }) =>
     `${name} ${url}`.toLowerCase().includes(filter.toLowerCase()),
   );
@@ -68,13 +65,8 @@ export function SourcesPage(): VNode {
           />
         )}
         <ul class="items">
-          {failingFirst.slice(0, limit).map((source) => (
-            <SourceItem key={source.id} source={source} />
-          ))}
+          <GrowingList items={failingFirst} render={(source) => <SourceItem key={source.id} source={source} />} />
         </ul>
-        {matching.length > limit && (
-          <Button onClick={() => setLimit(Infinity)}>Show all {matching.length.toLocaleString()}</Button>
-        )}
       </Section>
       <CategorySection />
       <LabelSection />

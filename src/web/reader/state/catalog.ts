@@ -1,7 +1,7 @@
 import { batch, computed, signal } from '@preact/signals';
 import { api } from '../api/client.js';
 import type { Category, Label, Source, Unread } from '../api/types.js';
-import { copiedCatalog, copyCatalog } from './offline-copy.js';
+import { copiedSidebar, copySidebar } from './offline-copy.js';
 import { outbox } from './outbox.js';
 
 interface Catalog {
@@ -37,17 +37,19 @@ export function unreadIn(some: Source[]): number {
   return some.reduce((sum, { id }) => sum + (unread[id] ?? 0), 0);
 }
 
-function keepCopy(): void {
-  if (catalog.peek()) copyCatalog({ catalog: catalog.peek(), counts: counts.peek() });
+function showCounts(shown: Counts, at: number): void {
+  askedAt.counts = at;
+  copySidebar('counts', (counts.value = shown));
 }
 
 /** Moves a source's count at once, ahead of the server's. */
 export function addToUnread(source: string, added: number): void {
   const shown = counts.peek();
   if (!shown) return;
-  counts.value = { ...shown, unread: { ...shown.unread, [source]: Math.max(0, (shown.unread[source] ?? 0) + added) } };
-  askedAt.counts = performance.now();
-  keepCopy();
+  showCounts(
+    { ...shown, unread: { ...shown.unread, [source]: Math.max(0, (shown.unread[source] ?? 0) + added) } },
+    performance.now(),
+  );
 }
 
 export async function loadCounts(): Promise<void> {
@@ -55,9 +57,7 @@ export async function loadCounts(): Promise<void> {
   const lacksMarks = outbox.size.peek() > 0;
   const [unread, labels] = await Promise.all([api.get<Unread>('unread'), api.all<Label>('labels')]);
   if (counts.peek() && (lacksMarks || askedAt.counts > now)) return;
-  askedAt.counts = now;
-  counts.value = { unread: unread.sources, labels };
-  keepCopy();
+  showCounts({ unread: unread.sources, labels }, now);
 }
 
 export async function loadCatalog(): Promise<void> {
@@ -69,15 +69,14 @@ export async function loadCatalog(): Promise<void> {
   ]);
   if (askedAt.catalog > now) return;
   askedAt.catalog = now;
-  catalog.value = { sources, categories };
-  keepCopy();
+  copySidebar('catalog', (catalog.value = { sources, categories }));
 }
 
 /** Shows what this device had last, until the server answers. */
 export async function loadCopiedCatalog(): Promise<void> {
-  const copy = await copiedCatalog<{ catalog: Catalog; counts?: Counts }>();
+  const copies = await Promise.all([copiedSidebar<Catalog>('catalog'), copiedSidebar<Counts>('counts')]);
   batch(() => {
-    catalog.value ??= copy?.catalog;
-    counts.value ??= copy?.counts;
+    catalog.value ??= copies[0];
+    counts.value ??= copies[1];
   });
 }

@@ -2,7 +2,7 @@ import { batch, signal } from '@preact/signals';
 import { ApiError } from '../../shared/api/errors.js';
 import { api } from '../api/client.js';
 import type { Changes } from '../api/types.js';
-import { catalog, loadCatalog, loadCounts } from './catalog.js';
+import { loadCatalog, loadCounts } from './catalog.js';
 import { entries, marksOf } from './entries.js';
 import { readLocal, writeLocal } from './local-storage.js';
 import { dropCopies, eraseCopy, patchCopies } from './offline-copy.js';
@@ -17,7 +17,7 @@ export const latestChange = signal({ arrived: false });
 /** It is stored, so that the offline copy learns what happened while the page was closed. */
 let cursor = readLocal<string>('cursor') ?? NOW;
 /** What must still be loaded for the changes that were applied. It stays set when a load fails. */
-const due = { catalog: false, counts: false, arrived: false };
+const due = { catalog: true, counts: false, arrived: false };
 
 function apply({ removed, categories, sources, entries: changed, flags }: Changes, askedAt: number): void {
   dropCopies(removed);
@@ -60,7 +60,7 @@ export async function loadChanges(): Promise<void> {
     cursor = NOW;
     await catchUp();
   }
-  if (due.catalog || !catalog.peek()) await loadCatalog();
+  if (due.catalog) await loadCatalog();
   else if (due.counts) await loadCounts();
   if (due.catalog || due.counts) latestChange.value = { arrived: due.arrived };
   due.catalog = due.counts = due.arrived = false;

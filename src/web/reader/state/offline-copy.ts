@@ -10,7 +10,7 @@ interface CopiedEntry {
 }
 
 const database = (name: string): UseStore => createStore(`feedlog${location.pathname}${name}`, name);
-const [entryCopies, mediaCopies, catalogCopy] = [database('entries'), database('media'), database('catalog')];
+const [entryCopies, mediaCopies, sidebarCopy] = [database('entries'), database('media'), database('sidebar')];
 
 const unwritten = new Map<string, Entry>();
 let isClosed = false;
@@ -87,18 +87,18 @@ export function copiedMedia(entryId: string): Promise<Record<string, string> | u
   return get(entryId, mediaCopies);
 }
 
-export function copyCatalog(catalog: object): void {
-  void write(() => set('catalog', catalog, catalogCopy));
+export function copySidebar(part: 'catalog' | 'counts', value: object): void {
+  void write(() => set(part, value, sidebarCopy));
 }
 
-export function copiedCatalog<Catalog>(): Promise<Catalog | undefined> {
-  return get('catalog', catalogCopy);
+export function copiedSidebar<Value>(part: 'catalog' | 'counts'): Promise<Value | undefined> {
+  return get(part, sidebarCopy);
 }
 
 /** With `forGood`, this page writes nothing afterwards. */
 export async function eraseCopy({ forGood = false } = {}): Promise<void> {
   await write(() => {
     isClosed = forGood;
-    return Promise.all([entryCopies, mediaCopies, catalogCopy].map((store) => clear(store)));
+    return Promise.all([entryCopies, mediaCopies, sidebarCopy].map((store) => clear(store)));
   });
 }
