@@ -70,6 +70,7 @@ it('reads, marks, labels, comments and searches on a desktop', async () => {
 
   await tab.page.reload();
   await tab.sees('The text of Post 4.');
+  await tab.row('Post 5').waitFor();
   await tab.button('Mark all as read').click();
   await tab.seesUnread(0);
   await tab.button('Undo').click();

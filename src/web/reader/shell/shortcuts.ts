@@ -39,6 +39,14 @@ function toggleReadAndMove(steps: number): () => unknown {
   });
 }
 
+function toList(href: string): () => void {
+  return () => goToList(href);
+}
+
+function toPage(href: string): () => void {
+  return () => navigate(href);
+}
+
 function visit(url: string | null, target: '_blank' | '_self'): void {
   if (webAddress(url)) open(webAddress(url), target, 'noreferrer');
 }
@@ -74,7 +82,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     [['h'], 'Up by a screen', onList((list) => moveBy(list, 2 - rowsOnScreen()))],
     [['g g'], 'First entry', onList((list) => moveTo(list, 0))],
     [['G'], 'Last loaded entry', onList((list) => moveTo(list, Infinity))],
-    [['z t'], 'Scroll the entry to the top', () => find('.entry-row[aria-current]')?.scrollIntoView()],
+    [['z t'], 'Scroll the entry to the top', (): void => find('.entry-row[aria-current]')?.scrollIntoView()],
     [['F'], "The entry's source", onEntry(({ source }) => source && navigate(hrefOf(['source', source])))],
   ],
   Entry: [
@@ -91,14 +99,14 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     [['a'], 'Play or pause', playOrPause],
   ],
   'Go to': [
-    [['g u'], 'Unread', () => goToList('#/')],
-    [['g a'], 'All entries', () => goToList('#/all')],
-    [['g b'], 'Starred', () => goToList('#/starred')],
-    [['g l'], 'Read later', () => goToList('#/bookmarks')],
-    [['g h'], 'Already read', () => goToList('#/read')],
-    [['g f', 'g c'], 'Sources and categories', () => navigate('#/sources')],
-    [['g r'], 'Rules', () => navigate('#/rules')],
-    [['g s'], 'Settings', () => navigate('#/settings')],
+    [['g u'], 'Unread', toList('#/')],
+    [['g a'], 'All entries', toList('#/all')],
+    [['g b'], 'Starred', toList('#/starred')],
+    [['g l'], 'Read later', toList('#/bookmarks')],
+    [['g h'], 'Already read', toList('#/read')],
+    [['g f', 'g c'], 'Sources and categories', toPage('#/sources')],
+    [['g r'], 'Rules', toPage('#/rules')],
+    [['g s'], 'Settings', toPage('#/settings')],
   ],
   List: [
     [['/'], 'Search', search],
@@ -106,7 +114,7 @@ export const SHORTCUTS: Record<string, Shortcut[]> = {
     [['u'], 'Undo that', undoMarkAllRead],
     [['r'], 'Load the list again', onList(restart)],
     [['R'], 'Check all sources', refreshAllSources],
-    [['+'], 'Add a source', () => navigate('#/add')],
+    [['+'], 'Add a source', toPage('#/add')],
     [['#'], 'Unsubscribe', onList(unsubscribeHere)],
   ],
 };
