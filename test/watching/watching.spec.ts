@@ -56,6 +56,17 @@ it("calls a rule's webhook once for a change of price, and not again after a reb
   );
 });
 
+it('takes no change for a duplicate of an entry that links to the page', async () => {
+  const { user, page, entries, publish } = await watching(shop('$20'), { kind: 'page' });
+  await user.ok('POST', '/source', {
+    url: site.page(`<a href="${page.url}">Kettle</a>`).url,
+    kind: 'links',
+    selector: 'a',
+  });
+  await publish(shop('$18'));
+  expect(await entries()).toMatchObject([{ duplicateOf: null }]);
+});
+
 it('asks conditionally, and ignores an older copy from a cache', async () => {
   const { page, titles, publish } = await watching(shop('$20'), { kind: 'page' });
   page.headers = { etag: '"2"' };

@@ -2,6 +2,7 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
 import { seqsByFeed } from '../../feeds/entries/entry-ids.contract.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
+import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import { NO_KEY, type Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { EntrySet } from '../reader/reader.events.js';
@@ -50,16 +51,23 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
     for (const { linkKey, titleKey } of stories.values()) [linkKey, titleKey].forEach(lookUp);
     if (shared.size === 0) return ids.map(() => null);
 
-    const others = await this.storiesOf([...shared.values()].flat(), subscriptions);
+    const others = await this.storiesOf(await this.withoutChanges([...shared.values()].flat()), subscriptions);
     const groups = new Map<number, SameKey>();
     for (const [key, candidates] of shared) {
       const found = candidates.flatMap((id) => others.get(id) ?? []);
       groups.set(key, new SameKey(found.filter(({ linkKey, titleKey }) => linkKey === key || titleKey === key)));
     }
     return ids.map((id) => {
-      const story = stories.get(id);
+      const story = others.get(id);
       return story ? originalOf(story, groups.get(story.linkKey), groups.get(story.titleKey)) : null;
     });
+  }
+
+  /** A change of a watched page has the page's link, but tells another story than the page does. */
+  private async withoutChanges(ids: number[]): Promise<number[]> {
+    const feeds = await this.queries.execute(new GetFeeds([...new Set(ids.map(feedOf))]));
+    const watched = new Set(feeds.flatMap((feed) => (feed?.watch?.kind === 'page' ? feed._id : [])));
+    return ids.filter((id) => !watched.has(feedOf(id)));
   }
 
   /** By id, those that the user has through a source. */
