@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { get } from 'node:http';
 import { listen } from '../support/clients/change-listener.js';
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
@@ -97,6 +99,26 @@ it("refuses a user's 101st stream until one is closed", async () => {
   });
   listeners[0]!.close();
   await until(async () => (await listen(user)).response.statusCode === 200);
+});
+
+it('frees the place of a client that leaves, even before the answer, and logs no error', async () => {
+  const user = await feedlog.user();
+  const headers = { authorization: `Bearer ${user.token}` };
+  for (let n = 0; n < 100; n++) {
+    const request = get(new URL('/changes/stream', feedlog.url), { headers, agent: false }).on(
+      'error',
+      () => undefined,
+    );
+    await once(request, n % 2 ? 'finish' : 'response');
+    request.destroy();
+  }
+  const listeners = [];
+  while (listeners.length < 100) {
+    const listener = await until(() => listen(user).then((each) => each.response.statusCode === 200 && each));
+    listeners.push(listener);
+  }
+  for (const listener of listeners) listener.close();
+  expect(feedlog.output).not.toContain('"level":"error"');
 });
 
 it('ends when the server stops', async () => {

@@ -1,5 +1,4 @@
-import { finished, type Readable } from 'node:stream';
-import { Controller, Query, Req, Res, UseInterceptors } from '@nestjs/common';
+import { Controller, Query, Req, Res, StreamableFile, UseInterceptors } from '@nestjs/common';
 import { QueryBus } from '@nestjs/cqrs';
 import { ApiProduces, ApiTags } from '@nestjs/swagger';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -41,17 +40,19 @@ export class ChangesController {
     returns: z.string().meta({ example: 'event: changed\ndata: {}\n\n' }),
   })
   @ApiProduces(EVENT_STREAM)
-  async stream(@Req() request: FastifyRequest, @Res({ passthrough: true }) reply: FastifyReply): Promise<Readable> {
+  async stream(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<StreamableFile> {
     const stream = await this.streams.open(request.user as Principal, 'last-event-id' in request.headers);
-    finished(request.socket, () => stream.destroy());
     reply.headers({
-      'content-type': EVENT_STREAM,
       'cache-control': 'no-store, no-transform',
       // Without this, nginx would hold the events back until its buffer is full.
       'x-accel-buffering': 'no',
       // A connection that stayed open after its stream would keep a stopping server waiting.
       connection: 'close',
     });
-    return stream;
+    // Nest destroys a `StreamableFile`'s stream when the connection closes.
+    return new StreamableFile(stream, { type: EVENT_STREAM });
   }
 }
