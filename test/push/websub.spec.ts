@@ -91,7 +91,7 @@ it("follows a feed's redirect to its own topic and a hub's 307 and 308, and can 
   hub.beforeAnswer = async (request) => (outcome = await request.verify());
   const topic = `${publisher.origin}/canonical`;
   const links = `<atom:link rel="hub" href="${redirect(307, redirect(308, hub.url))}"/><atom:link rel="self" href="${topic}"/>`;
-  const feed = publisher.page(rss(posts(1, 1)).replace('<item>', `${links}<item>`));
+  const feed = publisher.page(rss(posts(1, 1)).replace('<item>', `${links}<item>`), '/canonical');
   const { titles } = await subscriber(redirect(302, feed.url));
   const request = await hub.next();
   expect([request.topic, outcome]).toEqual([topic, 'echoed']);

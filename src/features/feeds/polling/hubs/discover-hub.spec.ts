@@ -53,11 +53,16 @@ it('finds none without a self link, off the web, or where an address holds a sec
   expect(found).toEqual([null, null, null, null, null]);
 });
 
-it("does not trust a topic that lacks the feed's query, or a hub that lacks its TLS", async () => {
-  const found = await Promise.all([
-    hubOf(atom(), { url: `${FEED}?tag=cats` }),
-    hubOf(atom('http://hub.test/')),
-    hubOf(atom(HUB, `${FEED}?tag=cats`), { url: `${FEED}?tag=cats` }),
-  ]);
-  expect(found.map((hub) => hub?.isTrusted)).toEqual([false, false, true]);
+it.each([
+  [`${FEED}?tag=cats`, FEED, false],
+  ['https://site.test/cats/feed', FEED, false],
+  ['https://filter.test/feed', FEED, false],
+  [`${FEED}?tag=cats&n=5`, `${FEED}?n=5&tag=cats`, true],
+  [FEED, 'http://www.site.test/feed/', true],
+])('for the feed %s, trusts the topic %s: %s', async (url, topic, isTrusted) => {
+  expect(await hubOf(atom(HUB, topic.replace('&', '&amp;')), { url })).toEqual({ url: HUB, topic, isTrusted });
+});
+
+it("does not trust a hub that lacks the feed's TLS", async () => {
+  expect(await hubOf(atom('http://hub.test/'))).toMatchObject({ isTrusted: false });
 });

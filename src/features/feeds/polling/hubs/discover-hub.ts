@@ -20,11 +20,12 @@ export function discoverHub(
     return link && link.length <= MAX_LENGTH ? webUrl(link, new URL(response.url)) : undefined;
   });
   if (!hub || !topic) return null;
-  const feed = new URL(feedUrl);
-  if ([feed, new URL(response.url), topic].some(holdsSecret)) return null;
-  // A topic without the feed's query is often the same feed unfiltered. Over http, anybody on the way sees our secret.
-  const isSameSelection = [...feed.searchParams].every(([name, value]) => topic.searchParams.has(name, value));
-  const isTrusted = isSameSelection && (hub.protocol === 'https:' || feed.protocol === 'http:');
+  const [feed, fetched] = [new URL(feedUrl), new URL(response.url)];
+  if ([feed, fetched, topic].some(holdsSecret)) return null;
+  // A feed that filters or rewrites another often keeps that one's `self` link, and the hub then delivers the original.
+  const isOwnTopic = [feed, fetched].some((address) => resourceOf(address) === resourceOf(topic));
+  // Over http, anybody on the way sees our secret.
+  const isTrusted = isOwnTopic && (hub.protocol === 'https:' || feed.protocol === 'http:');
   return { url: hub.href, topic: topic.href, isTrusted };
 }
 
@@ -34,6 +35,13 @@ function headerLinks(header: string | undefined): LinkHeader | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** An address without what seldom selects another document: its scheme, `www.`, a last slash and its parameters' order. */
+function resourceOf({ host, pathname, search }: URL): string {
+  const parameters = new URLSearchParams(search);
+  parameters.sort();
+  return `${host.replace(/^www\./, '')}${pathname.replace(/\/$/, '')}?${parameters.toString()}`;
 }
 
 function holdsSecret({ username, password, searchParams }: URL): boolean {
