@@ -30,8 +30,8 @@ import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS, wa
 type TypedAddress = FeedAddress & { schemeGuessed: boolean };
 
 /**
- * Another address, kind or selector is another feed, and so is the same address once it gains its first credentials or loses its last. The
- * source then moves to that feed, which is fetched first. Other subscribers of either feed notice nothing.
+ * Another address, kind or selector is another feed, and so is the same address once it gains its first credentials or
+ * loses its last. The source then moves to that feed, which is fetched first. Other subscribers notice nothing.
  */
 export class ChangeSource extends Command<void> {
   constructor(
@@ -66,11 +66,13 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
       return this.move(caller, subscribed, change, address);
 
     const { events } = await this.readers.decide(caller, (reader) => changeSource(reader, change));
-    if (present.private) await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, address.credentials));
+    // Writing back unchanged credentials could undo another request's change of them.
+    const hasNewCredentials = !isDeepStrictEqual(address.credentials, credentials);
+    if (hasNewCredentials)
+      await this.commands.execute(new ChangeFeedCredentials(caller, feed._id, address.credentials));
     if (changes.paused ?? subscription.stopped) return;
     // Whoever sends credentials for a failing feed expects them to be tried, but a client may just send back `userAgent`.
-    const sent =
-      changes.username || changes.password || changes.cookie || !isDeepStrictEqual(address.credentials, credentials);
+    const sent = changes.username || changes.password || changes.cookie || hasNewCredentials;
     const triesAgain = Boolean(feed.failure && sent && present.private);
     if (triesAgain || events.some(({ type }) => type === 'SourceStarted'))
       await this.commands.execute(new RequestPolls([feed._id], triesAgain));
