@@ -144,6 +144,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'userAgent cookie': () => ['name=value', null],
     selector: () => ['a', null],
     pollMinutes: () => [30, null],
+    selector: () => ['a', 'main p, #price', 'a:not([rel])'],
     paused: () => [false, 'false'],
     quotaBytes: () => [2 ** 40, null],
     olderThanDays: () => [90, '0.5'],
