@@ -1,6 +1,7 @@
 import { Feedlog } from '../support/feedlog.js';
 import { importFile, starredItems } from '../support/imports.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
+import { until } from '../support/until.js';
 import { expectNoChange, marksOf, zip } from './support.js';
 
 const feedlog = Feedlog.forTests();
@@ -87,6 +88,13 @@ it("restores an account's export", async () => {
   page.headers = { 'content-type': 'text/html' };
   for (const selector of ['#price', '#stock'])
     await old.ok('POST', '/source', { url: page.url, kind: 'page', selector, name: selector });
+  const rules = [
+    { name: 'Scoped', q: 'post', source: id, actions: { star: true } },
+    { name: 'Filed', pattern: { field: 'title', regex: 'x' }, category, actions: { read: true } },
+  ];
+  for (const rule of rules) await old.ok('POST', '/rules', rule);
+  await old.ok('POST', '/rules', { q: 'tea', actions: { webhook: `${publisher.origin}/hook` } });
+  await old.ok('PUT', '/user/settings', { duplicates: 'read' });
   await old.ok('POST', '/shares', { name: 'Mine' });
   feed.publish(posts(2, 4));
   await old.ok('POST', `/source/${id}/refresh`);
@@ -95,7 +103,16 @@ it("restores an account's export", async () => {
 
   const user = await feedlog.user();
   const { skipped } = await importFile(user, file);
-  expect(skipped).toEqual([{ url: '', reason: expect.stringMatching(/^1 item of shares/) }]);
+  expect(skipped).toEqual([
+    { url: '', reason: expect.stringMatching(/^1 item of shares/) },
+    { url: publisher.origin, reason: expect.stringMatching(/webhook is left out/) },
+  ]);
+  const own = (await user.list('/source')).find(({ url }) => url === feed.url);
+  expect(await user.list('/rules')).toMatchObject([
+    { ...rules[0], source: own.id },
+    { ...rules[1], category: own.category },
+  ]);
+  expect(await user.ok('GET', '/user/settings')).toEqual({ duplicates: 'read' });
   expect(await marksOf(user)).toEqual({ ...(await marksOf(old)), 'Post 1': 'kept read bookmarked Tea' });
   expect((await user.list('/source')).sort((a, b) => a.name.localeCompare(b.name))).toMatchObject([
     { kind: 'page', selector: '#price' },
@@ -107,6 +124,35 @@ it("restores an account's export", async () => {
   expect(await user.list(`/feed/${entries[2].id}`)).toMatchObject([{ private: false }, { private: true }]);
   await expectNoChange(feedlog, user, () => importFile(user, file));
   await expectNoChange(feedlog, old, () => importFile(old, file));
+});
+
+it.each(['/opml', '/import/file'])("turns Miniflux's OPML attributes into settings and rules at %s", async (path) => {
+  const rows = [
+    'm:blocklistRules="(?i)POST 1" m:blockFilterEntryRules="EntryContent=Post 2&#xA;EntryDate=future"',
+    'm:keeplistRules="Post 5"',
+    'm:keeplistRules="Post 7" m:keepFilterEntryRules="EntryTitle=8&#xA;EntryURL=post-9"',
+    'm:keepFilterEntryRules="EntryTitle=10&#xA;EntryDate=future" m:blocklistRules="(" m:rewriteRules="nl2br"',
+    'm:disabled="true" m:crawler="true" m:userAgent="Mine/1"',
+  ];
+  const feeds = rows.map((_, n) => publisher.feed(n < 4 ? posts(3 * n + 1, 3 * n + 3) : []));
+  const file = opml(rows.map((row, n) => outline(feeds[n]!.url).replace('/>', ` ${row}/>`))).replace(
+    '<opml',
+    '<opml xmlns:m="https://miniflux.app/opml"',
+  );
+  const user = await feedlog.user();
+  const { skipped } = await (path === '/opml' ? user.ok('POST', path, file) : importFile(user, file));
+  expect(skipped).toEqual([
+    { url: feeds[0]!.url, reason: expect.stringMatching(/blockFilterEntryRules.*EntryDate=future/) },
+    { url: feeds[3]!.url, reason: expect.stringMatching(/keepFilterEntryRules.*EntryDate=future/) },
+    { url: feeds[3]!.url, reason: expect.stringContaining('rewriteRules') },
+    { url: feeds[3]!.url, reason: expect.stringMatching(/Blocked in Miniflux.*regex/) },
+  ]);
+  await until(async () => (await user.list('/userfeeds')).length === 12);
+  const unread = await user.list('/userfeeds?is_read=false&order=oldest');
+  expect(unread.map(({ title }) => title)).toEqual([3, 5, 8, 9, 10, 11, 12].map((n) => `Post ${n}`));
+  const configured = (await user.list('/source')).find(({ url }) => url === feeds[4]!.url);
+  expect(configured).toMatchObject({ paused: true, fullText: true, userAgent: 'Mine/1' });
+  await expectNoChange(feedlog, user, () => importFile(user, file));
 });
 
 it('refuses at once what it cannot read, and names the cause', async () => {

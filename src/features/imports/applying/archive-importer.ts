@@ -46,12 +46,11 @@ export class ArchiveImporter {
     const imported = await this.sources.subscribe(importing, archive);
     const isNew = (key = ''): boolean => imported.sources.get(key)?.isNew ?? false;
     const rules = archive.rules.filter(({ feed }) => isNew(feed));
-    const feeds = archive.feeds.filter((feed) => isNew(keyOf(feed)) && (feed.settings?.paused ?? rules.length));
-    if (feeds.length > 0) {
-      const subscribed = await this.subscribed(caller.actor, feeds, imported);
-      for (const { feed, source } of subscribed.values()) await this.sources.configure(importing, feed, source);
-      await this.rules.create(importing, rules, subscribed);
-    }
+    const feeds = archive.feeds.filter((feed) => isNew(keyOf(feed)) && Object.keys(feed.settings ?? {}).length > 0);
+    await this.rules.create(importing, rules, imported.sources);
+    if (feeds.length > 0)
+      for (const { feed, source } of (await this.subscribed(caller.actor, feeds, imported)).values())
+        await this.sources.configure(importing, feed, source);
     return { added: imported.added, skipped: [...skipped, ...imported.skipped] };
   }
 
@@ -66,8 +65,8 @@ export class ArchiveImporter {
     const ids = await this.addEntries(run, archive.entries, subscribed);
     run.show('finishing', 0, 1);
     await this.addComments(run, archive.entries, ids);
-    await this.rules.create(run, archive.rules, subscribed);
-    await this.rules.changeSettings(run, archive.settings);
+    await this.rules.create(run, archive.rules, imported.sources);
+    if (archive.duplicatesArriveRead) await this.rules.markDuplicatesRead(run);
   }
 
   /** A pending source may have been replaced since, so its address is the second way to find it. */

@@ -47,12 +47,12 @@ export class SourceImporter {
 
   /** Sets only what the source does not have yet, so an import never replaces a choice that was made here. */
   async configure(importing: Importing, feed: ArchivedFeed, source: Source): Promise<void> {
-    const { paused, pollMinutes, userAgent } = await this.checkedSettings(importing, feed);
+    const { paused, pollMinutes, userAgent, fullText } = await this.checkedSettings(importing, feed);
     const changes: SourceChanges = {
       ...(paused && !source.paused && { paused }),
       ...(pollMinutes && !source.pollMinutes && { pollMinutes }),
       ...(userAgent && !source.userAgent && { userAgent }),
-      ...(feed.stages && !source.fullText && { fullText: true }),
+      ...(fullText && !source.fullText && { fullText }),
     };
     if (Object.keys(changes).length === 0) return;
     await orSkip(importing, { url: source.url, what: `The setting of ${Object.keys(changes).join(', ')}` }, () =>

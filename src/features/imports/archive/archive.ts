@@ -46,7 +46,7 @@ export interface ArchivedRule {
   feed?: string;
   category?: string;
   fields: Fields;
-  /** The other reader never showed what the rule matches, so it also applies to the entries that are there. */
+  /** The other reader never showed what the rule matches, so it also applies to the first entries of a new source. */
   appliesToOldEntries?: boolean;
 }
 
@@ -55,8 +55,7 @@ export interface Archive {
   categories: string[];
   entries: ArchivedEntry[];
   rules: ArchivedRule[];
-  /** For `PUT /user/settings`. */
-  settings?: Fields;
+  duplicatesArriveRead?: boolean;
   skipped: Skipped[];
 }
 
@@ -73,7 +72,7 @@ export function joinArchives(parts: Archive[]): Archive {
     categories: parts.flatMap(({ categories }) => categories),
     entries: parts.flatMap(({ entries }) => entries),
     rules: parts.flatMap(({ rules }) => rules),
-    settings: parts.find(({ settings }) => settings)?.settings,
+    duplicatesArriveRead: parts.some(({ duplicatesArriveRead }) => duplicatesArriveRead),
     skipped: parts.flatMap(({ skipped }) => skipped),
   };
 }

@@ -13,7 +13,6 @@ import {
 } from '../archive/archive.js';
 import { optionalText, shaped } from '../archive/shapes.js';
 
-const fields = z.record(z.string(), z.unknown());
 const names = z.array(z.string()).default([]);
 const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 
@@ -51,6 +50,13 @@ const sourceShape = z.looseObject({
   selector: optionalText,
 });
 
+const ruleShape = z.looseObject({
+  source: z.string().nullish(),
+  category: z.int().nullish(),
+  actions: z.record(z.string(), z.unknown()),
+  webhookOrigin: optionalText,
+});
+
 const exportShape = z.looseObject({
   exportedAt: time,
   categories: z.array(z.object({ id: z.int(), name: z.string() })),
@@ -59,8 +65,8 @@ const exportShape = z.looseObject({
   entries: z.array(entryShape),
   entryKeys: z.array(entryShape).optional(),
   comments: z.array(z.object({ feed: z.string(), message: z.string().nullable() })).default([]),
-  rules: z.array(z.looseObject({ source: z.string().nullish(), category: z.int().nullish() })).default([]),
-  settings: fields.optional(),
+  rules: z.array(ruleShape).default([]),
+  settings: z.object({ duplicates: optionalText }).optional(),
 });
 type AccountExport = z.output<typeof exportShape>;
 
@@ -70,6 +76,7 @@ const NOT_RESTORED: Partial<Record<string, string>> = {
   apiKeys: 'an export has no tokens. Create new keys',
   shares: 'an export has no secret addresses. Create new shares',
 };
+const NO_WEBHOOK = "A rule's webhook is left out: an export has only the origin of its address. Add it again.";
 
 export function readAccountExport(json: object): Archive {
   const account = shaped(exportShape, json, "The account's export");
@@ -89,14 +96,16 @@ export function readAccountExport(json: object): Archive {
         name: name === url ? null : name,
         category: categoryNames.get(category) ?? null,
         stages: fullText ? stages : undefined,
-        settings: Object.fromEntries(Object.entries({ paused, pollMinutes, userAgent }).filter(([, value]) => value)),
+        settings: Object.fromEntries(Object.entries({ paused, pollMinutes, userAgent, fullText }).filter(([, value]) => value)),
         readBefore: !account.entryKeys && source.unread === 0 ? account.exportedAt : undefined,
       });
   }
   const keys = new Map([...feeds].map(([id, feed]) => [id, keyOf(feed)]));
-  const rules = account.rules.map(({ source, category, ...rule }): ArchivedRule => {
+  const rules = account.rules.flatMap(({ source, category, webhookOrigin, ...fields }): ArchivedRule[] => {
+    if (webhookOrigin) skipped.push({ url: webhookOrigin, reason: NO_WEBHOOK });
+    if (webhookOrigin && Object.keys(fields.actions).length === 0) return [];
     const feed = source ? (keys.get(source) ?? '') : undefined;
-    return { feed, category: category ? (categoryNames.get(category) ?? '') : undefined, fields: rule };
+    return [{ feed, category: category ? (categoryNames.get(category) ?? '') : undefined, fields }];
   });
   const entries = entriesOf(account, keys);
   return archiveOf({
@@ -104,7 +113,7 @@ export function readAccountExport(json: object): Archive {
     categories: [...categoryNames.values()],
     entries,
     rules,
-    settings,
+    duplicatesArriveRead: settings?.duplicates === 'read',
     skipped,
   });
 }
