@@ -57,7 +57,10 @@ it("reads FreshRSS's zip, and reports a file in it that it cannot", async () => 
   const origin = { streamId: 'feed/7', feedUrl: feed.url };
   const file = zip({
     'starred_2026-01-01.json': starredItems(
-      [item(1, origin, [STARRED], { guid: 'post-1' }), item(2, origin, ['user/-/label/News'], { guid: 'post-2' })],
+      [
+        item(1, origin, [STARRED], { guid: 'post-1', published: 1e12 }),
+        item(2, origin, ['user/-/label/News'], { guid: 'post-2' }),
+      ],
       'user/me/state/org.freshrss/starred',
     ),
     'feed_2026-01-01_1_7.json': starredItems(
@@ -72,6 +75,7 @@ it("reads FreshRSS's zip, and reports a file in it that it cannot", async () => 
   expect(await importFile(user, file)).toMatchObject({ sources: 1, entries: 3, skipped: [{ url: 'notes.txt' }] });
   expect(await marksOf(user)).toEqual({ 'Post 1': 'kept starred', 'Post 2': 'News', 'Post 3': 'read', 'Post 4': '' });
   expect(await user.list('/categories')).toMatchObject([{ name: 'News' }]);
+  expect(await user.list('/userfeeds?is_starred=true')).toMatchObject([{ publishedAt: '2001-09-09T01:46:40.000Z' }]);
   await expectNoChange(feedlog, user, () => importFile(user, file));
 });
 

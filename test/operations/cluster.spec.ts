@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
 import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
 import { Feedlog, type User } from '../support/feedlog.js';
+import { importEnded, starredItems } from '../support/imports.js';
 import { Load } from '../support/generators/load.js';
 import { afterTest } from '../support/databases/logs.js';
 import { freePort, Mongod } from '../support/databases/mongod.js';
@@ -124,6 +125,30 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     const events = (type: string) => both.operator.list(`/admin/events?type=${type}`);
     await until(async () => (await events('RuleWebhookEnded')).length > 0);
     expect([(await events('RulesRan')).length, hook.bodies.length]).toEqual([1, 1]);
+  });
+
+  it("follow an import that another node runs, and end a share there with its owner's access", async () => {
+    const user = await api.user('moving');
+    const feed = publisher.feed(posts(2, 2));
+    const stars = posts(1, 2).map(({ guid, title }) => ({ guid, title, origin: { streamId: `feed/${feed.url}` } }));
+    for (const file of [opml([outline(feed.url)]), starredItems(stars)]) {
+      const started = await user.ok('POST', '/import/file', file);
+      expect(await importEnded(on(both, user), started)).toMatchObject({ status: 'completed', skipped: [] });
+    }
+    const starred = await on(both, user).list('/userfeeds?is_starred=true');
+    expect(Object.fromEntries(starred.map(({ title, source }) => [title, source]))).toEqual({
+      'Post 1': null,
+      'Post 2': expect.any(String),
+    });
+
+    const { id, url } = await user.ok('POST', '/shares', { name: 'Stars', is_starred: true });
+    const status = async () => (await both.anonymous.get(`/shared.atom${new URL(url).search}`)).status;
+    for (const disabled of [true, false]) {
+      await on(api, both.operator).ok('PUT', `/admin/users/${user.id}`, { disabled });
+      expect(await status()).toBe(disabled ? 404 : 200);
+    }
+    await user.ok('DELETE', `/shares/${id}`);
+    expect(await status()).toBe(404);
   });
 
   it('show a write on one node in the next read on another', async () => {

@@ -29,6 +29,8 @@ it('shows what GET /userfeeds does for the same filters', async () => {
     [{ is_starred: true }, ['Post 2']],
     [{ source, order: 'oldest', limit: 2 }, ['Post 1', 'Post 2']],
     [{ q: '"Post 5"' }, ['Post 5']],
+    [{ q: '(title:1 OR title:4) post' }, ['Post 4', 'Post 1']],
+    [{ q: 'title:1 OR title:2', label: 'Tea' }, ['Post 2']],
     [{ label: 'Tea', until: '2021-01-01T00:00:00Z' }, ['Post 2']],
   ];
   for (const [filters, titles] of lists) expect(await titlesAt((await share(user, filters)).url)).toEqual(titles);
@@ -87,6 +89,8 @@ it('fills the page from shared feeds alone, unless the user includes private one
   const titles = async (filters: object) => titlesAt((await share(user, filters)).url);
   expect(await titles({ limit: 1 })).toEqual(['Post 1']);
   expect(await titles({ is_bookmarked: true })).toEqual([]);
+  await user.ok('PUT', `/userfeed/${(await user.list('/userfeeds'))[0].id}`, { labels: ['Tea'] });
+  expect([await titles({ q: 'post OR saved' }), await titles({ label: 'Tea' })]).toEqual([['Post 1'], []]);
   expect(await titles({ includePrivate: true })).toEqual(['Post 3', 'Post 2', 'Post 1']);
   expect(await titles({ includePrivate: true, is_bookmarked: true })).toEqual(['Saved']);
 });

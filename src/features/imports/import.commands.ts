@@ -49,10 +49,11 @@ export class ImportFromServerHandler implements ICommandHandler<ImportFromServer
         : error;
     });
     const { ServerDownload } = await import('./server/read-server.js');
-    return this.runner.start(caller, { from: client.host, bytes: 0 }, () =>
+    return this.runner.start(caller, client.host, (hold) =>
       Promise.resolve(async (run) => {
-        run.show('downloading', 0, 0);
-        const download = new ServerDownload(client, run.signal, (done, total) => run.show('downloading', done, total));
+        const showProgress = (done: number, total: number): void => run.show('downloading', done, total);
+        showProgress(0, 0);
+        const download = new ServerDownload(client, { signal: run.signal, showProgress, hold });
         await this.importer.addAll(run, await download.run());
       }),
     );
@@ -82,15 +83,17 @@ export class ImportFileHandler implements ICommandHandler<ImportFile> {
   async execute({ caller, file }: ImportFile): Promise<string> {
     await this.commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(IMPORTS, caller.actor);
-    return this.runner.start(caller, { from: 'file', bytes: file.length }, async () => {
-      const archive = await this.workers
+    return this.runner.start(caller, 'file', async (hold) => {
+      hold(file.length);
+      const read = await this.workers
         .run<typeof readFile>({ ...READ_FILE, owner: caller.actor }, file)
         .catch((error: unknown) => {
           if (error instanceof TaskTooCostly) return { unreadable: error.message };
           throw error;
         });
-      if ('unreadable' in archive) throw new Invalid(`body: ${archive.unreadable}`);
-      return (run) => this.importer.addAll(run, archive);
+      if ('unreadable' in read) throw new Invalid(`body: ${read.unreadable}`);
+      hold(read.characters);
+      return (run) => this.importer.addAll(run, read.archive);
     });
   }
 }

@@ -10,7 +10,7 @@ export const newShareBody = z
     includePrivate: flag
       .default(false)
       .describe(
-        'Also show saved pages, imported entries, and the entries of feeds with a password, cookie or User-Agent.',
+        'Also show saved and watched pages, imported entries, and the entries of feeds with a password, cookie or User-Agent.',
       ),
   })
   .meta({ examples: [{ name: 'Worth reading', is_starred: true }] });

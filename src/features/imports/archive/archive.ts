@@ -4,8 +4,8 @@ import { parseFeedAddress, sourceKey, type Watch } from '../../feeds/feed/feed.c
 import type { EntryKey } from '../../reading/importing/importing.contract.js';
 
 export const MAX_ENTRIES = 500_000;
-/** The text of the starred, bookmarked and labelled entries, which an import holds in memory. */
-export const MAX_KEPT_CHARACTERS = 200_000_000;
+/** The entries of one import, as `sizeOf` counts them. It holds them in memory. */
+const MAX_CHARACTERS = 250_000_000;
 
 export interface Skipped {
   /** The feed, entry or file that is concerned. Empty for the account as a whole. */
@@ -80,6 +80,15 @@ export function joinArchives(parts: Archive[]): Archive {
 /** Whether the entry stays with the user when its feed no longer offers it. */
 export function isKept({ starred, bookmarked, labels }: ArchivedEntry): boolean {
   return starred || bookmarked || labels.length > 0;
+}
+
+export function sizeOf(entries: ArchivedEntry[]): number {
+  return entries.reduce((sum, entry) => sum + JSON.stringify(entry).length, 0);
+}
+
+export function checkSize(characters: number): void {
+  if (characters > MAX_CHARACTERS)
+    throw new UnreadableArchive(`The entries have more than ${counted(MAX_CHARACTERS, 'character')}.`);
 }
 
 /** A feed's address in its normal form and without credentials, or null if it is no address. */

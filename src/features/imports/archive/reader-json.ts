@@ -6,6 +6,9 @@ import { feedIn, labelIn, stateIn } from '../../greader/greader.contract.js';
 import { addressOf, type Archive, type ArchivedEntry, type ArchivedFeed, archiveOf, isKept } from './archive.js';
 import { optionalList, optionalText, shaped } from './shapes.js';
 
+/** As milliseconds it is in 1973, and as seconds in the year 5138. */
+const LEAST_MILLISECONDS = 1e11;
+
 const links = optionalList(z.object({ href: z.string(), type: optionalText, length: optionalText }));
 const body = z.object({ content: optionalText }).nullable().catch(null);
 
@@ -70,7 +73,7 @@ export function entryOf(item: Item, feed: string | null, folders: string[]): Arc
     guid: item.guid && decodeHTMLStrict(item.guid),
     url: [...item.canonical, ...item.alternate].find(({ href }) => href)?.href ?? null,
     title: oneLine(item.title ?? ''),
-    date: timeOf(Number(item.published) * 1000) ?? timeOf(Number(item.crawlTimeMsec)),
+    date: timeOf(item.published) ?? timeOf(item.crawlTimeMsec),
     read: states.includes('read') && !states.includes('kept-unread'),
     starred: states.includes('starred'),
     bookmarked: false,
@@ -87,10 +90,11 @@ export function entryOf(item: Item, feed: string | null, folders: string[]): Arc
   return { ...entry, text };
 }
 
-function timeOf(milliseconds: number): number | null {
-  return milliseconds !== 0 && Math.abs(milliseconds) < Date.UTC(10_000) && new Date(milliseconds).getUTCFullYear() > 1
-    ? milliseconds
-    : null;
+/** The protocol has seconds in one field and milliseconds in another, and some readers mix them up. */
+function timeOf(written: string | null): number | null {
+  const number = Number(written);
+  const time = Math.abs(number) < LEAST_MILLISECONDS ? number * 1000 : number;
+  return time !== 0 && time > Date.UTC(100) && time < Date.UTC(10_000) ? time : null;
 }
 
 /** Reads a file of items. `folders` has the category of each feed that came with it, by address. */

@@ -66,7 +66,7 @@ const exportShape = z.looseObject({
   entryKeys: z.array(entryShape).optional(),
   comments: z.array(z.object({ feed: z.string(), message: z.string().nullable() })).default([]),
   rules: z.array(ruleShape).default([]),
-  settings: z.object({ duplicates: optionalText }).optional(),
+  settings: z.object({ duplicates: z.enum(['keep', 'read']) }).optional(),
 });
 type AccountExport = z.output<typeof exportShape>;
 
@@ -96,7 +96,9 @@ export function readAccountExport(json: object): Archive {
         name: name === url ? null : name,
         category: categoryNames.get(category) ?? null,
         stages: fullText ? stages : undefined,
-        settings: Object.fromEntries(Object.entries({ paused, pollMinutes, userAgent, fullText }).filter(([, value]) => value)),
+        settings: Object.fromEntries(
+          Object.entries({ paused, pollMinutes, userAgent, fullText }).filter(([, value]) => value),
+        ),
         readBefore: !account.entryKeys && source.unread === 0 ? account.exportedAt : undefined,
       });
   }

@@ -6,10 +6,11 @@ import {
   addressOf,
   type Archive,
   archiveOf,
+  checkSize,
   counted,
   joinArchives,
   MAX_ENTRIES,
-  MAX_KEPT_CHARACTERS,
+  sizeOf,
   UnreadableArchive,
 } from '../archive/archive.js';
 import { fromOpml } from '../archive/opml-settings.js';
@@ -20,14 +21,16 @@ import { isZip, unzip } from './unzip.js';
 const KINDS = "OPML, Google Reader JSON, Feedlog's account export, or a zip of those";
 
 /** Reads an upload, whose kind it tells from the content. */
-export async function readFile(bytes: Uint8Array): Promise<Archive | { unreadable: string }> {
+export async function readFile(
+  bytes: Uint8Array,
+): Promise<{ archive: Archive; characters: number } | { unreadable: string }> {
   try {
     const archive = isZip(bytes) ? await readZip(bytes) : readDocument(bytes, new Map());
     if (archive.entries.length > MAX_ENTRIES)
       throw new UnreadableArchive(`The file has more than ${counted(MAX_ENTRIES, 'entry', 'entries')}.`);
-    if (archive.entries.reduce((sum, { text }) => sum + (text?.html.length ?? 0), 0) > MAX_KEPT_CHARACTERS)
-      throw new UnreadableArchive(`The marked entries have more than ${counted(MAX_KEPT_CHARACTERS, 'character')}.`);
-    return archive;
+    const characters = sizeOf(archive.entries);
+    checkSize(characters);
+    return { archive, characters };
   } catch (error) {
     if (error instanceof UnreadableArchive) return { unreadable: error.message };
     throw error;

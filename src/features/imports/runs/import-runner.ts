@@ -18,12 +18,11 @@ import { type ImportEvent, importsStream } from './import.events.js';
 import { asSeenElsewhere, hasEnded, HEARTBEAT_MS, importsAggregate, INTERRUPTED, withFigures } from './imports.js';
 import { Run } from './run.js';
 
-const MIB = 1024 * 1024;
-/** What an import counts as at least, which limits how many can be under way. */
-const LEAST_BYTES = 32 * MIB;
 const PROGRESS_MS = 3000;
 const MAX_HOURS = 6;
 
+/** Reserves memory until the import ends. Throws if the process has none to spare. */
+type Hold = (characters: number) => void;
 type Work = (run: Run) => Promise<void>;
 
 /**
@@ -33,7 +32,8 @@ type Work = (run: Run) => Promise<void>;
 @Injectable()
 export class ImportRunner implements BeforeApplicationShutdown {
   private readonly running = new Map<string, { run: Run; stop: AbortController; ended: Promise<void> }>();
-  private readonly capacity = new CapacityLimiter({ what: 'imports', total: 512 * MIB, each: 128 * MIB });
+  private readonly places = new CapacityLimiter({ what: 'imports', total: 256, each: 4 });
+  private readonly memory = new CapacityLimiter({ what: 'large imports', total: 600e6, each: 400e6 });
   private readonly users = new KeyedLimiter(1);
 
   constructor(
@@ -42,13 +42,14 @@ export class ImportRunner implements BeforeApplicationShutdown {
   ) {}
 
   /** `prepare` checks the input while the caller waits, and gives the work for the background. The result is the import's id. */
-  async start(caller: Caller, input: { from: string; bytes: number }, prepare: () => Promise<Work>): Promise<string> {
-    const release = this.capacity.take(caller.actor, Math.max(input.bytes, LEAST_BYTES));
+  async start(caller: Caller, from: string, prepare: (hold: Hold) => Promise<Work>): Promise<string> {
+    const held = [this.places.take(caller.actor)];
+    const release = (): void => held.forEach((each) => each());
     try {
-      const work = await prepare();
+      const work = await prepare((characters) => void held.push(this.memory.take(caller.actor, characters)));
       const stop = new AbortController();
       const run = new Run(randomId('i'), caller, stop.signal);
-      await this.record(run, { type: 'ImportRequested', data: { user: caller.actor, id: run.id, from: input.from } });
+      await this.record(run, { type: 'ImportRequested', data: { user: caller.actor, id: run.id, from } });
       const ended = this.finish(run, stop, work).finally(() => {
         this.running.delete(run.id);
         release();

@@ -6,9 +6,10 @@ import {
   addressOf,
   type Archive,
   type ArchivedEntry,
+  checkSize,
   counted,
   MAX_ENTRIES,
-  MAX_KEPT_CHARACTERS,
+  sizeOf,
   UnreadableArchive,
 } from '../archive/archive.js';
 import type { ReaderClient } from './reader-client.js';
@@ -34,18 +35,22 @@ const idsShape = z.object({
   continuation: optionalText,
 });
 
-type ShowProgress = (done: number, total: number) => void;
+interface Downloading {
+  signal: AbortSignal;
+  showProgress(done: number, total: number): void;
+  /** Throws if the process has no memory to spare for so many more characters. */
+  hold(characters: number): void;
+}
 
 /** Downloads all that an account holds on a Google Reader API server, and changes nothing there. */
 export class ServerDownload {
   private readonly ids = new Set<string>();
   private downloaded = 0;
-  private keptCharacters = 0;
+  private characters = 0;
 
   constructor(
     private readonly client: ReaderClient,
-    private readonly signal: AbortSignal,
-    private readonly showProgress: ShowProgress,
+    private readonly downloading: Downloading,
   ) {}
 
   async run(): Promise<Archive> {
@@ -61,12 +66,13 @@ export class ServerDownload {
     const labels = tags.filter(({ id, type }) => labelIn(id) && (type === 'tag' || !folders.has(labelIn(id) ?? '')));
 
     const unseenFeeds = new Set(origins.keys());
-    const take = (item: Item): void => {
+    const read = (item: Item): ArchivedEntry => {
       const stream = item.origin?.streamId ?? '';
       unseenFeeds.delete(stream);
       const { feed = null, folders: own = [] } = origins.get(stream) ?? {};
-      archive.entries.push(this.withinLimit(entryOf(withoutServerQuirks(item, this.client.base), feed, own)));
+      return entryOf(withoutServerQuirks(item, this.client.base), feed, own);
     };
+    const take = (items: Item[]): void => void archive.entries.push(...this.withinLimit(items.map(read)));
     // The marked ones come first, so that they are not what the limit leaves out.
     for (const s of [stateId('starred'), ...labels.map(({ id }) => id)]) await this.list({ s });
     await this.list({ s: READING_LIST, xt: stateId('read') });
@@ -99,30 +105,32 @@ export class ServerDownload {
     }
   }
 
-  private async download(take: (item: Item) => void): Promise<void> {
+  private async download(take: (items: Item[]) => void): Promise<void> {
     const ids = [...this.ids];
     while (this.downloaded < ids.length) {
       const some = ids.slice(this.downloaded, this.downloaded + ITEMS_AT_ONCE);
-      (await this.items(some)).forEach(take);
-      this.showProgress((this.downloaded += some.length), ids.length);
+      await this.items(some, take);
+      this.downloading.showProgress((this.downloaded += some.length), ids.length);
     }
   }
 
-  private async items(ids: string[]): Promise<Item[]> {
+  private async items(ids: string[], take: (items: Item[]) => void): Promise<void> {
     try {
       const { items } = await this.call('stream/items/contents', itemsShape, { form: ids.map((id) => ['i', id]) });
-      return items.slice(0, ids.length);
+      take(items.slice(0, ids.length));
     } catch (error) {
       if (!(error instanceof FetchError && error.code === 'too_large')) throw error;
       const half = Math.floor(ids.length / 2);
-      return half === 0 ? [] : [...(await this.items(ids.slice(0, half))), ...(await this.items(ids.slice(half)))];
+      if (half > 0) for (const part of [ids.slice(0, half), ids.slice(half)]) await this.items(part, take);
     }
   }
 
-  private withinLimit(entry: ArchivedEntry): ArchivedEntry {
-    this.keptCharacters += JSON.stringify(entry).length;
-    if (this.keptCharacters <= 2 * MAX_KEPT_CHARACTERS) return entry;
-    throw new UnreadableArchive(`The entries have more than ${counted(2 * MAX_KEPT_CHARACTERS, 'character')}.`);
+  private withinLimit(entries: ArchivedEntry[]): ArchivedEntry[] {
+    const characters = sizeOf(entries);
+    checkSize((this.characters += characters));
+    this.downloading.signal.throwIfAborted();
+    this.downloading.hold(characters);
+    return entries;
   }
 
   private call<Shape extends z.ZodType>(
@@ -130,7 +138,7 @@ export class ServerDownload {
     shape: Shape,
     request?: Omit<Parameters<ReaderClient['call']>[2], 'signal'>,
   ): Promise<z.output<Shape>> {
-    const { signal } = this;
+    const { signal } = this.downloading;
     return patiently(() => this.client.call(route, shape, { ...request, signal }), signal);
   }
 }
