@@ -1,6 +1,6 @@
 // Moves accounts out of a real Miniflux and compares both sides entry by entry, then imports a large file of stars.
 import assert from 'node:assert/strict';
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { chmodSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,10 +8,10 @@ import pLimit from 'p-limit';
 import { Client } from '../support/client.js';
 import { corpusDir, corpusHas, readCorpus } from '../support/corpus.js';
 import { freePort } from '../support/databases/mongod.js';
-import { Feedlog } from '../support/feedlog.js';
 import { starredItems } from '../support/imports.js';
 import { type Page, posts, Publisher } from '../support/publisher.js';
 import { Api } from './race/api.js';
+import { FeedlogDriver } from './race/drivers/feedlog.js';
 import { hasMiniflux, HOW_TO_GET_MINIFLUX, MinifluxDriver } from './race/drivers/miniflux.js';
 import { cpuSeconds } from './race/usage.js';
 import { waitFor } from './race/wait.js';
@@ -37,22 +37,31 @@ interface TheirEntry {
 const dir = mkdtempSync(join(tmpdir(), 'move-in-'));
 chmodSync(dir, 0o755);
 const publisher = await new Publisher().start();
-const feedlog = new Feedlog();
+const options = { eventstore: undefined, nodeFlags: [], patienceMs: PATIENCE_MS };
+const feedlog = new FeedlogDriver(dir, new Api(await freePort()), options, { ICON_HOSTS: 'feed' });
 const miniflux = new MinifluxDriver(dir, new Api(await freePort()));
 const rows: Record<string, object> = {};
 
 const sha256 = (text: string) => createHash('sha256').update(text).digest('hex');
+const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
+const withoutQuery = (url: string | null) => url?.split('?')[0];
+const only = <T>(items: T[]) => (items.length === 1 ? items[0] : undefined);
 const words = (html: string) => html.replace(/<[^>]*>|&[#\w]+;|[^\p{L}\p{N}]/gu, '');
 
+async function newUser() {
+  const { headers } = await feedlog.createUser(randomUUID());
+  return new Client(() => feedlog.api.base, headers.authorization.slice('Bearer '.length));
+}
+
 async function timedImport(name: string, user: Client, path: string, body: unknown) {
-  const [began, cpu] = [performance.now(), cpuSeconds([feedlog.process.pid!])];
+  const [began, cpu] = [performance.now(), cpuSeconds(feedlog.pids)];
   const { id } = await user.ok('POST', path, body);
   const ask = () => user.ok('GET', `/import/${id}`);
   await waitFor('the import', PATIENCE_MS, async () => /completed|failed/.test((await ask()).status));
   const { error, sources, entries, kept, skipped } = await ask();
   assert.equal(error, null);
   const seconds = Number(((performance.now() - began) / 1000).toFixed(1));
-  const used = Number((cpuSeconds([feedlog.process.pid!]) - cpu).toFixed(1));
+  const used = Number((cpuSeconds(feedlog.pids) - cpu).toFixed(1));
   rows[name] = { sources, entries, kept, skipped: skipped.length, seconds, 'CPU seconds': used };
   return skipped as { url: string; reason: string }[];
 }
@@ -119,8 +128,15 @@ async function compare(user: Client, theirs: TheirEntry[]) {
   const counts: Record<string, number> = {};
   for (const entry of theirs) {
     const source = sources.get(entry.feed.feed_url);
-    assert.deepEqual([source.name, folders.get(source.category)], [entry.feed.title, entry.feed.category.title]);
-    const [offered, copy] = [ours.get(source.id + entry.hash), kept.get(entry.url + entry.title)];
+    assert.deepEqual(
+      [source.name, folders.get(source.category)],
+      [oneLine(entry.feed.title), entry.feed.category.title],
+    );
+    // Feedlog takes tracking parameters out of a link, so its hash may differ.
+    const byLink = () =>
+      listed.filter((it) => it.source === source.id && withoutQuery(it.url) === withoutQuery(entry.url));
+    const offered = ours.get(source.id + entry.hash) ?? only(byLink());
+    const copy = kept.get(entry.url + entry.title);
     const found = offered ?? copy;
     const hasMarks = found?.is_read === (entry.status === 'read') && found.is_starred === entry.starred;
     const hasText =
@@ -146,7 +162,7 @@ async function compare(user: Client, theirs: TheirEntry[]) {
 async function move(name: string, { pages, age }: { pages: Page[]; age: () => void }) {
   const { account, entries } = await minifluxAccount(name, pages);
   age();
-  const user = await feedlog.user();
+  const user = await newUser();
   const login = { url: miniflux.api.base, username: account.username, password: account.password };
   const skipped = await timedImport(name, user, '/import', login);
   const compared = await compare(user, entries);
@@ -170,7 +186,7 @@ async function moveRules() {
   const send = (path: string, body?: object) => miniflux.api.text(account, { method: body && 'POST', path, body });
   for (const [index, { url }] of generatedFeeds(settings.length).pages.entries())
     await send('/v1/feeds', { feed_url: url, ...settings[index] });
-  const user = await feedlog.user();
+  const user = await newUser();
   const skipped = await timedImport("Miniflux's OPML", user, '/import/file', await send('/v1/export'));
   const theirs: TheirEntry[] = JSON.parse(await send('/v1/entries?limit=1000')).entries;
   const links = (entries: { url: string }[]) => entries.map(({ url }) => url).sort();
@@ -192,10 +208,10 @@ try {
     alternate: [{ href: `${publisher.origin}/${guid}` }],
     content: { content: TEXT + guid },
   }));
-  if (STARS > 0) await timedImport('a file of stars', await feedlog.user(), '/import/file', starredItems(items));
+  if (STARS > 0) await timedImport('a file of stars', await newUser(), '/import/file', starredItems(items));
   console.table(rows);
 } finally {
-  await Promise.all([feedlog.destroy(), miniflux.stop()]);
+  await Promise.all([feedlog.stop(), miniflux.stop()]);
   publisher.stop();
   rmSync(dir, { recursive: true, force: true });
 }
