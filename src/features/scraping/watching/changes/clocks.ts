@@ -7,7 +7,9 @@ const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\\.?
 const WEEKDAY = '(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\\b,? ?)';
 const DAY = '\\d\\d?(?:st|nd|rd|th)?';
 const YEAR = '(?:,? \\d{4})?';
-const DATE = `${WEEKDAY}?(?:\\d{4}-\\d\\d-\\d\\d|\\d\\d?[./]\\d\\d?[./]\\d{2,4}|${DAY} ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR})`;
+/** A version such as 2.4.12 is none of these. */
+const NUMERIC_DATE = '\\d{4}-\\d\\d-\\d\\d|\\d\\d?/\\d\\d?/\\d{2,4}|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d';
+const DATE = `${WEEKDAY}?(?:${NUMERIC_DATE}|${DAY} ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR})`;
 const ZONE = '(?: ?[ap]\\.?m\\b\\.?)?(?: ?(?:z|utc|gmt|bst|[cemp][sde]?s?t)\\b)?(?: ?[+-]\\d\\d:?\\d\\d)?';
 const TIME = `\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?${ZONE}`;
 const EXACT_TIME = `\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d+)?${ZONE}`;
