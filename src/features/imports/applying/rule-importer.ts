@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { Invalid } from '../../../platform/primitives/problems.js';
-import { ListCategories } from '../../reading/entries/unread.queries.js';
+import { ListCategories } from '../../reading/counts/unread.queries.js';
 import type { ImportedSources } from '../../reading/sources/opml.commands.js';
 import { ChangeUserSettings, CreateRule } from '../../rules/definitions/rule.commands.js';
 import { MAX_RULES, ruleBody } from '../../rules/definitions/rule.contract.js';
