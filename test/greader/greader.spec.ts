@@ -178,7 +178,10 @@ describe('the requests of', () => {
 describe('streams', () => {
   it('are named in every spelling, filtered and paged in both orders', async () => {
     const { app, user, ids, feed, stream } = await setUp();
-    await app.write('edit-tag', `i=${ids[0]}&a=user/${user.id}/state/com.google/read&a=user/-/state/com.google/unknown&T=junk`);
+    await app.write(
+      'edit-tag',
+      `i=${ids[0]}&a=user/${user.id}/state/com.google/read&a=user/-/state/com.google/unknown&T=junk`,
+    );
     await app.write('edit-tag', `i=tag:google.com,2005:reader/item/${BigInt(ids[1]!).toString(16)}&a=${STARRED}`);
     expect(await app.items(`i=${longId(ids[2]!).slice(-16)}`)).toMatchObject([{ title: 'Post 1' }]);
     for (const name of [ALL, stream, `feed/${feed.url}`, `user/${user.id}/label/News`]) {

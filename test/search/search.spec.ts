@@ -111,7 +111,14 @@ describe('fields and dates', () => {
       title: 'Fields',
       items: [
         { id: '1', title: 'Old', content_text: 'fox', date_published: '2020-03-01T00:00:00Z', tags: [tag] },
-        { id: '2', title: 'New', content_text: 'fox', url: 'https://example.com/a', authors: [{ name: 'Zoë' }], date_published: '2021-03-01T00:00:00Z' },
+        {
+          id: '2',
+          title: 'New',
+          content_text: 'fox',
+          url: 'https://example.com/a',
+          authors: [{ name: 'Zoë' }],
+          date_published: '2021-03-01T00:00:00Z',
+        },
       ],
     });
 

@@ -12,7 +12,7 @@ const SAMPLE_MATCHES = 256;
 export interface WantedPage {
   count: number;
   /** The ids of the list's first entries, whether they match or not, in its order. */
-  firstIds(count: number): number[];
+  firstIds: (count: number) => number[];
 }
 
 export interface CommonTermsPlan {

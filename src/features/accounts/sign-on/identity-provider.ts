@@ -74,7 +74,7 @@ export class IdentityProvider {
         throw new Unavailable(`The single sign-on provider could not be reached: ${messageOf(error)}`);
       });
     return new Strategy({ config }, (tokens, done) => {
-      identityIn(client, config, tokens).then((identity) => done(null, identity), done);
+      identityIn(client, config, tokens).then((identity) => void done(null, identity), done);
     });
   }
 }

@@ -30,9 +30,7 @@ function isLabelled(element: PageElement): boolean {
   const opening = textWithin(first, 1);
   const isOnlyLabel = opening.trim().length < 20;
   return (
-    LABEL.test(opening) &&
-    (typeof first === 'string' || isOnlyLabel) &&
-    textWithin(element, 4).length <= LONGEST_ADVERT
+    LABEL.test(opening) && (typeof first === 'string' || isOnlyLabel) && textWithin(element, 4).length <= LONGEST_ADVERT
   );
 }
 

@@ -8,7 +8,8 @@ const WEEKDAY = '(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:d
 const DAY = '\\d\\d?(?:st|nd|rd|th)?';
 const YEAR = '(?:,? \\d{4})?';
 /** A version such as 2.4.12 is none of these. */
-const NUMERIC_DATE = '\\d{4}-\\d\\d-\\d\\d|\\d\\d?/\\d\\d?/\\d{2,4}|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d';
+const NUMERIC_DATE =
+  '\\d{4}-\\d\\d-\\d\\d|\\d\\d?/\\d\\d?/\\d{2,4}|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d\\d\\.\\d\\d\\.\\d\\d';
 const DATE = `${WEEKDAY}?(?:${NUMERIC_DATE}|${DAY} ${MONTH}${YEAR}|${MONTH} ${DAY}${YEAR})`;
 const ZONE = '(?: ?[ap]\\.?m\\b\\.?)?(?: ?(?:z|utc|gmt|bst|[cemp][sde]?s?t)\\b)?(?: ?[+-]\\d\\d:?\\d\\d)?';
 const TIME = `\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?${ZONE}`;
