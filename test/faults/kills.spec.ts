@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { int, pick, rng } from '../bench/race/origin/random.js';
 import { Feedlog } from '../support/feedlog.js';
+import { reachableByHubs } from '../support/hub.js';
 import { Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { MixedLoad } from './support/mixed-load.js';
-import { KILLS, progress, SEED } from './support/options.js';
+import { FULL, KILLS, progress, SEED } from './support/options.js';
 import { discard, signalMongod } from './support/private-mongod.js';
 import { Sites } from './support/sites.js';
-import { PruningLoad } from './support/pruning-load.js';
+import { FEATURES } from './support/workloads/features.js';
+import { Pruning } from './support/workloads/pruning.js';
 
 const VICTIMS = ['mongod', 'server', 'both'] as const;
 type Victim = (typeof VICTIMS)[number];
@@ -41,7 +43,7 @@ async function kill(feedlog: Feedlog, victim: Victim) {
 
 async function round(feedlog: Feedlog, load: MixedLoad, startMs: number) {
   const victim = VICTIMS[counts.audits % VICTIMS.length]!;
-  await load.write(int(random, 5, 40));
+  await load.write(int(random, 5, FULL ? 200 : 40));
   if (random() < 0.25) {
     const { name } = pick(random, await feedlog.operator.list('/admin/projections'));
     await feedlog.operator.ok('POST', `/admin/projections/${name}/rebuild`);
@@ -68,21 +70,22 @@ async function round(feedlog: Feedlog, load: MixedLoad, startMs: number) {
 }
 
 async function oneServer() {
-  const feedlog = new Feedlog();
+  const feedlog = new Feedlog(await reachableByHubs());
   let load: MixedLoad | undefined;
   try {
     let began = Date.now();
     await feedlog.start();
     const startMs = Date.now() - began;
     load = await MixedLoad.on(feedlog, new Sites(publisher), random);
-    load.pruning = await PruningLoad.on(feedlog, publisher, rng(random() * 2 ** 31));
+    const pruning = await load.add(Pruning);
+    if (FULL) for (const feature of FEATURES) await load.add(feature);
     for (let rounds = 0; rounds < ROUNDS_FOR_ONE_SERVER && counts.kills < KILLS; rounds++) {
       began = Date.now();
       const victim = await round(feedlog, load, startMs);
       progress(`kill ${counts.kills} of ${KILLS} (${victim}): whole after ${Date.now() - began} ms`);
     }
     counts.writes += load.acknowledged;
-    counts.pruned += load.pruning.pruned;
+    counts.pruned += pruning.pruned;
   } catch (error) {
     process.stderr.write(`Failed after kill ${counts.kills}. Kept ${feedlog.dataDir}. Output:\n${feedlog.output}\n`);
     throw error;

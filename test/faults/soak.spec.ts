@@ -1,5 +1,6 @@
 import { rng } from '../bench/race/origin/random.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
+import { reachableByHubs } from '../support/hub.js';
 import { loopback } from '../support/loopback.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { idle } from './support/audit.js';
@@ -7,6 +8,7 @@ import { MixedLoad } from './support/mixed-load.js';
 import { itInFull, progress, SEED, SOAK_MINUTES } from './support/options.js';
 import { MIB, Probe, type Usage } from './support/probe.js';
 import { Sites } from './support/sites.js';
+import { FEATURES } from './support/workloads/features.js';
 
 const WRITES_IN_A_VISIT = 500;
 /** How far the last third of the run may lie above the middle one. The first is for warming up. */
@@ -24,9 +26,10 @@ async function visit(feedlog: Feedlog, sites: Sites, broken: string) {
   const login = { url: publisher.feed(posts(1, 50)).url, username: 'name', password: 'secret' };
   const load = await MixedLoad.on(feedlog, sites, random);
   try {
+    for (const feature of FEATURES) await load.add(feature);
     await load.write(WRITES_IN_A_VISIT);
     await load.audit({ verify: false });
-    for (const { user } of load.actors) {
+    for (const { user } of [...load.actors, ...load.workloads]) {
       await user.ok('POST', '/source', login);
       await user.list('/userfeeds?q=post');
       expect((await user.send('POST', '/source', { url: broken })).status).toBe(422);
@@ -49,7 +52,7 @@ itInFull(
   `holds its memory, handles, sockets and threads level over ${SOAK_MINUTES} minutes of load`,
   async () => {
     const broken = await loopback(({ socket }) => socket.destroy());
-    const feedlog = await new Feedlog(probe.settings).start();
+    const feedlog = await new Feedlog({ ...probe.settings, ...(await reachableByHubs()) }).start();
     const sites = new Sites(publisher, 20);
     const samples: Usage[] = [];
     let writes = 0;

@@ -1,17 +1,15 @@
 import { int, pick, type Random } from '../../bench/race/origin/random.js';
 import { PASSWORD, type User } from '../../support/feedlog.js';
 import { opml, outline } from '../../support/publisher.js';
+import { LoadClient } from './load-client.js';
 import type { GrowingFeed, Sites } from './sites.js';
-
-/** A 503, or no answer: the write may or may not have happened. */
-export class Unanswered extends Error {}
 
 /** A flag is undefined while a write to it is unacknowledged. */
 export type Flags = { is_read?: boolean; is_starred?: boolean };
 
 /** One user, who writes one thing at a time and notes what was acknowledged. */
 export class SimulatedUser {
-  acknowledged = 0;
+  readonly client: LoadClient;
   /** Each name that was asked for, and whether it was granted. */
   readonly signUps = new Map<string, boolean>();
   readonly sources = new Map<GrowingFeed, string | undefined>();
@@ -26,7 +24,9 @@ export class SimulatedUser {
     readonly user: User,
     private readonly sites: Sites,
     private readonly random: Random,
-  ) {}
+  ) {
+    this.client = new LoadClient(user);
+  }
 
   step() {
     const { signUp, subscribe, importOpml, refresh, mark, markMany, comment, addCategory, scrape } = this;
@@ -37,20 +37,20 @@ export class SimulatedUser {
   readonly subscribe = async () => {
     const feed = this.untriedFeed();
     const { published } = feed;
-    this.sources.set(feed, (await this.call('POST', '/source', { url: feed.page.url })).id);
+    this.sources.set(feed, (await this.client.ok('POST', '/source', { url: feed.page.url })).id);
     feed.fetched = Math.max(feed.fetched, published);
   };
 
   private readonly signUp = async () => {
     const username = this.newName();
     this.signUps.set(username, false);
-    await this.call('POST', '/user', { username, password: PASSWORD });
+    await this.client.ok('POST', '/user', { username, password: PASSWORD });
     this.signUps.set(username, true);
   };
 
   private readonly importOpml = async () => {
     const feeds = [this.untriedFeed(), this.untriedFeed()];
-    await this.call('POST', '/opml', opml(feeds.map(({ page }) => outline(page.url))));
+    await this.client.ok('POST', '/opml', opml(feeds.map(({ page }) => outline(page.url))));
     for (const feed of feeds) this.sources.set(feed, undefined);
   };
 
@@ -58,36 +58,36 @@ export class SimulatedUser {
     const [feed, source] = this.anySource();
     feed.grow(int(this.random, 1, 3));
     const { published } = feed;
-    expect((await this.call('POST', `/source/${source}/refresh`)).outcome).not.toBe('failed');
+    expect((await this.client.ok('POST', `/source/${source}/refresh`)).outcome).not.toBe('failed');
     feed.fetched = Math.max(feed.fetched, published);
   };
 
   private readonly mark = async () => {
     const ids = [pick(this.random, (await this.look()).ids)];
     const flags = { [pick(this.random, ['is_read', 'is_starred'])]: this.random() < 0.7 };
-    await this.setFlags(ids, flags, () => this.call('PUT', `/userfeed/${ids[0]}`, flags));
+    await this.setFlags(ids, flags, () => this.client.ok('PUT', `/userfeed/${ids[0]}`, flags));
   };
 
   private readonly markMany = async () => {
     const { ids, source, asOf } = await this.look();
-    await this.setFlags(ids, { is_read: true }, () => this.call('POST', '/userfeeds/read', { source, asOf }));
+    await this.setFlags(ids, { is_read: true }, () => this.client.ok('POST', '/userfeeds/read', { source, asOf }));
   };
 
   private readonly comment = async () => {
     const feed = [...this.comments.keys()][0] ?? (await this.look()).ids[0]!;
     const message = this.newName();
     this.comments.set(feed, this.comments.get(feed) ?? []);
-    await this.call('POST', '/comment', { feed, message });
+    await this.client.ok('POST', '/comment', { feed, message });
     this.comments.get(feed)!.push(message);
   };
 
   private readonly addCategory = async () => {
-    this.categories.push((await this.call('POST', '/category', { name: this.newName() })).name);
+    this.categories.push((await this.client.ok('POST', '/category', { name: this.newName() })).name);
   };
 
   private readonly scrape = async () => {
     const order = { url: this.sites.article.url, webhook: this.sites.webhook.url, stages: ['sentimentAnalysis'] };
-    this.tasks.push((await this.call('POST', '/scrape', order)).taskId);
+    this.tasks.push((await this.client.ok('POST', '/scrape', order)).taskId);
   };
 
   private async setFlags(ids: string[], flags: Flags, write: () => Promise<unknown>) {
@@ -99,7 +99,7 @@ export class SimulatedUser {
 
   private async look() {
     const [, source] = this.anySource();
-    const { items, asOf } = await this.call('GET', `/userfeeds?source=${source}&content=false&limit=1000`);
+    const { items, asOf } = await this.client.ok('GET', `/userfeeds?source=${source}&content=false&limit=1000`);
     return { source, asOf, ids: items.map(({ id }) => id) as string[] };
   }
 
@@ -118,13 +118,5 @@ export class SimulatedUser {
 
   private newName() {
     return `${this.user.username}-${++this.names}`;
-  }
-
-  private async call(method: string, path: string, body?: unknown) {
-    const answer = await this.user.send(method, path, body).catch(() => undefined);
-    if (!answer || answer.status === 503) throw new Unanswered();
-    if (answer.status >= 300) throw new Error(`${method} ${path} answered ${answer.text}`);
-    if (method !== 'GET') this.acknowledged++;
-    return answer.body;
   }
 }

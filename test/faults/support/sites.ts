@@ -9,7 +9,7 @@ export class GrowingFeed {
 
   constructor(
     readonly page: Page,
-    private readonly mostPosts: number,
+    private readonly mostPosts = Infinity,
   ) {
     this.grow(3);
   }
@@ -29,7 +29,7 @@ export class Sites {
   readonly webhook;
 
   constructor(
-    private readonly publisher: Publisher,
+    readonly publisher: Publisher,
     private readonly mostPosts = Infinity,
   ) {
     this.article = publisher.page(article());

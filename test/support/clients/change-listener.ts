@@ -8,6 +8,8 @@ export async function listen(client: Client, extra: Record<string, string> = {})
   const headers = { authorization: `Bearer ${client.token}`, ...extra };
   const request = get(new URL('/changes/stream', client.base()), { headers, agent: false });
   const [response] = (await once(request, 'response')) as [IncomingMessage];
+  // A server that is killed resets the connection, and `response.destroyed` shows that.
+  request.on('error', () => response.destroy());
   let received = '';
   response.on('data', (chunk) => (received += chunk));
   const notices = () => received.split('event: changed\n').length - 1;
