@@ -4,8 +4,16 @@ import type { Client } from '../support/client.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { type FullAccount, fullAccount, iconKey } from '../support/full-account.js';
 import {
+  fullStarredItems,
+  oddFeed,
+  oddJsonFile,
+  oddOpml,
+  refusedAddress,
+} from '../support/generators/generated-files.js';
+import {
   garbled,
   near,
+  oddInside,
   oddKey,
   oddText,
   oddValue,
@@ -14,12 +22,16 @@ import {
   tampered,
 } from '../support/generators/generated-input.js';
 import { type Field, type Route, routesOf, type Values } from '../support/generators/openapi.js';
+import { WEB_READER_ROUTES } from '../support/generators/web-reader-routes.js';
 import { hubCallback, reachableByHubs } from '../support/hub.js';
-import { opml, outline, posts, Publisher } from '../support/publisher.js';
+import { importEnded } from '../support/imports.js';
+import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
 import { ALL, longId, READ, STARRED } from '../support/clients/reader-app.js';
 import { until } from '../support/until.js';
 
-const INPUTS_FOR_A_FIELD = 6 * SCALE;
+const INPUTS_FOR_A_FIELD = 3 * SCALE;
+/** A file has many fields of its own. */
+const INPUTS_FOR_A_FILE = 15 * SCALE;
 const TIMEOUT = 240_000 * SCALE;
 
 /** Routes that take away what others need come last, in this order. */
@@ -47,7 +59,14 @@ let accounts: { native: FullAccount; app: FullAccount };
 let consumers: Record<'projections' | 'sagas', string[]>;
 let invitation: string;
 let icon: string;
-let callback: { key: string; topic: string };
+let callback: Awaited<ReturnType<typeof hubCallback>>;
+/** JSON files that can be imported. */
+let archives: string[];
+let mediaKey: string;
+/** The id of a source of that kind. */
+let watchedPage: string;
+/** Of a session that the requests here may end. */
+let sessionCookie: string;
 /** Of a share that no request here revokes. */
 let shareKey: string;
 /** The id of an account that the operator may change. */
@@ -55,7 +74,7 @@ let bystander: string;
 let inputs = 0;
 
 beforeAll(async () => {
-  routes = await routesOf(feedlog.anonymous);
+  routes = [...(await routesOf(feedlog.anonymous)), ...WEB_READER_ROUTES];
   const [native, app] = await Promise.all(['native', 'app'].map((word) => fullAccount(feedlog, publisher, word)));
   accounts = { native: native!, app: app! };
   const names = async (kind: string) => (await feedlog.operator.list(`/admin/${kind}`)).map(({ name }) => name);
@@ -64,7 +83,13 @@ beforeAll(async () => {
   icon = await iconKey(feedlog, publisher);
   callback = await hubCallback(feedlog, publisher);
   shareKey = (await accounts.app.user.ok('POST', '/shares', { name: 'All' })).url.split('key=')[1];
-  bystander = (await feedlog.user()).id;
+  const other = await feedlog.user();
+  bystander = other.id;
+  sessionCookie = `feedlog_session=${other.token}`;
+  archives = [fullStarredItems(accounts.app.urls.feed), (await accounts.app.user.get('/user/export')).text];
+  const { urls } = await accounts.native.user.ok('POST', '/media', { urls: [publisher.page('GIF89a', '/a.gif').url] });
+  watchedPage = (await accounts.native.user.ok('POST', '/source', { url: accounts.native.urls.page, kind: 'page' })).id;
+  mediaKey = urls[0].replace('media/', '');
 }, TIMEOUT);
 
 afterAll(() => void (SCALE > 1 && console.info(`${inputs} inputs, from seed ${SEED}`)));
@@ -72,6 +97,8 @@ afterAll(() => void (SCALE > 1 && console.info(`${inputs} inputs, from seed ${SE
 const accountFor = ({ path }: Route) => (path.startsWith('/reader/') ? accounts.app : accounts.native);
 const isAddress = (route: Route, name: string) =>
   ['url', 'urls', 'webhook', 'quickadd', 'file'].includes(name) || (name === 's' && route.path.endsWith('/edit'));
+const isNeeded = (route: Route, { name, required }: Field) =>
+  required || `${route.name} ${name}` === 'POST /scrape url';
 
 /** Values that work, the surest first. */
 function realValues(route: Route, { name, schema }: Field): unknown[] {
@@ -89,10 +116,17 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'websub hub.topic': [callback.topic],
     'websub hub.challenge': ['Some text'],
     'websub hub.lease_seconds': [3600, ''],
+    'websub file': [rss(posts(2, 3))],
+    'import file': [...archives, opml([outline(urls.feed)])],
+    'media key': [mediaKey],
+    'media Range': ['bytes=0-1', 'bytes=-2', 'bytes=3-'],
+    'session Cookie': [sessionCookie],
+    'session Feedlog-Client': ['web'],
+    'session Sec-Fetch-Site': ['same-origin', 'cross-site'],
     'rules id': [accountFor(route).rule],
     'rules pattern': [{ field: 'title', regex: '(?i)post' }, { field: ['text', 'tag'], regex: '\\d+' }, null],
     'rules except': [{ field: 'url', regex: '1$' }],
-    'rules actions': [{ read: true }, { star: true, label: 'Some text' }],
+    'rules actions': [{ read: true }, { star: true, bookmark: false, label: 'Some text', webhook: urls.page }],
     'import id': [accountFor(route).importId],
     'import url': [feedlog.url, publisher.origin],
     'shares id': [accountFor(route).share.id],
@@ -109,6 +143,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'category name': [`Made by ${route.method}`],
     'admin id': route.method === 'PUT' ? [bystander] : route.path.includes('/entries/') ? [user.id] : ['none'],
     'admin name': route.path.includes('sagas') ? consumers.sagas : consumers.projections,
+    ...(route.method === 'GET' && { 'reader r': ['o', 'n', 'd'] }),
     'reader s': /tag$/.test(route.path) ? [label] : route.path.endsWith('edit') ? streams : [ALL, label, ...streams],
   };
   const anywhere: Record<string, () => unknown[]> = {
@@ -131,7 +166,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     taskId: () => (route.path.endsWith('retry') ? tasks.toReversed() : tasks),
     'at since until expiresAt': () => times,
     'ot nt ts n': () => ['2', '1700000000', '1700000000000000', '0', '0.5', '9'.repeat(20)],
-    'path a r xt it': () => [STARRED, READ, ALL, label, ...streams, 'o'],
+    'path a r xt it': () => [STARRED, READ, ALL, label, ...streams],
     dest: () => ['user/-/label/Renamed'],
     q: () => ['post', '"post 1" -app', 'po*', '-post'],
     'if-match': () => ['*', '"0-0"'],
@@ -142,7 +177,6 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     'cursor c asOf': () => [''],
     limit: () => [1, 2],
     'userAgent cookie': () => ['name=value', null],
-    selector: () => ['a', null],
     pollMinutes: () => [30, null],
     selector: () => ['a', 'main p, #price', 'a:not([rel])'],
     paused: () => [false, 'false'],
@@ -159,11 +193,16 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
       false,
     ],
     'regexOnFullURL ignoreInvalidURLs onlyMainContent fastMode': () => [true, false],
-    formats: () => ['markdown', 'links', { type: 'rawHtml' }],
-    scrapeOptions: () => [{ formats: ['html'] }],
+    formats: () => [
+      'markdown',
+      'links',
+      { type: 'rawHtml' },
+      { type: 'screenshot', fullPage: true, viewport: { width: 400, height: 400 } },
+    ],
+    scrapeOptions: () => [{ formats: ['html', { type: 'links' }], onlyMainContent: false, headers: { Cookie: 'a=1' } }],
     'html text': () => ['<p>A draft'],
     headers: () => [{ Cookie: 'a=1' }],
-    screenshot: () => [{ fullPage: true }],
+    screenshot: () => [{ fullPage: true, width: 400, height: 400 }],
     webhookData: () => [false, true],
     Prefer: () => ['wait=0', 'respond-async'],
   };
@@ -176,60 +215,67 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
   return found;
 }
 
-/** What Feedlog may fetch is on the publisher, or is refused for having no host or no web scheme. */
-function addresses(name: string): Arbitrary<unknown> {
+/** The values without which a field is refused before its own value is looked at. */
+function companionsOf(route: Route, field?: Field): Values {
+  const login = { username: 'reader', password: PASSWORD };
+  const companions: Record<string, Values> = {
+    'POST /source selector': { kind: 'links', url: accounts.native.urls.page },
+    'PUT /source/{id} selector': { id: watchedPage },
+    'PUT /source/{id} username': login,
+    'PUT /source/{id} password': login,
+  };
+  return field?.name === 'screenshot' ? { stages: ['screenshot'] } : (companions[`${route.name} ${field?.name}`] ?? {});
+}
+
+/** What Feedlog may fetch is on the publisher, or is refused. */
+function addresses(): Arbitrary<unknown> {
   const here = oddText.map((rest) => `${publisher.origin}/${rest}`);
   const withLogin = oddText.map(
     (text) => `${publisher.origin.replace('//', `//a:${Buffer.from(text).toString('hex')}%ff%00@`)}/1`,
   );
-  const refused = fc.constantFrom('', ' ', '/', 'http://', 'http://[', 'ftp://127.0.0.1/', 'javascript:1');
-  const address = fc.oneof(here, withLogin, refused);
-  if (name !== 'file') return fc.oneof(address, fc.constantFrom(null, true, {}, [], [[]]));
-  const escaped = oddText.map((text) => text.replace(/["&<]/g, (mark) => `&#${mark.charCodeAt(0)};`));
-  const rows = fc.tuple(
-    escaped,
-    fc.oneof(
-      escaped.map((rest) => `${publisher.origin}/${rest}`),
-      refused,
-    ),
-  );
-  const folders = fc.array(
-    rows.map(([text, url]) => `<outline text="${text}">${outline(url)}</outline>`),
-    { maxLength: 3 },
-  );
-  return fc.oneof(folders.map(opml), oddText);
+  return fc.oneof(fc.oneof(here, withLogin, refusedAddress), fc.constantFrom(null, true, {}, [], [[]]));
 }
+
+function oddFiles({ path }: Route) {
+  if (path.startsWith('/websub')) return oddFeed();
+  if (path !== '/import/file') return oddOpml(publisher.origin);
+  return fc.oneof({ weight: 4, arbitrary: oddJsonFile(archives) }, oddOpml(publisher.origin));
+}
+
+const isObject = (value: unknown) => typeof value === 'object' && value !== null;
 
 function valuesOf(route: Route, field: Field, token?: string) {
   const real = token ? [token] : realValues(route, field);
   const one = fc.constantFrom(...real);
   const good = field.schema.items ? fc.array(one, { minLength: 1, maxLength: 3 }) : one;
   const twice = fc.tuple(one, one);
-  if (field.name === 'file') return { good, odd: addresses('file') };
-  if (isAddress(route, field.name))
-    return { good, odd: fc.oneof({ weight: 5, arbitrary: addresses(field.name) }, twice) };
+  if (field.name === 'file') return { good, odd: oddFiles(route) };
+  if (isAddress(route, field.name)) return { good, odd: fc.oneof({ weight: 5, arbitrary: addresses() }, twice) };
   const almost = one.chain((value) => garbled(String(value)));
   const odd = fc.oneof({ weight: 2, arbitrary: near(field.schema) }, { weight: 2, arbitrary: almost }, oddValue, twice);
+  if (real.some(isObject)) return { good, odd: fc.oneof({ weight: 4, arbitrary: good.chain(oddInside) }, odd) };
   return token ? { good: tampered(token), odd } : { good, odd };
 }
 
-/** Mostly one field is odd and the others real, so that the request gets as far as that field's use. */
+/** Mostly one field is odd and a few others are real, so that the request gets as far as that field's use. */
 function requestsFor(route: Route, tokens: Values) {
   const fields = route.fields.map((field) => ({ ...field, ...valuesOf(route, field, tokens[field.name] as string) }));
   const valuesWith = (odd?: Field) =>
-    fc.record(Object.fromEntries(fields.map((field) => [field.name, field === odd ? field.odd : field.good])), {
-      requiredKeys: fields.filter((field) => field.required || field === odd).map(({ name }) => name),
-    });
-  const sparse = (odd?: Field) =>
-    fc.tuple(valuesWith(odd), fc.subarray(fields)).map(([values, kept]) => {
-      const keep = fields.filter((field) => field.required || field === odd || kept.includes(field));
-      return Object.fromEntries(keep.flatMap(({ name }) => (name in values ? [[name, values[name]]] : [])));
+    fc.subarray(fields, { maxLength: Math.min(fields.length, odd ? 2 : Infinity) }).chain((others) => {
+      const sent = fields.filter((field) => isNeeded(route, field) || others.includes(field));
+      const real = fc.record(Object.fromEntries(sent.map(({ name, good }) => [name, good])));
+      const oddOne = fc.record(
+        Object.fromEntries(fields.filter((field) => field === odd).map(({ name, odd }) => [name, odd])),
+      );
+      return fc.tuple(real, oddOne).map(([values, one]) => ({ ...values, ...companionsOf(route, odd), ...one }));
     });
   const rarely = <T>(arbitrary: Arbitrary<T>) => fc.oneof({ weight: 9, arbitrary: fc.constant(undefined) }, arbitrary);
+  const [usualType, otherType = usualType] = route.bodyTypes;
   return fc.record({
-    values: fc.oneof({ weight: Math.ceil(fields.length / 2) || 1, arbitrary: sparse() }, ...fields.map(sparse)),
+    values: fc.oneof({ weight: Math.ceil(fields.length / 4) || 1, arbitrary: valuesWith() }, ...fields.map(valuesWith)),
     extra: rarely(fc.tuple(oddKey, oddValue)),
-    type: fc.constantFrom(...(route.bodyTypes.length > 0 ? route.bodyTypes : [undefined])),
+    // A form cannot hold the objects that some fields take.
+    type: fc.constantFrom(usualType, usualType, otherType),
     otherType: rarely(fc.constantFrom('application/json', 'text/plain', 'multipart/form-data', 'nonsense', '')),
     otherBody: rarely(fc.constantFrom('', 'null', '[]', '1', '"a"', '{', '{"a":1e999}', '%', '['.repeat(100_000))),
   });
@@ -245,22 +291,39 @@ async function drive(route: Route, client: Client, scale = 1) {
     const sent = JSON.stringify({ values, type, body }).replace(/(.)\1{20,}/gu, '$1…');
     if (fault)
       faults.push(`${route.name} ${sent.slice(0, 500)}: ${fault}: ${answer.status} ${answer.text.slice(0, 300)}`);
+    // An account may have only four imports at a time.
+    if (route.path.startsWith('/import') && answer.status === 202) await importEnded(client, answer.body);
     succeeded ||= answer.status < 300;
     inputs++;
     return answer;
   };
-  const surest = route.fields
-    .filter(
-      ({ name, required }) =>
-        required || ['limit', 'n', 'is_bookmarked'].includes(name) || `${route.name} ${name}` === 'POST /scrape url',
-    )
-    .filter(({ name }) => name !== 'is_bookmarked' || route.method === 'PUT')
-    .map((field) => [field.name, field.name === 'ac' ? 'edit' : realValues(route, field)[0]]);
-  const { body } = await send(Object.fromEntries(surest));
+  const surestOf = (fields: Field[]) =>
+    Object.fromEntries(
+      fields.map((field) => {
+        const value = field.name === 'ac' ? 'edit' : realValues(route, field)[0];
+        return [field.name, field.schema.items ? [value] : value];
+      }),
+    );
+  const basic = route.fields.filter(
+    (field) =>
+      isNeeded(route, field) ||
+      ['limit', 'n'].includes(field.name) ||
+      (field.name === 'is_bookmarked' && route.method === 'PUT'),
+  );
+  const { body } = await send(surestOf(basic));
   const asOf = route.fields.some(({ name }) => name === 'asOf') && (await client.ok('GET', '/userfeeds')).asOf;
   const tokens = { cursor: body?.next ?? body?.cursor, c: body?.continuation, asOf };
+  // Each field must get past validation at least once. A cursor has no fixed real value.
+  for (const field of route.fields.filter((each) => scale === 1 && !basic.includes(each) && !(each.name in tokens))) {
+    const { status, text } = await send({ ...surestOf([...basic, field]), ...companionsOf(route, field) });
+    if (status === 400) faults.push(`${route.name} refuses the real value of ${field.name}: ${text}`);
+  }
 
-  const numRuns = Math.ceil(INPUTS_FOR_A_FIELD * scale * route.fields.length) || 1;
+  const wanted = route.fields.reduce(
+    (sum, { name }) => sum + (name === 'file' ? INPUTS_FOR_A_FILE : INPUTS_FOR_A_FIELD),
+    0,
+  );
+  const numRuns = Math.ceil(wanted * scale) || 1;
   const seed = SEED * 1000 + routes.indexOf(route);
   for (const { values, extra, type, otherType, otherBody } of fc.sample(requestsFor(route, tokens), {
     seed,
@@ -271,11 +334,16 @@ async function drive(route: Route, client: Client, scale = 1) {
   return succeeded ? faults : [...faults, `${route.name} never succeeded`];
 }
 
+function clientFor(route: Route) {
+  if (route.path.startsWith('/websub')) return callback.hub;
+  if (route.path === '/session') return feedlog.anonymous;
+  return route.callers.join() === 'operator' ? feedlog.operator : accountFor(route).user;
+}
+
 async function driveAll(chosen: Route[], scale?: number) {
   const faults = [];
   for (const route of chosen) {
-    const client = route.callers.join() === 'operator' ? feedlog.operator : accountFor(route).user;
-    faults.push(...(await drive(route, client, scale)));
+    faults.push(...(await drive(route, clientFor(route), scale)));
   }
   expect(faults).toEqual([]);
 }
@@ -300,6 +368,10 @@ it(
     ),
   TIMEOUT,
 );
+
+it("has taken a hub's deliveries for signed ones", async () => {
+  expect((await feedlog.operator.get('/metrics')).text).toMatch(/websub_deliveries_total\{outcome="stored"\} [1-9]/);
+});
 
 it(
   'reads back whatever was written',

@@ -1,5 +1,6 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
+import { Client } from './client.js';
 import { freePort } from './databases/mongod.js';
 import type { Feedlog } from './feedlog.js';
 import { type Item, posts, type Publisher, rss } from './publisher.js';
@@ -11,12 +12,27 @@ export async function reachableByHubs() {
   return { PORT, PUBLIC_URL: `http://127.0.0.1:${PORT}` };
 }
 
-/** The topic and the callback's key of a subscription, which a user of its own has caused. */
+/** The topic, the callback's key and the hub of a subscription, which a user of its own has caused. */
 export async function hubCallback(feedlog: Feedlog, publisher: Publisher) {
   const hub = new Hub(publisher);
   await (await feedlog.user()).ok('POST', '/source', { url: hub.feed(posts(1, 1)).url });
-  const { callback, topic } = await hub.next();
-  return { key: callback.split('/').at(-1)!, topic };
+  const request = await hub.next();
+  return { key: request.callback.split('/').at(-1)!, topic: request.topic, hub: new SigningClient(feedlog, request) };
+}
+
+/** Signs each body, as the hub of that subscription would. */
+class SigningClient extends Client {
+  constructor(
+    feedlog: Feedlog,
+    private readonly subscription: HubRequest,
+  ) {
+    super(() => feedlog.url);
+  }
+
+  override send(method: string, path: string, body?: unknown, headers = {}) {
+    const signature = this.subscription.signature(typeof body === 'string' ? body : '');
+    return super.send(method, path, body, { ...headers, 'x-hub-signature': signature });
+  }
 }
 
 /** A WebSub hub at one of a publisher's addresses. It notes each request, and verifies one when it is told to. */

@@ -90,3 +90,21 @@ export function tampered(token: string): Arbitrary<string> {
       [Buffer.from(JSON.stringify(value)).toString('base64url'), ...(numbers as number[])].join('.'),
     );
 }
+
+/** The names under which a text might be taken for an address. */
+const ADDRESS_KEY = /url|href|webhook|streamId/i;
+
+/** A copy of a JSON value in which one part, at any depth, is odd. Addresses stay, since none may be left to chance. */
+export function oddInside(value: unknown): Arbitrary<unknown> {
+  if (typeof value === 'string') return fc.oneof(garbled(value), oddValue);
+  if (!value || typeof value !== 'object') return oddValue;
+  const copies = Object.entries(value)
+    .filter(([key, part]) => !ADDRESS_KEY.test(key) && !(typeof part === 'string' && part.includes('://')))
+    .map(([key, part]) => ({
+      weight: 4,
+      arbitrary: oddInside(part).map((odd) =>
+        Object.assign(Array.isArray(value) ? [...value] : { ...value }, { [key]: odd }),
+      ),
+    }));
+  return fc.oneof(...copies, oddValue);
+}
