@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkpoint } from '../../src/platform/projections/runner/checkpoints.js';
+import { idle } from '../faults/support/audit.js';
 import { describeWithEventStore, newLogSettings } from '../support/databases/event-store.js';
-import { Feedlog, type User } from '../support/feedlog.js';
+import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { importEnded, starredItems } from '../support/imports.js';
 import { Load } from '../support/generators/load.js';
 import { afterTest } from '../support/databases/logs.js';
@@ -125,6 +126,95 @@ describeWithEventStore('processes that share an EventStoreDB and a replica set',
     const events = (type: string) => both.operator.list(`/admin/events?type=${type}`);
     await until(async () => (await events('RuleWebhookEnded')).length > 0);
     expect([(await events('RulesRan')).length, hook.bodies.length]).toEqual([1, 1]);
+  });
+
+  it('preview, apply and undo a rule on different nodes, and show on each what the user saw before', async () => {
+    const user = await api.user('applying');
+    const other = on(both, user);
+    await user.ok('POST', '/source', { url: publisher.feed(posts(1, 3)).url });
+    const rule = { name: 'Odd', q: 'title:1 OR title:3', actions: { read: true, label: 'Odd' } };
+    expect((await other.ok('POST', '/rules/preview', rule)).matched).toBe(2);
+    const { id } = await user.ok('POST', '/rules', rule);
+    const { operation } = await other.ok('POST', `/rules/${id}/apply`);
+    const marked = await user.list('/userfeeds?label=Odd&is_read=true');
+    expect(marked).toMatchObject([{ title: 'Post 3' }, { title: 'Post 1' }]);
+    const { at, data } = (await user.list(`/userfeed/${marked[0].id}/history`)).at(-1);
+    expect(data).toMatchObject({ rule: id, ruleName: 'Odd' });
+
+    await user.ok('POST', `/operations/${operation}/undo`);
+    expect([await other.list('/labels'), (await other.ok('GET', '/unread')).total]).toEqual([[], 3]);
+    for (const client of [user, other]) expect(await client.list(`/userfeeds?label=Odd&at=${at}`)).toEqual(marked);
+  });
+
+  it('agree on duplicates, and mark one as read that another node has fetched', async () => {
+    const user = await api.user('doubling');
+    const [first, second] = [publisher.feed(posts(1, 1)), publisher.feed([])];
+    await user.ok('POST', '/source', { url: first.url });
+    const { id } = await user.ok('POST', '/source', { url: second.url });
+    const [original] = await user.list('/userfeeds');
+    await user.ok('PUT', '/user/settings', { duplicates: 'read' });
+    second.publish(posts(1, 2));
+    await on(both, user).ok('POST', `/source/${id}/refresh`);
+    for (const node of [api, both]) {
+      expect(await on(node, user).list(`/feed/${id}`)).toMatchObject([
+        { title: 'Post 2', is_read: false, duplicateOf: null },
+        { title: 'Post 1', is_read: true, duplicateOf: original.id },
+      ]);
+    }
+  });
+
+  it('keep a private comment from others on every node, and give a share one ETag', async () => {
+    const [user, neighbour] = [await api.user('noting'), await both.user('neighbour')];
+    const { url } = publisher.feed(posts(1, 2));
+    for (const each of [user, neighbour]) await each.ok('POST', '/source', { url });
+    const [{ id }] = await user.list('/userfeeds');
+    const note = await user.ok('POST', '/comment', { feed: id, message: 'A note', private: true });
+    expect([await on(both, user).list(`/feed/${id}`), await neighbour.list(`/feed/${id}`)]).toEqual([[note], []]);
+
+    const share = `/shared.atom${new URL((await user.ok('POST', '/shares', { name: 'New', is_read: false })).url).search}`;
+    const validator = { 'if-none-match': (await api.anonymous.get(share)).headers.get('etag')! };
+    expect((await both.anonymous.get(share, validator)).status).toBe(304);
+    await user.ok('POST', '/userfeeds/read', { q: 'title:1' });
+    expect((await both.anonymous.get(share, validator)).status).toBe(200);
+  });
+
+  it("act no second time after a rebuild, and forget an erased account's things on every node", async () => {
+    const user = await api.user('rebuilding');
+    const hook = receiver(publisher.page(''));
+    await user.ok('POST', '/rules', { actions: { star: true, label: 'Unmistakable', webhook: hook.url } });
+    await user.ok('POST', '/source', { url: publisher.feed(posts(1, 1)).url });
+    const { url } = await user.ok('POST', '/shares', { name: 'Unmistakable' });
+    await idle(both);
+    const [{ id }] = await user.list('/userfeeds?is_starred=true');
+    const entry = await user.ok('PUT', `/userfeed/${id}`, { is_starred: false });
+    for (const { name } of await both.operator.list('/admin/projections'))
+      await both.operator.ok('POST', `/admin/projections/${name}/rebuild`);
+    await idle(both);
+    for (const node of [api, both]) expect(await on(node, user).list('/userfeeds?label=Unmistakable')).toEqual([entry]);
+    expect(hook.bodies).toHaveLength(1);
+
+    const listener = await listen(user);
+    await on(both, user).ok('DELETE', '/user', { password: PASSWORD });
+    await listener.ended;
+    for (const node of [api, both])
+      expect((await node.anonymous.get(`/shared.atom${new URL(url).search}`)).status).toBe(404);
+    await until(async () => !(await api.logText()).includes('Unmistakable'));
+  }, 150_000);
+
+  it("take a web reader's session and its signed media addresses on any node", async () => {
+    const { username } = await api.user('browsing');
+    const page = { 'feedlog-client': 'web' };
+    const signedIn = await api.anonymous.send('POST', '/session', { username, password: PASSWORD }, page);
+    const headers = { ...page, cookie: signedIn.headers.get('set-cookie')!.split(';')[0]! };
+    const { urls } = await api.anonymous.ok(
+      'POST',
+      '/media',
+      { urls: [publisher.page('GIF89a', '/a.gif').url] },
+      headers,
+    );
+    expect((await both.anonymous.get(`/${urls[0]}`, headers)).text).toBe('GIF89a');
+    await both.anonymous.ok('DELETE', '/session', undefined, headers);
+    expect((await api.anonymous.get(`/${urls[0]}`, headers)).status).toBe(401);
   });
 
   it("follow an import that another node runs, and end a share there with its owner's access", async () => {
