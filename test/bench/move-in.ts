@@ -63,7 +63,7 @@ async function timedImport(name: string, user: Client, path: string, body: unkno
   const seconds = Number(((performance.now() - began) / 1000).toFixed(1));
   const used = Number((cpuSeconds(feedlog.pids) - cpu).toFixed(1));
   rows[name] = { sources, entries, kept, skipped: skipped.length, seconds, 'CPU seconds': used };
-  return skipped as { url: string; reason: string }[];
+  return { entries: entries as number, skipped: skipped as { url: string; reason: string }[] };
 }
 
 /** Miniflux has seen posts 1 to 60 of each feed. The first ten have left it since. */
@@ -164,11 +164,13 @@ async function move(name: string, { pages, age }: { pages: Page[]; age: () => vo
   age();
   const user = await newUser();
   const login = { url: miniflux.api.base, username: account.username, password: account.password };
-  const skipped = await timedImport(name, user, '/import', login);
+  const { entries: imported, skipped } = await timedImport(name, user, '/import', login);
   const compared = await compare(user, entries);
   const reported = skipped.reduce((sum, { reason }) => sum + Number(/^(\d+) entr/.exec(reason)?.[1] ?? 0), 0);
   console.log(name, { 'in Miniflux': entries.length, ...compared, 'reported as left out': reported });
   if ('DIFFERENT' in compared) process.exitCode = 1;
+  // An entry that the import never saw may have the right marks by chance. Real feeds repeat items, which count once here.
+  if (name !== 'real') assert.equal(imported + reported, entries.length);
   await timedImport(`${name}, again`, user, '/import', login);
   assert.deepEqual(await compare(user, entries), compared);
 }
@@ -187,7 +189,7 @@ async function moveRules() {
   for (const [index, { url }] of generatedFeeds(settings.length).pages.entries())
     await send('/v1/feeds', { feed_url: url, ...settings[index] });
   const user = await newUser();
-  const skipped = await timedImport("Miniflux's OPML", user, '/import/file', await send('/v1/export'));
+  const { skipped } = await timedImport("Miniflux's OPML", user, '/import/file', await send('/v1/export'));
   const theirs: TheirEntry[] = JSON.parse(await send('/v1/entries?limit=1000')).entries;
   const links = (entries: { url: string }[]) => entries.map(({ url }) => url).sort();
   assert.deepEqual(links(await user.list('/userfeeds?is_read=false')), links(theirs));

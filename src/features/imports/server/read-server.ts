@@ -10,8 +10,8 @@ import {
   counted,
   MAX_ENTRIES,
   sizeOf,
-  UnreadableArchive,
 } from '../archive/archive.js';
+import { listIds, type ReadPage } from './list-ids.js';
 import type { ReaderClient } from './reader-client.js';
 import {
   entryOf,
@@ -25,8 +25,6 @@ import {
 import { withoutServerQuirks } from './server-quirks.js';
 import { optionalList, optionalText } from '../archive/shapes.js';
 
-/** Miniflux's limit. */
-const IDS_AT_ONCE = 10_000;
 const ITEMS_AT_ONCE = 250;
 
 const tagsShape = z.object({ tags: optionalList(z.object({ id: z.string(), type: optionalText })) });
@@ -45,6 +43,7 @@ interface Downloading {
 /** Downloads all that an account holds on a Google Reader API server, and changes nothing there. */
 export class ServerDownload {
   private readonly ids = new Set<string>();
+  private unlisted = 0;
   private downloaded = 0;
   private characters = 0;
 
@@ -87,22 +86,25 @@ export class ServerDownload {
       const reason = `${counted(lost, 'entry', 'entries')} that the server lists: it did not send them, or they are too large.`;
       archive.skipped.push({ url: '', reason });
     }
-    if (this.ids.size < MAX_ENTRIES) return lost > 0 ? archive : withPurgedEntriesRead(archive);
+    if (this.unlisted > 0) {
+      const reason = `Up to ${counted(this.unlisted, 'entry', 'entries')} that the server skips between the pages of its lists.`;
+      archive.skipped.push({ url: '', reason });
+    }
+    if (this.ids.size < MAX_ENTRIES) return lost + this.unlisted > 0 ? archive : withPurgedEntriesRead(archive);
     archive.skipped.push({ url: '', reason: `The entries after the first ${MAX_ENTRIES.toLocaleString('en')}.` });
     return archive;
   }
 
   private async list(stream: Record<string, string>): Promise<void> {
-    const listed = new Set<string>();
-    for (let page = {}; this.ids.size < MAX_ENTRIES;) {
-      const query = { ...stream, n: String(IDS_AT_ONCE), ...page };
+    const readPage: ReadPage = async (size, c) => {
+      const query = { ...stream, n: String(size), ...(c && { c }) };
       const { itemRefs, continuation } = await this.call('stream/items/ids', idsShape, { query });
-      const before = listed.size;
-      for (const { id } of itemRefs ?? []) if (listed.add(id) && this.ids.size < MAX_ENTRIES) this.ids.add(id);
-      if (!continuation || !itemRefs?.length) return;
-      if (listed.size === before) throw new UnreadableArchive(`${this.client.host} repeats a page of its entries.`);
-      page = { c: continuation };
-    }
+      return { ids: itemRefs?.map(({ id }) => id) ?? [], continuation };
+    };
+    if (this.ids.size >= MAX_ENTRIES) return;
+    const { ids, missing } = await listIds(readPage, MAX_ENTRIES);
+    for (const id of ids) if (this.ids.size < MAX_ENTRIES) this.ids.add(id);
+    this.unlisted += missing;
   }
 
   private async download(take: (items: Item[]) => void): Promise<void> {
