@@ -4,6 +4,7 @@ import { RuleSets } from './definitions/rule-sets.js';
 import * as ruleCommands from './definitions/rule.commands.js';
 import * as ruleQueries from './definitions/rule.queries.js';
 import { RuleMatcher } from './matching/rule-matcher.js';
+import { RuleThreads } from './matching/rule-threads.js';
 import { ApplyRuleHandler } from './old-entries/apply.commands.js';
 import { OldEntries } from './old-entries/old-entries.js';
 import { PreviewRuleHandler } from './old-entries/preview.queries.js';
@@ -20,6 +21,7 @@ import { RunRulesHandler } from './running/run-rules.handler.js';
   providers: [
     RuleSets,
     RuleMatcher,
+    RuleThreads,
     OldEntries,
     NewEntries,
     RulesSaga,

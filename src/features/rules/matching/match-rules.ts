@@ -65,8 +65,9 @@ export function matchRules(request: MatchRequest): MatchResult {
 }
 
 /** For each regular expression, why it cannot be used, or null. */
-export function faultsOf(regexes: string[]): (string | null)[] {
-  return regexes.map((regex) => {
+export function faultsOf(regexes: string[]): { faults: (string | null)[]; ms: number } {
+  const began = performance.now();
+  const faults = regexes.map((regex) => {
     try {
       const isTooLarge = RE2JS.compile(regex).programSize() > MAX_PROGRAM_SIZE;
       return isTooLarge ? `must compile to at most ${MAX_PROGRAM_SIZE} steps. Use smaller repeats` : null;
@@ -75,6 +76,7 @@ export function faultsOf(regexes: string[]): (string | null)[] {
       throw error;
     }
   });
+  return { faults, ms: performance.now() - began };
 }
 
 /** What each rule's `q` finds. One table of the entries serves all rules. */

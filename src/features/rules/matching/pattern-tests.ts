@@ -12,8 +12,19 @@ type Test = (entry: Entry) => boolean;
 /** Fewer patterns than this are quicker one by one, since each can then skip to its literal text. */
 const SMALLEST_SET = 8;
 
-/** A set builds its automaton as it runs, up to 8 MB, and is quick only once it has. So it serves later batches too. */
-const sets = new LRUCache<string, RE2Set>({ max: 8, ttl: 60_000, updateAgeOnGet: true });
+const AUTOMATON_BYTES = 8_000_000;
+const BYTES_PER_STEP = 100;
+
+/**
+ * A set builds its automaton as it runs, and is quick only once it has. So it serves later batches too, within a size that
+ * leaves the thread's memory to other users' tasks.
+ */
+const sets = new LRUCache<string, RE2Set>({
+  maxSize: 9 * AUTOMATON_BYTES,
+  sizeCalculation: (set) => AUTOMATON_BYTES + BYTES_PER_STEP * set.prog.numInst(),
+  ttl: 60_000,
+  updateAgeOnGet: true,
+});
 
 const FIELD_VALUES: Record<PatternField, (entry: Entry) => string[]> = {
   title: ({ title }) => [title ?? ''],

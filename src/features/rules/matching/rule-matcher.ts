@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Invalid, Unavailable, Unprocessable } from '../../../platform/primitives/problems.js';
 import { TooMuchAtOnce } from '../../../platform/projections/read-models/find-within.js';
-import { TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
+import { TaskTooCostly } from '../../../platform/workers/worker-pool.js';
 import type { faultsOf, MatchRequest, MatchResult, matchRules } from './match-rules.js';
 import { type Conditions, hasConditions, patternsOf } from './patterns.js';
+import { RuleThreads } from './rule-threads.js';
 
 const FILE = new URL('./match-rules.js', import.meta.url);
 const SECONDS = 5;
@@ -13,9 +13,8 @@ const SECONDS = 5;
 const BATCH_MS = 50;
 const FIRST_BATCH = 64;
 const LARGEST_BATCH = 4096;
-/** If one entry takes longer than this, its user rests for several times as long, and leaves the thread to others. */
-const SLOW_ENTRY_MS = 250;
-const REST_FACTOR = 4;
+/** A task that cannot be divided is slow if it takes longer than this. */
+const SLOW_MS = 250;
 
 const TOO_COSTLY = `Matching one entry took over ${SECONDS} seconds. Simplify the pattern or the query.`;
 
@@ -33,16 +32,18 @@ export type Batch = Pick<MatchRequest, 'rules' | 'entries'>;
 export class RuleMatcher {
   private readonly batchSizes = new LRUCache<string, number>({ max: 10_000 });
 
-  constructor(private readonly workers: WorkerPool) {}
+  constructor(private readonly threads: RuleThreads) {}
 
   /** Throws `Invalid`, with the name of the field, if a pattern cannot be used. */
   async checkPatterns(user: string, conditions: Conditions): Promise<void> {
     const regexes = patternsOf(conditions).map(({ regex }) => regex);
     if (regexes.length === 0) return;
     const call = { file: FILE, name: 'faultsOf', seconds: 3 * SECONDS, owner: user };
-    const faults = await this.workers.run<typeof faultsOf>(call, regexes).catch((error: unknown) => {
-      throw error instanceof TaskTooCostly ? new Invalid('regex: takes too long to compile') : error;
-    });
+    const { faults } = await this.threads
+      .run<typeof faultsOf>(call, regexes, ({ ms }) => ms > SLOW_MS)
+      .catch((error: unknown) => {
+        throw error instanceof TaskTooCostly ? new Invalid('regex: takes too long to compile') : error;
+      });
     const names = [...(conditions.pattern ? ['pattern'] : []), ...conditions.except.map((_, at) => `except.${at}`)];
     const at = faults.findIndex(Boolean);
     if (at >= 0) throw new Invalid(`${names[at]}.regex: ${faults[at]}`);
@@ -68,11 +69,14 @@ export class RuleMatcher {
         return { ...batch, matches: rules.map((rule) => (hasConditions(rule) ? [] : rule.among)) };
       }
       const call = { file: FILE, name: 'matchRules', seconds: SECONDS, owner: user };
-      const { matches, ms } = await this.workers.run<typeof matchRules>(call, { rules, entries, currentRule });
+      const { matches, ms } = await this.threads.run<typeof matchRules>(
+        call,
+        { rules, entries, currentRule },
+        (result) => entries.length === 1 && result.ms > SLOW_MS,
+      );
       const fitting = Math.ceil((entries.length * BATCH_MS) / ms);
       if (entries.length === size || ms > BATCH_MS)
         this.batchSizes.set(key, Math.min(fitting, 4 * size, LARGEST_BATCH));
-      if (entries.length === 1 && ms > SLOW_ENTRY_MS) await sleep(REST_FACTOR * ms, undefined, { ref: false });
       return { ...batch, matches };
     } catch (error) {
       if (!(error instanceof TaskTooCostly || error instanceof TooMuchAtOnce)) throw error;

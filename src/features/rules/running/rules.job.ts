@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { abortable } from '../../../platform/concurrency/abortable.js';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { JobQueue } from '../../../platform/jobs/job-queue.js';
@@ -27,8 +28,8 @@ export class RulesJob extends JobHandler<{ user: string }> {
     super();
   }
 
-  async run({ user }: { user: string }, { cause }: Attempt): Promise<void> {
-    const isDone = await this.commands.execute(new RunRules(user)).catch(unlessErased);
+  async run({ user }: { user: string }, { cause, signal }: Attempt): Promise<void> {
+    const isDone = await abortable(this.commands.execute(new RunRules(user)).catch(unlessErased), signal);
     if (isDone === false) await this.queue.enqueue([jobFor(user, cause)]);
   }
 }
