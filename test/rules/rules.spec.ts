@@ -133,6 +133,8 @@ describe('a rule', () => {
     const rule = await addRule(user, { name: 'Mine', q: 'one', actions: MUTE });
     expect(await user.ok('PUT', `/rules/${rule.id}`, rule)).toEqual(rule);
     expect(await user.ok('PUT', `/rules/${rule.id}`, { q: 'two' })).toEqual({ ...rule, q: 'two' });
+    await user.ok('PUT', `/rules/${rule.id}`, { except: [{ field: 'title', regex: 'two' }] });
+    expect(await user.ok('PUT', `/rules/${rule.id}`, { except: null })).toEqual({ ...rule, q: 'two' });
     await source.publish(user, ...titled('one', 'two'));
     await hasEntries(user, 2);
     await user.ok('DELETE', `/rules/${rule.id}`);
@@ -235,6 +237,21 @@ describe("a rule's webhook", () => {
       data: { rule: { id, name: 'Alerts' }, entry },
     });
     expect(hook.requests[0]!['webhook-id']).toBe(hook.requests[1]!['webhook-id']);
+  });
+
+  it('gets nothing while the account is disabled', async () => {
+    const [user, other] = await Promise.all([feedlog.user(), feedlog.user()]);
+    const source = await new Source(publisher).addTo(other);
+    await user.ok('POST', '/source', { url: source.url });
+    const hook = receiver(publisher.page(''));
+    await addRule(user, { actions: { webhook: hook.url } });
+    await feedlog.operator.ok('PUT', `/admin/users/${user.id}`, { disabled: true });
+    await source.publish(other, ...titled('One'));
+    const [ended] = await until(async () => {
+      const events = await feedlog.operator.list(`/admin/events?stream=rules-${user.id}&type=RuleWebhookEnded`);
+      return events.length > 0 && events;
+    });
+    expect([ended.data.error, hook.bodies]).toEqual([expect.stringContaining('disabled'), []]);
   });
 
   it('goes through the address guard, and the rule tells of the refusal', async () => {

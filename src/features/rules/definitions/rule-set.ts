@@ -69,7 +69,7 @@ export function withChanges(body: PartialRuleBody, before = BLANK): RuleDefiniti
     name,
     q: q?.trim() || null,
     pattern,
-    except,
+    except: except ?? [],
     source,
     category,
     marks: { read, star, bookmark, label },

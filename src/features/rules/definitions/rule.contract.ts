@@ -50,7 +50,7 @@ const ruleFields = z.object({
   except: z
     .array(patternSchema)
     .max(MAX_EXCEPTIONS)
-    .optional()
+    .nullish()
     .describe('An entry that any of these matches is left alone.'),
   source: z.string().max(100).nullish(),
   category: positiveInt.nullish(),

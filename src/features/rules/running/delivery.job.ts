@@ -6,6 +6,7 @@ import { JobQueue } from '../../../platform/jobs/job-queue.js';
 import { type Attempt, hostResource, type Job, JobHandler } from '../../../platform/jobs/job.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import { includes, valuesOf } from '../../../platform/primitives/ranges.js';
+import { IsAccountActive } from '../../accounts/account/account.queries.js';
 import { entryIds } from '../../feeds/entries/entry-ids.contract.js';
 import { entryOf } from '../../reading/entries/entry.contract.js';
 import { GetEntry } from '../../reading/entries/entry.queries.js';
@@ -17,6 +18,7 @@ import type { RuleDefinition, RuleDelivery } from '../definitions/rule.events.js
 
 const KIND = 'rule-webhook';
 const NOT_SENT = { attempts: 0, error: null };
+const DISABLED = 'Entries were not sent while the account was disabled.';
 
 /** `at` is when the rule matched. */
 type Payload = RuleDelivery & { at: string };
@@ -69,6 +71,7 @@ export class DeliveryJob extends JobHandler<Payload> {
       if (!(error instanceof NotFound)) throw error;
     });
     if (!url || !found) return NOT_SENT;
+    if (!(await this.queries.execute(new IsAccountActive(user)))) return { attempts: attempt.number, error: DISABLED };
     const data = { rule: { id: rule, name }, entry: entryOf(found) };
     const body = JSON.stringify({ type: 'rule.matched', timestamp: at, data });
     const outcome = await this.commands.execute(
