@@ -95,6 +95,19 @@ it('fills the page from shared feeds alone, unless the user includes private one
   expect(await titles({ includePrivate: true, is_bookmarked: true })).toEqual(['Saved']);
 });
 
+it("leaves out links that lead to the feed's own address, which may hold a token", async () => {
+  const items = [
+    { id: '1', content_html: '<a href="#note">Note</a> <a href="">Here</a>' },
+    { id: '2', url: '#two', title: 'Two' },
+  ];
+  const feed = JSON.stringify({ version: 'https://jsonfeed.org/version/1.1', title: 'Paid', items });
+  const user = await feedlog.user();
+  await user.ok('POST', '/source', { url: publisher.page(feed, '/paid?a=1&token=SECRET').url });
+  expect((await user.get('/userfeeds')).text).toContain('SECRET');
+  const { text } = await anonymous.get((await share(user)).url);
+  expect([text.match(/<entry>/g)?.length, text.includes('SECRET')]).toEqual([2, false]);
+});
+
 it('makes one copy of each entry for a user who subscribes to their own share', async () => {
   const { user } = await reader();
   const { id } = await user.ok('POST', '/source', { url: (await share(user)).url });

@@ -1,12 +1,32 @@
+import { escapeAttribute } from '../../platform/html/characters.js';
 import { ATOM_TYPE, element } from '../../platform/html/xml.js';
 import { sha256 } from '../../platform/primitives/ids.js';
 import type { Entry } from '../reading/entries/entry.contract.js';
 
 const ENTRY_ID = /^urn:feedlog:entry:[\da-f]{32}$/;
 
+export type SharedEntry = Omit<Entry, 'content'> & { content: string | null };
+
+/** A link such as `#note` is resolved against the feed's address if its entry has none, and that address may hold a token. */
+export function withoutFeedAddress(entry: Entry, feedUrl: string | undefined): SharedEntry {
+  const content = entry.content?.toString() ?? null;
+  if (!feedUrl) return { ...entry, content };
+  const quoted = `"${escapeAttribute(feedUrl)}`;
+  const unlessFeed = (url: string | null): string | null => (url?.split('#')[0] === feedUrl ? null : url);
+  return {
+    ...entry,
+    url: unlessFeed(entry.url),
+    commentsUrl: unlessFeed(entry.commentsUrl),
+    content: content?.replaceAll(`${quoted}"`, '"#"').replaceAll(`${quoted}#`, '"#') ?? null,
+  };
+}
+
 /** The same entries give the same document. It has nothing of the user's but the share's name: no flags, labels or sources. */
-export function atomOf(share: { id: string; name: string; url: string; createdAt: string }, entries: Entry[]): string {
-  const distinct = new Map<string, Entry>();
+export function atomOf(
+  share: { id: string; name: string; url: string; createdAt: string },
+  entries: SharedEntry[],
+): string {
+  const distinct = new Map<string, SharedEntry>();
   for (const entry of entries) {
     const id = idOf(entry);
     if (!distinct.has(id) || entry.guid !== id) distinct.set(id, entry);
@@ -25,11 +45,11 @@ export function atomOf(share: { id: string; name: string; url: string; createdAt
 }
 
 /** An entry that came from a share keeps its id. Otherwise a user who subscribes to their own share would get copies without end. */
-function idOf({ id, guid, discoveredAt }: Entry): string {
+function idOf({ id, guid, discoveredAt }: SharedEntry): string {
   return guid && ENTRY_ID.test(guid) ? guid : `urn:feedlog:entry:${sha256(`${id} ${discoveredAt}`).slice(0, 32)}`;
 }
 
-function entryOf(id: string, entry: Entry): string {
+function entryOf(id: string, entry: SharedEntry): string {
   const { title, url, author, content, publishedAt, discoveredAt, tags, commentsUrl, enclosures } = entry;
   return [
     '\n<entry>',
@@ -46,7 +66,7 @@ function entryOf(id: string, entry: Entry): string {
     ),
     ...tags.map((term) => element('category', { term })),
     // Atom requires either content or a link.
-    content || !url ? element('content', { type: 'html' }, content?.toString()) : '',
+    content || !url ? element('content', { type: 'html' }, content ?? '') : '',
     '</entry>',
   ].join('');
 }

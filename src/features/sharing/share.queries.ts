@@ -4,9 +4,11 @@ import { unlessErased } from '../../platform/event-log/event-log.js';
 import { type RateLimit, RateLimits } from '../../platform/http/rate-limits.js';
 import { Gone, NotFound } from '../../platform/primitives/problems.js';
 import { IsAccountActive } from '../accounts/account/account.queries.js';
+import { splitEntryId } from '../feeds/feed/feed.contract.js';
+import { GetFeeds } from '../feeds/feed/feed.queries.js';
 import { entryQuery } from '../reading/entries/entry.contract.js';
 import { ListEntries } from '../reading/entries/entry.queries.js';
-import { atomOf } from './atom.js';
+import { atomOf, withoutFeedAddress } from './atom.js';
 import type { ExportedShare } from './share.contract.js';
 import { type ShareDefinition, sharesStream } from './share.events.js';
 import { sharesAggregate, shareWithKey, type StoredShare, userOfKey } from './shares.js';
@@ -85,7 +87,10 @@ export class GetSharedFeedHandler implements IQueryHandler<GetSharedFeed> {
         ? new Gone('The source or the category that this share lists was deleted.')
         : error;
     });
-    return { share: share.id, atom: atomOf({ ...share, url: addressOf(origin, share) }, items) };
+    const feeds = await this.queries.execute(new GetFeeds(items.map(({ id }) => splitEntryId(Number(id)).feed)));
+    // The entries of a watched page are meant to link to that page.
+    const entries = items.map((entry, at) => withoutFeedAddress(entry, feeds[at]?.watch ? undefined : feeds[at]?.url));
+    return { share: share.id, atom: atomOf({ ...share, url: addressOf(origin, share) }, entries) };
   }
 
   private async find(user: string, key: string): Promise<StoredShare | undefined> {
