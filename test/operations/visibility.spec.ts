@@ -1,5 +1,6 @@
 import { prune } from '../retention/support.js';
 import { Feedlog, type User } from '../support/feedlog.js';
+import { importFile, starredItems } from '../support/imports.js';
 import { posts, Publisher } from '../support/publisher.js';
 
 const feedlog = Feedlog.forTests();
@@ -40,6 +41,15 @@ it('follows an entry from its discovery to its pruning', async () => {
   await prune(feedlog, 0);
   const { reason, types } = await why(user, id);
   expect([reason, types.at(-1)]).toEqual(['Retention has pruned the entry.', 'EntriesPruned']);
+});
+
+it('explains an imported entry', async () => {
+  const user = await feedlog.user();
+  await importFile(user, starredItems([{ title: 'Old' }]));
+  const [{ id }] = await user.list('/userfeeds?is_starred=true');
+  expect((await why(user, id)).reason).toMatch(/imported it.* keeps it starred/);
+  await user.ok('PUT', `/userfeed/${id}`, { is_starred: false });
+  expect((await why(user, id)).reason).toMatch(/imported it, and no star/);
 });
 
 it("explains a private feed's entry without its secrets, and refuses an unknown account", async () => {

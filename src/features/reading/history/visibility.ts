@@ -42,13 +42,17 @@ function whyVisible(subscription: Subscription, seq: number): string {
   const labelled = labelsOf(subscription, seq).length > 0;
   const marks = [is_starred && 'starred', is_bookmarked && 'bookmarked', labelled && 'labelled'];
   const kept = new Intl.ListFormat('en-GB').format(marks.filter((mark) => mark !== false));
-  const origin = subscription.saved ? 'It is a page that the user saved' : 'The user has deleted its source';
-  return `${origin}, but keeps it ${kept}, so only those lists and searches have it.`;
+  return `${whyWithoutSource(subscription)}, but keeps it ${kept}, so only those lists and searches have it.`;
+}
+
+function whyWithoutSource({ saved, imported }: Subscription): string {
+  if (imported) return 'The user imported it without a source';
+  return saved ? 'It is a page that the user saved' : 'The user has deleted its source';
 }
 
 function whyHidden({ user, seq, feed, subscription, sourceEvents, movedHere, wasMarked }: EntryFacts): string {
   const start = sourceEvents.findLast(isSourceStart);
-  if (!start && wasMarked) return 'It is a page that the user saved, and no star, bookmark or label keeps it any more.';
+  if (!start && wasMarked) return 'The user saved or imported it, and no star, bookmark or label keeps it any more.';
   if (!start && feed?.owner && feed.owner !== user) return "It is in another user's private feed.";
   if (!start) return 'The user has never subscribed to its feed.';
   if (!subscription?.source)
