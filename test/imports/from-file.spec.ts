@@ -1,6 +1,7 @@
+import { EventEmitter, once } from 'node:events';
 import { Feedlog } from '../support/feedlog.js';
-import { importFile, starredItems } from '../support/imports.js';
-import { opml, outline, posts, Publisher } from '../support/publisher.js';
+import { importEnded, importFile, starredItems } from '../support/imports.js';
+import { opml, outline, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';
 import { expectNoChange, marksOf, zip } from './support.js';
 
@@ -157,6 +158,57 @@ it.each(['/opml', '/import/file'])("turns Miniflux's OPML attributes into settin
   const configured = (await user.list('/source')).find(({ url }) => url === feeds[4]!.url);
   expect(configured).toMatchObject({ paused: true, fullText: true, userAgent: 'Mine/1' });
   await expectNoChange(feedlog, user, () => importFile(user, file));
+});
+
+it('keeps entries apart that only their text tells apart', async () => {
+  const user = await feedlog.user();
+  const note = (content: string, published?: number) => ({
+    title: 'Note',
+    published,
+    content: { content },
+    categories: [`user/-/label/${content}`],
+  });
+  const file = starredItems([note('a'), note('b'), note('c', 1e9), note('d', 1e9), note('d', 1e9)]);
+  await importFile(user, file);
+  await expectNoChange(feedlog, user, () => importFile(user, file));
+  const kept = await user.list('/userfeeds?is_starred=true');
+  expect(kept.map(({ content, labels }) => [content, ...labels].join('')).sort()).toEqual(['aa', 'bb', 'cc', 'dd']);
+});
+
+it('knows a source again after a redirect or the user has changed its address', async () => {
+  const [redirected, dead] = [publisher.page(''), publisher.page('')];
+  const [target, fixed] = [publisher.feed(posts(1, 1)), publisher.feed(posts(2, 2))];
+  Object.assign(redirected, { status: 301, headers: { location: target.url } });
+  const file = zip({
+    'feeds.opml': opml([outline(redirected.url.replace('//', '//me:secret@')), outline(dead.url)]),
+    'read.json': starredItems([item(2, { streamId: `feed/${dead.url}` }, [READ])], 'user/1/state/com.google/read'),
+  });
+  const user = await feedlog.user();
+  await importFile(user, file);
+  const sourceAt = async (url: string) => (await user.list('/source')).find((each) => each.url === url);
+  await user.ok('PUT', `/source/${(await sourceAt(dead.url)).id}`, { url: fixed.url });
+  await until(async () => {
+    await user.ok('POST', '/refresh');
+    return sourceAt(target.url);
+  });
+  expect(await importFile(user, file)).toMatchObject({ sources: 2, entries: 1, skipped: [] });
+  expect(await user.list('/source')).toHaveLength(2);
+  expect(await marksOf(user)).toEqual({ 'Post 1': '', 'Post 2': 'read' });
+});
+
+it("makes Miniflux's rules before it waits for the feeds, so that what they mute is never unread", async () => {
+  const [feed, slow] = [publisher.feed(posts(1, 2)), publisher.page('')];
+  const opened = new EventEmitter();
+  const opening = once(opened, 'open');
+  slow.handler = (_, response) => void opening.then(() => response.end(rss([])));
+  const filters = 'miniflux:blockFilterEntryRules="EntryTitle=1&#xA;EntryCommentsURL=."';
+  const user = await feedlog.user();
+  const file = opml([outline(feed.url).replace('/>', ` ${filters}/>`), outline(slow.url)]);
+  const started = await user.ok('POST', '/import/file', file);
+  await until(async () => (await marksOf(user))['Post 1'] === 'read');
+  opened.emit('open');
+  expect(await importEnded(user, started)).toMatchObject({ status: 'completed', skipped: [] });
+  expect(await marksOf(user)).toEqual({ 'Post 1': 'read', 'Post 2': '' });
 });
 
 it('refuses at once what it cannot read, and names the cause', async () => {

@@ -80,11 +80,12 @@ it('brings sources, folders and marks, keeps what the feed no longer offers, and
 });
 
 it('takes an entry that the other server has purged as read, and keeps neither its password nor its token', async () => {
-  const feed = publisher.feed(posts(1, 3));
+  const feed = publisher.feed(posts(1, 4));
   const login = await otherServer(feed.url, [{ title: 'Post 2', published: posts(2, 2)[0]!.date!.getTime() / 1000 }]);
   const user = await feedlog.user();
+  await user.ok('POST', '/rules', { q: 'title:4', actions: { read: true } });
   expect(await moveIn(user, login)).toMatchObject({ status: 'completed', entries: 1, skipped: [] });
-  expect(await marksOf(user)).toEqual({ 'Post 1': 'read', 'Post 2': '', 'Post 3': '' });
+  expect(await marksOf(user)).toEqual({ 'Post 1': 'read', 'Post 2': '', 'Post 3': '', 'Post 4': 'read' });
   expect((await feedlog.logText()) + (await mongoText(feedlog)) + feedlog.output).not.toMatch(/their-(password|token)/);
 });
 

@@ -1,11 +1,15 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import pLimit from 'p-limit';
+import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { EventStore } from '../../../platform/event-log/event-store.js';
 import { type FeedView, MAX_MILESTONES } from './feed.contract.js';
-import { feedStream } from './feed.events.js';
+import { type FeedEvent, feedStream } from './feed.events.js';
 import { emptyView, FeedsModel } from './feed.projection.js';
 import type { FeedCompacted } from './pruning.events.js';
 
 type Milestone = Parameters<FeedsModel['evolve']>[1];
+
+const READS_AT_ONCE = 8;
 
 const MILESTONE_TYPES: Milestone['type'][] = [
   'FeedRegistered',
@@ -63,5 +67,24 @@ export class GetFeedAtHandler implements IQueryHandler<GetFeedAt> {
     if (compaction === null) return undefined;
     const { data } = await this.store.at<FeedCompacted>(feedStream(_id), compaction);
     return { ...emptyView(_id, latest), owner, ...data.truncation.header };
+  }
+}
+
+/** In the order asked, the address at which each feed began. Undefined once retention or an erasure has removed that event. */
+export class GetFirstAddresses extends Query<(string | undefined)[]> {
+  constructor(readonly feeds: readonly number[]) {
+    super();
+  }
+}
+
+@QueryHandler(GetFirstAddresses)
+export class GetFirstAddressesHandler implements IQueryHandler<GetFirstAddresses> {
+  constructor(private readonly store: EventStore) {}
+
+  execute({ feeds }: GetFirstAddresses): Promise<(string | undefined)[]> {
+    return pLimit(READS_AT_ONCE).map(feeds, async (feed) => {
+      const first = await this.store.at<FeedEvent>(feedStream(feed), 0).catch(unlessErased);
+      return first?.type === 'FeedRegistered' ? first.data.url : undefined;
+    });
   }
 }

@@ -6,12 +6,13 @@ import { newCommentBody } from '../../comments/comment.contract.js';
 import { ExportComments } from '../../comments/comment.queries.js';
 import { labelName, MAX_LABELS } from '../../reading/labels/label.contract.js';
 import { ListLabels } from '../../reading/labels/label.queries.js';
-import { type ImportedSources, REPEATED, SUBSCRIBED } from '../../reading/sources/opml.commands.js';
+import { type ImportedSources, MOVED, REPEATED, SUBSCRIBED } from '../../reading/sources/opml.commands.js';
 import type { ImportResult, Source } from '../../reading/subscriptions/subscription.contract.js';
 import {
   type Archive,
   type ArchivedEntry,
   type ArchivedFeed,
+  type ArchivedRule,
   counted,
   keyOf,
   type Skipped,
@@ -27,7 +28,7 @@ import { orSkip, validated } from './steps.js';
 
 const FEEDS_AT_ONCE = 8;
 
-type Subscribed = Map<string, { feed: ArchivedFeed; source: Source }>;
+type Subscribed = Map<string, { feed: ArchivedFeed; source: Source; isNew: boolean }>;
 
 /** Brings an archive into an account. Every step adds only what is missing, so an import can be run again. */
 @Injectable()
@@ -58,14 +59,22 @@ export class ArchiveImporter {
     for (const skipped of archive.skipped) run.skip(skipped);
     run.show('fetching', 0, archive.feeds.length);
     const imported = await patiently(() => this.sources.subscribe(run, archive), run.signal);
-    for (const skipped of imported.skipped) if (![SUBSCRIBED, REPEATED].includes(skipped.reason)) run.skip(skipped);
+    for (const skipped of imported.skipped)
+      if (![SUBSCRIBED, MOVED, REPEATED].includes(skipped.reason)) run.skip(skipped);
     const subscribed = await this.subscribed(run.caller.actor, archive.feeds, imported);
     run.figures.sources = new Set([...subscribed.values()].map(({ source }) => source.id)).size;
+    // Rules for old entries come before the fetch, so that what they mute is never unread. Others must not act on those.
+    const isEarly = ({ appliesToOldEntries = false }: ArchivedRule): boolean => appliesToOldEntries;
+    await this.rules.create(run, archive.rules.filter(isEarly), imported.sources);
     await this.checkLabels(run, archive.entries);
     const ids = await this.addEntries(run, archive.entries, subscribed);
     run.show('finishing', 0, 1);
     await this.addComments(run, archive.entries, ids);
-    await this.rules.create(run, archive.rules, imported.sources);
+    await this.rules.create(
+      run,
+      archive.rules.filter((rule) => !isEarly(rule)),
+      imported.sources,
+    );
     if (archive.duplicatesArriveRead) await this.rules.markDuplicatesRead(run);
   }
 
@@ -76,8 +85,9 @@ export class ArchiveImporter {
     const subscribed: Subscribed = new Map();
     for (const feed of feeds) {
       const key = keyOf(feed);
-      const source = byId.get(imported.sources.get(key)?.source ?? '') ?? sources.get(key);
-      if (source && !subscribed.has(key)) subscribed.set(key, { feed, source });
+      const { source: id = '', isNew = false } = imported.sources.get(key) ?? {};
+      const source = byId.get(id) ?? sources.get(key);
+      if (source && !subscribed.has(key)) subscribed.set(key, { feed, source, isNew });
     }
     return subscribed;
   }
@@ -91,15 +101,16 @@ export class ArchiveImporter {
     await entries.begin();
     const byFeed = groupBy(all, ({ feed }) => feed ?? '');
     // A file of stars lists no feeds, and the user may subscribe to some of them already.
-    const work = new Map<string, { feed?: ArchivedFeed; source: Source }>(subscribed);
+    const work = new Map<string, { feed?: ArchivedFeed; source: Source; isNew?: boolean }>(subscribed);
     for (const [key, source] of await this.sources.sourcesOf(run.caller.actor))
       if (byFeed.has(key) && !work.has(key)) work.set(key, { source });
     let done = 0;
-    await pLimit(FEEDS_AT_ONCE).map(work, async ([key, { feed, source }]) => {
+    await pLimit(FEEDS_AT_ONCE).map(work, async ([key, { feed, source, isNew }]) => {
       run.show('fetching', done, work.size);
       const theirs = byFeed.get(key) ?? [];
       // A source is paused only once it has the entries to mark.
-      if (theirs.length > 0 || !feed?.settings?.paused) await entries.markSource(source, theirs, feed?.readBefore);
+      if (theirs.length > 0 || !feed?.settings?.paused)
+        await entries.markSource(source, theirs, { readBefore: feed?.readBefore, isNew });
       if (feed) await this.sources.configure(run, feed, source);
       run.show('fetching', ++done, work.size);
     });

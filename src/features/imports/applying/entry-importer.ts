@@ -41,8 +41,12 @@ export class EntryImporter {
     this.withoutSource.delete(null);
   }
 
-  /** Fetches a source, and marks those of `theirs` that it has. */
-  async markSource(source: Source, theirs: ArchivedEntry[], readBefore = -Infinity): Promise<void> {
+  /** Fetches a source, and marks those of `theirs` that it has. `isNew` says that this import added it. */
+  async markSource(
+    source: Source,
+    theirs: ArchivedEntry[],
+    { readBefore = -Infinity, isNew = false }: { readBefore?: number; isNew?: boolean },
+  ): Promise<void> {
     const { ours, failure } = await this.fetch(source);
     const matches = matchEntries(theirs, ours);
     const marks: [id: number, MarkChanges][] = [];
@@ -53,8 +57,8 @@ export class EntryImporter {
       this.place(entry, id);
     }
     const unmatched = theirs.filter((entry) => !matches.has(entry));
-    // Where the user has begun to read, what is unread is their own choice.
-    if (!ours.some(({ isRead }) => isRead)) {
+    // Where the user has begun to read, what is unread is their own choice. In a new source only a rule has read any.
+    if (isNew || !ours.some(({ isRead }) => isRead)) {
       const matched = new Set(matches.values());
       const unreadDates = new Set(unmatched.flatMap(({ read, date }) => (read ? [] : date)));
       for (const entry of ours)
@@ -80,14 +84,16 @@ export class EntryImporter {
 
   async keepRest(): Promise<void> {
     const entries = this.unoffered.flat().sort((a, b) => (a.date ?? 0) - (b.date ?? 0));
+    const lookalikes = lookalikesAmong(entries);
     let done = 0;
     for (const batch of batchesOf(entries)) {
       this.run.show('keeping', done, entries.length);
-      const known = batch.map((entry) => this.withoutSource.get(exactKey(entry))?.id);
-      const stored = await this.store(batch.filter((_, index) => !known[index]));
+      const known = batch.map((entry) => !lookalikes.has(entry) && this.withoutSource.get(exactKey(entry))?.id);
+      const unknown = batch.filter((_, index) => !known[index]);
+      const stored = await this.store(unknown.map((entry) => toKeep(entry, lookalikes.has(entry))));
       const marks: [id: number, MarkChanges][] = [];
       for (const [index, entry] of batch.entries()) {
-        const id = known[index] ?? stored.shift();
+        const id = known[index] || stored.shift();
         if (id) {
           marks.push([id, { ...keepingMarksOf(entry), ...readMarkOf(entry) }]);
           if (this.place(entry, id)) this.run.figures.kept++;
@@ -129,10 +135,10 @@ export class EntryImporter {
     return patiently(() => this.queries.execute(new ListEntryKeys(this.run.caller.actor, { source })), this.run.signal);
   }
 
-  private async store(entries: ArchivedEntry[]): Promise<(number | null)[]> {
+  private async store(entries: EntryToKeep[]): Promise<(number | null)[]> {
     const { caller, id, signal } = this.run;
     if (entries.length === 0) return [];
-    return patiently(() => this.commands.execute(new KeepImportedEntries(caller, id, entries.map(toKeep))), signal);
+    return patiently(() => this.commands.execute(new KeepImportedEntries(caller, id, entries)), signal);
   }
 
   private async mark(marks: [id: number, MarkChanges][]): Promise<void> {
@@ -157,10 +163,20 @@ function readMarkOf({ read }: ArchivedEntry): MarkChanges {
   return read ? { is_read: true } : {};
 }
 
-function toKeep(entry: ArchivedEntry): EntryToKeep {
+/** The entries that lack a link or a date, and that only their text tells from another of `entries`. */
+function lookalikesAmong(entries: ArchivedEntry[]): Set<ArchivedEntry> {
+  const groups = groupBy(
+    entries.filter(({ url, date }) => !url || date === null),
+    exactKey,
+  ).values();
+  return new Set([...groups].filter((group) => group.some(({ text }) => text?.html !== group[0]?.text?.html)).flat());
+}
+
+function toKeep(entry: ArchivedEntry, isLookalike: boolean): EntryToKeep {
   const { feed, guid, url, title, date, text = { author: null, html: '', enclosures: [], tags: [] } } = entry;
   // Without a date, or with nothing else, only the text tells two entries apart.
-  const key = (date !== null && exactKey(entry)) || JSON.stringify([url, title, date, sha256(text.html)]);
+  const key =
+    (date !== null && !isLookalike && exactKey(entry)) || JSON.stringify([url, title, date, sha256(text.html)]);
   return { entry: { key, feed, guid, url, title, date, ...text }, marks: keepingMarksOf(entry) };
 }
 

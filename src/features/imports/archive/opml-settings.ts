@@ -12,6 +12,7 @@ interface Translation extends Pick<ArchivedFeed, 'settings'> {
 const FIELDS = new Map([
   ['EntryTitle', 'title'],
   ['EntryURL', 'url'],
+  ['EntryCommentsURL', 'commentsUrl'],
   ['EntryAuthor', 'author'],
   ['EntryTag', 'tag'],
   ['EntryContent', 'content'],

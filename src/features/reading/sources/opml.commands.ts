@@ -1,4 +1,5 @@
-import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
+import { GetFirstAddresses } from '../../feeds/feed/feed-history.queries.js';
 import { RegisterFeeds } from '../../feeds/registry/feed.commands.js';
 import {
   type CredentialChanges,
@@ -12,6 +13,7 @@ import { randomId } from '../../../platform/primitives/ids.js';
 import { STAGE_NAMES, stageName } from '../../scraping/tasks/task.contract.js';
 import { checkFullTextRoom, checkRoom, importSources, processingAfter } from '../reader/subscription.decisions.js';
 import { randomCategoryId } from './category.commands.js';
+import { isCurrent } from '../reader/subscription.js';
 import { Readers } from '../reader/readers.js';
 import type { ImportResult } from '../subscriptions/subscription.contract.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
@@ -20,10 +22,17 @@ import { decideWithAddresses } from './subscribing.js';
 import type { Opml } from '../../feeds/opml/opml.queries.js';
 
 export const SUBSCRIBED = 'You already subscribe to this feed.';
+export const MOVED = 'You already subscribe to this feed, at the address that has replaced this one.';
 export const REPEATED = 'The file lists this feed more than once.';
 const UNKNOWN_STAGE = `The row's stages must be among ${STAGE_NAMES.join(', ')}.`;
 
 type Row = Opml['feeds'][number] & { address: FeedAddress; processing: string[] | null };
+
+/** A present or earlier address of one of the user's sources, and why a row with it is skipped. */
+interface KnownAddress {
+  feed: number;
+  reason: string;
+}
 
 /** The imports feature handles it, since a file's settings may become rules. */
 export class ImportOpml extends Command<ImportResult> {
@@ -60,14 +69,12 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
     private readonly readers: Readers,
     private readonly subscribedFeeds: SubscribedFeeds,
     private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
   ) {}
 
   async execute({ caller, list: opml }: ImportSources): Promise<ImportedSources> {
-    const before = await this.subscribedFeeds.current(caller.actor);
-    const { rows, skipped } = newRows(
-      opml,
-      before.map(({ feed }) => sourceKey(feed)),
-    );
+    const before = await this.knownAddresses(caller.actor);
+    const { rows, skipped } = newRows(opml, before);
     await this.readers.read(caller.actor, (reader) => {
       checkRoom(reader, { sources: rows.length });
       checkFullTextRoom(reader, rows.filter(({ processing }) => processing).length);
@@ -107,7 +114,7 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
     const added = new Set(addedSources.map(({ feed }) => feed));
     const late = starts.filter(({ feed }) => !added.has(feed)).map(({ url }) => ({ url, reason: SUBSCRIBED }));
     const addresses = [
-      ...before.map(({ feed }) => [sourceKey(feed), feed._id] as const),
+      ...[...before].map(([key, { feed }]) => [key, feed] as const),
       ...rows.map(({ address }, index) => [sourceKey(address), starts[index]?.feed ?? 0] as const),
     ];
     const imported: ImportedSources['sources'] = new Map();
@@ -119,13 +126,29 @@ export class ImportSourcesHandler implements ICommandHandler<ImportSources> {
     });
     return { added: added.size, skipped: [...skipped, ...late], sources: imported };
   }
+
+  /** By `sourceKey`. The registry knows a shared feed by its first address, so only private feeds need theirs here. */
+  private async knownAddresses(user: string): Promise<Map<string, KnownAddress>> {
+    const all = await this.subscribedFeeds.of(user);
+    const privateFeeds = all.flatMap(({ feed }) => (feed.owner === null ? [] : feed));
+    const first = await this.queries.execute(new GetFirstAddresses(privateFeeds.map(({ _id }) => _id)));
+    const present = all.flatMap(({ subscription, feed }) => (isCurrent(subscription) ? feed : []));
+    const earlier = [
+      ...privateFeeds.map((feed, at) => ({ ...feed, url: first[at] ?? feed.url })),
+      ...all.flatMap(({ subscription, feed }) => (isCurrent(subscription) ? [] : feed)),
+    ];
+    return new Map<string, KnownAddress>([
+      ...earlier.map((feed) => [sourceKey(feed), { feed: feed._id, reason: MOVED }] as const),
+      ...present.map((feed) => [sourceKey(feed), { feed: feed._id, reason: SUBSCRIBED }] as const),
+    ]);
+  }
 }
 
 function newRows(
   { feeds, skipped }: SourceList,
-  subscribed: string[],
+  known: Map<string, KnownAddress>,
 ): { rows: Row[]; skipped: ImportResult['skipped'] } {
-  const reasons = new Map(subscribed.map((url) => [url, SUBSCRIBED]));
+  const reasons = new Map([...known].map(([key, { reason }]) => [key, reason]));
   const result = { rows: [] as Row[], skipped: [...skipped] };
   for (const feed of feeds) {
     const typed = parseFeedAddress(feed.url);
