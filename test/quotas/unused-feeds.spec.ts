@@ -136,15 +136,19 @@ it('never loses a subscription or an import that races with the erasure', async 
 });
 
 it('finishes after a crash, moves a source that came too late, and erases a feed that nobody subscribed to', async () => {
-  const [user, late] = [await newUser(), await newUser()];
+  const [user, late, mover] = await Promise.all([newUser(), newUser(), newUser()]);
+  const former = await subscribe(mover);
   const { feed, url, leave } = await subscribe(user);
   await leave();
   await feedlog.stop('SIGKILL');
   const source = { user: late.id, source: `s${'0'.repeat(24)}`, name: 'Late', category: null };
+  const moved = { user: mover.id, source: former.id, name: null, category: null };
   await append(
     ['feed-closings', 'FeedClosingProposed', { feeds: [[feed, feed]] }],
     ['feed-closings', 'FeedsClosed', { feeds: [[feed, feed]] }],
     [`reader-${late.id}`, 'SourceAdded', { ...source, feed, url, hidden: [], fetchRevision: 1 }],
+    [`reader-${mover.id}`, 'SourceChanged', { ...moved, feed: former.feed, stopped: { why: 'moved', head: 2 } }],
+    [`reader-${mover.id}`, 'SourceAdded', { ...moved, feed, url, hidden: [[1, 2]], fetchRevision: 1 }],
     [
       'feed-9999',
       'FeedRegistered',
@@ -154,6 +158,9 @@ it('finishes after a crash, moves a source that came too late, and erases a feed
   await feedlog.start();
   await erased(feed);
   await until(async () => (await late.list('/source')).some(({ name, unread }) => name === 'Late' && unread === 2));
+  // The new address lists the two posts that this source already has.
+  await until(async () => (await mover.ok('GET', `/source/${former.id}`)).lastFetchedAt);
+  expect(await mover.list(`/feed/${former.id}`)).toHaveLength(2);
   expect(await erasedFeeds()).not.toContain(9999);
   clock.advance(10 * 60_000);
   await erased(9999);

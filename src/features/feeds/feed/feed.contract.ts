@@ -1,7 +1,7 @@
 import type { Position } from '../../../platform/event-log/event-log.js';
 import type { EventRef } from '../../../platform/event-log/event.js';
 import type { FormerNames } from '../../../platform/primitives/former-names.js';
-import type { Ranges } from '../../../platform/primitives/ranges.js';
+import { type Ranges, upTo } from '../../../platform/primitives/ranges.js';
 import type { FeedDetails } from '../parsing/feed-document.js';
 import type { Watch } from '../watching/watch.js';
 import type { Credentials } from './credentials.js';
@@ -62,6 +62,10 @@ export interface SubscriptionStart {
   hidden: Ranges;
   /** The revision of the feed's stream at which its latest recorded fetch began. */
   fetchRevision: number;
+}
+
+export function asPending(start: SubscriptionStart): SubscriptionStart {
+  return { ...start, hidden: upTo(SEQUENCES - 1), pending: true };
 }
 
 /** A source that waits for a successful fetch. */

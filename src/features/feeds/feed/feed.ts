@@ -4,7 +4,7 @@ import type { Stamped } from '../../../platform/event-log/event.js';
 import { Unprocessable } from '../../../platform/primitives/problems.js';
 import { between, includes, rangesOf, subtract, union, upTo } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
-import { type Credentials, isPrivate, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
+import { asPending, type Credentials, isPrivate, SEQUENCES, type SubscriptionStart } from './feed.contract.js';
 import { moveAfter, RECENT_FETCHES } from './moves.js';
 import type { FeedEvent } from './feed.events.js';
 import type { DiffOutcome } from '../diff/feed-diff.js';
@@ -183,7 +183,7 @@ export function subscriptionStartOf(state: Feed): SubscriptionStart {
 export function startBeforeFetch(state: Feed): SubscriptionStart {
   const start = subscriptionStartOf(state);
   if (state.fetchRevision === 0 && state.health === 'healthy' && !state.move) return start;
-  return { ...start, url: state.move?.from ?? state.url, hidden: upTo(SEQUENCES - 1), pending: true };
+  return asPending({ ...start, url: state.move?.from ?? state.url });
 }
 
 /**

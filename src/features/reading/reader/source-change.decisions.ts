@@ -1,7 +1,7 @@
 // The decisions behind `PUT /source/{id}`.
 import { Conflict } from '../../../platform/primitives/problems.js';
 import { union, upTo } from '../../../platform/primitives/ranges.js';
-import { SEQUENCES, type SubscriptionStart } from '../../feeds/feed/feed.contract.js';
+import { asPending, type SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import type { ReaderEvent, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
 import {
@@ -72,6 +72,6 @@ export function optionsAfter(reader: Reader, before: Subscription, changes: Sour
  * kept the feed polled.
  */
 function startAfterPause({ stopped, pendingUrl }: Subscription, present: SubscriptionStart): SubscriptionStart {
-  if (pendingUrl) return { ...present, url: pendingUrl, hidden: upTo(SEQUENCES - 1), pending: true };
+  if (pendingUrl) return asPending({ ...present, url: pendingUrl });
   return { ...present, hidden: union(present.hidden, upTo(stopped?.head ?? 0)) };
 }

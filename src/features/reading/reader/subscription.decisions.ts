@@ -1,6 +1,6 @@
 // The decisions about a reader's categories and sources.
 import { isDeepStrictEqual } from 'node:util';
-import type { PendingSource, SubscriptionStart } from '../../feeds/feed/feed.contract.js';
+import { asPending, type PendingSource, type SubscriptionStart } from '../../feeds/feed/feed.contract.js';
 import { Conflict, NotFound } from '../../../platform/primitives/problems.js';
 import type { ReaderEvent, SourceAdded, SourceOptions } from './reader.events.js';
 import type { Reader } from './reader.js';
@@ -165,15 +165,18 @@ export function startSource(reader: Reader, move: SourceMove): ReaderEvent[] {
   return subscription?.pendingUrl && !subscription.stopped ? moveSource(reader, move) : [];
 }
 
-/** Begins a source again at `start`, with the options that it has. One that has entries in former feeds keeps its id. */
+/**
+ * Begins a source again at `start`, with the options that it has. One that has entries in former feeds keeps its id, and is
+ * pending in another feed until a fetch shows which entries those feeds have already brought.
+ */
 export function moveSource(reader: Reader, { user, source, feed, start, newSource }: SourceMove): ReaderEvent[] {
   const subscription = reader.subscriptions.get(feed);
   if (subscription?.source !== source || !isCurrent(subscription)) return [];
   const options = { ...optionsOf(subscription), start, paused: Boolean(subscription.stopped) };
   if (start.feed === feed) return [{ ...added(reader, user, { ...options, source }), type: 'SourceStarted' }];
   if (subscribesTo(reader, start.feed)) return removeSource(reader, user, source);
-  const id = subscriptionsOf(reader, source).length > 1 ? source : newSource;
-  return [{ type: 'SourceRemoved', data: { user, source, feed } }, added(reader, user, { ...options, source: id })];
+  const next = subscriptionsOf(reader, source).length > 1 ? { source, start: asPending(start) } : { source: newSource };
+  return [{ type: 'SourceRemoved', data: { user, source, feed } }, added(reader, user, { ...options, ...next })];
 }
 
 /** If the feed is a former one of some source, its entries pass to this source with their flags. */

@@ -4,7 +4,6 @@ import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { RateLimits } from '../../../platform/http/rate-limits.js';
 import { Invalid } from '../../../platform/primitives/problems.js';
-import { intersect, union, upTo } from '../../../platform/primitives/ranges.js';
 import { RequireRoom } from '../../accounts/account/storage.commands.js';
 import {
   type Credentials,
@@ -14,18 +13,24 @@ import {
   mergeCredentials,
   parseFeedAddress,
   sourceKey,
-  type SubscriptionStart,
 } from '../../feeds/feed/feed.contract.js';
 import { RequestPolls } from '../../feeds/polling/poll.commands.js';
-import { FindRepeatedEntries, GetFeedState } from '../../feeds/registry/feed-state.queries.js';
+import { GetFeedState } from '../../feeds/registry/feed-state.queries.js';
 import { ChangeFeedCredentials, OpenFeed } from '../../feeds/registry/feed.commands.js';
 import { Readers } from '../reader/readers.js';
 import { changeSource, optionsAfter, type SourceChange } from '../reader/source-change.decisions.js';
-import { alreadySubscribed, subscriptionsOf } from '../reader/subscription.decisions.js';
+import { alreadySubscribed } from '../reader/subscription.decisions.js';
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import type { SourceChanges } from '../subscriptions/subscription.contract.js';
 import { ConfirmSources } from './source-confirmation.commands.js';
-import { credentialsIn, decideWithAddresses, discardIfRefused, SUBSCRIPTIONS, watchIn } from './subscribing.js';
+import {
+  credentialsIn,
+  decideWithAddresses,
+  discardIfRefused,
+  SUBSCRIPTIONS,
+  watchIn,
+  withoutRepeats,
+} from './subscribing.js';
 
 type TypedAddress = FeedAddress & { schemeGuessed: boolean };
 
@@ -102,27 +107,13 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
     if (start.feed === feed._id) return void (await readers.decide(caller, (reader) => changeSource(reader, change)));
     // The present feed may have been polled during the fetch.
     const { start: present } = await this.queries.execute(new GetFeedState(feed._id));
-    const next = await this.withoutRepeats({ ...change, present }, start);
+    const next = await withoutRepeats({ readers, queries: this.queries }, change, start, present);
     await decideWithAddresses({ readers, subscribedFeeds }, caller, [next], (reader, _user, addresses) => {
       refuseKnown(sourceKey(next), addresses);
       return changeSource(reader, { ...change, present, next });
     }).catch(discardIfRefused({ commands, erasures }, caller, next));
     const { user, source } = change;
     await commands.execute(new ConfirmSources(caller, [{ user, source, feed: next.feed, url: next.url }]));
-  }
-
-  private async withoutRepeats(
-    { user, source, present }: SourceChange,
-    start: SubscriptionStart,
-  ): Promise<SubscriptionStart> {
-    const others = (await this.readers.read(user, (reader) => subscriptionsOf(reader, source)))
-      .filter(({ feed }) => feed !== start.feed)
-      .map(({ feed, visible }) => ({
-        feed,
-        entries: feed === present.feed ? intersect(visible, upTo(present.head)) : visible,
-      }));
-    const repeated = await this.queries.execute(new FindRepeatedEntries(user, start, others));
-    return { ...start, hidden: union(start.hidden, repeated) };
   }
 }
 

@@ -1,29 +1,29 @@
-import { CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
+import { CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import { randomId } from '../../../platform/primitives/ids.js';
+import type { PendingSource } from '../../feeds/feed/feed.contract.js';
 import { StartSources } from '../../feeds/polling/start-sources.commands.js';
 import { ReplaceFeed } from '../../feeds/registry/feed.commands.js';
-import { readerStream } from '../reader/reader.events.js';
-import { readerAggregate } from '../reader/reader.js';
+import { Readers } from '../reader/readers.js';
 import { startSource } from '../reader/subscription.decisions.js';
+import { withoutRepeats } from './subscribing.js';
 
 @CommandHandler(StartSources)
 export class StartSourcesHandler implements ICommandHandler<StartSources> {
   constructor(
-    private readonly aggregates: Aggregates,
+    private readonly readers: Readers,
     private readonly commands: CommandBus,
+    private readonly queries: QueryBus,
   ) {}
 
-  async execute({ cause, feed, sources, ...command }: StartSources): Promise<void> {
-    const start = command.start ?? (await this.commands.execute(new ReplaceFeed(cause, feed)));
-    await Promise.all(
-      sources.map(({ user, source }) => {
-        const change = { user, source, feed, start, newSource: randomId('s') };
-        return this.aggregates
-          .decide(readerAggregate, readerStream(user), cause, (reader) => startSource(reader, change))
-          .catch(unlessErased);
-      }),
-    );
+  async execute({ cause, feed, sources, start: fetched }: StartSources): Promise<void> {
+    const { readers, queries } = this;
+    const common = fetched ?? (await this.commands.execute(new ReplaceFeed(cause, feed)));
+    const startOne = async ({ user, source }: PendingSource): Promise<void> => {
+      const start = fetched ? await withoutRepeats({ readers, queries }, { user, source }, fetched) : common;
+      const change = { user, source, feed, start, newSource: randomId('s') };
+      await readers.decideFor(user, cause, (reader) => startSource(reader, change));
+    };
+    await Promise.all(sources.map((pending) => startOne(pending).catch(unlessErased)));
   }
 }

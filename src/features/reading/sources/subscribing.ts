@@ -1,9 +1,11 @@
-import type { CommandBus } from '@nestjs/cqrs';
+import type { CommandBus, QueryBus } from '@nestjs/cqrs';
 import type { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import type { RateLimit } from '../../../platform/http/rate-limits.js';
 import { Conflict, Invalid, NotFound } from '../../../platform/primitives/problems.js';
+import { intersect, union, upTo } from '../../../platform/primitives/ranges.js';
 import { feedErased } from '../../feeds/feed/feed.events.js';
 import { DiscardNewFeeds } from '../../feeds/registry/closing.commands.js';
+import { FindRepeatedEntries } from '../../feeds/registry/feed-state.queries.js';
 import { readWatch } from '../../feeds/watching/watch.contract.js';
 import type { SourceChanges } from '../subscriptions/subscription.contract.js';
 import type { Stamped } from '../../../platform/event-log/event.js';
@@ -16,6 +18,7 @@ import {
 import type { Caller } from '../../../platform/http/access.js';
 import type { ReaderEvent } from '../reader/reader.events.js';
 import type { Reader } from '../reader/reader.js';
+import { subscriptionsOf } from '../reader/subscription.decisions.js';
 import { isCurrent } from '../reader/subscription.js';
 import type { Readers } from '../reader/readers.js';
 import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
@@ -70,6 +73,24 @@ export async function decideWithAddresses(
     );
     if (!outdated) return events;
   }
+}
+
+/** Hides the entries of `start` that the source already has from other feeds. `present` is a feed that it has yet to leave. */
+export async function withoutRepeats(
+  { readers, queries }: { readers: Readers; queries: QueryBus },
+  { user, source }: { user: string; source: string },
+  start: SubscriptionStart,
+  present?: SubscriptionStart,
+): Promise<SubscriptionStart> {
+  const others = (await readers.read(user, (reader) => subscriptionsOf(reader, source)))
+    .filter(({ feed }) => feed !== start.feed)
+    .map(({ feed, visible }) => ({
+      feed,
+      entries: feed === present?.feed ? intersect(visible, upTo(present.head)) : visible,
+    }));
+  if (others.length === 0) return start;
+  const repeated = await queries.execute(new FindRepeatedEntries(user, start, others));
+  return { ...start, hidden: union(start.hidden, repeated) };
 }
 
 function sourcesOf({ subscriptions }: Reader): string[] {
