@@ -11,8 +11,8 @@ const feedlog = Feedlog.forTests({ REGISTRATION: 'closed', TRANSLATION_PROVIDER:
 const publisher = Publisher.forTests();
 const executablePath = process.env.CHROMIUM_BIN ?? which.sync('chromium', { nothrow: true });
 
-/** These succeed only on a stuck consumer, so their examples are only checked to be valid. */
-const NEEDS_TROUBLE = /\/skip$/;
+/** These succeed only with a stuck consumer, another server or a hub, so their examples are only checked to be valid. */
+const NEEDS_MORE = /\/skip$|^POST \/import$|\/websub\//;
 
 const exampleOf = ({ operation }: Route) => Object.values(operation.requestBody?.content ?? {})[0]?.example;
 
@@ -45,7 +45,7 @@ it('has an example for every body, and they work one after another', async () =>
     const path = route.path.replace('{entryId}', entryId).replace(/\{\w+\}/, String(id));
     const client = route.callers.includes('operator') && !route.callers.includes('bearer') ? feedlog.operator : user;
     const { status, text, body } = await route.at(path).send(client, values);
-    if (NEEDS_TROUBLE.test(route.name) ? status === 400 : status >= 300) faults.push(`${route.name}: ${text}`);
+    if (NEEDS_MORE.test(route.name) ? status === 400 : status >= 300) faults.push(`${route.name}: ${text}`);
     if (route.name === 'POST /token') user = user.as(body.token);
     if (route.name === `POST /${collection}`) made[collection] = body?.id;
   }
@@ -65,6 +65,8 @@ it('has an example for every body, and they work one after another', async () =>
         await form.locator('button.authorize').click();
         await form.getByRole('button', { name: 'Close' }).click();
       };
+      const openSection = (tag: string) =>
+        page.locator(`.opblock-tag[data-tag="${tag}"][data-is-open=false] button`).click();
       const execute = async (operationId: string, body?: object) => {
         const operation = page.locator(`.opblock[id$="-${operationId}"]`);
         await operation.locator('.opblock-summary-control').click();
@@ -79,12 +81,16 @@ it('has an example for every body, and they work one after another', async () =>
       expect((await Promise.all(links)).map((href) => new URL(href!, page.url()).pathname)).toEqual(['/', '/console']);
       const login = { username: 'on-a-phone', password: 'a long password' };
       await authorise('operator', feedlog.operator.token!);
+      await openSection('Accounts');
       expect((await execute('postUser', login)).status()).toBe(201);
       const { token } = await (await execute('postToken', login)).json();
       await authorise('bearer', token);
 
-      await page.reload();
+      await page.goto('about:blank');
+      await page.goto(`${feedlog.url}/docs`);
+      await openSection('Categories');
       expect((await execute('postCategory')).status()).toBe(201);
+      await openSection('Google Reader');
       const form = new URLSearchParams((await execute('postReaderApi0EditTag')).request().postData()!);
       expect([...form].filter(([, value]) => value !== '')).toEqual([
         ['i', 'ENTRY_ID'],

@@ -5,12 +5,13 @@ const FEED = 'https://nodejs.org/en/feed/blog.xml';
 const PAGE = 'https://en.wikipedia.org/wiki/Web_feed';
 const SITE = 'https://example.com/';
 const OPML = `<opml version="2.0"><body><outline text="Go" xmlUrl="https://go.dev/blog/feed.atom"/></body></opml>`;
+const ATOM = `<feed xmlns="http://www.w3.org/2005/Atom"><entry><id>urn:example:1</id><title>News</title></entry></feed>`;
 const SKIP = { event: 'EVENT_ID', reason: 'Its data is damaged' };
 const READING_LIST = 'user/-/state/com.google/reading-list';
 
 /**
  * The bodies that `/docs` offers. They stand together because they are meant to work one after another, in this order,
- * which test/api/docs.spec.ts checks. A word in capitals stands for an id that only the reader can know.
+ * which test/api/docs.spec.ts checks. A word in capitals stands for a value that only the reader can know.
  */
 export const API_EXAMPLES: RequestExamples = {
   'POST /user': LOGIN,
@@ -28,6 +29,10 @@ export const API_EXAMPLES: RequestExamples = {
   'POST /userfeed/{entryId}/process': { stages: ['seoKeywords'] },
   'POST /userfeeds/read': { until: '2020-01-01T00:00:00Z' },
   'POST /comment': { feed: 'ENTRY_ID', message: 'Worth a read' },
+  'PUT /user/settings': { duplicates: 'read' },
+  'POST /import/file': OPML,
+  'POST /import': { url: 'https://YOUR_SERVER/', username: 'USERNAME', password: 'API_PASSWORD' },
+  'POST /websub/{key}': ATOM,
   'POST /shares': { name: 'My stars', is_starred: true },
 
   'POST /scrape': { url: PAGE },

@@ -10,12 +10,12 @@ This page is the API's reference. People read their feeds in [the reader](./), a
 
 To try the API here:
 
-1. Sign up with \`POST /user\`. If the server already has an account, first press **Authorize** and enter the operator's
+1. Sign up with \`POST /user\`, under **Accounts**. If the server already has an account, first press **Authorize** and enter the operator's
    token, from \`operator.token\` in the data folder, under \`operator\`.
 2. Get a token from \`POST /token\`.
 3. Press **Authorize** and enter it under \`bearer\`. This browser keeps it until you press **Logout** there.
 
-In an example, replace a word in capitals, such as \`ENTRY_ID\`, with an id of your own.`;
+In an example, replace a word in capitals, such as \`ENTRY_ID\`, with a value of your own.`;
 
 /** Nest's template has no place for a tag in its head. */
 const ADD_VIEWPORT = `document.head.append(
@@ -49,7 +49,8 @@ export const DOCS_PAGE: SwaggerCustomOptions = {
   customCss: STYLES,
   patchDocumentOnRequest: (request, _reply, document) =>
     (request as FastifyRequest).url.includes('openapi.json') ? document : forPage(document),
-  swaggerOptions: { validatorUrl: null, persistAuthorization: true, tryItOutEnabled: true },
+  // With all sections open, Swagger UI has so many rows that it renders only those in view, and a browser cannot find the others.
+  swaggerOptions: { validatorUrl: null, docExpansion: 'none', persistAuthorization: true, tryItOutEnabled: true },
 };
 
 function forPage(document: OpenAPIObject): OpenAPIObject {
