@@ -28,6 +28,8 @@ it('fails a scrape with the cause, and makes no request, during a long pause tha
   const { error } = await scraped(user, `${site.url}/page`, NO_STAGES);
   expect(error).toMatchObject({ code: 'host_busy', message: expect.stringContaining('429') });
   expect(site.paths()).toEqual(['/feed']);
+  const { components } = await user.ok('GET', '/openapi.json');
+  expect(components.schemas.TaskError.properties.code.enum).toContain(error.code);
 });
 
 it('polls no feed of a host that answered a scrape with 429', async () => {

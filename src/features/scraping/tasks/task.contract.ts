@@ -89,8 +89,7 @@ export const taskQuery = atQuery.extend({
 export type TaskQuery = z.output<typeof taskQuery>;
 
 const ERROR_CODES = [
-  // A busy host only makes a task wait.
-  ...PAGE_ERROR_CODES.filter((code) => code !== 'host_busy'),
+  ...PAGE_ERROR_CODES,
   ...UNREADABLE_CODES,
   ...ALL_STAGE_NAMES.flatMap((name) => STAGES[name].errorCodes ?? []),
   'over_quota',
