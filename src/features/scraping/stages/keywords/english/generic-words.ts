@@ -1,9 +1,14 @@
 const wordsOf = (list: string): ReadonlySet<string> => new Set(list.split(/\s+/));
 
+/** Generic words that have a capital wherever they stand. */
+export const ALWAYS_CAPITALISED = wordsOf(
+  `mr mrs ms dr sen rep gov prof monday tuesday wednesday thursday friday saturday sunday january february april june
+  july august september october november december jan feb aug sept oct nov dec`,
+);
+
 /** Words that count, date or address something, and say nothing of the subject. */
 const GENERIC_WORDS = wordsOf(
-  `mr mrs ms dr sen rep gov prof monday tuesday wednesday thursday friday saturday sunday january february april june
-  july august september october november december jan feb aug sept oct nov dec today yesterday tomorrow tonight year
+  `${[...ALWAYS_CAPITALISED].join(' ')} today yesterday tomorrow tonight year
   years month months week weeks days hours minutes percent cent million billion dozens hundreds thousands millions
   lot lots thing things way ways kind example examples recent previous certain various different likely own able
   also here sku a.m p.m e.g i.e etc vs tsp tbsp`,

@@ -1,8 +1,9 @@
-import { isGeneric, TITLES } from './generic-words.js';
+import { ALWAYS_CAPITALISED, isGeneric, TITLES } from './generic-words.js';
 import type { Token } from './tagger.js';
 import { Tally } from './tally.js';
 
 const HAS_CAPITAL = /^(?:\p{Lu}|[\p{Ll}\p{N}]+\p{Lu}\p{Ll})/u;
+const PLAIN_CAPITAL = /^\p{Lu}\p{Ll}+$/u;
 const SENTENCE_BREAK = /^(?:\s+|[.!?:"“‘(*•–—|-]+)$/;
 const MAY_OPEN_NAME = /^(?:NOUN|PROPN|ADJ|X)$/;
 const GRAMMATICAL = /^(?:DET|PRON|ADP|CCONJ|SCONJ|AUX|PART)$/;
@@ -10,6 +11,8 @@ const PARTICLE = /^(?:&|de|del|der|den|da|di|du|la|van|von|bin|al)$/;
 const CONNECTOR = /^(?:of|for|and)$/;
 /** A model or a version, as in "AirPods 2" and "iOS 17.2". */
 const VERSION = /^\d{1,4}(?:\.\d{1,2})?$/;
+const NAMED_DAY =
+  /^(?:(?:Black|Good) Friday|Cyber Monday|(?:Super|Giving) Tuesday|Ash Wednesday|(?:Easter|Palm) Sunday)$/;
 const LONGEST_NAME = 8;
 
 /** Where each name ends, by the index of its first token. */
@@ -17,6 +20,12 @@ export function findNames(tokens: Token[]): Map<number, number> {
   const isNameWord = tokens.map((token, i) => isCapitalisedAsName(token, tokens[i - 1]));
   const textAt = (at: number, length = 1): string =>
     (tokens[at]?.text ?? '') + (length > 1 ? ` ${textAt(at + 1, length - 1)}` : '');
+  tokens.forEach(({ text }, i) => {
+    // A generic word with a capital may end a name, as in "Fashion Week".
+    if (isNameWord[i - 1] && PLAIN_CAPITAL.test(text) && isGeneric(text.toLowerCase()))
+      isNameWord[i] = !ALWAYS_CAPITALISED.has(text.toLowerCase());
+    if (text.endsWith('day') && NAMED_DAY.test(textAt(i - 1, 2))) isNameWord[i - 1] = isNameWord[i] = true;
+  });
   const uses = new Tally();
   tokens.forEach(({ text }, i) => {
     if (isNameWord[i]) uses.add(text);
