@@ -1,4 +1,3 @@
-import { escapeUTF8 } from 'entities';
 import { decodeText } from '../../../platform/html/decode.js';
 import { PageTooComplex } from '../../../platform/html/tree.js';
 import type { UnreadableCode } from '../common/unreadable.js';
@@ -6,6 +5,7 @@ import { type Extracted, extractContent } from './extract.js';
 import { identifyLanguage } from './metadata/language.js';
 import { NO_METADATA } from './metadata/page-metadata.js';
 import { parsePage } from './dom/parse-page.js';
+import { plainTextAsHtml } from './plain-text.js';
 import { renderMarkdown } from './rendering/render-markdown.js';
 import { renderText } from './rendering/render-text.js';
 
@@ -34,7 +34,7 @@ export async function readPage(page: RawPage & ReadOptions): Promise<Read | Unre
     const source = 'bytes' in page ? decodeText(page.bytes, page.contentType) : 'html' in page ? page.html : page.text;
     const isText = 'bytes' in page ? /^\s*text\/(plain|markdown)\b/i.test(page.contentType ?? '') : 'text' in page;
     const extracted = await (isText
-      ? readFragment(paragraphsOf(source), url)
+      ? readFragment(plainTextAsHtml(source), url)
       : extractContent({ html: source, url, wholePage }));
     return rawHtml ? { ...extracted, rawHtml: source } : extracted;
   } catch (error) {
@@ -59,15 +59,4 @@ export async function readFragment(html: string, url: string, declaredLanguage?:
     needsScripts: false,
     isConsentWall: false,
   };
-}
-
-function paragraphsOf(plainText: string): string {
-  return plainText
-    .split(/\r\n?|\n/)
-    .map((line) => escapeUTF8(line.trim()))
-    .join('\n')
-    .split(/\n{2,}/)
-    .filter((paragraph) => paragraph.trim())
-    .map((paragraph) => `<p>${paragraph.trim().replaceAll('\n', '<br>')}</p>`)
-    .join('');
 }

@@ -1,3 +1,4 @@
+import { plainTextAsHtml } from '../../extraction/plain-text.js';
 import { findKeywords } from './keywords.js';
 
 const phrasesOf = async (html: string, language: string | null, title: string | null = null) =>
@@ -100,6 +101,10 @@ it.each([
   ['The server is written in Node.js with care.', 'node.js'],
   ['The server is written in C++ with care.', 'c++'],
   ['The train stops in Łódź at noon.', 'łódź'],
+  ['The shop has deals for Black Friday, and opens early on Black Friday.', 'black friday'],
+  ['The crowd cheered for singer Timothy Weeks at the fair.', 'timothy weeks'],
+  ['The models came to London Fashion Week by train.', 'london fashion week'],
+  ['The mayor met Ann Lee Tuesday at the fair.', 'ann lee'],
   ['We tested Windows 11 on a laptop, and Windows 11 was quick.', 'windows 11'],
 ])('keeps the name whole in "%s"', async (text, name) => {
   expect(await phrasesOf(text, 'en')).toContain(name);
@@ -137,8 +142,9 @@ it('leaves out code, whether or not it is marked as code', async () => {
 });
 
 it('leaves out the code and addresses of Markdown that is read as plain text', async () => {
-  const html =
-    '<p>Run `npm install widget` in the [garden](/gadget.html).</p><p>```sh<br>make gizmo<br>```</p><p>The roof is wet.</p>';
+  const html = plainTextAsHtml(
+    'Run `npm install widget` in the [garden](/gadget.html).\n```sh\nmake gizmo\n```\nThe roof is wet.',
+  );
   expect((await phrasesOf(html, 'en')).toSorted()).toEqual(['garden', 'roof']);
 });
 

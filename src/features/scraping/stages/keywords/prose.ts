@@ -1,7 +1,7 @@
 import { singleSpaced } from '../../../../platform/html/characters.js';
 import { setOf } from '../../../../platform/html/elements.js';
 import { isBlock, isElement, isHeading, type PageNode, parseTree } from '../../../../platform/html/tree.js';
-import { CODE_OR_ADDRESS, FENCE } from '../markdown-marks.js';
+import { CODE_OR_ADDRESS } from '../markdown-marks.js';
 
 export interface Prose {
   /** A line for each block, the headings among them. */
@@ -28,15 +28,6 @@ export function proseOf(html: string): Prose {
     return isBlock(node) ? `\n${text}\n` : text;
   };
   const text = textOf(parseTree(html, { maxDepth: Infinity, maxElements: Infinity }).root);
-  const lines = text.split('\n').map((line) => line.trim());
-  return { text: withoutMarkdownCode(lines.filter(Boolean)).join('\n'), headings };
-}
-
-function withoutMarkdownCode(lines: string[]): string[] {
-  let isFenced = false;
-  return lines.flatMap((line) => {
-    const isFence = FENCE.test(line);
-    if (isFence) isFenced = !isFenced;
-    return isFence || isFenced ? [] : line.replace(CODE_OR_ADDRESS, GAP);
-  });
+  const lines = text.split('\n').map((line) => line.trim().replace(CODE_OR_ADDRESS, GAP));
+  return { text: lines.filter(Boolean).join('\n'), headings };
 }

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { extractContent } from '../../extraction/extract.js';
+import { plainTextAsHtml } from '../../extraction/plain-text.js';
 import { renderTranslated, textToTranslate } from './page-text.js';
 import { Apertium } from './providers/apertium.js';
 import { Translator } from './translator.js';
@@ -64,9 +65,10 @@ it.each([
 });
 
 it('leaves alone the code of Markdown that was read as plain text', async () => {
-  const html = '<p>Run `npm test` or<br>```sh<br>npm install widget</p><p>npm start<br>```<br>now</p>';
+  const code = '````yaml title="ci"\nsteps:\n  - npm install widget\n\n  - echo <b>\n```\n````';
+  const html = plainTextAsHtml(`Run \`npm test\` or\n${code}\nnow\n\n\`\`\`\nunclosed`);
   const { text } = await translated(providerThat(shout), html);
-  expect(text).toBe('RUN `npm test` OR\n```sh\nnpm install widget\n\nnpm start\n```\nNOW');
+  expect(text).toBe(`RUN \`npm test\` OR\n\n${code}\n\nNOW\n\n\`\`\`\nUNCLOSED`);
 });
 
 it('keeps the identifiers and the link targets of plain text', async () => {

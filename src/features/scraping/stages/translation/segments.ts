@@ -12,7 +12,7 @@ import {
   setChildren,
 } from '../../../../platform/html/tree.js';
 import { NOTE, NOTE_MARK } from '../../extraction/rendering/notes.js';
-import { CODE_OR_ADDRESS, FENCE } from '../markdown-marks.js';
+import { CODE_OR_ADDRESS } from '../markdown-marks.js';
 import { markerText, splitAtMarkers } from './markers.js';
 
 /** A line of a page that is translated as one, such as a paragraph, a cell or an image's description. */
@@ -47,22 +47,13 @@ const endsLine = (node: PageNode): node is PageElement =>
 
 /** The segments of a tree that have words. Once all are replaced, the tree is translated. */
 export function segmentsOf(root: PageElement): Segment[] {
-  const lines: Segment[] = [];
-  addLines(root, lines);
-  const fenced = fencedLines(lines);
-  const segments = lines.filter((line) => !fenced.has(line));
-  for (const line of fenced) line.replaceWith(line.text);
+  const segments: Segment[] = [];
+  addLines(root, segments);
   for (const image of findAll(root, (element) => element.tag === 'img' && !formulaOf(element))) {
     const text = singleSpaced(image.attributes.alt ?? '');
     if (/\p{L}/u.test(text)) segments.push({ text, replaceWith: (alt) => (image.attributes.alt = alt) });
   }
   return segments;
-}
-
-/** The lines of the code blocks of a Markdown file or draft, which is read as plain text. */
-function fencedLines(lines: Segment[]): Set<Segment> {
-  const fences = lines.flatMap(({ text }, at) => (FENCE.test(text) ? at : []));
-  return new Set(fences.flatMap((end, n) => (n % 2 === 1 ? lines.slice(fences[n - 1], end + 1) : [])));
 }
 
 function addLines(parent: PageElement, segments: Segment[]): void {
@@ -80,7 +71,7 @@ function addLines(parent: PageElement, segments: Segment[]): void {
     if (isElement(first) && second === undefined) return isKept(first) ? undefined : addLines(first, segments);
     const marked: PageNode[] = [];
     const text = singleSpaced(withMarkers(group, marked));
-    if (!/\p{L}/u.test(text) && !FENCE.test(text)) return;
+    if (!/\p{L}/u.test(text)) return;
     unreplaced++;
     segments.push({
       text,
