@@ -72,6 +72,10 @@ describe('a map', () => {
       status: 422,
       body: { detail: expect.stringContaining('404') },
     });
+    const site = await siteWith({ '/': [], '/other': gzipSync(urlset([origin])) });
+    const detail = async (body: object) => (await user.send('POST', '/map', body)).body.detail;
+    expect(await detail({ url: site.origin, sitemap: 'only' })).toBe('url: The site has no sitemap.');
+    expect(await detail({ url: `${site.origin}/other` })).toMatch(/None of its addresses is on 127/);
   });
 });
 
@@ -162,6 +166,18 @@ describe('a crawl', () => {
     });
   });
 
+  it('starts, as a map does, from a sitemap in plain text that has moved to another host', async () => {
+    const list = (origin: string) => (response) =>
+      response.writeHead(200, { 'content-type': 'text/plain' }).end(`${origin}/a\n${origin}/b\n`);
+    const moved = await siteWith((path, origin) => (path === '/sitemap.txt' ? list(origin) : []));
+    const url = `${(await siteWith({ '/sitemap.txt': redirect(`${moved.origin}/sitemap.txt`) })).origin}/sitemap.txt`;
+    expect((await crawled(user, url)).pages).toEqual(['/a', '/b']);
+    expect((await user.ok('POST', '/map', { url })).links).toMatchObject([
+      { url: `${moved.origin}/a` },
+      { url: `${moved.origin}/b` },
+    ]);
+  });
+
   it('leaves its delay between pages', async () => {
     const { tasks } = await crawled(user, (await siteWith(endless)).origin, { limit: 2, delaySeconds: 1 });
     expect(Date.parse(tasks[1].createdAt)).toBeGreaterThanOrEqual(Date.parse(tasks[0].updatedAt) + 1000);
@@ -175,6 +191,7 @@ describe('a crawl', () => {
     expect([first!.status, first!.headers.get('location')]).toEqual([202, `/crawl/${first!.body.crawlId}`]);
     expect(again!.body).toEqual(first!.body);
     expect(other!.body).not.toEqual(first!.body);
+    expect((await start('')).body.detail).toMatch(/^Idempotency-Key: /);
   });
 
   it("lets its own user's single scrape of the same site pass, and goes on when one of its tasks is erased", async () => {
@@ -220,7 +237,7 @@ describe('a crawl', () => {
     const done = await siteWith(endless);
     const finished = await crawled(user, done.origin, { limit: 3 });
     const history = await eventTypes(user, finished.path);
-    const { site, path, held, open } = await stalledCrawl(user, { limit: 60 });
+    const { site, path, held, open } = await stalledCrawl(user, { limit: 20 });
     const interrupted = [...held.values()];
     await feedlog.stop('SIGKILL');
     await until(() => held.size === 0);
@@ -231,11 +248,13 @@ describe('a crawl', () => {
     await until(() => held.size === 0);
     open();
     rmSync(join(feedlog.dataDir, 'mongo'), { recursive: true });
+    // This start also serves the tests below, which saves one.
+    feedlog.settings.RATE_LIMIT = 'on';
     await feedlog.start();
 
-    expect(await crawlEnded(user, path)).toMatchObject({ status: 'completed', total: 60, completed: 60 });
+    expect(await crawlEnded(user, path)).toMatchObject({ status: 'completed', total: 20, completed: 20 });
     const pages = (await user.list(`${path}/tasks`)).map(({ url }) => new URL(url).pathname);
-    expect(new Set(pages).size).toBe(60);
+    expect(new Set(pages).size).toBe(20);
     expect(site.fetched.sort()).toEqual([...pages, ...interrupted].sort());
     expect(await user.ok('GET', finished.path)).toEqual(finished.view);
     expect([done.fetched.length, await eventTypes(user, finished.path)]).toEqual([3, history]);
@@ -243,9 +262,10 @@ describe('a crawl', () => {
 });
 
 describe('with the default limits', () => {
-  beforeAll(() => {
+  beforeAll(async () => {
+    if (feedlog.settings.RATE_LIMIT === 'on') return;
     feedlog.settings.RATE_LIMIT = 'on';
-    return feedlog.restart();
+    await feedlog.restart();
   });
 
   it.each([

@@ -1,4 +1,5 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { gzipSync } from 'node:zlib';
 import { Firecrawl } from '@mendable/firecrawl-js';
 import which from 'which';
 import { Feedlog, type User } from '../support/feedlog.js';
@@ -34,6 +35,7 @@ beforeAll(async () => {
       ({
         '/robots.txt': 'User-agent: *\nDisallow: /docs/private',
         '/sitemap.xml': urlset([`${origin}/docs/listed`]),
+        '/maps/blog.gz': gzipSync(urlset([`${origin}/docs/listed`])),
         '/': HOME,
         '/start': redirect('/'),
         '/blog': [],
@@ -151,6 +153,14 @@ describe("Firecrawl's SDK", () => {
       robotsBlocked: [`${site.origin}/docs/private`],
     });
     expect(await sdk.cancelCrawl(job.id)).toBe(false);
+  });
+
+  it('is not kept to the folder of a sitemap that it starts from', async () => {
+    const url = `${site.origin}/maps/blog.gz`;
+    expect((await sdk.map(url)).links).toEqual([{ url: `${site.origin}/docs/listed` }]);
+    const { id } = await sdk.startCrawl(url);
+    await crawlEnded(user, `/crawl/${id}`);
+    expect(pathsOf((await sdk.getCrawlStatus(id)).data)).toEqual(['/docs/from-listed', '/docs/listed']);
   });
 
   it('follows `next` through documents that are too large for one answer', async () => {

@@ -5,6 +5,7 @@ import { Settings } from '../../platform/config/settings.js';
 import { withoutLogin } from '../../platform/html/addresses.js';
 import { By, type Caller } from '../../platform/http/access.js';
 import type { PageQuery } from '../../platform/http/fields.js';
+import { idempotencyKeyOf } from '../../platform/http/idempotency.js';
 import { publicUrl } from '../../platform/http/origin.js';
 import { Route } from '../../platform/http/route.js';
 import { IgnoresUnknownFields } from '../../platform/http/server/unknown-fields.js';
@@ -160,7 +161,7 @@ export class FirecrawlCrawlController {
   }
 
   private async start(caller: Caller, plan: CrawlPlan, request: FastifyRequest): Promise<Started> {
-    const key = request.headers['x-idempotency-key']?.toString();
+    const key = idempotencyKeyOf(request, 'X-Idempotency-Key');
     const id = await this.commands.execute(new StartCrawl(caller, plan, '', key));
     return { success: true, id, url: this.addressOf(id, plan.discovery === null, request) };
   }

@@ -15,6 +15,8 @@ export interface Crawl {
   progress: Progress;
   /** Where the first page's redirects ended, which decides the site. */
   landed: string;
+  /** The first address held a sitemap, and no page. */
+  startsAtSitemap: boolean;
   seen: Set<number>;
   /** The `CrawlPagesFound` events with pages that have not been started, each with the number after its last page. */
   waiting: { revision: number; end: number }[];
@@ -29,7 +31,7 @@ const BYTES_PER_KEY = 50;
 export const crawlAggregate: Aggregate<Crawl | undefined, CrawlEvent> = {
   initial: () => undefined,
   evolve,
-  snapshotVersion: 1,
+  snapshotVersion: 2,
   sizeOf: (crawl) => BYTES_PER_KEY * (crawl ? crawl.seen.size + crawl.waiting.length : 0),
 };
 
@@ -41,7 +43,14 @@ function evolve(crawl: Crawl | undefined, event: Stamped<CrawlEvent>): Crawl | u
   const { type, data, at, revision } = event;
   if (type === 'CrawlRequested') {
     const pages = { seen: new Set<number>(), waiting: [], open: new Map<number, OpenPage>() };
-    return { request: data, progress: noProgress(at), landed: data.url, ...pages, lastEnded: 0 };
+    return {
+      request: data,
+      progress: noProgress(at),
+      landed: data.url,
+      startsAtSitemap: false,
+      ...pages,
+      lastEnded: 0,
+    };
   }
   if (!crawl) return undefined;
   crawl.progress = progressAfter(crawl.progress, event);
@@ -64,6 +73,9 @@ function evolve(crawl: Crawl | undefined, event: Stamped<CrawlEvent>): Crawl | u
       break;
     case 'CrawlPagesEnded':
       for (const { page } of data.pages) crawl.open.delete(page);
+      crawl.startsAtSitemap ||= data.pages.some(
+        (ended) => ended.page === 0 && 'code' in ended && ended.code === 'not_a_page',
+      );
       crawl.lastEnded = Date.parse(at);
       break;
     case 'CrawlEnded':

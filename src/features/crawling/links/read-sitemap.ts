@@ -3,7 +3,7 @@ import { Parser } from 'htmlparser2';
 import { webAddress } from '../../../platform/html/addresses.js';
 import { decodeText } from '../../../platform/html/decode.js';
 import type { Link, Selection } from './scope.contract.js';
-import { type LinkFilter, selectLinks } from './select-links.js';
+import { type LinkFilter, selectLinks, siteTest } from './select-links.js';
 
 export interface SitemapFile {
   url: string;
@@ -34,12 +34,19 @@ const ITEM = /^(?:urlset\/url|sitemapindex\/sitemap|rss\/channel\/item|feed\/ent
 const NO_SITEMAP = 'It is not a sitemap.';
 
 /** For a worker thread. */
-export function selectFromSitemap(input: {
+export function selectFromSitemap({
+  file,
+  filter,
+}: {
   file: SitemapFile;
   filter: LinkFilter;
 }): Selection & Omit<Sitemap, 'links'> {
-  const { links, ...rest } = readSitemap(input.file);
-  return { ...selectLinks({ links, filter: input.filter }), ...rest };
+  const { links, ...rest } = readSitemap(file);
+  const isOnSite = siteTest(filter);
+  if (links.length > 0 && !links.some(({ url }) => URL.canParse(url) && isOnSite(new URL(url)))) {
+    rest.problem ??= `None of its addresses is on ${new URL(filter.landed).host}.`;
+  }
+  return { ...selectLinks({ links, filter }), ...rest };
 }
 
 /** Reads each form that the sitemap protocol names: XML, an index, a list in plain text, RSS and Atom, gzipped or not. */

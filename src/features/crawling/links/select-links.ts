@@ -48,12 +48,18 @@ export function selectLinks({ links, filter }: { links: Link[]; filter: LinkFilt
   return selection;
 }
 
-function scopeTest({ scope, start, landed }: LinkFilter): (url: URL) => boolean {
+export function siteTest({ scope, landed }: LinkFilter): (url: URL) => boolean {
   const site = siteOf(new URL(landed));
+  return (url) => siteOf(url) === site || (scope.subdomains && url.host.endsWith(`.${site}`));
+}
+
+function scopeTest(filter: LinkFilter): (url: URL) => boolean {
+  const { scope, start, landed } = filter;
+  const isOnSite = siteTest(filter);
   const folder = scope.belowStart ? startFolder(new URL(start).pathname, new URL(landed).pathname) : '/';
   const [isIncluded, isExcluded] = [anyPattern(scope.include), anyPattern(scope.exclude)];
   return (url) => {
-    if (siteOf(url) !== site && !(scope.subdomains && url.host.endsWith(`.${site}`))) return false;
+    if (!isOnSite(url)) return false;
     const text = scope.filterOn === 'url' ? url.href : url.pathname;
     return (
       `${url.pathname}/`.startsWith(folder) && (scope.include.length === 0 || isIncluded(text)) && !isExcluded(text)

@@ -5,6 +5,7 @@ import { Invalid } from '../../../platform/primitives/problems.js';
 import type { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { PageError } from '../../scraping/fetching/fetching.contract.js';
 import { DownloadFile, GetRobots } from '../../scraping/for-crawls/site.queries.js';
+import type { TaskView } from '../../scraping/tasks/task.contract.js';
 import { basicAuthorization, takeCredentials } from '../../../platform/outbound/requests/http-request.js';
 import type { OriginHeaders } from '../../../platform/outbound/requests/origin-headers.js';
 import type { selectFromSitemap } from './read-sitemap.js';
@@ -16,6 +17,7 @@ const READ_SITEMAP = new URL('./read-sitemap.js', import.meta.url);
 const WORKER_SECONDS = 30;
 const MAX_SITEMAPS = 500;
 const MAX_SITEMAP_BYTES = 50 * 1024 * 1024;
+const SITEMAP_AS_TEXT = /^(?:https?:\/\/\S+(?:\n|$)|<\?xml|<urlset|<sitemapindex)/;
 
 export interface SitemapReading extends Selection {
   url: string;
@@ -40,7 +42,7 @@ export class SiteReader {
   constructor(
     private readonly queries: QueryBus,
     private readonly workers: WorkerPool,
-    private readonly visit: SiteVisit,
+    private visit: SiteVisit,
   ) {}
 
   async select(links: Link[]): Promise<Selection> {
@@ -50,14 +52,13 @@ export class SiteReader {
 
   /**
    * Reads the sitemaps that robots.txt names, or else those at the usual addresses, and then those that they list.
-   * Each is downloaded only when it is asked for. With `only`, it starts from that one.
+   * Each is downloaded only when it is asked for. With `only`, it starts from that one, and the site is then the whole
+   * of the host where that sitemap's redirects end.
    */
   async *sitemaps(only?: string): AsyncGenerator<SitemapReading> {
-    const filter = await this.filter();
-    const named = (only ? [only] : (filter.robots?.sitemaps ?? [])).flatMap(
-      (url) => webAddress(url, filter.landed) ?? [],
-    );
-    const guessed = named.length > 0 ? [] : usualSitemaps(this.visit.landed);
+    const { robots, landed } = await this.filter();
+    const named = (only ? [only] : (robots?.sitemaps ?? [])).flatMap((url) => webAddress(url, landed) ?? []);
+    const guessed = named.length > 0 ? [] : usualSitemaps(landed);
     // A set also iterates over what is added meanwhile, and never over the same address twice.
     const queue = new Set([...named, ...guessed]);
     let count = 0;
@@ -66,7 +67,7 @@ export class SiteReader {
         yield { url, pages: [], disallowed: [], problem: `Only the first ${MAX_SITEMAPS} sitemaps are read.` };
         return;
       }
-      const { sitemaps, ...reading } = await this.readSitemap(url, filter);
+      const { sitemaps, ...reading } = await this.readSitemap(url, only !== undefined && count === 1);
       for (const listed of sitemaps) if (queue.size <= MAX_SITEMAPS) queue.add(listed);
       // Most sites have nothing at a guessed address, and many answer with a web page there.
       const isMissing = reading.error
@@ -76,7 +77,7 @@ export class SiteReader {
     }
   }
 
-  private async readSitemap(url: string, filter: LinkFilter): Promise<SitemapReading & { sitemaps: string[] }> {
+  private async readSitemap(url: string, isStart: boolean): Promise<SitemapReading & { sitemaps: string[] }> {
     try {
       const request = {
         url,
@@ -85,7 +86,8 @@ export class SiteReader {
         signal: this.visit.signal,
       };
       const downloaded = await this.queries.execute(new DownloadFile(request));
-      const file = { ...downloaded, maxBytes: MAX_SITEMAP_BYTES };
+      if (isStart) this.visit = { ...this.visit, landed: downloaded.url, scope: wholeSite(this.visit.scope) };
+      const [file, filter] = [{ ...downloaded, maxBytes: MAX_SITEMAP_BYTES }, await this.filter()];
       return {
         url,
         ...(await this.inWorker<typeof selectFromSitemap>(READ_SITEMAP, 'selectFromSitemap', { file, filter })),
@@ -109,6 +111,18 @@ export class SiteReader {
     const { owner, signal } = this.visit;
     return abortable(this.workers.run<Task>({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal);
   }
+}
+
+/** Whether the address of a task, which comes with its data, is worth reading again as a sitemap. */
+export function mayHoldSitemap({ error, data }: TaskView): boolean {
+  if (!data?.content) return error?.code === 'not_a_page';
+  const { metadata, text } = data.content;
+  return /^text\/plain/i.test(metadata?.contentType ?? '') && SITEMAP_AS_TEXT.test(text);
+}
+
+/** The folder of a sitemap says nothing of where its pages are. */
+export function wholeSite(scope: Scope): Scope {
+  return { ...scope, belowStart: false };
 }
 
 /** Throws `Invalid` for a pattern that RE2 refuses. */

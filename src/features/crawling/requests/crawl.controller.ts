@@ -7,6 +7,7 @@ import { Settings } from '../../../platform/config/settings.js';
 import { type AtQuery, atQuery, type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
+import { idempotencyKeyOf } from '../../../platform/http/idempotency.js';
 import { publicUrl } from '../../../platform/http/origin.js';
 import { Route } from '../../../platform/http/route.js';
 import { waitSignal } from '../../../platform/http/waiting.js';
@@ -92,7 +93,7 @@ export class CrawlController {
     const scope = { include, exclude, subdomains, ignoreQuery, ...BY_PATH };
     const discovery = { ...scope, maxDepth, sitemap, sitemapDepth: 1 } as const;
     const plan = { urls: [url], discovery, limit, delaySeconds, options };
-    const key = reply.request.headers['idempotency-key']?.toString();
+    const key = idempotencyKeyOf(reply.request);
     const crawlId = await this.commands.execute(
       new StartCrawl(caller, plan, publicUrl(this.settings, reply.request), key),
     );

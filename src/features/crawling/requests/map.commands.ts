@@ -7,7 +7,7 @@ import { RequestScrapes } from '../../scraping/requests/task.commands.js';
 import { WaitForTask } from '../../scraping/requests/task.queries.js';
 import type { TaskOptions, TaskView } from '../../scraping/tasks/task.contract.js';
 import type { Link, Scope, Selection, SitemapMode } from '../links/scope.contract.js';
-import { checkPatterns, SiteReader } from '../links/site-reader.js';
+import { checkPatterns, mayHoldSitemap, SiteReader } from '../links/site-reader.js';
 import type { SiteMap } from './crawl.contract.js';
 
 /** With any other error the site is out of reach, and its sitemaps would be too. */
@@ -83,24 +83,27 @@ export class MapSiteHandler implements ICommandHandler<MapSite> {
   }
 
   private async find(caller: Caller, plan: MapPlan, found: Findings, wait: MapSite['wait']): Promise<void> {
-    const { url, data, error } = await this.scrape(caller, plan, wait);
+    const task = await this.scrape(caller, plan, wait);
+    const { url, data, error } = task;
+    const given = plan.sitemap !== 'skip' && mayHoldSitemap(task) ? url : undefined;
     const { scope, headers } = plan;
     const [page, owner, { signal }] = [data?.content, caller.actor, wait];
     const visit = { scope, start: plan.url, landed: page?.url ?? url, headers, owner, signal };
     const site = new SiteReader(this.queries, this.workers, visit);
-    if (page && plan.sitemap !== 'only') {
+    if (page && !given && plan.sitemap !== 'only') {
       const links = (page.metadata?.links ?? []).map((link) => ({ url: link.url, title: link.text || null }));
       found.add(await site.select([{ url: page.url, title: page.title }, ...links]));
     }
-    // An address that holds no page may hold a sitemap.
-    const given = error?.code === 'not_a_page' && plan.sitemap !== 'skip' ? url : undefined;
     if (error && !given) found.warnings.push(`The page could not be scraped. ${error.message}`);
     if (plan.sitemap === 'skip' || found.isFull || (error && !SITE_ANSWERED.has(error.code))) return;
+    let hasSitemap = false;
     for await (const sitemap of site.sitemaps(given)) {
+      hasSitemap = true;
       found.add(sitemap);
       if (sitemap.problem) found.warnings.push(`${sitemap.url}: ${sitemap.problem}`);
       if (found.isFull) return;
     }
+    if (plan.sitemap === 'only' && !hasSitemap) found.warnings.push('The site has no sitemap.');
   }
 
   private async scrape(caller: Caller, { url, render, headers }: MapPlan, wait: MapSite['wait']): Promise<TaskView> {

@@ -91,11 +91,10 @@ export class CrawlJob extends JobHandler<{ crawl: string }> {
     let failure = finished.find(({ task }) => task.error?.code === 'over_quota')?.task.error;
     // Until the first page has ended, it is the only one that was started.
     const first = finished.find(({ page }) => page === 0);
-    if (discovery && first?.task.error?.stage === 'scrape') {
-      const mayBeSitemap = first.task.error.code === 'not_a_page';
-      if (mayBeSitemap && (await this.links.readSitemaps(id, discovery, attempt, first.url)))
-        ended = [{ page: 0, ...START_IS_SITEMAP }];
-      else failure = first.task.error;
+    if (discovery && first && (await this.links.followFirstSitemap(request, discovery, attempt))) {
+      ended = [{ page: 0, ...START_IS_SITEMAP }];
+    } else if (discovery && first?.task.error?.stage === 'scrape') {
+      failure = first.task.error;
     } else if (discovery) {
       await (first
         ? this.links.followFirstPage(id, discovery, first, attempt)

@@ -4,12 +4,12 @@ import type { Attempt } from '../../../platform/jobs/job.js';
 import { MINUTE_MS } from '../../../platform/primitives/durations.js';
 import { WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { crawlQueueOf } from '../../scraping/for-crawls/crawl-task.commands.js';
-import { GetPageLinks } from '../../scraping/for-crawls/crawl-task.queries.js';
+import { GetPageLinks, GetTaskState } from '../../scraping/for-crawls/crawl-task.queries.js';
 import { addPages, recordSitemap, redirectPage, wantsPages } from '../crawl/crawl.decisions.js';
-import { type CrawlPage, type Discovery, taskOfPage } from '../crawl/crawl.events.js';
+import { type CrawlPage, type CrawlRequest, type Discovery, taskOfPage } from '../crawl/crawl.events.js';
 import { Crawls } from '../crawl/crawls.js';
 import type { Selection } from '../links/scope.contract.js';
-import { SiteReader } from '../links/site-reader.js';
+import { mayHoldSitemap, SiteReader, wholeSite } from '../links/site-reader.js';
 
 /** A sitemap that asks for a longer wait is given up. */
 const LONGEST_WAIT_MS = 15 * MINUTE_MS;
@@ -24,6 +24,12 @@ export class LinkFollower {
     private readonly queries: QueryBus,
     private readonly workers: WorkerPool,
   ) {}
+
+  /** Adds the pages of the sitemap at the crawl's first address. False if that holds none. */
+  async followFirstSitemap({ crawl, url }: CrawlRequest, discovery: Discovery, attempt: Attempt): Promise<boolean> {
+    const task = await this.queries.execute(new GetTaskState(taskOfPage(crawl, 0), 'data'));
+    return task !== undefined && mayHoldSitemap(task) && this.readSitemaps(crawl, discovery, attempt, url);
+  }
 
   /** The first page decides the site, so the sitemaps are read only now. Pages are added in the order of their depths. */
   async followFirstPage(id: string, discovery: Discovery, first: CrawlPage, attempt: Attempt): Promise<void> {
@@ -47,7 +53,7 @@ export class LinkFollower {
   }
 
   /** With `only`, it starts from that sitemap. Says whether there was any. A temporary error is thrown, for another attempt. */
-  async readSitemaps(id: string, discovery: Discovery, attempt: Attempt, only?: string): Promise<boolean> {
+  private async readSitemaps(id: string, discovery: Discovery, attempt: Attempt, only?: string): Promise<boolean> {
     const depth = only ? 0 : discovery.sitemapDepth;
     const hasRoom = (): Promise<boolean> => this.crawls.read(id, (crawl) => wantsPages(crawl, depth));
     if (discovery.sitemap === 'skip' || !(await hasRoom())) return false;
@@ -66,8 +72,9 @@ export class LinkFollower {
     return hasAny;
   }
 
-  async siteOf(id: string, scope: Discovery, signal?: AbortSignal): Promise<SiteReader> {
-    const { request, landed } = await this.crawls.read(id, (crawl) => ({ ...crawl }));
+  async siteOf(id: string, discovery: Discovery, signal?: AbortSignal): Promise<SiteReader> {
+    const { request, landed, startsAtSitemap } = await this.crawls.read(id, (crawl) => ({ ...crawl }));
+    const scope = startsAtSitemap ? wholeSite(discovery) : discovery;
     const [start, headers] = [request.urlWithCredentials ?? request.url, request.headers ?? undefined];
     const owner = crawlQueueOf(request.user);
     return new SiteReader(this.queries, this.workers, { scope, start, landed, headers, owner, signal });

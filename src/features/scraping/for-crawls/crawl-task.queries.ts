@@ -9,7 +9,10 @@ import { Tasks } from '../tasks/tasks.js';
 
 /** Any task, straight from the log and without the addresses of its results. Undefined if it is missing or erased. */
 export class GetTaskState extends Query<TaskView | undefined> {
-  constructor(readonly task: string) {
+  constructor(
+    readonly task: string,
+    readonly include?: 'data',
+  ) {
     super();
   }
 }
@@ -18,9 +21,9 @@ export class GetTaskState extends Query<TaskView | undefined> {
 export class GetTaskStateHandler implements IQueryHandler<GetTaskState> {
   constructor(private readonly tasks: Tasks) {}
 
-  async execute({ task: id }: GetTaskState): Promise<TaskView | undefined> {
+  async execute({ task: id, include }: GetTaskState): Promise<TaskView | undefined> {
     const task = await this.tasks.find(id);
-    return task && viewOf(task, '');
+    return task && (include ? this.tasks.viewWithData(task, '') : viewOf(task, ''));
   }
 }
 

@@ -6,10 +6,10 @@ import { Settings } from '../../../platform/config/settings.js';
 import { By, type Caller } from '../../../platform/http/access.js';
 import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
 import { type HistoryItem, historyPageSchema } from '../../../platform/history/history.js';
+import { idempotencyKeyOf } from '../../../platform/http/idempotency.js';
 import { publicUrl } from '../../../platform/http/origin.js';
 import { Route } from '../../../platform/http/route.js';
 import { preferredWait, waitSignal } from '../../../platform/http/waiting.js';
-import { Invalid } from '../../../platform/primitives/problems.js';
 import type { Screenshot } from '../common/screenshot.js';
 import { EraseTask, IssueWebhookSecret, RequestScrapes, RetryTask } from './task.commands.js';
 import {
@@ -37,7 +37,6 @@ import {
 import { GetResult, GetTask, GetTaskHistory, ListTasks, WaitForTask } from './task.queries.js';
 import { OVER_QUOTA } from '../../accounts/account/storage.contract.js';
 
-const MAX_KEY = 255;
 /** The address of a draft that was sent without one. */
 const NO_ADDRESS = 'about:blank';
 const LOCATION = { Location: '`/scrape/{taskId}`' };
@@ -85,10 +84,7 @@ export class ScrapeController {
     @Body({ schema: batchBody }) body: BatchBody,
     @Req() request: FastifyRequest,
   ): Promise<{ taskIds: string[] }> {
-    const key = request.headers['idempotency-key']?.toString();
-    if (key === '' || (key && key.length > MAX_KEY)) {
-      throw new Invalid(`Idempotency-Key: must be 1 to ${MAX_KEY} characters`);
-    }
+    const key = idempotencyKeyOf(request);
     const origin = publicUrl(this.settings, request);
     return { taskIds: await this.commands.execute(new RequestScrapes(caller, body, origin, key)) };
   }
