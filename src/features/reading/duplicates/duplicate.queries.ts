@@ -6,6 +6,7 @@ import { GetFeeds } from '../../feeds/feed/feed.queries.js';
 import { NO_KEY, type Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { EntrySet } from '../reader/reader.events.js';
+import { PastReaders } from '../replay/past-readers.js';
 import { type SubscriptionDoc, SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { originalOf, SameKey, type Story } from './originals.js';
 import { StoryIndex } from './story-index.js';
@@ -19,6 +20,8 @@ export class FindOriginals extends Query<(number | null)[]> {
   constructor(
     readonly user: string,
     readonly ids: readonly number[],
+    /** Goes by the sources that the user had at this time. */
+    readonly at?: Date,
   ) {
     super();
   }
@@ -29,13 +32,16 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
   constructor(
     private readonly index: StoryIndex,
     private readonly subscriptions: SubscriptionsModel,
+    private readonly pastReaders: PastReaders,
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ user, ids }: FindOriginals): Promise<(number | null)[]> {
-    const subscriptions = await this.subscriptions.byFeed(user);
+  async execute({ user, ids, at }: FindOriginals): Promise<(number | null)[]> {
+    const subscriptions = at
+      ? (await this.pastReaders.at(user, at)).subscriptions
+      : await this.subscriptions.byFeed(user);
     if (subscriptions.size < 2) return ids.map(() => null);
-    const table = await this.index.tableFor(user);
+    const table = await (at ? this.index.tableWith([...subscriptions.keys()]) : this.index.tableFor(user));
     const stories = await this.storiesOf(ids, subscriptions);
 
     // Nearly every key is in one feed only, and needs no closer look.

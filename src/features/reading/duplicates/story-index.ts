@@ -60,6 +60,13 @@ export class StoryIndex {
     return contents.table;
   }
 
+  /** A table that has the keys of these feeds. */
+  async tableWith(feeds: number[]): Promise<KeyTable> {
+    const { contents } = this;
+    await this.addFeeds(feeds, contents);
+    return contents.table;
+  }
+
   private note({ data }: EntryDiscovered): void {
     if (!this.contents.feeds.has(data.feed)) return;
     const { linkKey, titleKey } = storyKeysOf(data);
@@ -67,7 +74,10 @@ export class StoryIndex {
   }
 
   private async addFeedsOf(user: string, contents: Contents): Promise<unknown> {
-    const feeds = [...(await this.subscriptions.byFeed(user)).keys()];
+    return this.addFeeds([...(await this.subscriptions.byFeed(user)).keys()], contents);
+  }
+
+  private addFeeds(feeds: number[], contents: Contents): Promise<unknown> {
     const missing = feeds.filter((feed) => !contents.feeds.has(feed));
     const adding = this.queries.execute(new GetTimelines(missing)).then(
       (timelines) =>

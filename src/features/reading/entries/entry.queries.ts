@@ -147,7 +147,7 @@ export class GetEntryAtHandler implements IQueryHandler<GetEntryAt> {
     const [body] = hadIt ? await this.queries.execute(new GetEntryBodiesAt([entry], at)) : [];
     if (!subscription || !body)
       throw new NotFound('at: you did not have this entry at that time, or it has since been pruned or erased');
-    const [original = null] = await this.queries.execute(new FindOriginals(user, [entry]));
+    const [original = null] = await this.queries.execute(new FindOriginals(user, [entry], at));
     return userEntryOf(body, subscription, seq, original);
   }
 }

@@ -41,7 +41,7 @@ export async function loadEntries<S extends SubscribedEntry>(
       atOnce = Math.ceil(ids.length / 8);
       continue;
     }
-    const originals = await queries.execute(new FindOriginals(user, ids));
+    const originals = await queries.execute(new FindOriginals(user, ids, at));
     for (const [index, each] of part.entries()) {
       const [body, { subscription }] = [bodies[index], each.subscribed];
       if (body) loaded.push([each, userEntryOf(body, subscription, each.seq, originals[index] ?? null)]);
