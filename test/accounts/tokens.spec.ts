@@ -46,15 +46,16 @@ it('lets a read key change nothing, and see no secret or export', async () => {
   ];
   expect(open).toEqual(expect.arrayContaining(reads));
   expect(
-    open.filter((name) => !/^GET |^POST .*\/stream\//.test(name) || /secret|user\/export|apikeys/.test(name)),
+    open.filter((name) => !/^GET |^POST .*\/(stream\/|preview)/.test(name) || /secret|user\/export|apikeys/.test(name)),
   ).toEqual([]);
   const readerGets = (await routesOf(feedlog.anonymous)).filter(({ name }) => name.startsWith('GET /reader/'));
   expect(open).toEqual(expect.arrayContaining(readerGets.map(({ name }) => name)));
 });
 
-it('lets a scrape key use only /scrape, and not replace the webhook secret', async () => {
+it('lets a scrape key only scrape, map and crawl, and not replace the webhook secret', async () => {
   const all = (await routesOf(feedlog.anonymous)).map(({ name }) => name);
-  expect(await openTo('scrape')).toEqual(all.filter((name) => / \/scrape/.test(name) && !/^POST .*secret/.test(name)));
+  const scraping = all.filter((name) => / \/(scrape|map|crawl|v2\/)/.test(name) && !/^POST .*secret/.test(name));
+  expect(await openTo('scrape')).toEqual(scraping);
 });
 
 it("keeps a key's scope through ClientLogin", async () => {

@@ -61,7 +61,7 @@ it('creates and lists users, and resets a password, however its file was saved',
   expect((await cli('users reset-password zoë', Buffer.from('\ufeffnëw password\r\n', 'utf16le'))).code).toBe(0);
   expect([await logIn(' spaces stay '), await logIn('nëw password')]).toEqual([401, 200]);
   expect((await cli('users')).out).toMatch(
-    new RegExp(`^${JSON.parse(created.out).id} +\\S+Z +0.0 MiB +20480.0 MiB +zoë$`, 'm'),
+    new RegExp(`^${JSON.parse(created.out).id} +\\S+Z +0.0 MiB +20480.0 MiB +\\S+ +enabled +zoë$`, 'm'),
   );
   expect(await cli('users create ZOË', 'long enough')).toMatchObject(failure(/taken/));
 });

@@ -75,7 +75,7 @@ beforeAll(async () => {
     if (turn === crashAt) await Promise.race(running).then(() => feedlog.restart('SIGKILL'));
     await Promise.all(running);
   }
-  await randomCommands.askForFullText();
+  await randomCommands.fillRareReadModels();
   await randomCommands.prune();
   randomCommands.stopPublishing();
   await settled();

@@ -181,5 +181,5 @@ it('lets the operator see and set quotas, on record, and a rebuild gives the sam
   const before = await feedlog.operator.list('/admin/users');
   await feedlog.stop();
   await feedlog.start('--afresh');
-  expect(await feedlog.operator.list('/admin/users')).toEqual(before);
+  expect(await feedlog.operator.list('/admin/users')).toEqual(before.map((each) => ({ ...each, lastSeenAt: null })));
 });

@@ -13,7 +13,10 @@ export const titles = async (user: Client, path: string) => (await user.list(pat
 export async function differences({ operator }: Feedlog) {
   const found = [];
   for (const { name } of await operator.list('/admin/projections')) {
-    const result = await operator.ok('POST', `/admin/projections/${name}/verify`);
+    const path = `/admin/projections/${name}/verify`;
+    const { status, body } = await operator.send('POST', path);
+    // A jump of the clock brings on the rebuild that follows a removal, which may take over during a check.
+    const result = status === 409 ? await operator.ok('POST', path) : body;
     found.push(...result.differences.map((difference) => ({ name, ...difference })));
   }
   return found;

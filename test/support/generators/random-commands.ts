@@ -16,6 +16,11 @@ export interface Step {
   b: number;
 }
 
+const RULE = { name: 'Twos', q: 'title:2', actions: { read: true, label: 'Two' } };
+
+const crawl = (user: User, origin: string) =>
+  user.ok('POST', '/crawl', { url: `${origin}/posts/post-1`, limit: 2, render: 'never', stages: [] });
+
 const pick = <Thing>(things: Thing[], n: number) => things[n % things.length];
 
 /** Users and publishers who do whatever the steps say. A command may be refused, or cut off by a crash. */
@@ -37,9 +42,11 @@ export class RandomCommands {
     for (const page of this.pages) page.headers['content-type'] = 'text/html';
   }
 
-  /** The steps may well end with nobody asking for full text, and its read models empty. */
-  async askForFullText() {
+  /** The steps may well end with no full text, rule or crawl, and their read models empty. */
+  async fillRareReadModels() {
     const user = await this.feedlog.user();
+    await user.ok('POST', '/rules', RULE);
+    await crawl(user, this.publisher.origin);
     await user.ok('POST', '/source', { url: this.publisher.feed(posts(1, 1)).url, fullText: true });
   }
 
@@ -116,6 +123,12 @@ export class RandomCommands {
       flag: async () => {
         const flags = { is_read: b % 2 > 0, is_starred: b % 3 > 0, is_bookmarked: b % 5 > 2 };
         return user.ok('PUT', `/userfeed/${(await one('/userfeeds')).id}`, flags);
+      },
+      label: async () =>
+        user.ok('PUT', `/userfeed/${(await one('/userfeeds')).id}`, { labels: ['A', 'B'].slice(b % 3) }),
+      rule: async () => {
+        const { id } = await user.ok('POST', '/rules', RULE);
+        if (b % 2) await user.ok('DELETE', `/rules/${id}`);
       },
       markAll: async () => {
         const { operation } = await user.ok('POST', '/userfeeds/read', {});
