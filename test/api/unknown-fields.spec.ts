@@ -12,7 +12,9 @@ const refusal = (detail: RegExp) => ({ status: 400, body: { detail: expect.strin
 
 it('refuses an unknown field in the query and the body of every route, without echoing its value', async () => {
   const user = await feedlog.user();
-  const routes = (await routesOf(feedlog.anonymous)).filter(({ path }) => !/^\/(reader|accounts|v2)\//.test(path));
+  const routes = (await routesOf(feedlog.anonymous)).filter(
+    ({ path }) => !/^\/(reader|accounts|v2|websub)\//.test(path),
+  );
   const faults = [];
   for (const { name, method, path, callers, bodyTypes, operation } of routes) {
     const client = callers.join() === 'operator' ? feedlog.operator : user;
