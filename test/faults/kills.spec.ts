@@ -64,7 +64,9 @@ async function round(feedlog: Feedlog, load: MixedLoad, startMs: number) {
     await load.write(5);
   } else await feedlog.start();
   await load.audit();
-  expect(feedlog.output).not.toContain('"level":"error"');
+  // A second kill may meet `mongod` while it starts, and the server rightly says so.
+  const output = feedlog.output.replace(/.*mongod could not start: \S+ was ended by SIGKILL.*/g, '');
+  expect(output).not.toContain('"level":"error"');
   counts.audits++;
   return victim;
 }
