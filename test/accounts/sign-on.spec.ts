@@ -1,7 +1,7 @@
-import { type Browser, chromium } from 'playwright-core';
-import which from 'which';
+import type { Browser } from 'playwright-core';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { IdentityProvider } from '../support/identity-provider.js';
+import { launchBrowser } from '../web/support/browser.js';
 
 const provider = await IdentityProvider.create();
 const feedlog = Feedlog.forTests({ ...provider.settings, REGISTRATION: 'closed' });
@@ -9,7 +9,7 @@ let browser: Browser;
 
 beforeAll(async () => {
   await provider.start(feedlog.url);
-  browser = await chromium.launch({ executablePath: await which(process.env.CHROMIUM_BIN ?? 'chromium') });
+  browser = await launchBrowser();
 });
 afterAll(async () => {
   provider.stop();

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import Provider from 'oidc-provider';
+import Provider, { errors } from 'oidc-provider';
 import { freePort } from './databases/mongod.js';
 
 /** A real OpenID Connect provider on loopback, which signs in `person` without a form. Null stands for one who declines. */
@@ -26,6 +26,12 @@ export class IdentityProvider {
       clients: [{ client_id, client_secret, redirect_uris: [`${feedlogUrl}/session/sign-on/callback`] }],
       jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
       claims: { profile: ['preferred_username'] },
+      // As Authelia and Okta do, even with PKCE.
+      extraParams: {
+        state: (_, state) => {
+          if (!state) throw new errors.InvalidRequest('state is missing');
+        },
+      },
       features: { devInteractions: { enabled: false } },
       ttl: { Interaction: 60, Session: 60, Grant: 60, AccessToken: 60, IdToken: 60 },
       findAccount: (_, accountId) => ({ accountId, claims: () => this.person! }),

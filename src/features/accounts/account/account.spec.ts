@@ -1,6 +1,6 @@
 import { given } from '../../../../test/support/given.js';
 import type { AccountEvent } from './account.events.js';
-import { accountAggregate, createApiKey, NEVER } from './account.js';
+import { accountAggregate, createApiKey, linkSignOn, NEVER } from './account.js';
 
 const registered = { type: 'UserRegistered', data: { user: 'u1', username: 'ann', passwordHash: '' } };
 
@@ -31,4 +31,12 @@ it('makes no API key for a token that a reset has ended since it was checked', (
     createApiKey(given(accountAggregate, ...(events as AccountEvent[])), 'stolen', key);
   expect(after(registered, loggedIn)).toMatchObject([{ type: 'ApiKeyCreated' }]);
   expect(() => after(registered, loggedIn, reset)).toThrow('revoked');
+});
+
+it('links no second identity, which could then be unlinked from an account that has no password', () => {
+  const linked = { type: 'SignOnLinked', data: { user: 'u1', subject: 'first', atSignUp: true } };
+  const loggedIn = { type: 'LoggedIn', data: { user: 'u1', login: 'mine', expiresAt: NEVER } };
+  const account = given(accountAggregate, ...([registered, linked, loggedIn] as AccountEvent[]));
+  expect(linkSignOn(account, 'mine', 'u1', 'first')).toEqual([]);
+  expect(() => linkSignOn(account, 'mine', 'u1', 'second')).toThrow('Unlink that first');
 });

@@ -129,7 +129,9 @@ export function setDisabled(account: Account | undefined, user: string, disabled
 
 export function linkSignOn(account: Account | undefined, login: string, user: string, subject: string): AccountEvent[] {
   const { signOn } = requireLogin(account, login);
-  return signOn?.subject === subject ? [] : [{ type: 'SignOnLinked', data: { user, subject, atSignUp: false } }];
+  if (signOn && signOn.subject !== subject)
+    throw new Conflict('This account is linked to another identity. Unlink that first.');
+  return signOn ? [] : [{ type: 'SignOnLinked', data: { user, subject, atSignUp: false } }];
 }
 
 export function unlinkSignOn(account: Account | undefined, login: string, user: string): AccountEvent[] {

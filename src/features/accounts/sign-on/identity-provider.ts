@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type * as OpenId from 'openid-client';
+import type { Strategy as OpenIdStrategy } from 'openid-client/passport';
 import passport from 'passport';
 import { Settings } from '../../../platform/config/settings.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
@@ -73,7 +74,17 @@ export class IdentityProvider {
       .catch((error: unknown) => {
         throw new Unavailable(`The single sign-on provider could not be reached: ${messageOf(error)}`);
       });
-    return new Strategy({ config }, (tokens, done) => {
+    /** The library sends no `state` to a provider that has PKCE, but Authelia and Okta refuse a request without one. */
+    class StrategyWithState extends Strategy {
+      override authorizationRequestParams(
+        ...given: Parameters<OpenIdStrategy['authorizationRequestParams']>
+      ): URLSearchParams {
+        const params = new URLSearchParams(super.authorizationRequestParams(...given));
+        params.set('state', client.randomState());
+        return params;
+      }
+    }
+    return new StrategyWithState({ config }, (tokens, done) => {
       identityIn(client, config, tokens).then((identity) => void done(null, identity), done);
     });
   }
