@@ -1,12 +1,12 @@
 import { AxeBuilder } from '@axe-core/playwright';
-import { type Browser, chromium, type Page } from 'playwright-core';
-import which from 'which';
+import type { Browser, Page } from 'playwright-core';
 import { startNginx } from '../support/clients/nginx.js';
 import { freePort } from '../support/databases/mongod.js';
 import { Faults } from '../support/faults/faults.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
+import { launchBrowser } from './support/browser.js';
 
 const MARKUP = '<img src=x onerror=alert(1)>';
 const [PORT, PROXY_PORT] = [String(await freePort()), await freePort()];
@@ -46,7 +46,7 @@ beforeAll(async () => {
   await scrape(publisher.page(`<title>A page</title><p>${'The garden is lovely in spring. '.repeat(30)}`).url);
   await until(async () => (await feedlog.operator.list('/admin/jobs?state=parked')).length > 0);
 
-  browser = await chromium.launch({ executablePath: await which(process.env.CHROMIUM_BIN ?? 'chromium') });
+  browser = await launchBrowser();
   page = await (await browser.newContext()).newPage();
   page.on('pageerror', (error) => complaints.push(error.message));
   page.on('console', (message) => /Failed to load resource/.test(message.text()) || complaints.push(message.text()));
@@ -164,22 +164,29 @@ it('skips a poison event and retries a parked job, by keyboard', async () => {
   await until(async () => (await feedlog.operator.list('/admin/jobs?kind=fragile')).length === 0);
 });
 
-it('invites, limits, disables and deletes a user', async () => {
+it('invites, limits, disables and deletes a user, and takes a double click for one', async () => {
   const guest = await feedlog.user('guest');
   await open('users');
   await button('Invite someone').click();
-  const { search } = new URL(await page.getByLabel('Send this address').inputValue());
+  const { search } = new URL(await page.getByLabel('Address of the invitation').inputValue());
   const opened = await fetch(`${BASE}user${search}`, { redirect: 'manual' });
   expect(new URL(opened.headers.get('location')!, opened.url).href).toBe(`${BASE}#/invitation/${search.split('=')[1]}`);
   await page.keyboard.press('Escape');
 
-  await button('Quota of guest').click();
+  await button('Quota of guest').dblclick();
   await page.getByLabel('MiB').fill('5');
   await button('Save').click();
   await item('guest').getByText('0 B of 5 MiB').waitFor();
+  await button('Password of guest').click();
+  await page.getByLabel('New password').fill('another password');
+  await button('Reset the password').click();
+  await page.getByText('guest has a new password.').waitFor();
   await button('Disable guest').click();
-  await button('Enable guest').waitFor();
-  expect((await guest.get('/unread')).status).toBe(401);
+  await button('Enable guest').hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  const login = await guest.send('POST', '/token', { username: 'guest', password: 'another password' });
+  expect(login.body.detail).toMatch(/disabled/);
   await button('Delete guest').click();
   await button('Delete for good').click();
   await item('guest').waitFor({ state: 'detached' });

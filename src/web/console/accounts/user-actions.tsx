@@ -1,6 +1,7 @@
 import type { ManagedUser } from '../../../features/accounts/account/storage.contract.js';
 import type { Invitation } from '../../../features/accounts/sign-up/invitation.contract.js';
 import { formatDateTime } from '../../shared/format/time.js';
+import { CopyField } from '../../shared/ui/copy-field.js';
 import { closeDialog, confirmAction, openDialog } from '../../shared/ui/dialog.js';
 import { TextField } from '../../shared/ui/fields.js';
 import { Form, type FormValues } from '../../shared/ui/form.js';
@@ -15,13 +16,13 @@ export async function invite(): Promise<void> {
   const { url, expiresAt } = await admin.post<Invitation>('admin/invitations');
   openDialog(
     'Invitation',
-    <TextField
-      label="Send this address to the person you invite"
-      hint={`It makes one account, until ${formatDateTime(expiresAt)}, and is shown only now.`}
-      value={url}
-      readOnly
-      onFocus={({ currentTarget }) => currentTarget.select()}
-    />,
+    <>
+      <p>
+        Send this address to the person you invite. It makes one account, until {formatDateTime(expiresAt)}, and is
+        shown only now.
+      </p>
+      <CopyField label="Address of the invitation" value={url} />
+    </>,
   );
 }
 
@@ -48,6 +49,29 @@ export function askForQuota(user: ManagedUser, onChange: () => void): void {
         min={0}
         step="any"
         defaultValue={String(user.quotaBytes / MIB)}
+      />
+    </Form>,
+  );
+}
+
+export function askForPassword({ username }: ManagedUser): void {
+  const save = async (values: FormValues): Promise<void> => {
+    await admin.post('resetpassword', { username, password: values.text('password') });
+    closeDialog();
+    notify(`${username} has a new password.`);
+  };
+  openDialog(
+    `Password of ${username}`,
+    <Form submit="Reset the password" danger onSubmit={save} onCancel={closeDialog}>
+      <input hidden readOnly autocomplete="username" value={username} />
+      <TextField
+        label="New password"
+        hint="This ends the user's logins and API keys."
+        name="password"
+        type="password"
+        autocomplete="new-password"
+        minLength={8}
+        required
       />
     </Form>,
   );

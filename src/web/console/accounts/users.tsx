@@ -7,8 +7,8 @@ import { hrefOf } from '../../shared/router.js';
 import { Button } from '../../shared/ui/button.js';
 import { Time } from '../../shared/ui/time.js';
 import { PagedPanel } from '../parts/paged-panel.js';
-import { StatusBadge } from '../parts/status-badge.js';
-import { askForQuota, askToErase, invite, setDisabled } from './user-actions.js';
+import { StatusBadge } from '../../shared/ui/status-badge.js';
+import { askForPassword, askForQuota, askToErase, invite, setDisabled } from './user-actions.js';
 
 export function Users(): VNode {
   const heading = (
@@ -58,6 +58,9 @@ function User({ user, onChange }: { user: ManagedUser; onChange: () => void }): 
       <div class="row">
         <Button label={`Quota of ${username}`} onClick={() => askForQuota(user, onChange)}>
           Quota
+        </Button>
+        <Button label={`Password of ${username}`} onClick={() => askForPassword(user)}>
+          Password
         </Button>
         <Button label={`${toggle} ${username}`} onClick={() => setDisabled(user, !disabled).then(onChange)}>
           {toggle}

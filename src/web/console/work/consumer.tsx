@@ -4,7 +4,7 @@ import { Button } from '../../shared/ui/button.js';
 import { closeDialog, openDialog } from '../../shared/ui/dialog.js';
 import { TextField } from '../../shared/ui/fields.js';
 import { Form, type FormValues } from '../../shared/ui/form.js';
-import { StatusBadge } from '../parts/status-badge.js';
+import { StatusBadge } from '../../shared/ui/status-badge.js';
 import { StreamLink } from '../parts/stream-link.js';
 import { trouble } from '../server/health.js';
 import { admin } from '../server/admin.js';

@@ -51,29 +51,22 @@ export function Projections(): VNode {
     </>
   );
   return (
-    <div onClickCapture={ignoreSecondClick}>
-      <Panel name="Projections" heading={heading} loaded={loaded}>
-        {(projections) => (
-          <ul class="plain">
-            {projections.map((status) => (
-              <Consumer
-                key={status.name}
-                path={PATH}
-                status={status}
-                generation={status.generation}
-                onChange={loaded.reload}
-              >
-                {controls(status)}
-              </Consumer>
-            ))}
-          </ul>
-        )}
-      </Panel>
-    </div>
+    <Panel name="Projections" heading={heading} loaded={loaded}>
+      {(projections) => (
+        <ul class="plain">
+          {projections.map((status) => (
+            <Consumer
+              key={status.name}
+              path={PATH}
+              status={status}
+              generation={status.generation}
+              onChange={loaded.reload}
+            >
+              {controls(status)}
+            </Consumer>
+          ))}
+        </ul>
+      )}
+    </Panel>
   );
-}
-
-/** A small rebuild may end between the two clicks of a double click, and the second would then start another. */
-function ignoreSecondClick(click: MouseEvent): void {
-  if (click.detail > 1) click.stopPropagation();
 }

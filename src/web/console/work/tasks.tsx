@@ -6,7 +6,7 @@ import { Select, TextField } from '../../shared/ui/fields.js';
 import { Time } from '../../shared/ui/time.js';
 import { Filters } from '../parts/filters.js';
 import { PagedPanel } from '../parts/paged-panel.js';
-import { StatusBadge } from '../parts/status-badge.js';
+import { StatusBadge } from '../../shared/ui/status-badge.js';
 import { StreamLink } from '../parts/stream-link.js';
 
 const STATUSES = [

@@ -9,7 +9,7 @@ import { Form, type FormValues } from '../../shared/ui/form.js';
 import { WhenLoaded } from '../../shared/ui/when-loaded.js';
 import { api } from '../api/client.js';
 import { endOf } from '../lists/view.js';
-import { CopyField } from '../parts/copy-field.js';
+import { CopyField } from '../../shared/ui/copy-field.js';
 import { Item, Section } from '../parts/page.js';
 
 const SCOPES: Record<ApiKeyView['scope'], string> = { all: 'Everything', read: 'Only read', scrape: 'Only scrape' };

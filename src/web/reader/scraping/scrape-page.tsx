@@ -11,7 +11,7 @@ import { api } from '../api/client.js';
 import { AddressField, typedAddress } from '../parts/address-field.js';
 import { Item, Page, Section } from '../parts/page.js';
 import { STAGE_TITLES, StageFields, TASK_STAGE_TITLES } from '../parts/stage-fields.js';
-import { StatusBadge } from './status-badge.js';
+import { StatusBadge } from '../../shared/ui/status-badge.js';
 
 async function scrape(values: FormValues): Promise<void> {
   const { taskId } = await api.post<{ taskId: string }>('scrape', {

@@ -10,7 +10,7 @@ import { Item, Page, Section } from '../parts/page.js';
 import { TASK_STAGE_TITLES } from '../parts/stage-fields.js';
 import { useProgress } from '../parts/use-progress.js';
 import { Results } from './results.js';
-import { StatusBadge } from './status-badge.js';
+import { StatusBadge } from '../../shared/ui/status-badge.js';
 
 function Steps({ task: { status, error, stages, data } }: { task: TaskView }): VNode {
   const fetching = {

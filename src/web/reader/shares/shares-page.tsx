@@ -10,7 +10,7 @@ import { WhenLoaded } from '../../shared/ui/when-loaded.js';
 import { api } from '../api/client.js';
 import { labels } from '../state/catalog.js';
 import { describeFilters } from '../lists/describe-filters.js';
-import { CopyField } from '../parts/copy-field.js';
+import { CopyField } from '../../shared/ui/copy-field.js';
 import { Item, Page, Section } from '../parts/page.js';
 
 /** It offers first the list that the user came from, whose filters are in the address. */

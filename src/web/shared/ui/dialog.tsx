@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Form } from './form.js';
 import { Icon } from './icon.js';
+import { ignoreSecondClick } from './second-click.js';
 
 interface OpenDialog {
   title: string;
@@ -54,7 +55,9 @@ export function Dialogs(): VNode {
       class={shown?.wide ? 'wide' : undefined}
       aria-labelledby="dialog-title"
       onCancel={({ target }) => target === element.current && closeDialog()}
-      onMouseDown={({ target }) => target === element.current && closeDialog()}
+      // A double click on the button that opens the dialog ends on the backdrop, or on one of the dialog's buttons.
+      onMouseDown={({ target, detail }) => target === element.current && detail < 2 && closeDialog()}
+      onClickCapture={ignoreSecondClick}
     >
       {shown && (
         <div class="dialog-body stack" key={shown}>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { Button } from '../../shared/ui/button.js';
+import { Button } from './button.js';
 
 /** Shows a token or an address to be copied. */
 export function CopyField({ label, value }: { label: string; value: string }): VNode {
