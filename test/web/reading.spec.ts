@@ -126,6 +126,51 @@ it('plays audio through the media proxy, with the reader behind nginx and under 
   }
 });
 
+it("sends marks while an article's images hang, and ends their downloads when it is left", async () => {
+  let downloads = 0;
+  const images = Array.from({ length: 8 }, () => publisher.page(''));
+  for (const image of images) {
+    image.handler = (_, response) => {
+      downloads++;
+      response.once('close', () => downloads--);
+    };
+  }
+  const content = images.map(({ url }) => `<p><img src="${url}" width="300" height="40"></p>`).join('');
+  const { user } = await readerOf([{ guid: 'slow', title: 'Slow', content }]);
+  const tab = await newTab(user);
+  await tab.open();
+  await tab.row('Slow').click();
+  await until(() => downloads >= 3);
+  await tab.press('f');
+  await serverLists(user, 'is_starred=true', ['Slow']);
+  expect(downloads).toBe(3);
+  await tab.press('Escape');
+  await until(() => downloads === 0);
+});
+
+it("shows an entry's picture once, offers the full text of its summary, and says when a file cannot be played", async () => {
+  const { image } = richItem();
+  const enclosures = ['mp3', 'ogg'].map((format) => `<enclosure url="${publisher.origin}/gone.${format}"/>`);
+  const item = (title: string, file: string) =>
+    `<item><title>${title}</title><link>/${title}</link><description>A summary.</description>${file}</item>`;
+  const feed = publisher.page(
+    `<rss xmlns:media="http://search.yahoo.com/mrss/"><channel>${item('News', `<media:thumbnail url="${image.url}"/>`)}` +
+      `${item('Talk', enclosures.join(''))}</channel></rss>`,
+  );
+  const user = await feedlog.user();
+  await user.ok('POST', '/source', { url: feed.url });
+  const tab = await newTab(user);
+  await tab.open();
+  await tab.row('News').click();
+  await tab.article.getByRole('button', { name: 'Fetch the full text' }).waitFor();
+  expect(await tab.article.locator('img, .enclosure').count()).toBe(1);
+  await tab.row('Talk').click();
+  await tab.sees('1 more file');
+  await tab.article.locator('audio').filter({ visible: true }).waitFor();
+  await tab.press('a');
+  await tab.sees('This file cannot be played here.');
+});
+
 it('cleans stored text again', async () => {
   const tab = await newTab((await readerOf(posts(1, 1))).user);
   // What an older sanitiser might have let into the log.

@@ -11,7 +11,7 @@ import { directionOf } from '../text/direction.js';
 import { hostOf, NEW_TAB, webAddress } from '../text/links.js';
 import { PlainText, RichText } from '../text/rich-text.js';
 import { Comments } from './comments.js';
-import { Enclosures } from './enclosures.js';
+import { Enclosures, isPlayable } from './enclosures.js';
 import { HistoryNotes } from './entry-history.js';
 import { Analysis, fetchFullText, ProcessingStatus } from './full-text.js';
 
@@ -52,7 +52,7 @@ export function Article({ entry, past }: { entry: KnownEntry; past: boolean }): 
   const url = webAddress(entry.url);
   const commentsUrl = webAddress(entry.commentsUrl);
   const date = entry.publishedAt ?? entry.discoveredAt;
-  const isSummary = !past && url && !processing && html.length < SUMMARY_LENGTH && entry.enclosures.length === 0;
+  const isSummary = !past && url && !processing && html.length < SUMMARY_LENGTH && !entry.enclosures.some(isPlayable);
 
   return (
     <article class="article">

@@ -1,4 +1,5 @@
 import { proxied } from '../state/media.js';
+import { type ImageAddresses, queueImage } from './image-queue.js';
 import { webAddress } from './links.js';
 
 const ATTRIBUTES = ['srcset', 'src', 'poster'];
@@ -18,12 +19,12 @@ function replaceBroken(image: HTMLImageElement): void {
 }
 
 /** Takes every address out of the media at once, and puts the proxy's in when the server has signed them. */
-export async function proxyMedia(root: ParentNode, entryId?: string): Promise<void> {
+export async function proxyMedia(root: ParentNode, signal: AbortSignal, entryId?: string): Promise<void> {
   for (const source of root.querySelectorAll('picture source')) source.remove();
   const images = [...root.querySelectorAll('img')];
   const players = [...root.querySelectorAll<HTMLMediaElement>('audio, video')];
   for (const image of images) {
-    Object.assign(image, { loading: 'lazy', decoding: 'async', alt: image.alt });
+    Object.assign(image, { loading: 'eager', decoding: 'async', alt: image.alt });
     image.addEventListener('error', () => replaceBroken(image));
   }
   for (const player of players) Object.assign(player, { controls: true, preload: 'none' });
@@ -39,12 +40,20 @@ export async function proxyMedia(root: ParentNode, entryId?: string): Promise<vo
     taken.flatMap(({ urls }) => urls),
     entryId,
   );
+  if (signal.aborted) return;
+  const ofImages = new Map<Element, ImageAddresses>();
   for (const { element, attribute, value, urls } of taken) {
     if (urls.length === 0 || !urls.every((url) => signed[url])) continue;
     const proxy = (url: string): string => signed[url] ?? '';
-    element.setAttribute(attribute, attribute === 'srcset' ? value.replace(ADDRESS_IN_SRCSET, proxy) : proxy(value));
+    const address = attribute === 'srcset' ? value.replace(ADDRESS_IN_SRCSET, proxy) : proxy(value);
+    if (element.matches('img')) ofImages.set(element, { ...ofImages.get(element), [attribute]: address });
+    else element.setAttribute(attribute, address);
   }
-  for (const image of images) if (!image.src && !image.srcset) replaceBroken(image);
+  for (const image of images) {
+    const addresses = ofImages.get(image);
+    if (addresses) queueImage(image, addresses, signal);
+    else if (!image.src && !image.srcset) replaceBroken(image);
+  }
   // A player does not notice a change in its `source` elements.
   for (const player of players) if (player.querySelector('source')) player.load();
 }

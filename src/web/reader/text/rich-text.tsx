@@ -56,13 +56,12 @@ export function RichText({ html, language, entry }: RichTextProps): VNode {
     prepareLinks(fragment);
     offerPlayers(fragment);
     if (entry) addLead(fragment, entry);
-    void proxyMedia(fragment, entry?.id);
+    const leaving = new AbortController();
+    void proxyMedia(fragment, leaving.signal, entry?.id);
     root.replaceChildren(fragment);
     // Formulas stay readable as TeX if their renderer cannot be loaded.
     if (TEX.test(text)) import('./formulas.js').then(({ renderFormulas }) => renderFormulas(root), console.warn);
-    // A slow image would go on holding one of the browser's six connections to the server.
-    return () =>
-      root.querySelectorAll('img').forEach((image) => ['srcset', 'src'].forEach((name) => image.removeAttribute(name)));
+    return () => leaving.abort();
   }, [html]);
   return (
     <div
