@@ -1,43 +1,33 @@
-import type { Browser } from 'playwright-core';
+import { type APIRequestContext, request } from 'playwright-core';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { IdentityProvider } from '../support/identity-provider.js';
-import { launchBrowser } from '../web/support/browser.js';
 
 const provider = await IdentityProvider.create();
 const feedlog = Feedlog.forTests({ ...provider.settings, REGISTRATION: 'closed' });
-let browser: Browser;
+const clients: APIRequestContext[] = [];
 
-beforeAll(async () => {
-  await provider.start(feedlog.url);
-  browser = await launchBrowser();
-});
+beforeAll(() => provider.start(feedlog.url));
 afterAll(async () => {
   provider.stop();
-  await browser?.close();
+  await Promise.all(clients.map((client) => client.dispose()));
 });
 
 const invitation = async () => (await feedlog.operator.ok('POST', '/admin/invitations')).code;
 
-/** A new browser, whose user the provider knows by this `sub` and name. */
+/** A client with cookies of its own, whose user the provider knows by this `sub` and name. */
 async function visitor(sub: string | null, name = 'unnamed') {
-  const page = await browser.newPage();
-  await page.goto(`${feedlog.url}/health/live`);
-  const call = (method: string, path: string, body?: object) =>
-    page.evaluate(
-      async ([method, path, body]) => {
-        const headers = { 'feedlog-client': 'web', 'content-type': 'application/json' };
-        const answer = await fetch(path!, { method, headers, body });
-        return { status: answer.status, ...JSON.parse((await answer.text()) || '{}') };
-      },
-      [method, path, JSON.stringify(body)],
-    );
+  const client = await request.newContext({ baseURL: feedlog.url, maxRedirects: 0 });
+  clients.push(client);
+  const call = async (method: string, path: string, data?: object) => {
+    const answer = await client.fetch(path, { method, data, headers: { 'feedlog-client': 'web' } });
+    return { status: answer.status(), ...JSON.parse((await answer.text()) || '{}') };
+  };
   /** Follows the redirects, and gives the session and the error that the reader is told to show. */
   const go = async (address: string) => {
     provider.person = sub === null ? null : { sub, preferred_username: name };
-    const landing = (await page.goto(new URL(address, feedlog.url).href))!.request().redirectedFrom()!;
-    const location = new URL((await landing.response())!.headers().location!);
-    const error = new URLSearchParams(location.hash.split('?')[1]).get('error');
-    return { ...(await call('GET', '/session')), error };
+    let url = new URL(address, feedlog.url);
+    while (url.pathname !== '/') url = new URL((await client.get(url.href)).headers().location!, url);
+    return { ...(await call('GET', '/session')), error: new URLSearchParams(url.hash.split('?')[1]).get('error') };
   };
   return {
     call,
