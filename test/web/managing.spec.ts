@@ -50,6 +50,18 @@ it('previews a rule as it is typed, applies and undoes it, and says why an entry
   await tab.field('Must match').fill('4$');
   await tab.button('Save').click();
   await tab.sees('title /4$/');
+  await tab.link('All entries').click();
+  await tab.row('Post 2').click();
+  await tab.button('Add a comment or a note').waitFor();
+  await tab.choose('More actions', 'History and edits');
+  await tab.sees('Marked as unread by an undo');
+  expect(await tab.article.getByText('Muted').count()).toBe(0);
+  await tab.button('Close').click();
+
+  await tab.open('rules');
+  await tab.button('Delete Even').click();
+  await tab.button('Delete').click();
+  await tab.page.locator('main:focus').waitFor();
 });
 
 it("shows a source's error and changes its settings, on a phone", async () => {
@@ -71,6 +83,11 @@ it("shows a source's error and changes its settings, on a phone", async () => {
   await tab.button('Unsubscribe').tap();
   await tab.page.getByRole('dialog').getByRole('button', { name: 'Unsubscribe' }).tap();
   await tab.seesHeading('0 sources');
+  await tab.button('Categories').tap();
+  await tab.choose('Change Home', 'Rename…');
+  await tab.field('Name').fill('Outdoors');
+  await tab.press('Enter');
+  await tab.button('Change Outdoors').waitFor();
 });
 
 it('renders more of a long sidebar as it is scrolled', async () => {
@@ -95,6 +112,7 @@ it('fetches and analyses full text, and saves, watches and scrapes a page', asyn
   await tab.choose('More actions', 'Keywords, sentiment and translation');
   await tab.sees('The old apple trees are lovely');
   await tab.sees(/^positive, /);
+  await tab.sees('No translation:');
 
   await tab.open('add/save');
   await tab.field('Address').fill(publisher.page(ARTICLE).url);
@@ -107,6 +125,11 @@ it('fetches and analyses full text, and saves, watches and scrapes a page', asyn
   await tab.field('CSS selector').fill('h2 a');
   await tab.press('Enter');
   await tab.row('A new link').waitFor();
+  await tab.link(/^Unread/).click();
+  await tab.row('A new link').click();
+  await tab.press('#');
+  await tab.button('Unsubscribe').click();
+  await tab.row('A new link').waitFor({ state: 'detached' });
 
   await tab.choose('More', 'Scrape a page');
   await tab.field('Address').fill(url);

@@ -1,9 +1,10 @@
+import type { ServerResponse } from 'node:http';
 import { freePort } from '../support/databases/mongod.js';
 import { Feedlog } from '../support/feedlog.js';
 import { IdentityProvider } from '../support/identity-provider.js';
 import { opml, outline, posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
-import { PHONE } from './support/browser.js';
+import { DESKTOP, PHONE } from './support/browser.js';
 import { ReaderTab } from './support/reader-tab.js';
 
 const provider = await IdentityProvider.create();
@@ -44,15 +45,30 @@ it('takes a newcomer from an empty server to a first article', async () => {
   await tab.sees('ask the operator for an invitation');
   await tab.enterAs('first', 'not the password');
   await tab.page.getByRole('alert').waitFor();
+  // As when the cookie is `Secure`, and the page was opened by HTTP.
+  await tab.page
+    .context()
+    .route('**/session', (route) => (route.request().method() === 'POST' ? route.fulfill() : route.continue()));
+  await tab.enterAs('first');
+  await tab.sees('The browser did not keep the login.');
 });
 
-it('takes an invitation and an OPML file on a phone', async () => {
+it('takes an invitation and an OPML file on a phone, and fills the list as its feeds are fetched', async () => {
   const tab = await invitedTab(undefined, PHONE);
   await tab.enterAs('second');
-  const buffer = Buffer.from(opml([outline(publisher.feed(posts(1, 2)).url)]));
+  const feeds = [posts(1, 2), posts(3, 4)].map((items) => {
+    const feed = publisher.feed(items);
+    const asked = new Promise<ServerResponse>((resolve) => (feed.handler = (_, response) => resolve(response)));
+    return { url: feed.url, answer: async () => (await asked).end(feed.body) };
+  });
+  const buffer = Buffer.from(opml(feeds.map(({ url }) => outline(url))));
   await tab.field('File').setInputFiles({ name: 'feeds.opml', mimeType: 'text/xml', buffer });
   await tab.button('Upload').tap();
+  await tab.sees('Fetching your new sources');
+  await feeds[0]!.answer();
   await tab.row('Post 2').waitFor();
+  await feeds[1]!.answer();
+  await tab.row('Post 4').waitFor();
 });
 
 it('signs on by OIDC, asks for another name if one is taken, and links an account', async () => {
@@ -78,7 +94,7 @@ it('signs on by OIDC, asks for another name if one is taken, and links an accoun
 it('starts and reads without the server, sends the marks later, and keeps nothing after signing out', async () => {
   const user = await feedlog.user();
   await user.ok('POST', '/source', { url: publisher.feed(posts(1, 3), 'Kept on the device').url });
-  const tab = await newTab(user);
+  const tab = await newTab(user, { ...DESKTOP, serviceWorkers: 'allow' });
   await tab.open();
   await tab.seesUnread(3);
   await tab.page.waitForFunction(() => navigator.serviceWorker.controller);

@@ -3,7 +3,8 @@ import { effect, untracked } from '@preact/signals';
 import { render } from 'preact';
 import { navigate, route } from '../shared/router.js';
 import { closeDialog } from '../shared/ui/dialog.js';
-import { notifyFailure } from '../shared/ui/notices.js';
+import { keepFocus } from '../shared/ui/keep-focus.js';
+import { notify, notifyFailure } from '../shared/ui/notices.js';
 import { loadCopiedCatalog } from './state/catalog.js';
 import { followChanges } from './state/live.js';
 import { outbox } from './state/outbox.js';
@@ -15,11 +16,15 @@ import { App } from './shell/app.js';
 import { installServiceWorker } from './shell/install.js';
 import { listenToKeys } from './shell/keyboard.js';
 
+const isSignedInAtStart = user.peek() !== null;
+
 function leaveEntrance(): void {
   const { segments, query } = route.value;
   if (!ENTRANCES.includes(segments[0] ?? '')) return;
   // A signed-in user comes back here when linking single sign-on fails.
   if (query.error) notifyFailure(query.error, 'Single sign-on failed:');
+  if (isSignedInAtStart && segments[0] === 'invitation')
+    notify('You are signed in. To use an invitation, sign out and open it again.');
   navigate('#/', { replace: true });
 }
 
@@ -44,4 +49,5 @@ effect(() => {
 });
 watchSession();
 addEventListener('popstate', closeDialog);
+keepFocus();
 render(<App />, document.body);

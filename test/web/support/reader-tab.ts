@@ -21,7 +21,8 @@ export class ReaderTab {
       expect(complaints.splice(0)).toEqual([]);
     });
     return async (user?: { username: string }, options: BrowserContextOptions = DESKTOP) => {
-      const context = await browser.newContext({ locale: 'en-GB', ...options });
+      // Installing the service worker in each profile is slow.
+      const context = await browser.newContext({ locale: 'en-GB', serviceWorkers: 'block', ...options });
       context.setDefaultTimeout(15_000);
       const page = await context.newPage();
       page.on('pageerror', (error) => complaints.push(error.message));

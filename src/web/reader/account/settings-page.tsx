@@ -19,7 +19,10 @@ function Password({ onChanged }: { onChanged: () => void }): VNode {
     await api.post('resetpassword', { username, password: values.text('password') });
     values.form.reset();
     onChanged();
-    notify('Your password is changed.');
+    const wasLinked = session.peek()?.signOnLinked;
+    await loadSession();
+    const isUnlinked = wasLinked && !session.peek()?.signOnLinked;
+    notify(`Your password is changed.${isUnlinked ? ' Link single sign-on again to go on using it.' : ''}`);
   };
   return (
     <Section title="Password" intro="A new one signs out your other devices and apps, and revokes your API keys.">

@@ -9,7 +9,7 @@ import { Form, type FormValues } from '../../shared/ui/form.js';
 import { WhenLoaded } from '../../shared/ui/when-loaded.js';
 import { api } from '../api/client.js';
 import { Section } from '../parts/page.js';
-import { leave } from '../session/session.js';
+import { leave, session } from '../session/session.js';
 
 function askToErase(): void {
   const erase = async (values: FormValues): Promise<void> => {
@@ -21,7 +21,14 @@ function askToErase(): void {
     'Erase your account?',
     <Form submit="Erase for good" danger onSubmit={erase} onCancel={closeDialog}>
       <p>Your sources, marks, comments, saved pages and tasks are erased from the server. This cannot be undone.</p>
-      <TextField label="Your password" name="password" type="password" autocomplete="current-password" required />
+      <TextField
+        label="Your password"
+        name="password"
+        type="password"
+        autocomplete="current-password"
+        hint={session.peek()?.signOnLinked && 'If you have only used single sign-on, set a password first.'}
+        required
+      />
     </Form>,
   );
 }

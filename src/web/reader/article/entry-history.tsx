@@ -25,7 +25,8 @@ export function showHistory(id: string): void {
 export function HistoryNotes({ entry: { id, title, content } }: { entry: Entry }): VNode {
   const { value: items = [] } = useLoaded((signal) => historyOf(id, signal), [id, title, content?.length]);
   const edits = items.filter(({ type }) => type === 'EntryRevised').length;
-  const muting = items.findLast(({ type, data }) => type === 'EntriesRead' && typeof data.rule === 'string');
+  const sinceUnread = items.slice(items.findLastIndex(({ type }) => type === 'EntriesUnread') + 1);
+  const muting = sinceUnread.find(({ type, data }) => type === 'EntriesRead' && typeof data.rule === 'string');
   const rule = muting?.data.rule as string;
   return (
     <>

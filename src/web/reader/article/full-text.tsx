@@ -5,6 +5,9 @@ import { api } from '../api/client.js';
 import type { Entry } from '../api/types.js';
 import { entries } from '../state/entries.js';
 
+/** The entries that the user has asked to translate. An entry does not tell a skipped stage from one never asked for. */
+const askedToTranslate = new Set<string>();
+
 async function process(id: string, stages?: string[]): Promise<void> {
   const askedAt = performance.now();
   const entry = await api.post<Entry>(`userfeed/${id}/process`, { stages });
@@ -18,15 +21,21 @@ export function fetchFullText(id: string): Promise<void> {
 
 /** The full text, and every stage. */
 export function analyse(id: string): Promise<void> {
+  askedToTranslate.add(id);
   return process(id);
 }
 
 export function ProcessingStatus({ entry: { id, processing } }: { entry: Entry }): VNode {
-  const { status, error, fullText } = processing ?? {};
+  const { status, error, fullText, translation } = processing ?? {};
   const hasPage = error?.stage !== 'scrape';
   return (
     <div role="status" class="processing-status">
       {status === 'pending' && <p class="callout">{fullText ? 'Analysing the text…' : 'Fetching the full text…'}</p>}
+      {status === 'completed' && !translation && askedToTranslate.has(id) && (
+        <p class="callout">
+          No translation: the text is already in the server's language, or the server cannot translate it.
+        </p>
+      )}
       {error && (
         <div class="callout warning row">
           <span>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { formatExactTime } from '../../shared/format/time.js';
+import { formatDateTime, formatExactTime } from '../../shared/format/time.js';
 import type { HistoryItem } from '../api/types.js';
 import { describe } from './describe.js';
 import { Difference, type Piece } from './difference.js';
@@ -25,7 +25,8 @@ function Edit({ diff, previous = {} }: Revision): VNode {
       {diff?.content && <Difference pieces={diff.content} html />}
       {Object.entries(previous).map(([field, old]) => (
         <p key={field} class="muted small">
-          The {FIELD_NAMES[field] ?? field} changed{typeof old === 'string' && ` from ${old}`}.
+          The {FIELD_NAMES[field] ?? field} changed
+          {typeof old === 'string' && ` from ${field === 'publishedAt' ? formatDateTime(old) : old}`}.
         </p>
       ))}
     </>

@@ -3,6 +3,7 @@ import type { Query } from '../../shared/api/client.js';
 import { isTemporary } from '../../shared/api/errors.js';
 import { api, reachable } from '../api/client.js';
 import type { EntryPage } from '../api/types.js';
+import { awaitsFirstFetch } from '../state/catalog.js';
 import { entries, EntryStore, timeOf } from '../state/entries.js';
 import { preferences } from '../state/preferences.js';
 import { offlineList } from './offline-list.js';
@@ -30,6 +31,7 @@ export class EntryList {
   private order = 'newest';
   /** Counts the reloads, so that a page of an earlier one is dropped. */
   private generation = 0;
+  private wasLoadedBeforeFirstFetch = false;
 
   constructor(readonly view: ListView) {
     this.store = view.on ? new EntryStore(endOf(view.on)) : entries;
@@ -38,6 +40,7 @@ export class EntryList {
 
   reload(): Promise<void> {
     this.generation++;
+    this.wasLoadedBeforeFirstFetch = awaitsFirstFetch.peek();
     this.order = preferences.peek().order;
     return (this.loading = this.loadPage(null));
   }
@@ -59,12 +62,16 @@ export class EntryList {
       await this.ask({ limit: FIRST_PAGE, content: true });
   }
 
-  /** Counts new entries without moving the rows. A list with no rows just takes them. */
+  /**
+   * Counts new entries without moving the rows. A list just takes them if it has no rows, or if it was loaded before the
+   * sources were first fetched and the user has yet to move in it.
+   */
   async checkForNew(): Promise<void> {
     const state = this.state.peek();
     const ids = this.ids.peek();
     if (this.view.on || state === 'loading' || (state === 'partial' && this.order === 'oldest')) return;
-    if (ids.length === 0) return this.reload();
+    const isUntouched = this.scrollTop === 0 && this.selected.peek() === undefined;
+    if (ids.length === 0 || (this.wasLoadedBeforeFirstFetch && isUntouched)) return this.reload();
     const { generation } = this;
     const { items } = await this.ask({ limit: FIRST_PAGE, order: 'newest' });
     const listed = new Set(this.ids.peek());

@@ -3,7 +3,7 @@ import { formatDate } from '../../shared/format/time.js';
 import { hrefOf } from '../../shared/router.js';
 import { Icon } from '../../shared/ui/icon.js';
 import { Failure } from '../../shared/ui/when-loaded.js';
-import { sourcesById } from '../state/catalog.js';
+import { awaitsFirstFetch, sourcesById } from '../state/catalog.js';
 import { restart } from './current-list.js';
 import type { EntryList } from './entry-list.js';
 import { EntryRows } from './entry-rows.js';
@@ -19,6 +19,8 @@ const HOW_TO_FILL = {
 function Empty({ list: { view, state } }: { list: EntryList }): VNode {
   const source = view.kind === 'source' ? sourcesById.value.get(view.id ?? '') : undefined;
   const onlyUnread = filtersOf(view).is_read === false;
+  if (view.kind === 'unread' && !view.on && !view.q && state.value !== 'offline' && awaitsFirstFetch.value)
+    return <p class="empty">Fetching your new sources…</p>;
   const all = hrefOfView(view.id === undefined ? { ...view, kind: 'all' } : { ...view, show: 'all' });
   let text = onlyUnread && !view.on ? 'You have read everything here.' : 'No entries.';
   if (view.q) text = 'No entry matches this search.';

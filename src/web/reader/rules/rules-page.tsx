@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { useLoaded } from '../../shared/api/use-loaded.js';
 import { hrefOf } from '../../shared/router.js';
 import { Button } from '../../shared/ui/button.js';
@@ -37,16 +38,19 @@ function RuleItem({ rule, onDeleted }: { rule: Rule; onDeleted: () => void }): V
 
 function Duplicates(): VNode {
   const loaded = useLoaded((signal) => api.get<UserSettings>('user/settings', {}, signal), []);
+  // A new key gives a new checkbox, which shows the stored setting again.
+  const [failures, setFailures] = useState(0);
   const choose = (mutes: boolean): void =>
-    void api
-      .put('user/settings', { duplicates: mutes ? 'read' : 'keep' })
-      .catch((error: unknown) => notifyFailure(error, 'The setting was not changed.'))
-      .then(loaded.reload);
+    void api.put('user/settings', { duplicates: mutes ? 'read' : 'keep' }).then(loaded.reload, (error: unknown) => {
+      notifyFailure(error, 'The setting was not changed.');
+      setFailures((count) => count + 1);
+    });
   return (
     <Section title="Duplicates">
       <WhenLoaded loaded={loaded}>
         {(settings) => (
           <Checkbox
+            key={failures}
             label="Mute an entry that I already have from another source"
             initial={settings.duplicates === 'read'}
             onChange={choose}

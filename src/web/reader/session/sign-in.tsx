@@ -6,12 +6,15 @@ import { api } from '../api/client.js';
 import type { Session } from '../api/types.js';
 import { focusSoon } from '../parts/focus-soon.js';
 import { useTitle } from '../parts/use-title.js';
-import { loadSession } from './session.js';
+import { loadSession, user } from './session.js';
 import { SignOn } from './sign-on.js';
 import './sign-in.css';
 
 /** The first segments of the addresses that only a visitor who is not signed in has a use for. */
 export const ENTRANCES = ['sign-in', 'sign-up', 'invitation'];
+
+const COOKIE_REFUSED =
+  "The browser did not keep the login. Allow cookies for this site, and open it by HTTPS if the server's PUBLIC_URL is HTTPS.";
 
 /** Signs in or up at any address, which then shows its own view. */
 export function SignIn({ session }: { session: Session }): VNode {
@@ -27,8 +30,8 @@ export function SignIn({ session }: { session: Session }): VNode {
     const credentials = { username: values.text('username'), password: values.text('password') };
     if (isNew) await api.post('user', { ...credentials, invitation });
     await api.post('session', credentials);
-
     await loadSession();
+    if (!user.peek()) throw new Error(COOKIE_REFUSED);
   };
 
   return (

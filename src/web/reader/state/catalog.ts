@@ -24,6 +24,10 @@ export const categories = computed(() => catalog.value?.categories ?? []);
 export const labels = computed(() => counts.value?.labels ?? []);
 export const sourcesById = computed(() => new Map(sources.value.map((source) => [source.id, source])));
 export const totalUnread = computed(() => unreadIn(sources.value));
+/** Whether some sources have yet to be fetched for the first time, as after an upload of OPML. */
+export const awaitsFirstFetch = computed(() =>
+  sources.value.some(({ lastFetchedAt, error, paused }) => !lastFetchedAt && !error && !paused),
+);
 
 /** When the shown catalog and counts were asked for, so that a slow answer does not replace a later one. */
 const askedAt = { catalog: 0, counts: 0 };
