@@ -47,7 +47,7 @@ it("calls a rule's webhook once for a change of price, and not again after a reb
   await user.ok('POST', '/rules', { source: source.id, actions: { webhook: hook.url } });
   await publish(shop('$20', '<p>Other news</p>'));
   await publish(shop('$18'));
-  await until(async () => /RuleWebhookEnded/.test(await feedlog.logText()));
+  await until(async () => (await feedlog.operator.list('/admin/events?type=RuleWebhookEnded')).length > 0);
   await rebuild(feedlog);
   await publish(shop('$17'));
   await until(() => hook.bodies.length > 1);
