@@ -203,7 +203,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     const filter = this.removes?.(event);
     if (!filter) return;
     this.removeMatching(this.cache.values(), filter, event);
-    this.changes.noteRemoval(event);
+    this.changes.noteRemoval(event, this.projector.progressOf(this).applied.value);
     for (const { missed } of this.loads) missed.add(event);
   }
 

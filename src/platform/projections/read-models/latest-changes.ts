@@ -20,9 +20,9 @@ export class LatestChanges<Key> {
     this.floor = position;
   }
 
-  /** For an event that removes documents by a filter, and so names no keys. */
-  noteRemoval(event: Recorded): void {
-    this.removals.push(event);
+  /** For an event that removes documents by a filter, and so names no keys. Removals up to `applied` are dropped. */
+  noteRemoval(event: Recorded, applied: Position): void {
+    this.removals = [...this.removalsAfter(applied), event];
   }
 
   /** The removals after `applied`. Earlier ones raise the floor, which makes a load wait only if MongoDB is wiped. */
