@@ -12,7 +12,8 @@ it('joins the stages of all who asked at a position, whatever they asked before 
 
 const seqs = Array.from({ length: 1504 }, (_, index) => index + 1);
 const times = seqs.map((seq) => [3, 1503, 1504].findIndex((last) => seq <= last) + 1);
-const timeline = new Timeline([{ seqs, times, sortKeys: times, positions: times.map((time) => 10 * time) }]);
+const positions = times.map((time) => 10 * time);
+const timeline = new Timeline([{ seqs, times, sortKeys: times, positions, linkKeys: seqs, titleKeys: seqs }]);
 
 it('takes the newest thousand entries of each fetch', () => {
   const within = [1, 3, 4, 503, 504, 1503, 1504].filter((seq) => isWithinFetchLimit(timeline, seq));

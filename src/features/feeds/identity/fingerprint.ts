@@ -30,7 +30,7 @@ export function identify(item: Item, rawHash: string): ItemIdentity {
   const title = withoutVolatileParts(item.title ?? '');
   const bodyText = withoutVolatileParts(item.html.replace(MARKUP, ' ')).trim();
   const words = hashOf(bodyText.replace(NUMBER, ''));
-  const numbers = bodyText.replace(/\D+/g, ' ').trim();
+  const numbers = (bodyText.match(/\d+/g) ?? []).join(' ');
   const stable = (address: string): string => withoutParameters(address, TRACKING, EXPIRING);
   const link = stable(item.url ?? '');
   const inBody = (item.html.match(ADDRESS) ?? []).map(stable);
