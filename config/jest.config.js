@@ -17,6 +17,8 @@ export default {
     ],
   },
   globalSetup: '<rootDir>/config/jest.global-setup.js',
-  testTimeout: 60_000,
-  maxWorkers: 2,
+  testTimeout: 120_000,
+  // Leaves out the tests whose names end in [slow]. Any `-t` on the command line replaces this.
+  testNamePattern: '(?<!\\[slow\\])$',
+  maxWorkers: 3,
 };

@@ -64,13 +64,13 @@ describe('the first account', () => {
     expect(await signUp(feedlog, 'late')).toMatchObject(refusal(/feedlog users invite.*REGISTRATION=open/));
   });
 
-  it('is not free again once every account is erased', async () => {
+  it('is not free again once every account is erased [slow]', async () => {
     const feedlog = await server().start();
     await (await feedlog.user()).ok('DELETE', '/user', { password: PASSWORD });
     expect(await signUp(feedlog, 'stranger')).toMatchObject(refusal(/Only the first/));
   });
 
-  it('is not free on a log that an earlier version wrote', async () => {
+  it('is not free on a log that an earlier version wrote [slow]', async () => {
     const feedlog = server({ FETCH_NETWORKS: '127.255.255.254/32' });
     const log = await openLog(feedlog.environment);
     await readExport(join(FOLDER, '1.ndjson'), ({ stream, revision, ...rest }) =>

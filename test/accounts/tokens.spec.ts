@@ -85,7 +85,7 @@ it('refuses a key after its expiry, and an expiry in the past', async () => {
   expect(past.body).toMatchObject({ status: 400, detail: 'expiresAt: must be in the future' });
 });
 
-it('shows when a key was last used, writes no event for it, and erases it with the account', async () => {
+it('shows when a key was last used, writes no event for it, and erases it with the account [slow]', async () => {
   const user = await feedlog.user();
   const key = await keyOf(user);
   expect(await user.list('/apikeys')).toMatchObject([{ lastUsedAt: null }]);
@@ -125,7 +125,7 @@ it('ends no login for good because the clock was ahead during another', async ()
   expect((await user.get('/unread')).status).toBe(200);
 });
 
-it('keeps the password hash out of the snapshot of a long account, and logs in from that snapshot', async () => {
+it('keeps the password hash out of the snapshot of a long account, and logs in from that snapshot [slow]', async () => {
   const user = await feedlog.user();
   const credentials = { username: user.username, password: 'a new password' };
   await user.ok('POST', '/resetpassword', credentials);

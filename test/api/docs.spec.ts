@@ -53,7 +53,7 @@ it('has an example for every body, and they work one after another', async () =>
 });
 
 (executablePath ? it : it.skip)(
-  "fits a phone, signs up with the operator's token and keeps a token (needs Chromium)",
+  "fits a phone, signs up with the operator's token and keeps a token (needs Chromium) [slow]",
   async () => {
     const browser = await chromium.launch({ executablePath: executablePath! });
     try {

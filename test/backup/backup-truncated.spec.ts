@@ -67,7 +67,7 @@ function exportAndImport(from: string, to: string) {
     expect(await imported.truncatedSince(0)).toEqual(new Map([['a', 4]]));
   });
 
-  it('takes in a truncation that happens while it runs, and resumes the import', async () => {
+  it('takes in a truncation that happens while it runs, and resumes the import [slow]', async () => {
     const { feedlog, log, file } = await filled(from, 100, 100_000);
     const exporting = feedlog.command('log', 'export');
     // The export waits while its output is not read.
@@ -95,7 +95,7 @@ function exportAndImport(from: string, to: string) {
   }, 60_000);
 }
 
-it('rewrites a file that holds what was truncated while it was written', async () => {
+it('rewrites a file that holds what was truncated while it was written [slow]', async () => {
   const { feedlog, log, file } = await filled('', 150, 200_000);
   const exporting = feedlog.command('log', 'export', file);
   const partial = `${file}.${exporting.child.pid}.partial`;

@@ -28,7 +28,7 @@ async function log(feedlog: Feedlog, ...args: string[]) {
 /** An export less its first line, which has the time. */
 const contentOf = async (feedlog: Feedlog) => (await log(feedlog, 'export')).stdout.replace(/^.*\n/, '');
 
-it('restores a backup taken under load, without what was erased, and polls for the entries since', async () => {
+it('restores a backup taken under load, without what was erased, and polls for the entries since [slow]', async () => {
   const [user, feed] = [await origin.user(), publisher.feed(posts(1, 2))];
   const source = await user.ok('POST', '/source', { url: feed.url });
   const [{ id: entry }] = await user.list('/userfeeds');
@@ -60,7 +60,7 @@ it('restores a backup taken under load, without what was erased, and polls for t
   await origin.anonymous.ok('POST', '/token', { username: user.username, password: PASSWORD });
 }, 120_000);
 
-it('compresses a .gz name, leaves no file when it fails, and refuses one that is cut short', async () => {
+it('compresses a .gz name, leaves no file when it fails, and refuses one that is cut short [slow]', async () => {
   const [packed, copy] = [join(origin.dataDir, 'backup.ndjson.gz'), target()];
   await expect(log(copy, 'export', packed)).rejects.toThrow('no event log');
   expect(existsSync(packed)).toBe(false);
@@ -92,7 +92,7 @@ it('exports to the file that a link names', async () => {
   expect(readFileSync(file, 'utf8')).toContain('"format":"feedlog-log"');
 });
 
-it('names the fault of a damaged export before it writes anything, and takes one that Windows saved', async () => {
+it('names the fault of a damaged export before it writes anything, and takes one that Windows saved [slow]', async () => {
   const { stdout: text } = await log(origin, 'export');
   const empty = target();
   const imported = (content: string | Buffer) => (writeFileSync(file, content), log(empty, 'import', file));
@@ -106,7 +106,7 @@ it('names the fault of a damaged export before it writes anything, and takes one
   expect((await imported(windows)).stderr).toContain('already been imported');
 });
 
-it('resumes an import that was killed, and does not serve half of one', async () => {
+it('resumes an import that was killed, and does not serve half of one [slow]', async () => {
   const [from, to] = [target(), target()];
   const source = await open(from.environment);
   const records = Array.from({ length: 240 }, () => record('x'.repeat(100_000)));

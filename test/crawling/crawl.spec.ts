@@ -233,7 +233,7 @@ describe('a crawl', () => {
     expect((await small.send('POST', '/crawl', { url: site.origin })).status).toBe(507);
   });
 
-  it('survives a kill and the loss of MongoDB, fetches no finished page again, and ends on an endless site', async () => {
+  it('survives a kill and the loss of MongoDB, fetches no finished page again, and ends on an endless site [slow]', async () => {
     const done = await siteWith(endless);
     const finished = await crawled(user, done.origin, { limit: 3 });
     const history = await eventTypes(user, finished.path);

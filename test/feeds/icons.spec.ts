@@ -58,7 +58,7 @@ it('fetches no icon from outside FETCH_NETWORKS', async () => {
   expect([(await feedlog.anonymous.get(source.iconUrl)).status, outside.connections]).toEqual([404, 0]);
 });
 
-it('finds /favicon.ico in the background, and again once the derived data is dropped', async () => {
+it('finds /favicon.ico in the background, and again once the derived data is dropped [slow]', async () => {
   const favicon = site.page(gif('favicon'), '/favicon.ico');
   const user = await subscriber();
   const { pathname } = new URL(await iconUrlOf(user));

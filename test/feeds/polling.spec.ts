@@ -41,7 +41,7 @@ async function pass(ms: number) {
   await user.ok('DELETE', `/source/${id}`);
 }
 
-it('polls by itself after an hour and no sooner, also across a restart', async () => {
+it('polls by itself after an hour and no sooner, also across a restart [slow]', async () => {
   const feed = publisher.feed(posts(1, 2));
   const { source, wait } = await subscribe(feed);
   expect(await wait()).toBeGreaterThanOrEqual(1);

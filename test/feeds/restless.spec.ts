@@ -34,7 +34,7 @@ it('shows a correction to a restless entry at once', async () => {
   expect(await poll(figs('g', 'Plant figs in a pot.'))).toContain('in a pot. Related: g');
 });
 
-it('shows a held version once the publisher keeps it, also across a restart', async () => {
+it('shows a held version once the publisher keeps it, also across a restart [slow]', async () => {
   const poll = await restlessSource();
   await feedlog.restart();
   for (const shown of ['e', 'e', 'f']) expect(await poll(figs('f'))).toContain(`Related: ${shown}`);

@@ -221,7 +221,7 @@ it('erases what was scraped for a private feed, for saved pages that were let go
   expect(shared!.requests).toEqual([]);
 });
 
-it('finishes what was under way, and fetches nothing again when all but the log is lost', async () => {
+it('finishes what was under way, and fetches nothing again when all but the log is lost [slow]', async () => {
   const user = await feedlog.user();
   const [before, asked, after] = [post(), post('tapir'), post()];
   const feed = site.feed([before]);

@@ -158,7 +158,7 @@ it('counts imported entries towards the quota, exports them, and erases them wit
   await until(async () => !new RegExp(`quokka|${id}`).test(await feedlog.logText()));
 });
 
-it('shows an import as failed once its process was killed', async () => {
+it('shows an import as failed once its process was killed [slow]', async () => {
   const user = await feedlog.user();
   const started = await user.ok('POST', '/import', await otherServer('', [], { 'tag/list': [0] }));
   expect(await user.ok('GET', `/import/${started.id}`)).toMatchObject({ status: 'in_progress' });

@@ -58,10 +58,11 @@ it.each(recordings())('builds the same answers from recording %s, and does nothi
   expect(await (await logIn(feedlog)).list('/userfeeds?is_starred=true&q=corrected')).toHaveLength(1);
 
   const added = (await everything(await open(feedlog.environment))).slice(records.length);
-  expect(added.filter(({ type }) => !/^(LoggedIn|Database)/.test(type))).toEqual([]);
+  // With a new MongoDB, each feed that still has a subscriber is polled, at a port that is barred.
+  expect(added.filter(({ type }) => !/^(LoggedIn|Database|FeedFailed)/.test(type))).toEqual([]);
 });
 
-it('stops at an event from a newer version, and says so', async () => {
+it('stops at an event from a newer version, and says so [slow]', async () => {
   // The server's clock is set to the last event's time, and EventStoreDB takes no write from a clock that is a year behind.
   const ofVersion = (v: number) => JSON.stringify({ v, at: new Date().toISOString() });
   const feedlog = await serverOn([

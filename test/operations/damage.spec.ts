@@ -33,7 +33,7 @@ function middleOf(file: string, blockBytes: number) {
 
 const errorsOf = ({ output }: Feedlog) => output.split('\n').filter((line) => line.includes('"level":"error"'));
 
-it('reports a damaged search index, and builds it again', async () => {
+it('reports a damaged search index, and builds it again [slow]', async () => {
   const { feedlog, user, ids } = await stoppedServer();
   const file = join(feedlog.dataDir, 'search', '1.sqlite');
   zero(file, middleOf(file, 4096), 4096);
@@ -48,7 +48,7 @@ it('reports a damaged search index, and builds it again', async () => {
   expect(errorsOf(feedlog)).toEqual([expect.stringContaining('The search index is damaged')]);
 });
 
-it('reports a damaged MongoDB collection without its content, and builds the read models again', async () => {
+it('reports a damaged MongoDB collection without its content, and builds the read models again [slow]', async () => {
   const { feedlog, user, ids } = await stoppedServer();
   const folder = join(feedlog.dataDir, 'mongo');
   const [largest] = readdirSync(folder)
@@ -66,7 +66,7 @@ it('reports a damaged MongoDB collection without its content, and builds the rea
   expect(feedlog.output).not.toContain('corrupt_dump');
 }, 120_000);
 
-it('names a damaged log as the cause, and saves what can be read of it', async () => {
+it('names a damaged log as the cause, and saves what can be read of it [slow]', async () => {
   const { feedlog, user, source } = await stoppedServer();
   const folder = join(feedlog.dataDir, 'log');
   zero(join(folder, 'events.sqlite'), middleOf(join(folder, 'events.sqlite'), 16384), 16384);

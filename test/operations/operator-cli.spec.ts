@@ -155,7 +155,7 @@ describe('a poison event', () => {
     feedlog = shared;
   });
 
-  it('stops only its own projection, until the fault is fixed', async () => {
+  it('stops only its own projection, until the fault is fixed [slow]', async () => {
     await user.ok('POST', '/category', { name: 'Poison' });
     const [{ id }] = (await feedlog.operator.ok('GET', '/admin/events?type=CategoryCreated&order=newest')).items;
     expect(await stuck()).toMatchObject({ name: 'categories', stuck: { event: id, error: 'A bug <b>bit</b>.' } });
@@ -175,7 +175,7 @@ describe('a poison event', () => {
     expect(await user.list('/categories')).toContainEqual(expect.objectContaining({ name: 'Poison' }));
   });
 
-  it('is skipped on the record, which a rebuild obeys while it still fails', async () => {
+  it('is skipped on the record, which a rebuild obeys while it still fails [slow]', async () => {
     const owner = await feedlog.user();
     const names = async () => (await owner.list('/categories')).map(({ name }) => name).sort();
     faults.set('poison', false);

@@ -117,7 +117,7 @@ describe('after random commands, several at once and through a crash', () => {
     expect(randomCommands.fetched).toBe(fetched);
   });
 
-  it('rebuilding and verifying under load change no answer, and lose no write', async () => {
+  it('rebuilding and verifying under load change no answer, and lose no write [slow]', async () => {
     const before = await answers();
     const load = await new Load([feedlog]).start(publisher, 2);
     let done = false;
@@ -163,7 +163,7 @@ describe('a rebuild that is under way', () => {
     expect(await status('entries')).toMatchObject({ state: 'live', generation, rebuild: null });
   });
 
-  it('goes on after a crash, and a raised version is rebuilt at that start', async () => {
+  it('goes on after a crash, and a raised version is rebuilt at that start [slow]', async () => {
     const [{ rebuild }, categories, before] = [await begin(), await status('categories'), await answers()];
     expect(rebuild.progress).toBeLessThan(1);
     faults.set('newer', true);

@@ -21,7 +21,7 @@ async function serverBefore(upgrade: 'newer' | 'reshaped') {
   return { feedlog, user, status, names };
 }
 
-it('serves reads and writes from the old generation while a raised version is rebuilt', async () => {
+it('serves reads and writes from the old generation while a raised version is rebuilt [slow]', async () => {
   const { feedlog, user, status, names } = await serverBefore('newer');
   await feedlog.start();
   await until(async () => (await status()).rebuild?.stuck);
@@ -34,7 +34,7 @@ it('serves reads and writes from the old generation while a raised version is re
   expect(await names()).toEqual(['First', 'Poison', 'Third', 'Written meanwhile']);
 });
 
-it('serves nothing from a generation whose documents it cannot read', async () => {
+it('serves nothing from a generation whose documents it cannot read [slow]', async () => {
   const { feedlog, user, status, names } = await serverBefore('reshaped');
   await feedlog.start();
   expect((await user.get('/categories')).status).toBe(503);

@@ -35,7 +35,7 @@ async function userWithFeed(marker: string, entries: number, server = feedlog) {
   return user;
 }
 
-it("shrinks the log and the search index after an erasure, and later takes its text out of MongoDB's files", async () => {
+it("shrinks the log and the search index after an erasure, and later takes its text out of MongoDB's files [slow]", async () => {
   const [leaver, stayer] = [await userWithFeed('QZXJWKV', 200), await userWithFeed('VKWJXZQ', 5)];
   const inMongo = (marker: string) => files('mongo').some((file) => file.includes(marker));
   await withMongo(feedlog, (database) => database.admin().command({ fsync: 1 }));
@@ -61,7 +61,7 @@ it("shrinks the log and the search index after an erasure, and later takes its t
   expect(feedlog.output).not.toContain('"level":"error"');
 }, 150_000);
 
-it("deletes old tombstones, also from a MongoDB whose files are its operator's", async () => {
+it("deletes old tombstones, also from a MongoDB whose files are its operator's [slow]", async () => {
   const mongod = await new Mongod().start();
   afterTest(() => mongod.destroy());
   const server = new Feedlog({ EVENTSTORE_URL: '', MONGODB_URI: mongod.uri(), ...clock.settings });

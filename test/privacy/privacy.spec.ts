@@ -156,7 +156,7 @@ it('erases an account from answers at once, then from the log and MongoDB, and a
   await gone('leaver', `${user.id}:`);
 });
 
-it('erases from the generations that a rebuild has just replaced, even while more rebuilds follow', async () => {
+it('erases from the generations that a rebuild has just replaced, even while more rebuilds follow [slow]', async () => {
   const { user } = await fullAccount('rebuilt');
   const rebuildAll = async () => {
     const before = await feedlog.operator.list('/admin/projections');
@@ -225,7 +225,7 @@ it('erases a private feed, or saved pages, once the last kept entry is let go', 
   expect(await save('saved-again')).toMatchObject({ is_bookmarked: true });
 });
 
-it('sweeps up an uncommitted stream that was written while the clock was ten days ahead', async () => {
+it('sweeps up an uncommitted stream that was written while the clock was ten days ahead [slow]', async () => {
   const user = `u${'1'.repeat(24)}`;
   const tenDays = 10 * 24 * 3600 * 1000;
   await feedlog.stop('SIGKILL');
@@ -240,7 +240,7 @@ it('sweeps up an uncommitted stream that was written while the clock was ten day
   await gone('misdated-');
 });
 
-it('finishes an erasure that a crash cut short, and sweeps up what was never committed', async () => {
+it('finishes an erasure that a crash cut short, and sweeps up what was never committed [slow]', async () => {
   const { user } = await fullAccount('crasher');
   const survivor = await fullAccount('survivor');
   const [author, entry] = [survivor.user.id, Number(survivor.entries[0].id)];

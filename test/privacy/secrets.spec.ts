@@ -122,7 +122,7 @@ it('lets no secret out of the log, into MongoDB, the output or an answer', async
   }).toEqual({ mongo: [], output: [], owner: [], others: [] });
 });
 
-it('purges snapshots that are not encrypted, and still reads a secret through one that is', async () => {
+it('purges snapshots that are not encrypted, and still reads a secret through one that is [slow]', async () => {
   const user = await feedlog.user();
   const source = await user.ok('POST', '/source', { url: withLogin(lockedFeed().url) });
   const [{ stream }] = (await feedlog.operator.ok('GET', '/admin/events?type=FeedRegistered&order=newest')).items;

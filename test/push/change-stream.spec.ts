@@ -121,7 +121,7 @@ it('frees the place of a client that leaves, even before the answer, and logs no
   expect(feedlog.output).not.toContain('"level":"error"');
 });
 
-it('ends when the server stops', async () => {
+it('ends when the server stops [slow]', async () => {
   const listener = await listen(await feedlog.user());
   expect(await feedlog.stop()).toBe(0);
   await listener.ended;

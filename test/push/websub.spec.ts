@@ -179,7 +179,7 @@ it('asks no hub or publisher again in a rebuild', async () => {
   expect([await titles(), hub.requests, feed.requests.length]).toEqual(['4,3,2,1', [], 1]);
 });
 
-it('makes the same subscription again after the loss of MongoDB, and keeps its secret out of the logs', async () => {
+it('makes the same subscription again after the loss of MongoDB, and keeps its secret out of the logs [slow]', async () => {
   const { hub, request, titles } = await subscribed();
   await feedlog.stop();
   expect(feedlog.output + (await feedlog.logText())).not.toContain(request.fields['hub.secret']);

@@ -110,7 +110,7 @@ it('erases at once the feed of a subscription that was refused after its fetch',
   await until(async () => !(await feedlog.logText()).includes('refused-one'));
 });
 
-it('never loses a subscription or an import that races with the erasure', async () => {
+it('never loses a subscription or an import that races with the erasure [slow]', async () => {
   const user = await feedlog.user();
   const urls: string[] = [];
   for (let round = 0; round < 4; round++) {
@@ -135,7 +135,7 @@ it('never loses a subscription or an import that races with the erasure', async 
   expect((await user.list('/source')).map(({ url }) => url).sort()).toEqual(urls.sort());
 });
 
-it('finishes after a crash, moves a source that came too late, and erases a feed that nobody subscribed to', async () => {
+it('finishes after a crash, moves a source that came too late, and erases a feed that nobody subscribed to [slow]', async () => {
   const [user, late, mover] = await Promise.all([newUser(), newUser(), newUser()]);
   const former = await subscribe(mover);
   const { feed, url, leave } = await subscribe(user);
@@ -166,7 +166,7 @@ it('finishes after a crash, moves a source that came too late, and erases a feed
   await erased(9999);
 });
 
-it('erases and registers nothing more when all is rebuilt from the log', async () => {
+it('erases and registers nothing more when all is rebuilt from the log [slow]', async () => {
   await (await subscribe(await feedlog.user())).leave();
   await sweep();
   const { code, stdout } = await feedlog.command('projections', 'verify', 'feed-ties', 'stored-bytes', 'comments');

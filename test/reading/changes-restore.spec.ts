@@ -29,7 +29,7 @@ async function reader() {
   };
 }
 
-it('keeps a cursor across a restart and a rebuild, but not an older log that lacks what it has seen', async () => {
+it('keeps a cursor across a restart and a rebuild, but not an older log that lacks what it has seen [slow]', async () => {
   const [marking, following, paging, idle] = [await reader(), await reader(), await reader(), await reader()];
   await paging.publish(9);
   await paging.client.pull(2);

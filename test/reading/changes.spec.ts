@@ -77,7 +77,7 @@ it('answers a cursor again when the answer was lost, and can leave content out',
   expect((await user.ok('GET', `${path}&content=false`)).entries).toMatchObject([{ title: 'Post 4', content: null }]);
 });
 
-it('ends a page early when its entries are huge, and misses none', async () => {
+it('ends a page early when its entries are huge, and misses none [slow]', async () => {
   const { client, publish } = await setUp();
   const content = `<p>${'word '.repeat(70_000)}</p>`;
   for (const from of [4, 39, 74]) await publish(posts(from, from + 34).map((item) => ({ ...item, content })));
@@ -194,7 +194,7 @@ async function world() {
   return steps;
 }
 
-it('leaves a client that applies the changes equal to one that reads everything afresh', async () => {
+it('leaves a client that applies the changes equal to one that reads everything afresh [slow]', async () => {
   for (const { guid } of posts(1, 50)) publisher.page(article(), `/posts/${guid}`);
   const often = ['pull', 'pull', 'pull', 'subscribeOrLeave', 'subscribeOrLeave', 'star'];
   const step = fc.tuple(fc.constantFrom(...often, ...Object.keys(await world())), fc.nat(99), fc.nat(99));

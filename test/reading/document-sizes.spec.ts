@@ -13,7 +13,7 @@ const publisher = Publisher.forTests();
 const projected = () =>
   until(async () => (await feedlog.operator.list('/admin/projections')).every(({ lag }) => lag === 0), 40_000);
 
-it('keeps every document small for a long feed with many edits and scattered marks, and reads them back', async () => {
+it('keeps every document small for a long feed with many edits and scattered marks, and reads them back [slow]', async () => {
   const [user, feed] = [await feedlog.user(), publisher.feed(posts(1, ENTRIES))];
   const { id } = await user.ok('POST', '/source', { url: feed.url });
   feed.publish(posts(1, 2000).map((post) => ({ ...post, content: `Rewritten, as ${post.title} was wrong.` })));
@@ -39,7 +39,7 @@ it('keeps every document small for a long feed with many edits and scattered mar
   expect(items.map(({ title }) => title)).toEqual([1, 0, -2].map((offset) => `Post ${ENTRIES + offset}`));
 }, 120_000);
 
-it('lists only the latest changes of a feed that is renamed at every fetch, and still replays the first', async () => {
+it('lists only the latest changes of a feed that is renamed at every fetch, and still replays the first [slow]', async () => {
   const [user, feed] = [await feedlog.user(), publisher.feed(posts(1, 1), 'Name 1')];
   const { id } = await user.ok('POST', '/source', { url: feed.url });
   const at = new Date().toISOString();

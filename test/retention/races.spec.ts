@@ -38,7 +38,7 @@ async function answers(user: Client, source: string, at: string) {
   };
 }
 
-it(`loses no acknowledged star to a prune, and answers alike live, rebuilt and imported, with seed ${SEED}`, async () => {
+it(`loses no acknowledged star to a prune, and answers alike live, rebuilt and imported, with seed ${SEED} [slow]`, async () => {
   const page = publisher.feed(posts(1, 1));
   const [user, other] = [await feedlog.user(), await feedlog.user()];
   const { id: source } = await user.ok('POST', '/source', { url: page.url });

@@ -106,7 +106,7 @@ it('moves a spared entry once, lets it be revised, and prunes it once nobody kee
   expect(await events('EntrySpared')).toEqual([]);
 });
 
-it('knows a pruned item that is offered again, also after a restart, and forgets it after half a year', async () => {
+it('knows a pruned item that is offered again, also after a restart, and forgets it after half a year [slow]', async () => {
   const { user, publish, list, source } = await subscribed('cedar', 2);
   await publish(marked('cedar', 3, 3));
   await prune(feedlog, 0);
@@ -173,7 +173,7 @@ describe('RETENTION_DAYS', () => {
   const runs = (count: number) =>
     until(async () => (await server.operator.list('/admin/events?type=RetentionFinished')).length >= count);
 
-  it('prunes by itself, and no more than two days further when the clock jumps', async () => {
+  it('prunes by itself, and no more than two days further when the clock jumps [slow]', async () => {
     await runs(1);
     const { user, publish, list } = await subscribed('fern', 2, {}, server);
     await publish(marked('fern', 2, 2));

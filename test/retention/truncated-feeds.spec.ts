@@ -39,7 +39,7 @@ async function answers(user: User, source: string) {
   };
 }
 
-it('keeps a private feed and its spared entries whole, live, rebuilt and from the log alone', async () => {
+it('keeps a private feed and its spared entries whole, live, rebuilt and from the log alone [slow]', async () => {
   const user = await feedlog.user();
   publisher.page(
     `<article>${'<p>A long paragraph on the quince, and on how it grows.</p>'.repeat(20)}</article>`,

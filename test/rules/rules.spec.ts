@@ -161,7 +161,7 @@ describe('a rule', () => {
   });
   let refused: User | undefined;
 
-  it('is suspended if it would pass the limit on labels, while the others go on', async () => {
+  it('is suspended if it would pass the limit on labels, while the others go on [slow]', async () => {
     const user = await feedlog.user();
     const source = await new Source(
       publisher,

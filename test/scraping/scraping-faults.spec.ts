@@ -68,7 +68,7 @@ it('lets a page wait for a busy host without using up an attempt, until it is er
   await until(async () => (await feedlog.operator.list('/admin/jobs')).every(({ owner }) => owner !== user.id));
 });
 
-it('finishes what a kill cut short and repeats nothing, also when MongoDB is lost', async () => {
+it('finishes what a kill cut short and repeats nothing, also when MongoDB is lost [slow]', async () => {
   const user = await feedlog.user();
   const [done, hook] = [site.page(article()), receiver(site.page(''))];
   const finished = await scrape(user, done.url, { webhook: hook.url });

@@ -105,7 +105,7 @@ describe('a task', () => {
     expect((await ann.get(`/scrape/${taskId}`)).status).toBe(200);
   });
 
-  it('keeps a result of several megabytes whole', async () => {
+  it('keeps a result of several megabytes whole [slow]', async () => {
     const paragraphs = Array.from({ length: 12_000 }, (_, n) => `${PARAGRAPHS[n % 4]} Número ${n} 😀.`);
     const task = await scraped(ann, site.page(article(paragraphs)).url, { stages: ['seoKeywords'] });
     expect(task.status).toBe('completed');

@@ -7,7 +7,7 @@ import { until } from '../support/until.js';
 const feedlog = Feedlog.forTests();
 const publisher = Publisher.forTests();
 
-it('gives exact results while the index is behind, and after a restart with it behind', async () => {
+it('gives exact results while the index is behind, and after a restart with it behind [slow]', async () => {
   const [user, other] = [await feedlog.user(), await feedlog.user()];
   const search = async (q: string) => (await user.list(`/userfeeds?q=${q}`)).map(({ title }) => title).sort();
   const kept = { guid: 'kept', content: 'An apple that stays.' };

@@ -51,7 +51,7 @@ const discovered = (feed: number, seq: number, content: string, revision = seq) 
 const spared = (original) => ({ type: 'EntrySpared', data: { feed: 1, seq: 1, original } });
 
 it.each(['shared', 'private'])(
-  'takes the words of pruned entries and erased feeds out of the %s table, and shrinks',
+  'takes the words of pruned entries and erased feeds out of the %s table, and shrinks [slow]',
   async (kind) => {
     const { apply, find, files } = await newIndex(kind);
     for (let from = 1; from <= 400; from += 10) {

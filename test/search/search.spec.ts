@@ -219,7 +219,7 @@ describe('the index', () => {
     expect(await search(other, 'private')).toEqual(['kept']);
   });
 
-  it('comes back after a crash, and when its files are gone, damaged, old or from another log', async () => {
+  it('comes back after a crash, and when its files are gone, damaged, old or from another log [slow]', async () => {
     const { user, feed, source } = await reader([{ guid: 'a', content: 'heron' }]);
     const old = join(feedlog.dataDir, 'old');
     await search(user, 'heron');

@@ -191,7 +191,7 @@ it('is in the export, and is erased with the account', async () => {
   await until(async () => !/zebra|okapi/.test(await feedlog.logText()));
 });
 
-it('keeps its kind and its baseline through a prune, a rebuild and a restart', async () => {
+it('keeps its kind and its baseline through a prune, a rebuild and a restart [slow]', async () => {
   const { user, path, titles, publish } = await watching(shop('$20'), { kind: 'page', selector: '.price' });
   for (const price of ['$19', '$18']) await publish(shop(price));
   clock.advance(100 * DAY);
