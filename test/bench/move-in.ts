@@ -123,7 +123,10 @@ async function compare(user: Client, theirs: TheirEntry[]) {
   const folders = new Map((await user.list('/categories')).map(({ id, name }) => [id, name]));
   const listed = await user.list('/userfeeds?limit=1000&content=false');
   const stars = await user.list('/userfeeds?limit=1000&is_starred=true');
-  const ours = new Map(listed.flatMap((it) => [it.url, it.guid].map((id) => [it.source + sha256(id ?? ''), it])));
+  // Some publishers give several items one guid, and then the title tells them apart.
+  const keysOf = ({ source, url, guid, title }: Record<string, string>) =>
+    [url, guid].flatMap((id) => ['', oneLine(title ?? '')].map((name) => source + sha256(id ?? '') + name));
+  const ours = new Map(listed.flatMap((it) => keysOf(it).map((key) => [key, it])));
   const kept = new Map(stars.filter(({ source }) => !source).map((it) => [it.url + it.title, it]));
   const counts: Record<string, number> = {};
   for (const entry of theirs) {
@@ -135,7 +138,8 @@ async function compare(user: Client, theirs: TheirEntry[]) {
     // Feedlog takes tracking parameters out of a link, so its hash may differ.
     const byLink = () =>
       listed.filter((it) => it.source === source.id && withoutQuery(it.url) === withoutQuery(entry.url));
-    const offered = ours.get(source.id + entry.hash) ?? only(byLink());
+    const key = source.id + entry.hash;
+    const offered = ours.get(key + oneLine(entry.title)) ?? ours.get(key) ?? only(byLink());
     const copy = kept.get(entry.url + entry.title);
     const found = offered ?? copy;
     const hasMarks = found?.is_read === (entry.status === 'read') && found.is_starred === entry.starred;

@@ -18,6 +18,7 @@ type Handled = EntryEvent | EntrySpared | EntriesRemoved | FeedErased;
 
 /** What an entry's objects and its place in the cache take on the heap. */
 const OVERHEAD_BYTES = 1500;
+export const MAX_LOAD_BYTES = 32 * 1024 * 1024;
 
 /** Each entry once, whoever reads it. */
 @Injectable()
@@ -37,7 +38,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
   protected override readonly admissionRate = 1 / 16;
-  protected override readonly maxLoadBytes = 32 * 1024 * 1024;
+  protected override readonly maxLoadBytes = MAX_LOAD_BYTES;
   protected readonly schema = new Schema<EntryBody>({
     _id: Number,
     title: String,

@@ -15,6 +15,8 @@ import { type Conditions, patternsOf } from './patterns.js';
 /** A search takes time in proportion to the steps of its compiled pattern, which repeats such as `{100}` multiply. */
 const MAX_PROGRAM_SIZE = 10_000;
 
+const utf8 = new TextDecoder();
+
 export interface RuleToMatch extends Conditions {
   /** The ids of the entries that the rule concerns. */
   among: Ranges;
@@ -43,7 +45,7 @@ export function matchRules(request: MatchRequest): MatchResult {
   const { rules, currentRule } = request;
   const entries = request.entries.map((entry): DatedEntry => ({
     ...entry,
-    html: JSON.parse(entry.contentJson ?? '""') as string,
+    html: entry.contentJson ? (JSON.parse(utf8.decode(entry.contentJson)) as string) : '',
   }));
   const found = searchResults(request, entries);
   // A single entry is what shows which rule is too costly, so its patterns run one by one.

@@ -16,9 +16,10 @@ export async function findWithin<D>(
   filter: mongo.Document,
   maxBytes: number,
   sizeOf: (doc: D) => number,
+  options?: Pick<mongo.FindOptions, 'projection' | 'sort'>,
 ): Promise<D[]> {
   // A mongoose cursor would cost a promise for each document, which is as much as decoding it.
-  const cursor = model.collection.find(filter, { batchSize: BATCH_SIZE });
+  const cursor = model.collection.find(filter, { ...options, batchSize: BATCH_SIZE });
   const docs: D[] = [];
   let bytes = 0;
   while (await cursor.hasNext()) {
