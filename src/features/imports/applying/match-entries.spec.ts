@@ -30,6 +30,12 @@ it('tells entries with one link or one title apart by their dates', () => {
   expect(matched([weekly(1000), weekly(2000), weekly(3000)], [weekly(3000), weekly(2000)])).toEqual([null, 1, 0]);
 });
 
+it('tells them apart when the other reader took their time zone differently, unless that leaves a choice', () => {
+  const at = (hours: number): Partial<EntryKey> => ({ url: FRONT, title: 'Episode', date: hours * 3_600_000 });
+  expect(matched([at(100), at(300), at(500)], [at(305), at(105), at(524)])).toEqual([1, 0, null]);
+  expect(matched([at(100)], [at(101), at(102)])).toEqual([null]);
+});
+
 it("does not take a site's front page, or a link with another guid, for an entry's identity", () => {
   expect(matched([{ url: FRONT, title: 'Old', date: 1000 }], [{ url: FRONT, title: 'New', date: 2000 }])).toEqual([
     null,

@@ -1,6 +1,7 @@
 // Finds another reader's entries among ours. The Google Reader API gives no guid, and each reader cleans links and titles
 // in its own way, so no single field is enough.
 import { withoutTracking } from '../../../platform/html/tracking.js';
+import { HOUR_MS } from '../../../platform/primitives/durations.js';
 import type { EntryKey } from '../../reading/importing/importing.contract.js';
 
 type Fields = Record<'guid' | 'link' | 'title' | 'date', string | null>;
@@ -49,7 +50,30 @@ export function matchEntries<Theirs extends EntryKey, Ours extends EntryKey>(
       }
     }
   }
+  const free = groupBy(
+    ours.filter((each) => !taken.has(each)),
+    (each) => linkAndTitleOf(fieldsOf.get(each)),
+  );
+  for (const entry of theirs) {
+    const key = matches.has(entry) ? null : linkAndTitleOf(fieldsOf.get(entry));
+    const candidates = key === null ? [] : (free.get(key) ?? []);
+    const [match, ...others] = candidates.filter((each) => differByTimeZone(entry.date, each.date));
+    if (!match || others.length > 0) continue;
+    matches.set(entry, match);
+    candidates.splice(candidates.indexOf(match), 1);
+  }
   return matches;
+}
+
+function linkAndTitleOf(fields?: Fields): string | null {
+  return fields?.link && fields.title ? `${fields.link}\n${fields.title}` : null;
+}
+
+/** Readers take a zone such as `CST` differently, or ignore it. */
+function differByTimeZone(theirs: number | null, ours: number | null): boolean {
+  if (theirs === null || ours === null) return false;
+  const distance = Math.abs(theirs - ours);
+  return distance <= 14 * HOUR_MS && distance % (HOUR_MS / 2) === 0;
 }
 
 /** Equal only for copies of one entry, whatever feed they are in. Null if the entry has too little to tell. */
