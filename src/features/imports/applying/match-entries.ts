@@ -23,6 +23,9 @@ const PASSES: Pass[] = [
   { fields: ['link'], ifUnique: true },
 ];
 
+/** Every half hour from −14 to +14 hours. */
+const ZONE_OFFSETS = Array.from({ length: 57 }, (_, index) => ((index - 28) * HOUR_MS) / 2);
+
 /** Pairs the entries of one feed. Several of `theirs` get the same one of `ours` only if they are copies. */
 export function matchEntries<Theirs extends EntryKey, Ours extends EntryKey>(
   theirs: Theirs[],
@@ -50,30 +53,32 @@ export function matchEntries<Theirs extends EntryKey, Ours extends EntryKey>(
       }
     }
   }
-  const free = groupBy(
-    ours.filter((each) => !taken.has(each)),
-    (each) => linkAndTitleOf(fieldsOf.get(each)),
-  );
-  for (const entry of theirs) {
-    const key = matches.has(entry) ? null : linkAndTitleOf(fieldsOf.get(entry));
-    const candidates = key === null ? [] : (free.get(key) ?? []);
-    const [match, ...others] = candidates.filter((each) => differByTimeZone(entry.date, each.date));
-    if (!match || others.length > 0) continue;
-    matches.set(entry, match);
-    candidates.splice(candidates.indexOf(match), 1);
+  const [unmatched, free] = [theirs.filter((each) => !matches.has(each)), ours.filter((each) => !taken.has(each))];
+  return new Map([...matches, ...matchesAcrossZones(unmatched, free, (entry) => fieldsOf.get(entry))]);
+}
+
+/** Pairs entries of one link and title whose dates differ by a time zone, as when a reader misreads `CST`. */
+function* matchesAcrossZones<Theirs extends EntryKey, Ours extends EntryKey>(
+  theirs: Theirs[],
+  ours: Ours[],
+  fieldsOf: (entry: EntryKey) => Fields | undefined,
+): Generator<[Theirs, Ours]> {
+  const keyOf = (entry: EntryKey): string | null => {
+    const { link, title, date } = fieldsOf(entry) ?? {};
+    return link && title && date ? `${link}\n${title}` : null;
+  };
+  const candidates = groupBy(ours, keyOf);
+  for (const [key, group] of groupBy(theirs, keyOf)) {
+    const byDate = groupBy(key === null ? [] : (candidates.get(key) ?? []), ({ date }) => date);
+    for (const entry of group) {
+      if (byDate.size === 0) break;
+      const near = ZONE_OFFSETS.map((offset) => byDate.get((entry.date ?? 0) + offset)).filter(Boolean);
+      const match = near.length === 1 && near[0]?.length === 1 ? near[0][0] : undefined;
+      if (!match) continue;
+      byDate.delete(match.date);
+      yield [entry, match];
+    }
   }
-  return matches;
-}
-
-function linkAndTitleOf(fields?: Fields): string | null {
-  return fields?.link && fields.title ? `${fields.link}\n${fields.title}` : null;
-}
-
-/** Readers take a zone such as `CST` differently, or ignore it. */
-function differByTimeZone(theirs: number | null, ours: number | null): boolean {
-  if (theirs === null || ours === null) return false;
-  const distance = Math.abs(theirs - ours);
-  return distance <= 14 * HOUR_MS && distance % (HOUR_MS / 2) === 0;
 }
 
 /** Equal only for copies of one entry, whatever feed they are in. Null if the entry has too little to tell. */
