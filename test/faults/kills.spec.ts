@@ -98,7 +98,7 @@ async function oneServer() {
 }
 
 it(
-  `loses and doubles nothing in ${KILLS} kills under load, with seed ${SEED}`,
+  `loses and doubles nothing in ${KILLS} kills under load, with seed ${SEED} [slow]`,
   async () => {
     while (counts.kills < KILLS) await oneServer();
     progress(JSON.stringify(counts));

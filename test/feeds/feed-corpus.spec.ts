@@ -29,7 +29,7 @@ else {
   let user: User;
   beforeAll(async () => void (user = await feedlog.user()));
 
-  it.each(expectedIn('real'))('reads %s, and finds nothing new in it again', async (file, expected) => {
+  it.each(expectedIn('real'))('reads %s, and finds nothing new in it again [slow]', async (file, expected) => {
     const page = publisher.page(read(`real/${file}`), `/${file}`);
     const source = await user.ok('POST', '/source', { url: page.url });
     const entries = await user.list(`/feed/${source.id}?limit=1000`);

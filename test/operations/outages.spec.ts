@@ -39,7 +39,7 @@ afterAll(async () => {
   for (const proxy of [mongoProxy, logProxy]) proxy.close();
 });
 
-it('waits for databases that are not up yet, and says which [slow]', async () => {
+it('waits for databases that are not up yet, and says which', async () => {
   for (const proxy of [mongoProxy, logProxy]) proxy.set('shut');
   await feedlog.listen();
   for (const database of EVENTSTORE_URL ? ['MongoDB', 'EventStoreDB'] : ['MongoDB'])

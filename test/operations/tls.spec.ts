@@ -8,6 +8,7 @@ import type { TLSSocket } from 'node:tls';
 import which from 'which';
 import { Feedlog } from '../support/feedlog.js';
 import { posts, rss } from '../support/publisher.js';
+import { until } from '../support/until.js';
 
 const OPENSSL = which.sync('openssl', { nothrow: true });
 
@@ -51,6 +52,9 @@ const OPENSSL = which.sync('openssl', { nothrow: true });
   ])('names the host, and %s', async (_, connection, resumed) => {
     const [user, { port, handshakes }] = [await feedlog.user(), await publisher('trusted', connection)];
     const { id, unread } = await user.ok('POST', '/source', { url: `https://localhost:${port}/` });
+    // The search for an icon makes requests too, so its handshakes are left out.
+    await until(async () => (await user.ok('GET', `/source/${id}`)).iconUrl === null);
+    handshakes.splice(1);
     expect([unread, (await user.ok('POST', `/source/${id}/refresh`)).outcome]).toEqual([2, 'unchanged']);
     expect(handshakes).toEqual(resumed.map((each) => ({ name: 'localhost', resumed: each })));
   });
