@@ -28,7 +28,7 @@ const PUBLIC = [
   'GET /shared.atom',
 ];
 
-const feedlog = Feedlog.forTests(await reachableByHubs());
+const feedlog = Feedlog.forTests({ ICON_HOSTS: 'feed', ...(await reachableByHubs()) });
 const publisher = Publisher.forTests();
 
 let routes: Route[];

@@ -48,6 +48,7 @@ const NEEDS_TROUBLE = /\/skip$|\/admin\/jobs\/.*retry|^DELETE \/admin/;
 
 const feedlog = Feedlog.forTests({
   TRANSLATION_PROVIDER: 'none',
+  ICON_HOSTS: 'feed',
   CHROMIUM_BIN: '/no/browser',
   ...(await reachableByHubs()),
 });

@@ -74,6 +74,14 @@ it('gives no address for an icon that cannot be had', async () => {
   expect(await (await readerApp(feedlog, user)).subscriptions()).toMatchObject([{ iconUrl: '' }]);
 });
 
+it('asks a host for no other icon once it has answered 429', async () => {
+  Object.assign(site.page('', '/busy'), { status: 429 });
+  const [home, favicon] = [site.page('', '/'), site.page(gif('favicon'), '/favicon.ico')];
+  const user = await subscriber(naming('/busy'));
+  await until(async () => (await user.list('/source'))[0].iconUrl === null);
+  expect([home.requests, favicon.requests]).toEqual([[], []]);
+});
+
 it('sandboxes an SVG', async () => {
   site.page('<?xml version="1.0"?>\n<svg xmlns="http://www.w3.org/2000/svg"><script>run()</script></svg>', '/own');
   const { headers } = await feedlog.anonymous.get((await subscriber(naming('/own'))).source.iconUrl);
@@ -103,5 +111,15 @@ describe('ICON_HOSTS=feed', () => {
     await user.ok('POST', '/source', { url: site.page(rss('', naming(other.url))).url });
     expect((await reserved.anonymous.get(await iconUrlOf(user))).text).toBe(gif('favicon'));
     expect(other.requests).toEqual([]);
+  });
+});
+
+describe('ICON_HOSTS=none', () => {
+  const plain = Feedlog.forTests({ ICON_HOSTS: 'none' });
+
+  it('gives no address for the icon that a feed names', async () => {
+    const user = await plain.user();
+    const source = await user.ok('POST', '/source', { url: site.page(rss('', naming('/own'))).url });
+    expect(source.iconUrl).toBeNull();
   });
 });

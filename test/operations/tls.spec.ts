@@ -8,7 +8,6 @@ import type { TLSSocket } from 'node:tls';
 import which from 'which';
 import { Feedlog } from '../support/feedlog.js';
 import { posts, rss } from '../support/publisher.js';
-import { until } from '../support/until.js';
 
 const OPENSSL = which.sync('openssl', { nothrow: true });
 
@@ -30,11 +29,9 @@ const OPENSSL = which.sync('openssl', { nothrow: true });
     server.on('secureConnection', (socket: TLSSocket) =>
       handshakes.push({ name: socket.servername, resumed: socket.isSessionReused() }),
     );
-    const paths: unknown[] = [];
-    server.on('request', ({ url }) => paths.push(url));
     servers.push(server);
     await once(server.listen(0, '127.0.0.1'), 'listening');
-    return { port: (server.address() as AddressInfo).port, handshakes, paths };
+    return { port: (server.address() as AddressInfo).port, handshakes };
   }
 
   beforeAll(() => {
@@ -52,11 +49,8 @@ const OPENSSL = which.sync('openssl', { nothrow: true });
     ['keeps the connection', 'keep-alive', [false]],
     ['resumes the session', 'close', [false, true]],
   ])('names the host, and %s', async (_, connection, resumed) => {
-    const [user, { port, handshakes, paths }] = [await feedlog.user(), await publisher('trusted', connection)];
+    const [user, { port, handshakes }] = [await feedlog.user(), await publisher('trusted', connection)];
     const { id, unread } = await user.ok('POST', '/source', { url: `https://localhost:${port}/` });
-    // The search for an icon makes requests too, of which this is the last. Their handshakes are left out.
-    await until(() => paths.includes('/favicon.ico'));
-    handshakes.splice(1);
     expect([unread, (await user.ok('POST', `/source/${id}/refresh`)).outcome]).toEqual([2, 'unchanged']);
     expect(handshakes).toEqual(resumed.map((each) => ({ name: 'localhost', resumed: each })));
   });

@@ -11,7 +11,7 @@ import { posts, Publisher } from '../support/publisher.js';
 import { until } from '../support/until.js';
 
 const clock = new Clock();
-const feedlog = Feedlog.forTests(clock.settings);
+const feedlog = Feedlog.forTests({ ICON_HOSTS: 'feed', ...clock.settings });
 const publisher = Publisher.forTests();
 
 const credentials = (word: string) => ({ username: `${word}-login`, password: `${word}-feed-password` });

@@ -18,8 +18,9 @@ const DEFAULTS = {
   PORT: '0',
   REGISTRATION: 'open',
   FETCH_NETWORKS: '127.0.0.0/8',
-  // The sites that test data names must not even be looked up.
-  ICON_HOSTS: 'feed',
+  // Icons are fetched in the background, so their requests would reach a test's server at any time. A test that needs icons
+  // sets `feed`, since the sites that test data names must not even be looked up.
+  ICON_HOSTS: 'none',
   RATE_LIMIT: 'off',
   REFRESH_COOLDOWN_SECONDS: '0',
 };

@@ -5,7 +5,7 @@ import { until } from '../support/until.js';
 import { ReaderTab } from './support/reader-tab.js';
 import { publishSamples, TIDE_CHART } from './support/sample-feeds.js';
 
-const feedlog = new Feedlog();
+const feedlog = new Feedlog({ ICON_HOSTS: 'feed' });
 const newTab = ReaderTab.forTests(feedlog);
 const publisher = Publisher.forTests();
 beforeAll(() => feedlog.start());

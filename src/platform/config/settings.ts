@@ -78,7 +78,7 @@ const variables = z
       .positive()
       .max(2 ** 32)
       .default(20_480),
-    ICON_HOSTS: z.enum(['any', 'feed'], { error: 'must be any or feed' }).default('any'),
+    ICON_HOSTS: z.enum(['any', 'feed', 'none'], { error: 'must be any, feed or none' }).default('any'),
     FETCH_PROXY: z
       .url({ protocol: /^http$/, error: 'must be an http:// address' })
       .transform((url) => new URL(url))

@@ -27,6 +27,8 @@ interface Search {
   signal: AbortSignal;
   /** A request failed for a reason that may be temporary. */
   isInconclusive: boolean;
+  /** The hosts that have answered 429. */
+  busyHosts: Set<string>;
 }
 
 /** Downloads a feed's icon: its own, or else one that its site's page names, or else the site's `/favicon.ico`. */
@@ -40,7 +42,7 @@ export class IconFinder {
   ) {}
 
   async find(feed: IconSources, signal: AbortSignal): Promise<Icon | 'none' | 'inconclusive'> {
-    const search = { feed, signal, isInconclusive: false };
+    const search = { feed, signal, isInconclusive: false, busyHosts: new Set<string>() };
     const tried = new Set<string>();
     for await (const url of this.candidates(search)) {
       const bytes = tried.has(url) ? undefined : (await this.download(search, url, ICON))?.body;
@@ -80,7 +82,7 @@ export class IconFinder {
     const { feed, signal } = search;
     const { host, hostname, origin } = new URL(url);
     if (this.settings.ICON_HOSTS === 'feed' && hostname !== new URL(feed.url).hostname) return undefined;
-    if ((await this.pauses.pausedUntil(host)) > Date.now()) {
+    if (search.busyHosts.has(host) || (await this.pauses.pausedUntil(host)) > Date.now()) {
       search.isInconclusive = true;
       return undefined;
     }
@@ -96,6 +98,7 @@ export class IconFinder {
         signal,
       };
       const response = await this.outbound.request(request);
+      if (response.status === 429) search.busyHosts.add(host);
       search.isInconclusive ||= response.status === 429 || response.status >= 500;
       return response.status === 200 ? response : undefined;
     } catch (error) {

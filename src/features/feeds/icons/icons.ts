@@ -69,7 +69,7 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
   }
 
   async onApplicationBootstrap(): Promise<void> {
-    if (!this.settings.ROLES.includes('worker')) return;
+    if (this.isOff || !this.settings.ROLES.includes('worker')) return;
     await this.queue.start(() => {
       const mayClaim = performance.now() - this.claimedAt >= CLAIM_INTERVAL_MS;
       if (mayClaim) this.claimedAt = performance.now();
@@ -82,7 +82,8 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
   }
 
   /** Queues the icon of a polled feed if its addresses are new, or it is old. An `urgent` one goes before an import's. */
-  async queueIfDue(feed: number, last: IconRequest | null, urgent: boolean): Promise<IconRequest> {
+  async queueIfDue(feed: number, last: IconRequest | null, urgent: boolean): Promise<IconRequest | null> {
+    if (this.isOff) return last;
     const { url, siteUrl, details } = await this.sourcesOf(feed);
     const [now, sources] = [Date.now(), sha256(`${siteUrl ?? url} ${details?.iconUrl}`).slice(0, 16)];
     if (last?.sources === sources && Math.abs(now - last.queuedAt) < REFRESH_MS) return last;
@@ -94,6 +95,7 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
 
   /** In the order asked. While MongoDB is down, an unknown status counts as pending. */
   async statusesOf(feeds: number[]): Promise<IconStatus[]> {
+    if (this.isOff) return feeds.map(() => 'none');
     const statuses = new Map(feeds.map((feed) => [feed, this.statuses.get(feed)]));
     const unknown = feeds.filter((feed) => !statuses.get(feed));
     try {
@@ -109,6 +111,7 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
 
   /** An icon that is still waiting for its first search is fetched at once. */
   async get(feed: number): Promise<Icon | undefined> {
+    if (this.isOff) return undefined;
     const row = await this.rows.findById(feed).lean();
     if (row?.status !== 'pending') return row?.icon ?? undefined;
     const initial = { _id: feed, group: '', dueAt: NEVER, status: row.status, failures: 0 };
@@ -122,6 +125,10 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
 
   async forget(feeds: number[]): Promise<void> {
     if (feeds.length > 0) await this.rows.deleteMany({ _id: { $in: feeds } });
+  }
+
+  private get isOff(): boolean {
+    return this.settings.ICON_HOSTS === 'none';
   }
 
   private async fetch({ _id, icon: former, failures }: IconRow, signal: AbortSignal): Promise<Release<IconRow>> {
