@@ -1,6 +1,7 @@
 import { Clock } from '../support/faults/clock.js';
 import { Feedlog, type User } from '../support/feedlog.js';
 import { opml, outline, type Page, posts, Publisher, rss } from '../support/publisher.js';
+import { sagasCaughtUp } from '../support/sagas.js';
 import { until } from '../support/until.js';
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
@@ -35,6 +36,8 @@ async function pass(ms: number) {
   const marker = publisher.feed(posts(1, 1));
   const { user, id, source } = await subscribe(marker);
   marker.publish(posts(1, 2));
+  // A feed is polled until a saga has seen that its last subscriber left.
+  await sagasCaughtUp(feedlog);
   clock.advance(ms);
   await user.ok('POST', '/refresh');
   await until(async () => (await source()).unread === 2);
@@ -107,9 +110,13 @@ it('takes new entries from a copy with an older Date, but does not let it undo a
 });
 
 it('makes no request within the cooldown, and one for all subscribers', async () => {
-  const feed = publisher.feed(posts(1, 2));
   const users = [await feedlog.user(), await feedlog.user(), await feedlog.user()];
-  const readers = await Promise.all(users.map((user) => subscribe(feed, user)));
+  // Subscribers share a fetch only while it is under way, so a round in which one came too late is repeated.
+  const { feed, readers } = await until(async () => {
+    const feed = publisher.feed(posts(1, 2));
+    const readers = await Promise.all(users.map((user) => subscribe(feed, user)));
+    return feed.requests.length === 1 ? { feed, readers } : undefined;
+  });
   const refreshAll = () => Promise.all(readers.map(({ user, id }) => user.ok('POST', `/source/${id}/refresh`)));
   feed.publish(posts(1, 3));
   await refreshAll();

@@ -14,6 +14,16 @@ const withKey = async (user: User, options = {}) => {
   return Object.assign(user.as(key.token), { id: key.id as string });
 };
 
+/** A key that expired before its stream was open, as it may on a busy machine, is replaced by one that lasts longer. */
+async function listenWithExpiringKey(user: User, lifeMs = 1500): ReturnType<typeof listen> {
+  const expiry = Date.now() + lifeMs;
+  const key = await user.send('POST', '/apikeys', { name: 'Key', expiresAt: new Date(expiry).toISOString() });
+  const listener = await listen(user.as(key.body.token));
+  if (listener.response.statusCode === 200 || Date.now() < expiry) return listener;
+  listener.close();
+  return listenWithExpiringKey(user, 2 * lifeMs);
+}
+
 it('tells of each kind of change, which GET /changes then has', async () => {
   const user = await feedlog.user();
   const listener = await listen(await withKey(user, { scope: 'read' }));
@@ -63,8 +73,7 @@ it('ends with its own token, and with no other', async () => {
   const logIn = async () =>
     user.as((await user.ok('POST', '/token', { username: user.username, password: PASSWORD })).token);
   const [leaving, elsewhere, key] = [await logIn(), await logIn(), await withKey(user)];
-  const expiring = await withKey(user, { expiresAt: new Date(Date.now() + 1500).toISOString() });
-  const ofExpiring = await listen(expiring);
+  const ofExpiring = await listenWithExpiringKey(user);
   expect(ofExpiring.response.statusCode).toBe(200);
   const endings = [
     [await listen(leaving), () => leaving.ok('DELETE', '/token')],

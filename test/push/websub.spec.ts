@@ -4,6 +4,7 @@ import { listen } from '../support/clients/change-listener.js';
 import { Feedlog, PASSWORD } from '../support/feedlog.js';
 import { Hub, reachableByHubs } from '../support/hub.js';
 import { posts, Publisher, rss } from '../support/publisher.js';
+import { sagasCaughtUp } from '../support/sagas.js';
 import { until } from '../support/until.js';
 
 const feedlog = Feedlog.forTests(await reachableByHubs());
@@ -132,6 +133,8 @@ it.each([
 it('moves to the hub that a feed names next, and unsubscribes when the last user pauses or leaves', async () => {
   const { hub, feed, request, refresh, user, path } = await subscribed();
   const other = await subscriber(feed.url);
+  // A saga asks for the feed's known hub for each new subscriber, which could undo the move.
+  await sagasCaughtUp(feedlog);
   const next = new Hub(publisher);
   feed.headers.link = feed.headers.link!.replace(hub.url, next.url);
   await refresh();

@@ -1,6 +1,7 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import mongoose from 'mongoose';
@@ -59,10 +60,24 @@ export class Mongod {
   }
 }
 
+const PORTS_PER_WORKER = 1000;
+const FIRST_PORT = 12_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 16) * PORTS_PER_WORKER;
+let portsTried = randomInt(PORTS_PER_WORKER);
+
+/**
+ * A port that stays free until its server starts, which may take seconds. The system could meanwhile give one of its own
+ * choice to any other socket, so each jest worker has a range below those.
+ */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  for (let tries = 1; ; tries++) {
+    const port = FIRST_PORT + (portsTried++ % PORTS_PER_WORKER);
+    const server = createServer().listen(port, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE' || tries === PORTS_PER_WORKER) throw error;
+    }
+  }
 }
