@@ -19,6 +19,8 @@ export async function serve({ afresh = false }: { afresh?: boolean }): Promise<v
   setFlagsFromString('--heap-growing-percent=50');
   // With pretenuring, a bulk import or a filling cache makes V8 allocate later requests' objects in the old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // Between two feeds no parser is alive. V8 would then collect its hidden classes, and compile the parsing code again.
+  setFlagsFromString('--retain-maps-for-n-gc=100');
   let settings = readSettings();
   logger.level = settings.LOG_LEVEL;
   const exit = new AbortController();

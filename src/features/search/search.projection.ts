@@ -94,9 +94,10 @@ export class SearchIndex extends Consumer implements Verifiable, OnApplicationSh
     this.localCopyId = log.shared ? persistentId(join(DATA_DIR, 'node.id')) : 'embedded';
   }
 
-  /** The position at which the index has all that this node has seen of some feeds. */
+  /** A position at which the index has all that this node has seen of some feeds. */
   neededFor(feeds: readonly number[]): Position {
-    return this.changes.latestOf(feeds);
+    const { applied, wanted } = this.projector.progressOf(this);
+    return applied.value >= wanted ? wanted : this.changes.latestOf(feeds);
   }
 
   /** How far the index has got, after a moment's wait for it to reach `position`. */

@@ -2,6 +2,7 @@ import { type IQueryHandler, Query, QueryBus, QueryHandler } from '@nestjs/cqrs'
 import { entryId, type FeedView, SEQUENCES } from '../feeds/feed/feed.contract.js';
 import type { Position } from '../../platform/event-log/event-log.js';
 import { intersect, type Ranges, rangesOf, subtract, union } from '../../platform/primitives/ranges.js';
+import { weakMemo } from '../../platform/primitives/weak-memo.js';
 import { firstMatches, planFor, type WantedPage } from './common-terms.js';
 import type { Lookup } from './index-reader.js';
 import type { Table } from './index-writer.js';
@@ -41,13 +42,13 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
 
   async execute({ q, feeds: given, page }: SearchFeeds): Promise<Map<number, Ranges>> {
     const query = compileQuery(q);
-    const feeds = given.toSorted((a, b) => a._id - b._id);
+    const feeds = inOrder(given);
     const ids = page && (await this.forPage(query, feeds, page));
     return seqsByFeed(ids ?? (await this.idsOf(query, { feeds })) ?? []);
   }
 
   /** Undefined if the page takes a whole search. */
-  private async forPage(query: SearchQuery, feeds: FeedView[], page: WantedPage): Promise<Ranges | undefined> {
+  private async forPage(query: SearchQuery, feeds: readonly FeedView[], page: WantedPage): Promise<Ranges | undefined> {
     // FTS5 would gather all of a prefix's matches for each test.
     const plan = termsIn(query).some(({ hasPrefix }) => hasPrefix) ? undefined : planFor(feeds, page.count);
     if (!plan) return undefined;
@@ -60,7 +61,7 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
 
   /** Undefined if some of its terms are `common`. */
   private async idsOf(query: SearchQuery, search: Search): Promise<Ranges | undefined> {
-    const numbers = search.feeds.map(({ _id }) => _id);
+    const numbers = numbersOf(search.feeds);
     if (numbers.length === 0) return [];
     // Taken first, since an entry that arrives during the search may hold an excluded word.
     const timelines = query.kind === 'terms' ? [] : await this.queries.execute(new GetTimelines(numbers));
@@ -98,8 +99,7 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
 
   private async inIndex(terms: SearchTerms, search: Search, position: Position): Promise<Ranges | undefined> {
     const { feeds, only, common } = search;
-    const ids: Record<Table, [number, number][]> = { shared: [], private: [] };
-    for (const { _id, owner } of feeds) addFeed(ids[owner === null ? 'shared' : 'private'], _id);
+    const ids = idsByTable(feeds);
     const among = only ? { shared: intersect(ids.shared, only), private: intersect(ids.private, only) } : ids;
     const runs = await this.index.find({ terms, among, common, oneByOne: only !== undefined }, position);
     if (!runs) return undefined;
@@ -109,6 +109,15 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     return ids.private.length > 0 ? found.sort((a, b) => a[0] - b[0]) : found;
   }
 }
+
+// A user's searches come with the same array of feeds, until one of those changes.
+const inOrder = weakMemo((feeds: readonly FeedView[]) => feeds.toSorted((a, b) => a._id - b._id));
+const numbersOf = weakMemo((feeds: readonly FeedView[]) => feeds.map(({ _id }) => _id));
+const idsByTable = weakMemo((feeds: readonly FeedView[]): Record<Table, Ranges> => {
+  const ids: Record<Table, [number, number][]> = { shared: [], private: [] };
+  for (const { _id, owner } of feeds) addFeed(ids[owner === null ? 'shared' : 'private'], _id);
+  return ids;
+});
 
 /** Adds all of a later feed's ids. Neighbouring feeds share a range. */
 function addFeed(ids: [number, number][], feed: number): void {

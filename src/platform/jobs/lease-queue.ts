@@ -18,7 +18,7 @@ export interface LeaseQueueOptions<Row extends Leased> extends SlotLimits {
   /** The rows that this queue serves. */
   scope: Record<string, string>;
   slots: number;
-  /** Finished work prompts a claim only when this many slots are free, so that a backlog is claimed in batches. */
+  /** Finished work prompts a claim only when this many slots are free, so that a backlog is claimed and released in batches. */
   batch?: number;
   /** No other process exists, so any lease that is found at the start is a dead one's. */
   alone: boolean;
@@ -35,6 +35,8 @@ export class LeaseQueue<Row extends Leased> {
   private readonly wakeSignal = new WakeSignal();
   private readonly stopping = new AbortController();
   private loops: Promise<void>[] = [];
+  /** The last claim may have left due rows, for want of slots. */
+  private mayHaveBacklog = false;
 
   constructor(private readonly options: LeaseQueueOptions<Row>) {
     this.rows = options.rows as unknown as Model<Leased>;
@@ -99,16 +101,22 @@ export class LeaseQueue<Row extends Leased> {
   private async claim(): Promise<void> {
     const { scope, slots } = this.options;
     const free = slots - this.held.size;
+    this.mayHaveBacklog = true;
     if (free <= 0) return;
     const allocation = new SlotAllocation(this.options, this.held.keys());
     const filter = { ...scope, dueAt: { $lte: Date.now() }, holder: null, ...allocation.withRoom() };
     const due = await this.rows.find(filter, { group: 1, lane: 1 }).sort({ dueAt: 1 }).limit(free).lean();
     const admitted = due.filter((row) => allocation.admit(row)).map(({ _id }) => _id);
+    const isBatch = this.options.batch !== undefined && admitted.length > 1;
     for (const row of (await this.leases.take(admitted, filter)) as Row[]) {
-      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null]).catch((err: unknown) => {
-        if (!isOutage(err) && !this.stopping.signal.aborted) logger.error({ err, row: row._id }, 'Queued work failed');
-      });
+      this.hold(row, async (_, signal) => [await this.options.work(row, signal), null], isBatch).catch(
+        (err: unknown) => {
+          if (!isOutage(err) && !this.stopping.signal.aborted)
+            logger.error({ err, row: row._id }, 'Queued work failed');
+        },
+      );
     }
+    this.mayHaveBacklog = due.length === free || allocation.isAnyFull;
     if (due.length === free) this.wakeIfRoom();
   }
 
@@ -120,6 +128,7 @@ export class LeaseQueue<Row extends Leased> {
   private hold<Result>(
     row: Row,
     work: (row: Row, signal: AbortSignal) => Promise<[Release<Row>, Result]>,
+    releaseMayWait = false,
   ): Promise<Result> {
     const interrupt = this.leases.keep(row);
     const { signal } = interrupt;
@@ -138,10 +147,9 @@ export class LeaseQueue<Row extends Leased> {
         throw error;
       } finally {
         this.held.delete(row);
-        this.wakeIfRoom();
-        await this.leases.release(row, release);
-        // The row may be due again at once.
-        this.wakeIfRoom();
+        if (this.mayHaveBacklog) this.wakeIfRoom();
+        // A row that stays may be due again at once.
+        if (await this.leases.release(row, release, releaseMayWait)) this.wakeIfRoom();
       }
     };
     const running = run();

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Model, QueryFilter } from 'mongoose';
-import { batchedBulkWrite, isOutage, UNSYNCED } from '../mongo/mongo.js';
+import { batchedWithOneResult } from '../concurrency/batched.js';
+import { BACKGROUND_DELAY_MS, batchedBulkWrite, isOutage, UNSYNCED } from '../mongo/mongo.js';
 import { CLOCK_SKEW_MS } from '../primitives/clock-skew.js';
 import { Unavailable } from '../primitives/problems.js';
 import { logger } from '../telemetry/logger.js';
@@ -23,11 +24,13 @@ interface Held {
 /** The leases that this process holds on rows. Each write names the holder, so one whose lease ran out changes nothing. */
 export class Leases {
   private readonly write;
+  private readonly writeSoon;
   private readonly held = new Map<Leased, Held>();
   private renewing?: NodeJS.Timeout;
 
   constructor(private readonly rows: Model<Leased>) {
     this.write = batchedBulkWrite(rows, UNSYNCED);
+    this.writeSoon = batchedBulkWrite(rows, { ...UNSYNCED, delayMs: BACKGROUND_DELAY_MS });
   }
 
   /** Leases the rows that match `filter`. Of several processes that try at once, one gets each row. */
@@ -35,7 +38,14 @@ export class Leases {
     if (ids.length === 0) return [];
     const [_id, holder] = [{ $in: ids }, randomUUID()];
     const lease = { $set: { holder, leaseUntil: Date.now() + LEASE_MS, dueAt: NEVER }, $inc: { runs: 1 } };
-    await this.rows.updateMany({ ...filter, _id }, lease, { hint: '_id_', ...UNSYNCED });
+    const options = { hint: '_id_', ...UNSYNCED };
+    if (ids.length === 1) {
+      const row = await this.rows
+        .findOneAndUpdate({ ...filter, _id }, lease, { ...options, returnDocument: 'after' })
+        .lean();
+      return row ? [row] : [];
+    }
+    await this.rows.updateMany({ ...filter, _id }, lease, options);
     return this.rows.find({ _id, holder }).lean();
   }
 
@@ -53,20 +63,24 @@ export class Leases {
     return lost;
   }
 
-  /** While MongoDB is down, this is tried again with each renewal, so that finished work is not run again. */
-  async release(row: Leased, release: Release<Leased>): Promise<void> {
+  /**
+   * Gives false if the row is known to be gone. While MongoDB is down, this is tried again with each renewal, so that
+   * finished work is not run again.
+   */
+  async release(row: Leased, release: Release<Leased>, mayWait = false): Promise<boolean> {
     const held = this.held.get(row);
     if (held) held.release = undefined;
     const filter = { _id: row._id, holder: row.holder };
+    let mayExist = true;
     try {
-      if (release === 'delete') {
-        // A row that was woken while it ran is kept, to run once more.
-        // The writes are separate because a batch costs a round trip for each change from deletes to updates.
-        await this.write({ deleteOne: { filter: { ...filter, dueAt: NEVER } } });
-        await this.write({ updateOne: { filter, update: { $set: UNHELD } } });
-      } else {
-        const update = { $set: { ...release.set, ...FREE }, $min: { dueAt: release.dueAt } };
-        await this.write({ updateOne: { filter, update: { ...update, $max: { scheduledAt: Date.now() } } } });
+      if (release === 'delete') mayExist = await this.deleteUnlessWoken(filter);
+      else {
+        const update = {
+          $set: { ...release.set, ...FREE },
+          $min: { dueAt: release.dueAt },
+          $max: { scheduledAt: Date.now() },
+        };
+        await (mayWait ? this.writeSoon : this.write)({ updateOne: { filter, update } });
       }
       this.held.delete(row);
     } catch (err) {
@@ -74,6 +88,7 @@ export class Leases {
       if (held && isOutage(err)) held.release = release;
       else this.held.delete(row);
     }
+    return mayExist;
   }
 
   /** Frees the rows whose leases end before `time`, and makes them due. */
@@ -103,6 +118,18 @@ export class Leases {
   close(): void {
     clearInterval(this.renewing);
   }
+
+  /** A row that was woken while it ran is kept, to run once more. Gives whether any row of the batch was. */
+  private readonly deleteUnlessWoken = batchedWithOneResult(
+    async (leases: readonly Pick<Leased, '_id' | 'holder'>[]) => {
+      const filter = { _id: { $in: leases.map(({ _id }) => _id) }, $or: [...leases] };
+      const options = { hint: '_id_', ...UNSYNCED };
+      const { deletedCount } = await this.rows.deleteMany({ ...filter, dueAt: NEVER }, options);
+      if (deletedCount === leases.length) return false;
+      await this.rows.updateMany(filter, { $set: UNHELD }, options);
+      return true;
+    },
+  );
 
   private async renew(): Promise<void> {
     const began = performance.now();

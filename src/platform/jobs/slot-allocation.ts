@@ -32,6 +32,11 @@ export class SlotAllocation {
     };
   }
 
+  /** Whether `withRoom` leaves any rows out. */
+  get isAnyFull(): boolean {
+    return full(this.groups, this.perGroup).length + full(this.resources, this.perResource).length > 0;
+  }
+
   /** Gives a row a slot, if it may have one. */
   admit(row: Member): boolean {
     if ((this.groups.get(row.group) ?? 0) >= this.perGroup) return false;

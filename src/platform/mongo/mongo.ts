@@ -40,6 +40,9 @@ const DURABLE = { w: 'majority', journal: true };
 /** Skips the wait for the disk, for a write whose loss only makes work repeat. */
 export const UNSYNCED = { writeConcern: { w: 'majority', journal: false } } as const;
 
+/** How long a write that no request waits for is held, so that it shares a round trip with others. */
+export const BACKGROUND_DELAY_MS = 50;
+
 /** The cause may name hosts, so it belongs in the process's log and not in a response. */
 export class MongoUnavailable extends Unavailable {
   constructor(cause: unknown) {
@@ -125,10 +128,11 @@ async function isStandalone(connection: Connection): Promise<boolean> {
 /** Gives a function that sends the writes of concurrent callers as one ordered bulk write. */
 export function batchedBulkWrite<Doc extends mongo.Document>(
   model: Model<Doc>,
-  options?: MongooseBulkWriteOptions,
+  { delayMs, ...options }: MongooseBulkWriteOptions & { delayMs?: number } = {},
 ): (...writes: AnyBulkWriteOperation<Doc>[]) => Promise<unknown> {
-  const send = batchedWithOneResult((writes: readonly AnyBulkWriteOperation<Doc>[][]) =>
-    model.bulkWrite<Doc>(writes.flat() as never, { ...options }),
+  const send = batchedWithOneResult(
+    (writes: readonly AnyBulkWriteOperation<Doc>[][]) => model.bulkWrite<Doc>(writes.flat() as never, { ...options }),
+    delayMs,
   );
   return (...writes) => (writes.length > 0 ? send(writes) : Promise.resolve());
 }

@@ -1,10 +1,10 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { LRUCache } from 'lru-cache';
 import { Schema } from 'mongoose';
 import { runsAlone, Settings } from '../../../platform/config/settings.js';
 import { batchedBulkWrite, isOutage, Mongo } from '../../../platform/mongo/mongo.js';
 import type { Ranges } from '../../../platform/primitives/ranges.js';
-import { entriesFilter, type EntryBody, entryId } from '../feed/feed.contract.js';
+import { entriesFilter, type EntryBody, entryId, SEQUENCES } from '../feed/feed.contract.js';
 import type { FeedDiff } from '../diff/feed-diff.js';
 
 type Row = Pick<EntryBody, '_id' | 'enclosures'>;
@@ -20,22 +20,37 @@ const schema = new Schema<Row>({ _id: Number, enclosures: Object });
  * address changes at every poll and one poll gets it again, so it is polling state, and stays out of the log.
  */
 @Injectable()
-export class CurrentEnclosures {
+export class CurrentEnclosures implements OnModuleInit {
   private readonly rows;
   private readonly write;
   /** The entries that are known to have no row, as nearly all do. */
   private readonly withoutRow: LRUCache<number, true>;
   private renewals = 0;
+  /** Every feed that may have rows, if no other process adds any. Nearly all feeds have none. */
+  private feedsWithRows?: Set<number>;
 
-  constructor(mongo: Mongo, settings: Settings) {
+  constructor(
+    mongo: Mongo,
+    private readonly settings: Settings,
+  ) {
     const ttl = runsAlone(settings) ? 0 : SHARED_TRUST_MS;
     this.withoutRow = new LRUCache({ maxSize: KNOWN_ENTRIES, sizeCalculation: () => 1, ttl });
     this.rows = mongo.model('enclosures', schema);
     this.write = batchedBulkWrite(this.rows);
   }
 
+  async onModuleInit(): Promise<void> {
+    if (!runsAlone(this.settings)) return;
+    const feeds = await this.rows.aggregate<{ _id: number }>([
+      { $group: { _id: { $floor: { $divide: ['$_id', SEQUENCES] } } } },
+    ]);
+    this.feedsWithRows = new Set(feeds.map(({ _id }) => _id));
+  }
+
   /** `asStored` are the entries that need no row. */
   async update(feed: number, renewed: FeedDiff['renewed'], asStored: Ranges): Promise<void> {
+    if (renewed.length > 0) this.feedsWithRows?.add(feed);
+    if (this.feedsWithRows?.has(feed) === false) return;
     await this.write(
       ...renewed.map(({ seq, enclosures }) => ({
         updateOne: { filter: { _id: entryId(feed, seq) }, update: { $set: { enclosures } }, upsert: true },

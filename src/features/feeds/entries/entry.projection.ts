@@ -37,7 +37,7 @@ export class EntriesModel extends CachedReadModel<EntryBody, Handled> {
   ] as const;
   protected override readonly begins = ['EntryDiscovered'] as const;
   protected readonly cacheBytes = 32 * 1024 * 1024;
-  protected override readonly admissionRate = 1 / 16;
+  protected override readonly resistsScans = true;
   protected override readonly maxLoadBytes = MAX_LOAD_BYTES;
   protected readonly schema = new Schema<EntryBody>({
     _id: Number,

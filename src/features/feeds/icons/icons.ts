@@ -6,7 +6,7 @@ import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js
 import { StreamErased } from '../../../platform/event-log/event-log.js';
 import { LeaseQueue } from '../../../platform/jobs/lease-queue.js';
 import { type Leased, leasedSchema, NEVER, type Release, UNHELD, woken } from '../../../platform/jobs/leased.js';
-import { batchedBulkWrite, isOutage, Mongo } from '../../../platform/mongo/mongo.js';
+import { BACKGROUND_DELAY_MS, batchedBulkWrite, isOutage, Mongo } from '../../../platform/mongo/mongo.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import { feedStream } from '../feed/feed.events.js';
 import { feedAggregate } from '../feed/feed.js';
@@ -46,6 +46,7 @@ const schema = leasedSchema<IconRow>({ _id: Number, status: String, icon: Object
 export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly rows;
   private readonly write;
+  private readonly writeSoon;
   private readonly queue: LeaseQueue<IconRow>;
   private readonly statuses = new LRUCache<number, IconStatus>({ max: 50_000, ttl: TRUST_MS.other });
   private claimedAt = -Infinity;
@@ -58,6 +59,7 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
   ) {
     this.rows = mongo.model('icons', schema);
     this.write = batchedBulkWrite(this.rows);
+    this.writeSoon = batchedBulkWrite(this.rows, { delayMs: BACKGROUND_DELAY_MS });
     this.queue = new LeaseQueue<IconRow>({
       rows: this.rows,
       scope: {},
@@ -89,7 +91,7 @@ export class Icons implements OnApplicationBootstrap, BeforeApplicationShutdown 
     if (last?.sources === sources && Math.abs(now - last.queuedAt) < REFRESH_MS) return last;
     const $setOnInsert = { group: '', status: 'pending' as const, failures: 0, ...UNHELD };
     const update = { ...woken(now), ...(urgent && { $min: { dueAt: now - HOUR_MS } }), $setOnInsert };
-    await this.write({ updateOne: { filter: { _id: feed }, update, upsert: true } });
+    await (urgent ? this.write : this.writeSoon)({ updateOne: { filter: { _id: feed }, update, upsert: true } });
     return { queuedAt: now, sources };
   }
 

@@ -14,9 +14,9 @@ export interface RawItem {
  * as that, so an item's entry may be stored under the hash of the garbled text.
  */
 export function recogniseItems(texts: string[], known: KnownIdentities, mayBeGarbled: boolean): RawItem[] {
-  const items = [...new Set(texts)].map((text) => ({
+  const items = [...new Map(texts.map((text) => [hashOf(text), text]))].map(([hash, text]) => ({
     text,
-    hashes: mayBeGarbled ? [hashOf(text), hashOf(garbled(text))] : [hashOf(text)],
+    hashes: mayBeGarbled ? [hash, hashOf(garbled(text))] : [hash],
   }));
   const found = known.having(
     'raw',

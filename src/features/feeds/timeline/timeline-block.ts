@@ -140,7 +140,9 @@ export function entryAt({ sortKeys, times, positions, linkKeys, titleKeys }: Tim
 }
 
 export function rowsBefore({ seqs }: TimelineRows, seq: number): number {
-  return countWhile(seqs.length, (row) => (seqs[row] as number) < seq);
+  // Until entries are pruned, a block's sequences have no gaps.
+  const gapless = seq - (seqs[0] as number);
+  return seqs[gapless] === seq ? gapless : countWhile(seqs.length, (row) => (seqs[row] as number) < seq);
 }
 
 /** The same rows, whichever of the truncated discoveries were folded. */

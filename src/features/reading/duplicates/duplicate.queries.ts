@@ -3,7 +3,7 @@ import { includes, rangesOf } from '../../../platform/primitives/ranges.js';
 import { seqsByFeed } from '../../feeds/entries/entry-ids.contract.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
 import { GetFeeds } from '../../feeds/feed/feed.queries.js';
-import { NO_KEY, type Timeline } from '../../feeds/timeline/timeline.contract.js';
+import { NO_KEY, type Timeline, type TimelineEntry } from '../../feeds/timeline/timeline.contract.js';
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { PastReaders } from '../replay/past-readers.js';
@@ -42,7 +42,7 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
       : await this.subscriptions.byFeed(user);
     if (subscriptions.size < 2) return ids.map(() => null);
     const table = await (at ? this.index.tableWith([...subscriptions.keys()]) : this.index.tableFor(user));
-    const stories = await this.storiesOf(ids, subscriptions);
+    const entries = await this.entriesOf(ids);
 
     // Nearly every key is in one feed only, and needs no closer look.
     const [shared, seen] = [new Map<number, number[]>(), new Set<number>()];
@@ -54,7 +54,7 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
       const own = [...new Set(candidates)].filter((id) => subscriptions.has(feedOf(id)));
       if (new Set(own.map(feedOf)).size > 1) shared.set(key, own);
     };
-    for (const { linkKey, titleKey } of stories.values()) [linkKey, titleKey].forEach(lookUp);
+    for (const entry of entries) if (entry) [entry.linkKey, entry.titleKey].forEach(lookUp);
     if (shared.size === 0) return ids.map(() => null);
 
     const others = await this.storiesOf(await this.withoutChanges([...shared.values()].flat()), subscriptions);
@@ -78,19 +78,25 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
 
   /** By id, those that the user has through a source. */
   private async storiesOf(ids: readonly number[], subscriptions: Subscriptions): Promise<Map<number, Story>> {
-    const feeds = [...new Set(ids.map(feedOf))];
-    const loaded = await this.queries.execute(new GetTimelines(feeds));
-    const timelines = new Map<number, Timeline | undefined>(feeds.map((feed, at) => [feed, loaded[at]]));
+    const entries = await this.entriesOf(ids);
     const stories = new Map<number, Story>();
-    for (const id of ids) {
+    for (const [index, id] of ids.entries()) {
       const { feed, seq } = splitEntryId(id);
-      const [subscription, entry] = [subscriptions.get(feed), timelines.get(feed)?.entry(seq)];
+      const [subscription, entry] = [subscriptions.get(feed), entries[index]];
       if (!entry || !subscription?.source || !includes(subscription.visible, seq)) continue;
       const { sortKey, linkKey, titleKey, position } = entry;
       const arrivedAt = Math.max(position, subscription.addedAt);
       stories.set(id, { id, source: subscription.source, arrivedAt, sortKey, linkKey, titleKey });
     }
     return stories;
+  }
+
+  /** In the order asked. */
+  private async entriesOf(ids: readonly number[]): Promise<(TimelineEntry | undefined)[]> {
+    const feeds = [...new Set(ids.map(feedOf))];
+    const loaded = await this.queries.execute(new GetTimelines(feeds));
+    const timelines = new Map<number, Timeline | undefined>(feeds.map((feed, at) => [feed, loaded[at]]));
+    return ids.map(splitEntryId).map(({ feed, seq }) => timelines.get(feed)?.entry(seq));
   }
 }
 

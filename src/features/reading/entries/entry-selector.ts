@@ -4,7 +4,7 @@ import { Invalid } from '../../../platform/primitives/problems.js';
 import { intersect, type Ranges } from '../../../platform/primitives/ranges.js';
 import { weakMemo } from '../../../platform/primitives/weak-memo.js';
 import { entryId } from '../../feeds/feed/feed.contract.js';
-import { keyedBetween, type RunGroup } from '../../feeds/timeline/timeline.contract.js';
+import { keyedBetween } from '../../feeds/timeline/timeline.contract.js';
 import { SearchFeeds, type WantedPage } from '../../search/search.queries.js';
 import { KEEPING_FLAGS } from '../reader/flags.js';
 import { labelSet } from '../reader/marks.js';
@@ -14,6 +14,7 @@ import { PastFeeds } from '../replay/past-feeds.js';
 import { type Scope, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { type FeedSelection, ListMerge, type ListPage, type PickedEntry } from './entry-order.js';
 import type { EntryFilter } from './entry.contract.js';
+import { boundsOfAll, boundsOfUnread, likeliestFirst, runGroupsOf } from './key-bounds.js';
 
 /** `ranges` may extend past the feed's last entry, and over pruned ones. */
 export interface Selection extends FeedSelection {
@@ -49,11 +50,11 @@ export class EntrySelector {
   /** The first entries of what `select` gives. It passes over a feed whose dates cannot reach the page. */
   async first(user: string, filter: ListFilter, page: ListPage, among?: EntrySet): Promise<PickedEntry<Selection>[]> {
     const feeds = await this.feedsOf(user, filter, among);
-    const bounds = keyBoundsOf(feeds);
+    const bounds = filter.is_read === false ? boundsOfUnread(feeds) : boundsOfAll(feeds);
     const pick = (count: number, found?: Found): PickedEntry<Selection>[] => {
       const merge = new ListMerge<Selection>({ ...page, count });
-      for (let index = 0; index < feeds.length; index++) {
-        if (!merge.canTake(bounds[2 * index] as number, bounds[2 * index + 1] as number)) continue;
+      for (const index of likeliestFirst(bounds, page.order, count)) {
+        if (!merge.canTake(bounds.lowest[index] as number, bounds.highest[index] as number)) continue;
         const selection = selectionIn(feeds[index] as SubscribedFeed, filter, among, found);
         if (selection) merge.add(selection);
       }
@@ -80,8 +81,7 @@ export class EntrySelector {
   ): Promise<Found | undefined> {
     const q = filter.q?.trim();
     if (!q) return undefined;
-    const feeds = among.map(({ feed }) => feed);
-    return this.queries.execute(new SearchFeeds(q, feeds, page));
+    return this.queries.execute(new SearchFeeds(q, viewsOf(among), page));
   }
 }
 
@@ -103,21 +103,7 @@ function selectionIn(
   return { subscribed, feed: feed._id, ranges, groups };
 }
 
-/** A saved page stays where it was saved, whatever date its scrape finds. */
-function runGroupsOf({ subscription, timeline }: SubscribedFeed): readonly RunGroup[] {
-  return subscription.saved ? timeline.byDiscovery : timeline.byDate;
-}
-
-/** Each feed's lowest and highest key. In one array, thousands of feeds are passed over without reading them. */
-const keyBoundsOf = weakMemo((feeds: readonly SubscribedFeed[]) => {
-  const bounds = new Float64Array(2 * feeds.length);
-  feeds.forEach((subscribed, index) => {
-    const groups = runGroupsOf(subscribed);
-    bounds[2 * index] = groups.reduce((key, { lowest }) => Math.min(key, lowest), Infinity);
-    bounds[2 * index + 1] = groups.reduce((key, { highest }) => Math.max(key, highest), -Infinity);
-  });
-  return bounds;
-});
+const viewsOf = weakMemo((feeds: readonly SubscribedFeed[]) => feeds.map(({ feed }) => feed));
 
 /** Entries with no source are listed only by a search, or by a mark that keeps them. */
 function scopeOf(filter: EntryFilter): Scope {

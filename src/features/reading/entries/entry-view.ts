@@ -64,8 +64,8 @@ export function entryOf({ body, source, flags, labels, original }: UserEntry, wi
     enclosures,
     content,
     processing,
-    ...flags,
     labels,
     duplicateOf: original === null ? null : String(original),
+    ...flags,
   };
 }

@@ -3,11 +3,17 @@ import { ApiExtension } from '@nestjs/swagger';
 import { distance } from 'fastest-levenshtein';
 import type { FastifyRequest } from 'fastify';
 import { Invalid } from '../../primitives/problems.js';
+import { weakMemo } from '../../primitives/weak-memo.js';
 import type { JsonSchema } from '../openapi/json-schemas.js';
 import { IGNORES_UNKNOWN, type Operation } from '../openapi/operation.js';
 
 /** For a route or a controller of another product's protocol, whose clients add fields of their own. */
 export const IgnoresUnknownFields = ApiExtension(IGNORES_UNKNOWN, true);
+
+const querySchemaOf = weakMemo(({ parameters }: Operation): JsonSchema => {
+  const inQuery = parameters.filter((parameter) => parameter.in === 'query');
+  return { properties: Object.fromEntries(inQuery.map(({ name }) => [name, {}])) };
+});
 
 /** Refuses any field that a route's OpenAPI operation does not list, so that a typo never looks like success. */
 export class UnknownFieldsGuard implements CanActivate {
@@ -18,8 +24,7 @@ export class UnknownFieldsGuard implements CanActivate {
     const { query, body } = request;
     const operation = (body !== undefined || request.url.includes('?')) && this.operationOf(request);
     if (!operation || operation[IGNORES_UNKNOWN]) return true;
-    const inQuery = operation.parameters.filter((parameter) => parameter.in === 'query');
-    refuseUnknownFields('query', query, { properties: Object.fromEntries(inQuery.map(({ name }) => [name, {}])) });
+    refuseUnknownFields('query', query, querySchemaOf(operation));
     const [content] = Object.values(operation.requestBody?.content ?? {});
     refuseUnknownFields('body', body, content?.schema ?? { properties: {} });
     return true;

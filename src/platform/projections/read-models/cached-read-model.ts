@@ -13,6 +13,9 @@ import { type Doc, ReadModel, type Stored } from './read-model.js';
 
 type Key = string | number;
 
+/** How many loaded groups a cache that resists scans remembers. */
+const REMEMBERED_LOADS = 4096;
+
 /** The documents that are loaded and cached together, such as one user's. Later events change a group in place. */
 export type Group<D extends Doc> = ReadonlyMap<D['_id'], Stored<D>>;
 
@@ -32,14 +35,15 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   @Inject(LogTail) private readonly tail!: LogTail;
 
   protected abstract readonly cacheBytes: number;
-  /** The fraction of loads that a full cache keeps. Below 1, a scan of old documents does not evict the busy ones. */
-  protected readonly admissionRate: number = 1;
+  /** If set, a full cache keeps only a group that is loaded twice in a short time, so that a scan evicts no busy ones. */
+  protected readonly resistsScans: boolean = false;
   /** A load of several groups throws `TooMuchAtOnce` beyond this. A query for a single group always gets it. */
   protected readonly maxLoadBytes: number = Infinity;
   private cache!: LRUCache<Key, MutableGroup<D>>;
-  private readonly loaders = { one: this.newLoader(() => Infinity), many: this.newLoader(() => this.maxLoadBytes) };
+  private readonly loaders = { one: this.newLoader('one'), many: this.newLoader('many') };
   private readonly loads = new Set<Load<D>>();
   private readonly changes = new LatestChanges<Key>(0);
+  private readonly loadedOnce = new Set<Key>();
   private cachedGeneration = 0;
   private clearings = 0;
 
@@ -118,8 +122,11 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     return this.clearings;
   }
 
-  /** The misses of one turn of the event loop share a load. The loader remembers a key only until its load ends. */
-  private newLoader(maxBytes: () => number): DataLoader<Key, Group<D>> {
+  /**
+   * The misses of one turn of the event loop share a load. A query for one group also joins a load that is under way.
+   * Queries for many do not: V8 keeps what is deleted from a long-lived `Map` or `Set` until its next full collection.
+   */
+  private newLoader(groupsAsked: 'one' | 'many'): DataLoader<Key, Group<D>> {
     const loader: DataLoader<Key, Group<D>> = new DataLoader(
       async (keys) => {
         const groups = new Map<Key, MutableGroup<D>>(keys.map((key) => [key, new Map()]));
@@ -128,7 +135,8 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
         try {
           const position = this.changes.latestOf(keys);
           const model = await this.model(position);
-          const docs = await findWithin(model, this.filterOf([...keys]), maxBytes(), (doc) =>
+          const maxBytes = groupsAsked === 'one' ? Infinity : this.maxLoadBytes;
+          const docs = await findWithin(model, this.filterOf([...groups.keys()]), maxBytes, (doc) =>
             doc.gone ? 0 : this.sizeOf(doc),
           );
           // Nothing is awaited from here on, so no event can fall between the load and the cache.
@@ -139,10 +147,11 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
           return keys.map((key) => groups.get(key) ?? new Map());
         } finally {
           this.loads.delete(load);
+          groups.clear();
           for (const key of keys) loader.clear(key);
         }
       },
-      { batchScheduleFn: setImmediate },
+      { batchScheduleFn: setImmediate, cache: groupsAsked === 'one' },
     );
     return loader;
   }
@@ -173,9 +182,13 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
   }
 
   private admit(groups: Map<Key, MutableGroup<D>>): void {
-    const full = this.cache.calculatedSize > 0.9 * this.cacheBytes;
-    if (full && Math.random() >= this.admissionRate) return;
+    const isSelective = this.resistsScans && this.cache.calculatedSize > 0.9 * this.cacheBytes;
+    if (this.loadedOnce.size > REMEMBERED_LOADS) this.loadedOnce.clear();
     for (const [key, group] of groups) {
+      if (isSelective && !this.loadedOnce.delete(key)) {
+        this.loadedOnce.add(key);
+        continue;
+      }
       for (const doc of group.values()) this.detach?.(doc);
       this.cache.set(key, group);
     }
@@ -235,7 +248,7 @@ export abstract class CachedReadModel<D extends Doc, E extends Event> extends Re
     this.clearings++;
     this.cache.clear();
     this.loads.clear();
-    for (const loader of Object.values(this.loaders)) loader.clearAll();
+    this.loaders.one.clearAll();
   }
 
   private sizeOfGroup(group: Group<D>): number {

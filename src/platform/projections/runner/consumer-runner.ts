@@ -4,6 +4,7 @@ import type { LogTail } from '../../event-log/log-tail.js';
 import { LogSubscription } from '../../event-log/log-subscription.js';
 import { WakeSignal, pause } from '../../concurrency/wake-signal.js';
 import { isOutage } from '../../mongo/mongo.js';
+import { isRecent } from '../../primitives/recent.js';
 import { checkpointId, type Checkpoints, type Generation, type Slot } from './checkpoints.js';
 import { SharedCatchUpReader, type Cursor } from './shared-catch-up-reader.js';
 import { batchDelay } from './batch-delay.js';
@@ -14,6 +15,8 @@ import type { ConsumerProgress } from './consumer-progress.js';
 const PROMOTE_RETRY_MS = 100;
 /** How often a consumer with nothing to do moves its checkpoint past the events that it ignores. */
 const IDLE_MS = 5000;
+/** While nobody waits for it, a saga saves its checkpoint at most this often. A crash repeats what came since. */
+const SAGA_SAVE_MS = 100;
 const OUTAGE_RETRY_MS = 500;
 /** The wait before a failed event is tried again doubles from the first of these to the second. */
 const FIRST_STUCK_RETRY_MS = 1000;
@@ -31,6 +34,8 @@ export class ConsumerRunner {
   private readonly stopping = new AbortController();
   private readonly arrivals = new WakeSignal();
   private stuckRetryMs = FIRST_STUCK_RETRY_MS;
+  private savedAt = 0;
+  private isSaved = true;
 
   constructor(
     private readonly services: RunnerServices,
@@ -85,19 +90,21 @@ export class ConsumerRunner {
           return this.progress.advance(this.state);
         if (position >= this.services.tail.position) await this.arrivals.wait(PROMOTE_RETRY_MS, signal);
       } else if (!subscription.hasAfter(position)) {
-        await this.arrivals.wait(IDLE_MS, signal);
+        await this.arrivals.wait(this.isSaved ? IDLE_MS : SAGA_SAVE_MS, signal);
         if (subscription.hasAfter(position)) continue;
       } else {
         await batchDelay(this.progress, subscription, position, { alone: this.services.checkpoints.alone, signal });
       }
       const page = (await cursor?.next()) ?? (await subscription.next(position));
-      if (page.position === position) continue;
+      if (page.position === position && this.isSaved) continue;
       if (signal.aborted || !this.services.checkpoints.leased) return;
       await this.apply(page);
       const state = { generation, version, position: page.position };
       // Nobody else writes to a node's own copy, so its queries need not wait for the checkpoint.
       if (consumer.localCopyId && this.slot === 'live') this.progress.advance(state);
-      if (!(await this.save(state))) return;
+      const maySaveLater = consumer.role === 'saga' && !applied.awaited && isRecent(this.savedAt, SAGA_SAVE_MS);
+      if (maySaveLater) [this.state, this.isSaved] = [state, false];
+      else if (!(await this.save(state))) return;
     }
   }
 
@@ -120,7 +127,7 @@ export class ConsumerRunner {
 
   private async save(state: Generation): Promise<boolean> {
     const saved = await this.services.checkpoints.save(checkpointId(this.progress.consumer), this.slot, state);
-    this.state = state;
+    [this.state, this.isSaved, this.savedAt] = [state, true, Date.now()];
     if (saved && this.slot === 'live') this.progress.advance(state);
     return saved;
   }
