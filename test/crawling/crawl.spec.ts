@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { eventTypes, scraped } from '../support/scraping.js';
@@ -64,6 +65,16 @@ describe('a map', () => {
     expect(await paths({ sitemap: 'skip' })).toEqual(['/', '/a']);
     expect(await paths({ sitemap: 'only', exclude: '^/a$' })).toEqual(['/listed']);
     expect(await paths({ url: `${origin}/sitemap-1.gz` })).toEqual(['/a', '/listed']);
+  });
+
+  it('starts from a sitemap that is larger than a page may be', async () => {
+    const { origin } = await siteWith(
+      (_, origin) => (response) =>
+        response.writeHead(200, { 'content-type': 'text/xml' }).end(urlset([`${origin}/a`]) + ' '.repeat(11 * 2 ** 20)),
+    );
+    expect(await user.ok('POST', '/map', { url: `${origin}/large.xml` })).toEqual({
+      links: [{ url: `${origin}/a`, title: null }],
+    });
   });
 
   it('says why it has nothing', async () => {
@@ -202,6 +213,22 @@ describe('a crawl', () => {
     await until(async () => (await user.ok('GET', path)).skipped === 1);
     open();
     expect(await crawlEnded(user, path)).toMatchObject({ status: 'completed', total: 20, completed: 20 });
+  });
+
+  it('counts a task that is erased as soon as it has completed', async () => {
+    let erasing: Promise<unknown> | undefined;
+    // The crawl reads the sitemap after the first task has completed, and before it counts that page.
+    const sitemap = async (response) => {
+      const [{ taskId }] = await user.list(`${await started}/tasks`);
+      erasing = user.ok('DELETE', `/scrape/${taskId}`);
+      await Promise.race([erasing, sleep(500)]);
+      response.writeHead(404).end();
+    };
+    const { origin } = await siteWith({ '/': ['/a'], '/a': [], '/sitemap.xml': sitemap });
+    const started = crawl(user, origin);
+    expect(await crawlEnded(user, await started)).toMatchObject({ completed: 2, skipped: 0 });
+    await erasing;
+    expect(await user.list(`${await started}/tasks`)).toMatchObject([{ url: `${origin}/a` }]);
   });
 
   it('stops when it is cancelled and keeps its pages, until it is erased with them', async () => {

@@ -160,6 +160,27 @@ it.each(['/opml', '/import/file'])("turns Miniflux's OPML attributes into settin
   await expectNoChange(feedlog, user, () => importFile(user, file));
 });
 
+it('makes no second copy of a rule whose webhook the export leaves out', async () => {
+  const user = await feedlog.user();
+  await user.ok('POST', '/rules', { q: 'tea', actions: { star: true, webhook: `${publisher.origin}/hook` } });
+  await importFile(user, (await user.get('/user/export')).text);
+  expect(await user.list('/rules')).toHaveLength(1);
+});
+
+it('comments once on an entry that it kept while the feed was down', async () => {
+  const [old, user, feed] = [await feedlog.user(), await feedlog.user(), publisher.feed(posts(1, 1))];
+  await old.ok('POST', '/source', { url: feed.url });
+  const [{ id }] = await old.list('/userfeeds');
+  await old.ok('PUT', `/userfeed/${id}`, { is_starred: true });
+  await old.ok('POST', '/comment', { feed: id, message: 'Once', private: true });
+  const file = (await old.get('/user/export')).text;
+  for (const status of [404, 200]) {
+    feed.status = status;
+    await importFile(user, file);
+  }
+  expect((await user.ok('GET', '/user/export')).comments).toHaveLength(1);
+});
+
 it('keeps entries apart that only their text tells apart', async () => {
   const user = await feedlog.user();
   const note = (content: string, published?: number) => ({

@@ -32,6 +32,14 @@ async function setUp(credentials = {}) {
   return { user, source, client, ids, publish };
 }
 
+it('skips all that exists for the cursor `now`, and goes on from there', async () => {
+  const { user, publish } = await setUp();
+  const start = await user.ok('GET', '/changes?cursor=now');
+  expect(start).toEqual(NOTHING);
+  await publish(posts(1, 4));
+  expect((await user.ok('GET', `/changes?cursor=${start.cursor}`)).entries).toMatchObject([{ title: 'Post 4' }]);
+});
+
 it('gives just what changed, and the same cursor when that is nothing', async () => {
   const { user, source, client, ids, publish } = await setUp();
   const { cursor } = client;

@@ -95,18 +95,23 @@ it('fills the page from shared feeds alone, unless the user includes private one
   expect(await titles({ includePrivate: true, is_bookmarked: true })).toEqual(['Saved']);
 });
 
-it("leaves out links that lead to the feed's own address, which may hold a token", async () => {
-  const items = [
-    { id: '1', content_html: '<a href="#note">Note</a> <a href="">Here</a>' },
-    { id: '2', url: '#two', title: 'Two' },
-  ];
-  const feed = JSON.stringify({ version: 'https://jsonfeed.org/version/1.1', title: 'Paid', items });
-  const user = await feedlog.user();
-  await user.ok('POST', '/source', { url: publisher.page(feed, '/paid?a=1&token=SECRET').url });
-  expect((await user.get('/userfeeds')).text).toContain('SECRET');
-  const { text } = await anonymous.get((await share(user)).url);
-  expect([text.match(/<entry>/g)?.length, text.includes('SECRET')]).toEqual([2, false]);
-});
+it.each(['/paid', '/redirects'])(
+  "leaves out links to a feed's own address, which may hold a token: %s",
+  async (path) => {
+    const items = [
+      { id: '1', content_html: '<a href="#note">Note</a> <a href="">Here</a>' },
+      { id: '2', url: '#two', title: 'Two' },
+    ];
+    const feed = JSON.stringify({ version: 'https://jsonfeed.org/version/1.1', title: 'Paid', items });
+    const user = await feedlog.user();
+    const { url: location } = publisher.page(feed, '/paid?a=1&token=SECRET');
+    Object.assign(publisher.page('', '/redirects?a=1&token=SECRET'), { status: 302, headers: { location } });
+    await user.ok('POST', '/source', { url: `${publisher.origin}${path}?a=1&token=SECRET` });
+    expect((await user.get('/userfeeds')).text).toContain('SECRET');
+    const { text } = await anonymous.get((await share(user)).url);
+    expect([text.match(/<entry>/g)?.length, text.includes('SECRET')]).toEqual([2, false]);
+  },
+);
 
 it('makes one copy of each entry for a user who subscribes to their own share', async () => {
   const { user } = await reader();

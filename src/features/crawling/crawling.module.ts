@@ -13,6 +13,7 @@ import { CrawlJob } from './running/crawl.job.js';
 import { ContinueCrawlHandler, CrawlSaga } from './running/crawl.saga.js';
 import { LinkFollower } from './running/link-follower.js';
 import { PageTasks } from './running/page-tasks.js';
+import { WaitUntilCountedHandler } from './running/counted-task.commands.js';
 import { ApproveRedirectHandler } from './running/redirect.commands.js';
 
 @Module({
@@ -28,6 +29,7 @@ import { ApproveRedirectHandler } from './running/redirect.commands.js';
     LinkFollower,
     PageTasks,
     ApproveRedirectHandler,
+    WaitUntilCountedHandler,
     MapSiteHandler,
     ...handlersIn(commands, queries, pageQueries),
   ],

@@ -14,13 +14,13 @@ import { ANY_CRAWL, ANY_MAP, ANY_SCRAPE, refusingOthers } from './unsupported.js
 
 const FORMATS = ['markdown', 'html', 'rawHtml', 'links', 'screenshot'] as const;
 const MAX_BATCH = 10_000;
-const BARE_HOST = /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)/;
+const BARE_HOST = /^[\w-]+(?:\.[\w-]+)+(?::(\d+))?(?:[/?#]|$)/;
 
-/** Firecrawl also takes an address without its scheme. */
-export const address = z.preprocess(
-  (url) => (typeof url === 'string' && BARE_HOST.test(url) ? `http://${url}` : url),
-  scrapeBody.shape.url,
-);
+/** Firecrawl also takes an address without its scheme. It gets https, since `headers` may be secret, unless it names another port. */
+export const address = z.preprocess((url) => {
+  const [bare, port = '443'] = (typeof url === 'string' && BARE_HOST.exec(url)) || [];
+  return bare ? `${port === '443' ? 'https' : 'http'}://${String(url)}` : url;
+}, scrapeBody.shape.url);
 
 const formatName = z.enum(FORMATS, {
   error: ({ input }) =>

@@ -1,23 +1,35 @@
 import { escapeAttribute } from '../../platform/html/characters.js';
 import { ATOM_TYPE, element } from '../../platform/html/xml.js';
 import { sha256 } from '../../platform/primitives/ids.js';
+import { hasSecretParameter } from '../../platform/primitives/redact.js';
 import type { Entry } from '../reading/entries/entry.contract.js';
 
 const ENTRY_ID = /^urn:feedlog:entry:[\da-f]{32}$/;
+const QUOTED_ADDRESS = /"(https?:[^"\s<]*)"/g;
 
 export type SharedEntry = Omit<Entry, 'content'> & { content: string | null };
 
-/** A link such as `#note` is resolved against the feed's address if its entry has none, and that address may hold a token. */
+/**
+ * A link such as `#note` is resolved against the feed's address if its entry has none, and that address may hold a token.
+ * After a redirect or a move it is another address, which is known by having the same token.
+ */
 export function withoutFeedAddress(entry: Entry, feedUrl: string | undefined): SharedEntry {
   const content = entry.content?.toString() ?? null;
   if (!feedUrl) return { ...entry, content };
-  const quoted = `"${escapeAttribute(feedUrl)}`;
-  const unlessFeed = (url: string | null): string | null => (url?.split('#')[0] === feedUrl ? null : url);
+  const feed = URL.parse(feedUrl);
+  const secretQuery = feed && hasSecretParameter(feed) && feed.search;
+  const isFeed = ([address = '']: string[]): boolean =>
+    address === feedUrl || Boolean(secretQuery && address.endsWith(secretQuery));
+  const unlessFeed = (url: string | null): string | null => (url && isFeed(url.split('#')) ? null : url);
+  const withoutFeed = (quoted: string, address: string): string => {
+    const parts = address.replaceAll('&amp;', '&').split('#');
+    return isFeed(parts) ? `"#${escapeAttribute(parts[1] ?? '')}"` : quoted;
+  };
   return {
     ...entry,
     url: unlessFeed(entry.url),
     commentsUrl: unlessFeed(entry.commentsUrl),
-    content: content?.replaceAll(`${quoted}"`, '"#"').replaceAll(`${quoted}#`, '"#') ?? null,
+    content: content?.replace(QUOTED_ADDRESS, withoutFeed) ?? null,
   };
 }
 

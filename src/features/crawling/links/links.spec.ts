@@ -101,6 +101,11 @@ describe('reading a sitemap', () => {
     expect(read(news).links).toEqual([{ url: `${SITE}/n`, title: 'Tides' }]);
   });
 
+  it('takes only the first title of an item', () => {
+    const item = '<item><title>One</title><itunes:title>One</itunes:title><link>/1</link></item>';
+    expect(read(`<rss><channel>${item}</channel></rss>`).links).toEqual([{ url: `${SITE}/1`, title: 'One' }]);
+  });
+
   it('keeps the whole items of a file that is cut off, and says so', () => {
     expect(read('<urlset><url><loc>/whole</loc></url><url><loc>/ha')).toMatchObject({
       links: [{ url: `${SITE}/whole` }],

@@ -83,7 +83,7 @@ function readList(text: string): Listed {
 function readXml(xml: string, base: string): Listed {
   const listed: Listed = { links: [] };
   const paths: string[] = [];
-  let item = { address: '', title: '' };
+  let item = { address: '', title: '', hasTitle: false };
   const stop = (problem?: string): void => {
     listed.problem = problem;
     parser.pause();
@@ -102,16 +102,19 @@ function readXml(xml: string, base: string): Listed {
       ontext(text) {
         const path = paths.at(-1) ?? '';
         if (ADDRESS.test(path)) item.address += text;
-        else if (TITLE.test(path)) item.title += text;
+        else if (TITLE.test(path) && !item.hasTitle) item.title += text;
       },
       onclosetag(_, isImplied) {
-        if (!ITEM.test(paths.pop() ?? '')) return;
+        const path = paths.pop() ?? '';
+        // Prefixes are dropped, so `itunes:title` looks like a second title.
+        item.hasTitle ||= TITLE.test(path) && item.title !== '';
+        if (!ITEM.test(path)) return;
         // An item that the file does not close may hold half an address.
         if (isImplied && item.address) listed.problem = 'It is cut off or malformed.';
         const url = isImplied ? null : webAddress(item.address.trim(), base);
         if (url) listed.links.push({ url, title: item.title.trim().slice(0, MAX_TITLE_LENGTH) || null });
         if (listed.links.length > MAX_ADDRESSES) stop();
-        item = { address: '', title: '' };
+        item = { address: '', title: '', hasTitle: false };
       },
     },
     { xmlMode: true },

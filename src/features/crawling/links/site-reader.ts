@@ -114,7 +114,9 @@ export class SiteReader {
 }
 
 /** Whether the address of a task, which comes with its data, is worth reading again as a sitemap. */
-export function mayHoldSitemap({ error, data }: TaskView): boolean {
+export function mayHoldSitemap({ url, error, data }: TaskView): boolean {
+  // A sitemap may be five times as large as a page.
+  if (error?.code === 'too_large') return /sitemap|\.(?:xml|txt)\b/i.test(url ?? '');
   if (!data?.content) return error?.code === 'not_a_page';
   const { metadata, text } = data.content;
   return /^text\/plain/i.test(metadata?.contentType ?? '') && SITEMAP_AS_TEXT.test(text);

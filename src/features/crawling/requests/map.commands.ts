@@ -11,7 +11,8 @@ import { checkPatterns, mayHoldSitemap, SiteReader } from '../links/site-reader.
 import type { SiteMap } from './crawl.contract.js';
 
 /** With any other error the site is out of reach, and its sitemaps would be too. */
-const SITE_ANSWERED = new Set<string>(['http_status', 'not_a_page', 'robots_disallowed', 'too_large', 'too_complex']);
+const SITE_ANSWERED =
+  /^(?:http_status|not_a_page|robots_disallowed|consent_required|too_large|too_complex|(?:browser|pdf)_\w+)$/;
 const MAX_WARNINGS = 20;
 
 export interface MapPlan extends Pick<TaskOptions, 'render' | 'headers'> {
@@ -95,7 +96,7 @@ export class MapSiteHandler implements ICommandHandler<MapSite> {
       found.add(await site.select([{ url: page.url, title: page.title }, ...links]));
     }
     if (error && !given) found.warnings.push(`The page could not be scraped. ${error.message}`);
-    if (plan.sitemap === 'skip' || found.isFull || (error && !SITE_ANSWERED.has(error.code))) return;
+    if (plan.sitemap === 'skip' || found.isFull || (error && !SITE_ANSWERED.test(error.code))) return;
     let hasSitemap = false;
     for await (const sitemap of site.sitemaps(given)) {
       hasSitemap = true;

@@ -52,9 +52,11 @@ export class EntryImporter {
     const marks: [id: number, MarkChanges][] = [];
     for (const [entry, { id }] of matches) {
       // An earlier import kept a copy while the feed was failing, and a second star would show the entry twice.
-      const hasCopy = isKept(entry) && this.withoutSource.get(exactKey(entry))?.isImported;
-      marks.push([id, hasCopy ? readMarkOf(entry) : { ...keepingMarksOf(entry), ...readMarkOf(entry) }]);
-      this.place(entry, id);
+      const copy = isKept(entry) ? this.withoutSource.get(exactKey(entry)) : undefined;
+      if (copy?.isImported) marks.push([id, readMarkOf(entry)]);
+      const kept = copy?.isImported ? copy.id : id;
+      marks.push([kept, { ...keepingMarksOf(entry), ...readMarkOf(entry) }]);
+      this.place(entry, kept);
     }
     const unmatched = theirs.filter((entry) => !matches.has(entry));
     // Where the user has begun to read, what is unread is their own choice. In a new source only a rule has read any.

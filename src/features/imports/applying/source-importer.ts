@@ -45,7 +45,7 @@ export class SourceImporter {
     return this.commands.execute(new ImportSources(importing.caller, list));
   }
 
-  /** Sets only what the source does not have yet, so an import never replaces a choice that was made here. */
+  /** Sets only what the source does not have. As with marks, a pause or full text that the user has turned off comes back. */
   async configure(importing: Importing, feed: ArchivedFeed, source: Source): Promise<void> {
     const { paused, pollMinutes, userAgent, fullText } = await this.checkedSettings(importing, feed);
     const changes: SourceChanges = {

@@ -57,7 +57,7 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
     if (token && !cursor.more && isDeepStrictEqual(cursor.anchors, (await this.latestState(user)).anchors))
       return { ...changesPage([], [], new Map(), new Map()), cursor: token, more: false };
 
-    const { since, paging } = await this.cursors.verify(user, cursor);
+    const { since, paging } = token === NOW ? cursor : await this.cursors.verify(user, cursor);
     const maxEvents = paging ? paging.until.revision - since.revision : limit;
     const events = await this.ownEvents(
       user,
@@ -107,7 +107,8 @@ export class ListChangesHandler implements IQueryHandler<ListChanges> {
   private async start(user: string, fromNow: boolean): Promise<Cursor> {
     const revision = await this.readers.read(user, ({ latest }) => latest?.revision ?? NO_STREAM);
     await this.tail.catchUp();
-    return { since: { position: fromNow ? this.tail.position : 0, revision }, more: true, anchors: [] };
+    const position = fromNow ? (await this.subscribedFeeds.shownUpTo(user)).position : 0;
+    return { since: { position, revision }, more: true, anchors: [] };
   }
 
   /** The user's events after a revision, once this node's read models show them. */

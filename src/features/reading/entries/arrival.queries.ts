@@ -6,7 +6,7 @@ import { between, countWhile, includes, intersect, size } from '../../../platfor
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
 import type { UserEntry } from './entry-view.js';
-import { firstInOrder, type Order } from './entry-order.js';
+import { firstInOrder, type Order } from '../ordering/entry-order.js';
 import { loadEntries } from './load-entries.js';
 import { nameOf, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import type { Flags } from '../reader/flags.js';

@@ -12,9 +12,9 @@ import type { EntrySet } from '../reader/reader.events.js';
 import { withFlags } from '../reader/subscription.js';
 import { PastFeeds } from '../replay/past-feeds.js';
 import { type Scope, type SubscribedFeed, SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
-import { type FeedSelection, ListMerge, type ListPage, type PickedEntry } from './entry-order.js';
+import { type FeedSelection, ListMerge, type ListPage, type PickedEntry } from '../ordering/entry-order.js';
 import type { EntryFilter } from './entry.contract.js';
-import { boundsOfAll, boundsOfUnread, likeliestFirst, runGroupsOf } from './key-bounds.js';
+import { boundsOfAll, boundsOfUnread, likeliestFirst, runGroupsOf } from '../ordering/key-bounds.js';
 
 /** `ranges` may extend past the feed's last entry, and over pruned ones. */
 export interface Selection extends FeedSelection {

@@ -11,7 +11,7 @@ import type { EntrySet } from '../reader/reader.events.js';
 import { PastFeeds } from '../replay/past-feeds.js';
 import { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 import { AsOf } from './as-of.js';
-import type { Order, SortPosition } from './entry-order.js';
+import type { Order, SortPosition } from '../ordering/entry-order.js';
 import { EntrySelector, type ListFilter } from './entry-selector.js';
 import { type Entry, entryOf, type UserEntry, userEntryOf } from './entry-view.js';
 import type { EntryFilter, EntryQuery } from './entry.contract.js';

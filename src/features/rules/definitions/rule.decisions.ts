@@ -11,14 +11,16 @@ interface RuleRef {
   rule: string;
 }
 
-/** The result is the rule's id. With `unlessEqual`, that of an equal rule which the user has already. */
+/** The result is the rule's id. With `unlessEqual`, that of a rule which the user has already, and which may add a webhook. */
 export function createRule(
   set: RuleSet,
   ref: RuleRef,
   definition: RuleDefinition,
   unlessEqual: boolean,
 ): Decided<RuleEvent, string> {
-  const equal = unlessEqual && [...set.rules.values()].find((each) => isDeepStrictEqual(each.definition, definition));
+  const isEqual = (other: RuleDefinition): boolean =>
+    isDeepStrictEqual({ ...other, webhook: definition.webhook }, definition);
+  const equal = unlessEqual && [...set.rules.values()].find((each) => isEqual(each.definition));
   if (equal) return { events: [], result: equal.id };
   if (set.rules.size >= MAX_RULES) throw new Conflict(`An account has at most ${MAX_RULES} rules.`);
   if (definition.webhook) checkWebhookRoom(set);

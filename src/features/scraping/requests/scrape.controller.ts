@@ -161,7 +161,10 @@ export class ScrapeController {
     return this.startAndAnswer(caller, reply, () => this.commands.execute(new RetryTask(caller, id)).then(() => id));
   }
 
-  @Route('DELETE /scrape/:taskId', { summary: 'Cancel a task, and erase it with its results', refusals: MISSING })
+  @Route('DELETE /scrape/:taskId', {
+    summary: 'Cancel a task, and erase it with its results',
+    refusals: { ...MISSING, 409: 'Its crawl has not read its links yet.' },
+  })
   erase(@By() caller: Caller, @Param('taskId') id: string): Promise<void> {
     return this.commands.execute(new EraseTask(caller, id));
   }

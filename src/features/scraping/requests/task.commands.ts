@@ -1,12 +1,14 @@
-import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { Command, CommandBus, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
 import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { randomId } from '../../../platform/primitives/ids.js';
+import { WaitUntilCounted } from './counted-task.commands.js';
 import { claimKey, isClaimed, keyAggregate } from './idempotency-key.js';
 import { Quota } from './quota.js';
 import { checkOptions, scrapeRequestOf } from './scrape-request.js';
+import { viewOf } from '../tasks/task-view.js';
 import { requestScrape, retryTask } from '../tasks/task.decisions.js';
 import type { BatchBody, Draft } from '../tasks/task.contract.js';
 import { idempotencyStream, taskErased, taskStream } from '../tasks/task.events.js';
@@ -101,10 +103,12 @@ export class EraseTaskHandler implements ICommandHandler<EraseTask> {
   constructor(
     private readonly docs: TasksModel,
     private readonly erasures: Erasures,
+    private readonly commands: CommandBus,
   ) {}
 
   async execute({ caller, task }: EraseTask): Promise<void> {
-    await this.docs.owned(caller.actor, task);
+    const { status } = viewOf(await this.docs.owned(caller.actor, task), '');
+    if (status === 'completed') await this.commands.execute(new WaitUntilCounted(task));
     await this.erasures.begin(caller, taskErased(task));
     // Erases the stream now, so that no job starts while the erasure saga is behind. If this fails, the saga does it.
     await this.erasures.complete(taskStream(task)).catch(() => undefined);

@@ -43,11 +43,11 @@ class Notes extends CachedReadModel {
 }
 
 /** A read model whose cache gets each event at once, and whose collection gets it only on `project()`. */
-function newNotes() {
+function newNotes(options = {}) {
   const [listeners, log] = [[], []];
   const progress = { generation: 1, applied: { value: 0 } };
   const loads = { count: 0, held: undefined };
-  const notes = Object.assign(new Notes(), {
+  const notes = Object.assign(new Notes(), options, {
     mongo,
     tail: { position: 0, listen: (listener) => listeners.push(listener) },
     projector: {
@@ -143,4 +143,19 @@ it('refuses a load that is too large and closes its cursor, but always loads a s
   expect(all.reason).toBeInstanceOf(TooMuchAtOnce);
   expect(singles.map(({ value }) => value[0].at(-1))).toEqual(ids);
   expect(Number((await mongo.database.admin().serverStatus()).metrics.cursor.open.total)).toBe(0);
+});
+
+it('lets a scan evict no busy document, and keeps one that is read twice', async () => {
+  const { write, project, texts, loads } = newNotes({ resistsScans: true });
+  const ids = Array.from({ length: 40 }, (_, n) => `note ${n}`);
+  for (const id of ids) write(id, 'user', 'x'.repeat(95_000));
+  await project();
+  const loadsFor = async (...wanted: string[]) => {
+    const before = loads.count;
+    for (const id of wanted) await texts(id);
+    return loads.count - before;
+  };
+  expect(await loadsFor(...ids)).toBe(40);
+  expect(await loadsFor(...ids.slice(0, 10))).toBe(0);
+  expect(await loadsFor('note 39', 'note 39', 'note 39')).toBe(1);
 });

@@ -66,3 +66,8 @@ it.each([
 it("does not trust a hub that lacks the feed's TLS", async () => {
   expect(await hubOf(atom('http://hub.test/'))).toMatchObject({ isTrusted: false });
 });
+
+it('does not trust the hub of a feed that redirects to another address', () => {
+  const links = { hub: HUB, self: FEED };
+  expect(discoverHub('https://old.test/feed', { url: FEED, headers: {} }, links)).toMatchObject({ isTrusted: false });
+});

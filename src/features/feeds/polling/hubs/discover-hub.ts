@@ -1,12 +1,11 @@
 import LinkHeader from 'http-link-header';
 import type { OutboundResponse } from '../../../../platform/outbound/outbound.js';
 import { webUrl } from '../../../../platform/outbound/requests/http-request.js';
+import { hasSecretParameter } from '../../../../platform/primitives/redact.js';
 import type { Hub } from '../../feed/feed.contract.js';
 import type { HubLinks } from '../../parsing/feed-document.js';
 
 const MAX_LENGTH = 4096;
-/** The usual names of parameters by which an address itself is the password. */
-const SECRET_PARAMETER = /token|key|secret|auth|pass|sig|session|private/i;
 
 /** The hub of the feed at `feedUrl`. WebSub has `Link` headers count before the document's own links. */
 export function discoverHub(
@@ -23,7 +22,8 @@ export function discoverHub(
   const [feed, fetched] = [new URL(feedUrl), new URL(response.url)];
   if ([feed, fetched, topic].some(holdsSecret)) return null;
   // A feed that filters or rewrites another often keeps that one's `self` link, and the hub then delivers the original.
-  const isOwnTopic = [feed, fetched].some((address) => resourceOf(address) === resourceOf(topic));
+  // After a redirect to another address, a delivery's relative links would not resolve as a poll's do.
+  const isOwnTopic = [feed, fetched].every((address) => resourceOf(address) === resourceOf(topic));
   // Over http, anybody on the way sees our secret.
   const isTrusted = isOwnTopic && (hub.protocol === 'https:' || feed.protocol === 'http:');
   return { url: hub.href, topic: topic.href, isTrusted };
@@ -44,6 +44,6 @@ function resourceOf({ host, pathname, search }: URL): string {
   return `${host.replace(/^www\./, '')}${pathname.replace(/\/$/, '')}?${parameters.toString()}`;
 }
 
-function holdsSecret({ username, password, searchParams }: URL): boolean {
-  return Boolean(username || password) || [...searchParams.keys()].some((name) => SECRET_PARAMETER.test(name));
+function holdsSecret(url: URL): boolean {
+  return Boolean(url.username || url.password) || hasSecretParameter(url);
 }
