@@ -43,7 +43,8 @@ export function follow(tally: Tally, feed: FeedView | undefined, hasRules: boole
 }
 
 export function sumOf(tallies: readonly Tally[], categories: Iterable<number>): Unread {
-  const sum: Unread = { total: 0, sources: {}, categories: {} };
+  // For a plain object, V8 would make a hidden class for each source of each user.
+  const sum: Unread = { total: 0, sources: Object.create(null) as Unread['sources'], categories: {} };
   for (const category of categories) sum.categories[category] = 0;
   for (const { source, category, unread } of tallies) {
     sum.total += unread;

@@ -57,7 +57,8 @@ export class ReaderCache<Value> {
       this.cache.delete(stream);
       throw error;
     });
-    const size = Math.min(this.options.sourcesIn(value) + 1, this.options.maxSources);
+    // However large they are, four accounts fit.
+    const size = Math.min(this.options.sourcesIn(value) + 1, this.options.maxSources / 4);
     if (this.cache.peek(stream) === loading) this.cache.set(stream, Promise.resolve(value), { size });
     return value;
   }

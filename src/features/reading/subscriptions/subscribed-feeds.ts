@@ -28,8 +28,8 @@ export interface Scope {
   withUnsubscribed?: boolean;
 }
 
-/** The cache holds the subscriptions in memory too, so it has room for little more than the largest account. */
-const CACHED_FEEDS = 25_000;
+/** The cache keeps its subscriptions in memory, also those that `SubscriptionsModel` has let go, so it is small. */
+const CACHED_FEEDS = 6000;
 const CACHED_SOURCES = 20_000;
 
 const withSource = weakMemo((feeds: readonly SubscribedFeed[]) =>
