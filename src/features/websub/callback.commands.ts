@@ -113,13 +113,13 @@ export class ReceiveDeliveryHandler implements ICommandHandler<ReceiveDelivery> 
   /** False if the delivery holds no feed, as when a hub only says that there is something new. */
   private async store(
     cause: Cause,
-    { feed, expiresAt }: HubSubscription,
+    { feed, expiresAt, hub }: HubSubscription,
     { body, contentType }: Delivery,
     users: string[],
   ): Promise<boolean> {
     try {
       // Relative links must resolve as they do in a poll, so the topic's address is not used.
-      const { url } = (await this.queries.execute(new GetFeedState(feed))).start;
+      const url = hub.base ?? (await this.queries.execute(new GetFeedState(feed))).start.url;
       const document = { body, url, headers: { 'content-type': contentType } };
       await this.commands.execute(new IngestDocument(cause, feed, document, 'partial', { users }));
       await this.commands.execute(new RelyOnHub(feed, expiresAt));

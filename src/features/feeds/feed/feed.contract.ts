@@ -123,6 +123,8 @@ export interface Hub {
   topic: string;
   /** Whether what the hub delivers may be stored as it is. If not, a delivery only prompts a poll. */
   isTrusted: boolean;
+  /** Where the feed's address redirects to, if it does. A poll resolves relative links against that. */
+  base?: string;
 }
 
 export interface PollResult {

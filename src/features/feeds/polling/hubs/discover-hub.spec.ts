@@ -67,7 +67,10 @@ it("does not trust a hub that lacks the feed's TLS", async () => {
   expect(await hubOf(atom('http://hub.test/'))).toMatchObject({ isTrusted: false });
 });
 
-it('does not trust the hub of a feed that redirects to another address', () => {
+it('notes where a feed redirects to, as the base of pushed links', () => {
   const links = { hub: HUB, self: FEED };
-  expect(discoverHub('https://old.test/feed', { url: FEED, headers: {} }, links)).toMatchObject({ isTrusted: false });
+  expect(discoverHub('https://old.test/feed', { url: FEED, headers: {} }, links)).toMatchObject({
+    isTrusted: true,
+    base: FEED,
+  });
 });

@@ -22,11 +22,15 @@ export function discoverHub(
   const [feed, fetched] = [new URL(feedUrl), new URL(response.url)];
   if ([feed, fetched, topic].some(holdsSecret)) return null;
   // A feed that filters or rewrites another often keeps that one's `self` link, and the hub then delivers the original.
-  // After a redirect to another address, a delivery's relative links would not resolve as a poll's do.
-  const isOwnTopic = [feed, fetched].every((address) => resourceOf(address) === resourceOf(topic));
+  const isOwnTopic = [feed, fetched].some((address) => resourceOf(address) === resourceOf(topic));
   // Over http, anybody on the way sees our secret.
   const isTrusted = isOwnTopic && (hub.protocol === 'https:' || feed.protocol === 'http:');
-  return { url: hub.href, topic: topic.href, isTrusted };
+  return {
+    url: hub.href,
+    topic: topic.href,
+    isTrusted,
+    ...(isTrusted && response.url !== feedUrl && { base: response.url }),
+  };
 }
 
 function headerLinks(header: string | undefined): LinkHeader | undefined {
