@@ -50,7 +50,8 @@ export class EntrySelector {
   /** The first entries of what `select` gives. It passes over a feed whose dates cannot reach the page. */
   async first(user: string, filter: ListFilter, page: ListPage, among?: EntrySet): Promise<PickedEntry<Selection>[]> {
     const feeds = await this.feedsOf(user, filter, among);
-    const bounds = filter.is_read === false ? boundsOfUnread(feeds) : boundsOfAll(feeds);
+    // Subscriptions of the past are made for each query, so their unread bounds would serve only once.
+    const bounds = filter.is_read === false && !filter.at ? boundsOfUnread(feeds) : boundsOfAll(feeds);
     const pick = (count: number, found?: Found): PickedEntry<Selection>[] => {
       const merge = new ListMerge<Selection>({ ...page, count });
       for (const index of likeliestFirst(bounds, page.order, count)) {
