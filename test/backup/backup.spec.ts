@@ -80,7 +80,9 @@ it('refuses a target that holds other data, or is in use', async () => {
   await (await open(other.environment)).append('other', -1, [record()]);
   await log(origin, 'export', file);
   await expect(log(other, 'import', file)).rejects.toThrow('already holds other data');
-  await expect(log(origin, 'import', file)).rejects.toThrow(/in use|already holds other data/);
+  await expect(log(origin, 'import', file)).rejects.toThrow(
+    /in use|is running on this event log|already holds other data/,
+  );
   await expect(log(target(), 'export')).rejects.toThrow('no event log');
 });
 

@@ -81,7 +81,8 @@ it('answers a cursor again when the answer was lost, and can leave content out',
   const { user, client, publish } = await setUp();
   await publish(posts(1, 4));
   const path = `/changes?cursor=${client.cursor}`;
-  expect(await user.ok('GET', path)).toEqual(await client.pull());
+  // On a log that others write to, the cursor moves on between two answers.
+  expect(await user.ok('GET', path)).toEqual({ ...(await client.pull()), cursor: expect.any(String) });
   expect((await user.ok('GET', `${path}&content=false`)).entries).toMatchObject([{ title: 'Post 4', content: null }]);
 });
 
