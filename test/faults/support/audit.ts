@@ -62,7 +62,9 @@ function expectOnce(shown: string[], promised: string[]) {
 async function auditSources({ user, sources }: SimulatedUser, sites: Sites) {
   const shown = await until(async () => {
     const list = await user.list(`/source?${ALL}`);
-    return list.every(({ lastFetchedAt }) => lastFetchedAt) && list;
+    // An imported source has no entries until its feed is polled for this user, whenever it was last polled for others.
+    const started = new Set((await user.list(`/userfeeds?content=false&${ALL}`)).map(({ source }) => source));
+    return list.every(({ id }) => started.has(id)) && list;
   }, PATIENCE_MS);
   const ids = new Map<string, string>((shown as { url: string; id: string }[]).map(({ url, id }) => [url, id]));
   expectOnce(

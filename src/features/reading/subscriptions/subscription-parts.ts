@@ -74,8 +74,8 @@ export function evolveBlock(
 }
 
 /** Whether a block has more than read marks. */
-export function keepsAny(block: FlagBlock): boolean {
-  return block.carried.length > 0 || keptEntries(block).length > 0;
+export function keepsAny({ carried, sets }: FlagBlock): boolean {
+  return carried.length > 0 || Object.keys(sets).some((name) => name !== 'unread' && sets[name as SetName]?.length);
 }
 
 /** `blocks` are in ascending order. Gives undefined if the user has nothing of the feed. */
