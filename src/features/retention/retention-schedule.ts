@@ -11,7 +11,7 @@ import { Projector } from '../../platform/projections/runner/projector.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { RetentionRuns } from './retention-runs.js';
 import { RETENTION_STREAM } from './retention.events.js';
-import { retentionAggregate, startIfDue } from './retention.js';
+import { limitOf, retentionAggregate, startIfDue } from './retention.js';
 import { RetentionSaga } from './retention.saga.js';
 
 const TICK_MS = 2000;
@@ -85,6 +85,7 @@ export class RetentionSchedule implements OnApplicationBootstrap, BeforeApplicat
     if (!run) return;
     const isAbandoned =
       !isRecent(run.startedAt, RESUME_AFTER_MS) || (runsAlone(this.settings) && run.startedAt < this.startedAt);
-    if (ownRun || isAbandoned) await this.runs.run(ownCause(randomUUID()), run.discoveredBefore);
+    const limit = limitOf(run, this.settings.RETENTION_DAYS, Date.now());
+    if (limit && (ownRun || isAbandoned)) await this.runs.run(ownCause(randomUUID()), limit);
   }
 }

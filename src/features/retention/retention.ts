@@ -5,25 +5,36 @@ import type { RetentionEvent, RetentionStarted } from './retention.events.js';
 
 const MIN_INTERVAL_MS = 1000;
 
+interface UnfinishedRun {
+  discoveredBefore: string;
+  startedAt: number;
+  isScheduled: boolean;
+}
+
 export interface Retention {
   /** The time that retention has reached, and what the system's clock said then. */
   clock: { time: number; systemTime: number } | null;
-  /** The run that is under way, or was cut short. It covers any earlier one that was too. */
-  unfinished: { discoveredBefore: string; startedAt: number } | null;
+  /** The run that is under way, or was cut short. An operator's run stays here until one that goes as far has finished. */
+  unfinished: UnfinishedRun | null;
   lastFinished: { revision: number; time: number } | null;
 }
 
 export const retentionAggregate: Aggregate<Retention, RetentionEvent> = {
   initial: () => ({ clock: null, unfinished: null, lastFinished: null }),
-  evolve(state, { type, data, at, revision }) {
+  evolve(state, { type, data, at, revision, actor }) {
     const time = Date.parse(at);
     const { discoveredBefore } = data;
-    const further = state.unfinished && state.unfinished.discoveredBefore > discoveredBefore ? state.unfinished : null;
+    const { unfinished: run } = state;
+    const further = run && !run.isScheduled && run.discoveredBefore > discoveredBefore ? run : null;
     if (type === 'RetentionFinished') return { ...state, unfinished: further, lastFinished: { revision, time } };
     const clock = data.clockTime === null ? state.clock : { time: Date.parse(data.clockTime), systemTime: time };
-    return { ...state, clock, unfinished: further ?? { discoveredBefore, startedAt: time } };
+    return {
+      ...state,
+      clock,
+      unfinished: further ?? { discoveredBefore, startedAt: time, isScheduled: actor === null },
+    };
   },
-  snapshotVersion: 1,
+  snapshotVersion: 2,
 };
 
 /** Daily, or more often for a retention of under four days. */
@@ -45,6 +56,16 @@ export function startIfDue({ clock }: Retention, days: number, now: number): Ret
 /** The operator's run trusts the system's clock. If it goes as far as the scheduled ones, they trust that time too. */
 export function startNow(days: number, scheduledDays: number | undefined, now: number): RetentionStarted {
   return started(now - days * DAY_MS, scheduledDays !== undefined && days <= scheduledDays ? now : null);
+}
+
+/**
+ * How far an unfinished run may go now, or undefined if it must not go on. The operator may have stopped a scheduled run
+ * in order to correct `RETENTION_DAYS`.
+ */
+export function limitOf(run: UnfinishedRun, scheduledDays: number | undefined, now: number): string | undefined {
+  if (!run.isScheduled) return run.discoveredBefore;
+  if (scheduledDays === undefined) return undefined;
+  return new Date(Math.min(Date.parse(run.discoveredBefore), now - scheduledDays * DAY_MS)).toISOString();
 }
 
 function started(before: number, clockTime: number | null): RetentionStarted {
