@@ -100,7 +100,9 @@ export class StreamOwnershipModel extends ReadModel<StreamOwnership, Handled> {
     claim: String,
     feed: Number,
     entry: Number,
-  }).index({ state: 1, position: 1 });
+  })
+    .index({ state: 1, position: 1 })
+    .index({ state: 1, since: 1 });
 
   async where(filter: mongo.Document): Promise<StreamOwnership[]> {
     return (await this.model()).find(filter).lean<StreamOwnership[]>();

@@ -26,8 +26,10 @@ const COMMIT_WITHIN_MS = 10 * 60_000;
 /** For this long after an erasure, work that was already running may still write to MongoDB. */
 const SETTLE_MS = 60_000;
 
+/** The events by which a user may stop using a feed. */
+const RELEASES = new Set(['SourceRemoved', ...RELEASING_TYPES]);
 /** The events that start a sweep at once. */
-const TRIGGERS = new Set(['AccountErased', 'FeedErased', 'SourceRemoved', ...RELEASING_TYPES]);
+const TRIGGERS = new Set(['AccountErased', 'FeedErased', ...RELEASES]);
 
 /**
  * Erases what a crash or a race left behind, and private feeds that are no longer used. It acts on the state in
@@ -44,6 +46,8 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   private readonly crashedBefore: Position;
   /** How far sweeps have looked, in which generations of the read models. */
   private swept = { position: 0, generations: '' };
+  /** By user: the position of their latest event among `RELEASES`, until a sweep has passed it. */
+  private readonly releases = new Map<string, Position>();
 
   constructor(
     private readonly ownerships: StreamOwnershipModel,
@@ -59,7 +63,8 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
   }
 
   onApplicationBootstrap(): void {
-    this.tail.listen(({ type }) => {
+    this.tail.listen(({ type, data, position, unreadable }) => {
+      if (RELEASES.has(type) && !unreadable) this.releases.set((data as { user: string }).user, position);
       if (TRIGGERS.has(type)) this.wakeSignal.wake();
     });
     this.running = this.run(this.stopping.signal);
@@ -87,7 +92,8 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
     const { position } = this.tail;
 
     await this.finishAccounts(cause, sinceLastSweep);
-    await this.eraseAbandoned(cause);
+    await this.eraseAbandoned(cause, sinceLastSweep);
+    for (const [user, released] of this.releases) if (released <= position) this.releases.delete(user);
     const erased = await this.ownerships.where({
       state: 'erased',
       $or: [{ position: sinceLastSweep }, { since: within(SETTLE_MS) }],
@@ -107,10 +113,11 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
     }
   }
 
-  private async eraseAbandoned(cause: Cause): Promise<void> {
+  private async eraseAbandoned(cause: Cause, position: mongo.Document): Promise<void> {
     const abandoned = await this.ownerships.where({
       $or: [
-        { state: 'kept' },
+        { state: 'kept', position },
+        { state: 'kept', user: { $in: [...this.releases.keys()] } },
         { state: 'uncommitted', position: { $lte: this.crashedBefore } },
         { state: 'uncommitted', since: { $not: within(COMMIT_WITHIN_MS) } },
       ],

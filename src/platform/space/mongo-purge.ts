@@ -21,8 +21,8 @@ const SETTLE_MS = 10 * 60_000;
 /** The pause after a purge is at least this many times as long as the purge. */
 const REST_FACTOR = 50;
 const POLL_MS = 1000;
-/** These are written all the time and cannot be rebuilt beside the old ones. They name hosts, and hold errors' messages. */
-const WORK_COLLECTIONS = ['polls', 'pauses', 'jobs'];
+/** A purge rebuilds the generations of read models, and snapshots are encrypted. Every other collection is working state. */
+const NOT_WORKING_STATE = /_\d+$|^snapshots$/;
 
 /** A point in the log, with the revision of the last erasure before it. */
 interface Removals {
@@ -50,12 +50,15 @@ function purgesIn(mongo: Mongo): Model<Purge> {
   return mongo.model('purges', schema);
 }
 
-/** Finishes the last purge. Call it before anything else uses the database. */
+/**
+ * Finishes the last purge. Working state is written all the time, and cannot be rebuilt beside the old files, so call this
+ * before anything else uses the database.
+ */
 export async function rewriteWorkCollections(mongo: Mongo): Promise<void> {
   const purges = purgesIn(mongo);
   if (!(await purges.exists({ rewroteWork: false }))) return;
   for (const name of await mongo.collectionNames())
-    if (WORK_COLLECTIONS.includes(name)) await rewriteCollection(mongo, name);
+    if (!NOT_WORKING_STATE.test(name)) await rewriteCollection(mongo, name);
   await purges.updateOne({ _id: 'latest' }, { rewroteWork: true });
 }
 
