@@ -38,11 +38,17 @@ export class GetPollTimesHandler implements IQueryHandler<GetPollTimes> {
   }
 
   private async pausedAmong(feeds: number[], user: string): Promise<number[]> {
-    if ((await this.queries.execute(new SelectUsersWithRoom([user]))).length > 0) return [];
-    const rows = await this.rows.subscribers(feeds);
-    const users = [...new Set(rows.flatMap(({ watchers }) => watchers))];
-    const withRoom = new Set(await this.queries.execute(new SelectUsersWithRoom(users)));
-    return rows.filter(({ watchers }) => !watchers.some((each) => withRoom.has(each))).map(({ _id }) => _id);
+    if (await this.anyHasRoom([user])) return [];
+    const paused = [];
+    for (const { _id, watchers } of await this.rows.subscribers(feeds))
+      if (!(await this.anyHasRoom(watchers.filter((each) => each !== user)))) paused.push(_id);
+    return paused;
+  }
+
+  /** Stops at the first who has, since each check may measure an account. */
+  private async anyHasRoom(users: string[]): Promise<boolean> {
+    for (const user of users) if ((await this.queries.execute(new SelectUsersWithRoom([user]))).length > 0) return true;
+    return false;
   }
 }
 

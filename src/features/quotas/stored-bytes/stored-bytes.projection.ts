@@ -7,7 +7,7 @@ import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { CommentErased, CommentWritten } from '../../comments/comment.events.js';
 import type { CrawlErased, CrawlEvent } from '../../crawling/crawl/crawl.events.js';
 import { splitEntryId } from '../../feeds/feed/feed.contract.js';
-import type { EntryEvent, EntrySpared, FeedErased } from '../../feeds/feed/feed.events.js';
+import type { BaselineRecorded, EntryEvent, EntrySpared, FeedErased } from '../../feeds/feed/feed.events.js';
 import { type EntriesPruned, type FeedCompacted, removedBy } from '../../feeds/feed/pruning.events.js';
 import { entryOfTask } from '../../full-text/full-text.contract.js';
 import type { RuleEvent } from '../../rules/definitions/rule.events.js';
@@ -17,6 +17,7 @@ import type { ShareEvent } from '../../sharing/share.events.js';
 
 type Handled =
   | EntryEvent
+  | BaselineRecorded
   | EntrySpared
   | EntriesPruned
   | FeedCompacted
@@ -41,6 +42,7 @@ export const COUNTED_TYPES = [
   'EntryRevised',
   'EntryDescribed',
   'EntryProcessed',
+  'BaselineRecorded',
   'ScrapeRequested',
   'PageScraped',
   'ProcessingStageCompleted',
@@ -57,7 +59,10 @@ export const COUNTED_TYPES = [
 type CountedEvent = [revision: number, seq: number, bytes: number];
 
 interface StoredBytes {
-  /** `FEED/BLOCK` for entries, or the stream of a task, a crawl or a comment, or the id of a share, a rule or an import. */
+  /**
+   * `FEED/BLOCK` for entries, `FEED@REVISION` for a watched page's text, the stream of a task, a crawl or a comment, or
+   * the id of a share, a rule or an import.
+   */
   _id: string;
   /** It belongs either to a feed or to a user. */
   feed?: number;
@@ -66,13 +71,15 @@ interface StoredBytes {
   entries?: number;
   /** Those of the block's entries that are not pruned, by revision. */
   events?: CountedEvent[];
+  /** Where a watched page's text is in its feed's stream. */
+  revision?: number;
 }
 
 /** How much the log holds for each feed and each user: the size of the events' data, before any compression. */
 @Injectable()
 export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
   readonly name = 'stored-bytes';
-  override readonly version = 2;
+  override readonly version = 3;
   readonly types = [
     ...COUNTED_TYPES,
     'EntrySpared',
@@ -94,6 +101,7 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
     bytes: Number,
     entries: Number,
     events: Array,
+    revision: Number,
   });
 
   async total(filter: mongo.Document = {}): Promise<number> {
@@ -125,6 +133,8 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
       case 'EntryProcessed':
       case 'EntrySpared':
         return [`${data.feed}/${blockOf(data.seq)}`];
+      case 'BaselineRecorded':
+        return [`${data.feed}@${event.revision}`];
       case 'EntriesPruned':
       case 'FeedCompacted':
         return blocksOf(removedBy(event)).map((block) => `${data.feed}/${block}`);
@@ -150,6 +160,8 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
 
   protected override removes({ type, data }: Handled): mongo.Document | undefined {
     if (type === 'FeedErased') return { feed: data.feed };
+    if (type === 'FeedCompacted' && data.summary.watch)
+      return { feed: data.feed, revision: { $lt: data.truncation.firstRevision } };
     return type === 'AccountErased' ? { user: data.user } : undefined;
   }
 
@@ -164,6 +176,8 @@ export class StoredBytesModel extends ReadModel<StoredBytes, Handled> {
           ...(before?.events ?? []),
           [event.revision, data.seq, size],
         ]);
+      case 'BaselineRecorded':
+        return { _id, feed: data.feed, revision: event.revision, bytes: size };
       case 'EntrySpared':
         return withCopy(before ?? { _id, feed: data.feed, bytes: 0 }, event);
       case 'EntriesPruned':

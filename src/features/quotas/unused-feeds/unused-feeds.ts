@@ -58,11 +58,17 @@ export class UnusedFeeds {
   /** The feeds that a user uses, and the unused ones that they left last. */
   async feedsChargedTo(user: string): Promise<number[]> {
     const used = await this.ties.feedsWhere({ user, state: { $ne: 'unsubscribed' } });
-    const former = await this.checkedTies(await this.ties.feedsWhere({ user, state: 'unsubscribed' }));
-    const charged = [...former].filter(
-      ([feed, ties]) => ties.some((tie) => tie.user === user && tie.inUse) || unusedFeed(feed, ties)?.leftBy === user,
+    const former = await this.ties.feedsWhere({ user, state: 'unsubscribed' });
+    if (former.length === 0) return used;
+    const kept = await this.queries.execute(new SelectUsedFeeds(former.map((feed) => ({ user, feed }))));
+    // A feed with a subscriber is not unused, so its other ties, which may be thousands, need no check.
+    const subscribed = new Set(await this.ties.feedsWhere({ state: 'subscribed', feed: { $in: former } }));
+    const unsubscribed = await this.checkedTies(former.filter((feed) => !subscribed.has(feed)));
+    const leftLast = [...unsubscribed].flatMap(([feed, ties]) => (unusedFeed(feed, ties)?.leftBy === user ? feed : []));
+    return used.concat(
+      kept.map(({ feed }) => feed),
+      leftLast,
     );
-    return used.concat(charged.map(([feed]) => feed));
   }
 
   private async checkedTies(feeds: number[]): Promise<Map<number, CheckedTie[]>> {

@@ -63,10 +63,13 @@ export class StorageMeter {
 
   /** False while the figures are first being built or are stuck, so that an upgrade or a fault stops no polls. */
   async hasReached(user: string, limit: number): Promise<boolean> {
-    if (!this.isReady() || (await this.isSurelyBelow(EVERYONE, limit)) || (await this.isSurelyBelow(user, limit)))
-      return false;
+    const earlier = this.measurements.peek(user);
+    if (await this.isFarBelow(user, limit)) return false;
     const { bytes, lowerings } = this.latest(user);
-    return (lowerings === this.lowerings && (await bytes) >= limit) || (await this.bytesOf(user)) >= limit;
+    if (lowerings === this.lowerings && (await bytes) >= limit) return true;
+    // Concurrent callers share a measurement that began after they asked.
+    const latest = this.latest(user);
+    return (await (latest === earlier ? this.measure(user) : latest).bytes) >= limit;
   }
 
   /** True if the account is known to be below `limit` without a new measurement, or if quotas are not enforced yet. */
