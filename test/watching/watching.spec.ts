@@ -67,6 +67,13 @@ it('takes no change for a duplicate of an entry that links to the page', async (
   expect(await entries()).toMatchObject([{ duplicateOf: null }]);
 });
 
+it('counts each stored text towards the quota', async () => {
+  const long = `<p>${'word '.repeat(4000)}</p>`;
+  const { user, publish } = await watching(shop('$20', long), { kind: 'page' });
+  for (const price of ['$19', '$18']) await publish(shop(price, long));
+  expect((await user.ok('GET', '/user/storage')).storedBytes).toBeGreaterThan(3 * long.length - 100);
+});
+
 it('asks conditionally, and ignores an older copy from a cache', async () => {
   const { page, titles, publish } = await watching(shop('$20'), { kind: 'page' });
   page.headers = { etag: '"2"' };
@@ -85,6 +92,13 @@ it('makes a feed of the links of a page, each once', async () => {
   await publish(news(1, 3, 2));
   expect(await titles()).toEqual(['Story 3', 'Story 2', 'Story 1']);
   expect((await entries())[0].url).toBe(`${site.origin}/news/3`);
+});
+
+it('takes a new address for a new link, even under an old label', async () => {
+  const downloads = (version: number) =>
+    ['Windows', 'Mac'].map((system) => `<a href="/${system}/${version}">For ${system}</a>`).join('');
+  const { publish } = await watching(downloads(1), { kind: 'links', selector: 'a' });
+  expect((await publish(downloads(2))).discovered).toBe(2);
 });
 
 it('says when a selector stops matching, and goes on from the old text when it matches again', async () => {
@@ -197,7 +211,9 @@ it('keeps its kind and its baseline through a prune, a rebuild and a restart [sl
   clock.advance(100 * DAY);
   await prune(feedlog, 90);
   expect(await titles()).toEqual(['Kettle: $19 → $18']);
+  const storage = await user.ok('GET', '/user/storage');
   await rebuild(feedlog);
+  expect(await user.ok('GET', '/user/storage')).toEqual(storage);
   await feedlog.restart();
   expect(await user.ok('GET', path)).toMatchObject({ kind: 'page', selector: '.price' });
   expect((await publish(shop('$18', '<p>Other news</p>'))).discovered).toBe(0);

@@ -25,14 +25,20 @@ import { findRoot } from '../parsing/xml/split-items.js';
  * Reads a downloaded document, and tells what it adds to the feed's stored entries. The format is known from the
  * content, never from the content type. It does no I/O: it is asynchronous only because rss-parser is.
  */
-export async function diffFeed({ bytes, url, contentType, known }: DiffRequest): Promise<DiffOutcome> {
+export async function diffFeed({
+  bytes,
+  url,
+  contentType,
+  known,
+  isListOfLinks = false,
+}: DiffRequest): Promise<DiffOutcome> {
   const text = decodeText(bytes, contentType);
-  const mayBeGarbled = known.seqs.length > 0 && hasDefaultLabel(contentType);
+  const traits = { mayBeGarbled: known.seqs.length > 0 && hasDefaultLabel(contentType), isListOfLinks };
   try {
     const root = startsAsJson(text) ? null : findRoot(text);
-    if (root) return await compare(openXmlFeed(text, root, url), known, mayBeGarbled);
+    if (root) return await compare(openXmlFeed(text, root, url), known, traits);
     const json = findJson(text);
-    if (json !== null) return await compare(openJsonFeed(json, url), known, mayBeGarbled);
+    if (json !== null) return await compare(openJsonFeed(json, url), known, traits);
     if (/<opml[\s>]/i.test(text)) throw new Unreadable('The document is an OPML list of feeds, not a feed: import it.');
     if (isWebPage(text)) return { kind: 'page', feedUrls: feedsOfPage(text, url) };
     throw new Unreadable(text.trim() ? 'The document is not an RSS, Atom or JSON feed.' : 'The document is empty.');
@@ -42,7 +48,11 @@ export async function diffFeed({ bytes, url, contentType, known }: DiffRequest):
   }
 }
 
-async function compare(document: FeedDocument, rows: Known, mayBeGarbled: boolean): Promise<FeedDiff> {
+async function compare(
+  document: FeedDocument,
+  rows: Known,
+  { mayBeGarbled, isListOfLinks }: Record<'mayBeGarbled' | 'isListOfLinks', boolean>,
+): Promise<FeedDiff> {
   const known = new KnownIdentities([rows]);
   const rawItems = recogniseItems(document.rawItems, known, mayBeGarbled);
   const unchanged = [...new Set(rawItems.flatMap(({ entry }) => entry ?? []))];
@@ -56,7 +66,7 @@ async function compare(document: FeedDocument, rows: Known, mayBeGarbled: boolea
     unchanged,
   );
 
-  const pairs = matchItems([...items.keys()], unchanged, known, linkHash(feed.siteUrl));
+  const pairs = matchItems([...items.keys()], unchanged, known, linkHash(feed.siteUrl), isListOfLinks);
   const revisions = revisionsOf(pairs, unchanged);
   const byRawHash = new Map([...items.keys()].map((identity) => [identity.raw, identity]));
   const inOrder = oldestFirst<Identity>(

@@ -14,6 +14,8 @@ export interface DiffRequest {
   /** Where the document came from, after redirects. */
   url: string;
   contentType?: string;
+  /** An item with a new address is a new entry, whatever else it has in common with a stored one. */
+  isListOfLinks?: boolean;
   known: Known;
 }
 

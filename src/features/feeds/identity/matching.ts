@@ -77,6 +77,8 @@ const RULES: Rule[] = [
     when: (item, context) => hasNoStableKey(item, context) && context.hasOneDate && item.text !== ABSENT,
   },
 ];
+/** In a list of links, an item's guid is its address too. */
+const RULES_BY_ADDRESS = RULES.filter(({ same }) => same.includes('guid') || same.includes('link'));
 
 function isBlank({ title, text }: Identity): boolean {
   return title === ABSENT && text === ABSENT;
@@ -102,6 +104,7 @@ export function matchItems(
   unchanged: KnownEntry[],
   known: KnownIdentities,
   homePage: string,
+  isListOfLinks = false,
 ): Map<Identity, KnownEntry> {
   const pairs = new Map<Identity, KnownEntry>();
   const found = KEYS.flatMap((key) =>
@@ -121,7 +124,7 @@ export function matchItems(
   if (entries.every(({ seq }) => pairedSeqs.has(seq))) return pairs;
 
   const context = matchContext([...items, ...unchanged], entries, homePage);
-  for (const rule of RULES) {
+  for (const rule of isListOfLinks ? RULES_BY_ADDRESS : RULES) {
     const keyOf = (identity: Identity): string => rule.same.map((key) => identity[key]).join();
     const unpairedEntries = new Map<string, KnownEntry[]>();
     for (const entry of entries.filter(({ seq }) => !pairedSeqs.has(seq))) {

@@ -14,7 +14,7 @@ import { type Share, TaskTooCostly, WorkerPool } from '../../../platform/workers
 import { requestFor } from '../feed/credentials.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
 import type { diffFeed } from '../diff/diff-feed.js';
-import type { DiffOutcome, Known } from '../diff/feed-diff.js';
+import type { DiffOutcome, DiffRequest, Known } from '../diff/feed-diff.js';
 import { FindRobotsRefusal, ReadWatchedPage, type WatchedPage } from '../watching/watch.queries.js';
 import { hostOf } from './schedule/poll-state.js';
 
@@ -28,7 +28,7 @@ const ACCEPT =
 const ACCEPT_PAGE = 'text/html, application/xhtml+xml, */*;q=0.5';
 const MAX_PAGE_BYTES = 10 * 1024 * 1024;
 
-export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'>;
+export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'> & Pick<DiffRequest, 'isListOfLinks'>;
 
 /** Who wants a document read. The work takes the share of the worker threads of whichever user is least busy. */
 export interface Requesters {
@@ -121,6 +121,7 @@ export class FeedFetcher {
       body: Buffer.from(read.feed),
       url,
       headers: { 'content-type': 'application/json; charset=utf-8' },
+      isListOfLinks: state.watch.kind === 'links',
     };
     return { document, baseline: read.baseline };
   }
@@ -131,10 +132,10 @@ export class FeedFetcher {
   }
 
   async diff(document: RawDocument, known: Known, requesters: Requesters): Promise<DiffOutcome> {
-    const { body: bytes, url, headers } = document;
+    const { body: bytes, url, headers, isListOfLinks } = document;
     const call = { ...DIFF_FEED, ...this.shareOf(document, requesters) };
     try {
-      const request = { bytes, url, contentType: headers['content-type'], known };
+      const request = { bytes, url, contentType: headers['content-type'], known, isListOfLinks };
       return await abortable(this.workers.run<typeof diffFeed>(call, request), call.signal);
     } catch (error) {
       if (error instanceof TaskTooCostly) return { kind: 'unreadable', reason: error.message };

@@ -52,6 +52,13 @@ it.each([
   ['<p>We open at 9:00.</p>', '<p>We open at 10:00.</p>', '9:00 → 10:00'],
   ['<p>Wir öffnen um 9:00 Uhr</p>', '<p>Wir öffnen um 10:00 Uhr</p>', '9:00 → 10:00'],
   ['<p>4 June 2026</p>', '<p>5 June 2026</p>', '4 → 5'],
+  ['<p>The concert is now on 5 May 2026</p>', '<p>The concert is now on 19 May 2026</p>', '5 → 19'],
+  ['<p>Open today 9:00 - 17:00</p>', '<p>Open today 13:00 - 17:00</p>', '9:00 → 13:00'],
+  [
+    '<p>Slot 2026-05-05T09:00:00Z</p>',
+    '<p>Slot 2026-04-20T14:30:00Z</p>',
+    '2026-05-05T09:00:00Z → 2026-04-20T14:30:00Z',
+  ],
   ['<p>Only 3 left</p>', '<p>Only 2 left</p>', '3 → 2'],
   ['<p>Updated 2.4.11</p>', '<p>Updated 2.4.12</p>', '2.4.11 → 2.4.12'],
   ['<p class="kt-adv-heading">Open daily</p>', '<p class="kt-adv-heading">Open weekly</p>', 'daily → weekly'],

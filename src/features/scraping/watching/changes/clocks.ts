@@ -16,6 +16,7 @@ const TIME = `\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?${ZONE}`;
 const EXACT_TIME = `\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d+)?${ZONE}`;
 const THEN = '(?:t|,? (?:(?:at|um|à|às|a las|alle|[-–|·]) )?)';
 const MOMENT = `(?:${DATE}(?:${THEN}${TIME})?|${WEEKDAY}?${TIME}(?:,? (?:on )?${DATE})?)`;
+const HOURS = '\\d\\d?:\\d\\d(?: ?[ap]\\.?m\\.?)? ?(?:[-–—]|to|until) ?\\d\\d?:\\d\\d';
 const CUE =
   "updated?|modified|generated|rendered|refreshed|retrieved|checked|served|as of|now|today(?: is)?|it(?: is|['’]s)|(?:current|local|server) (?:time|date)|the time is|clock";
 /** "Updated" in German, French, Spanish, Portuguese and Italian. */
@@ -27,7 +28,7 @@ const COUNT = '\\d[\\d.,]{0,12}[km]?';
 
 const CLOCKS = new RegExp(
   [
-    `\\b(?:${CUE})(?: is| on| at)?[:,]? ${MOMENT}`,
+    `\\b(?:${CUE})(?: is| on| at)?[:,]? (?!${HOURS})${MOMENT}`,
     `\\b(?:${FOREIGN_CUE})(?: ?:)? (?:(?:am|um|le|à|el|a las|em|às|il|alle) )?${MOMENT}`,
     `\\b(?:${FOREIGN_AGO})\\b`,
     `(?:${DATE}${THEN})?(?<![\\d:])${EXACT_TIME}`,
@@ -41,15 +42,29 @@ const CLOCKS = new RegExp(
 );
 const ONLY_A_MOMENT = new RegExp(`^${MOMENT}$`, 'i');
 const HAS_DATE = new RegExp(DATE, 'i');
+const UNAMBIGUOUS_DATE = new RegExp(`\\d{4}-\\d\\d-\\d\\d|(?:${DAY} ${MONTH}|${MONTH} ${DAY}),? \\d{4}`, 'i');
 const CLOCK = '\0';
+/** How far a day's noon can be from now while it is that day somewhere. */
+const TODAY_MS = 1.25 * DAY_MS;
 
-/** A line with each clock or counter in it made the same. */
-export const withoutClocks = (line: string): string => (ONLY_A_MOMENT.test(line) ? CLOCK : line.replace(CLOCKS, CLOCK));
+/** A line with each clock or counter in it made the same. No clock shows a day that is still to come. */
+export function withoutClocks(line: string, now: number): string {
+  if (ONLY_A_MOMENT.test(line)) return CLOCK;
+  return line.replace(CLOCKS, (found) => {
+    const date = UNAMBIGUOUS_DATE.exec(found)?.[0];
+    return date && (noonOf(date) ?? 0) - now > TODAY_MS ? found : CLOCK;
+  });
+}
 
 /** A line that is only a date is a clock while it gives today's, and otherwise the date of something. */
 export function isAnotherDay(line: string, now: number): boolean {
   const date = ONLY_A_MOMENT.test(line) ? HAS_DATE.exec(line)?.[0] : undefined;
   if (date === undefined) return false;
-  const time = parseDate(/\d{4}/.test(date) ? date : `${date} ${new Date(now).getUTCFullYear()}`);
-  return time === null || Math.abs(now - time - DAY_MS / 2) > 1.25 * DAY_MS;
+  const time = noonOf(/\d{4}/.test(date) ? date : `${date} ${new Date(now).getUTCFullYear()}`);
+  return time === null || Math.abs(now - time) > TODAY_MS;
+}
+
+function noonOf(date: string): number | null {
+  const midnight = parseDate(date);
+  return midnight === null ? null : midnight + DAY_MS / 2;
 }

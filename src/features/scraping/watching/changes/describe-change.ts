@@ -44,7 +44,7 @@ export function describeChange(before: string, after: string, now: number): Chan
 
 function hunksOf(before: string, after: string, now: number): Hunk[] {
   const linesOf = (text: string): Line[] =>
-    text.split('\n').flatMap((line) => (line === '' ? [] : { text: line, stable: withoutClocks(line) }));
+    text.split('\n').flatMap((line) => (line === '' ? [] : { text: line, stable: withoutClocks(line, now) }));
   const [old, current] = [linesOf(before), linesOf(after)];
   // A selector that picks nothing but a time or a counter was chosen to watch it.
   const isAllClocks = current.every(({ stable }) => !/[\p{L}\p{N}]/u.test(stable));
