@@ -35,6 +35,16 @@ describe('a saved page', () => {
     expect(await found(ann, 'sunday')).toEqual([]);
   });
 
+  it('is searched by the date on which it was saved, as it is listed', async () => {
+    const user = await feedlog.user();
+    const page = site.page(
+      `<meta property="article:published_time" content="2019-05-01T10:00:00Z"><title>Old</title><p>${PARAGRAPHS.join('<p>')}`,
+    );
+    const entry = await ended(user, await save(user, page));
+    expect(entry.publishedAt).toMatch(/^2019/);
+    expect([await found(user, 'since:7d'), await found(user, 'before:30d')]).toEqual([[entry.id], []]);
+  });
+
   it('is one entry however many requests save it at once', async () => {
     const user = await feedlog.user();
     const pages = [post(), post()];

@@ -41,7 +41,7 @@ type Writer = typeof writer;
 @Injectable()
 export class SearchIndex extends Consumer implements Verifiable, OnApplicationShutdown {
   readonly name = 'search';
-  override readonly version = 2;
+  override readonly version = 3;
   override readonly oldestReadableVersion = 2;
   readonly types = INDEXED_TYPES;
   override readonly localCopyId: string;

@@ -21,6 +21,8 @@ export class SearchFeeds extends Query<Map<number, Ranges>> {
     readonly q: string,
     readonly feeds: readonly FeedView[],
     readonly page?: WantedPage,
+    /** The feed of the user's saved pages, whose dates are when they were saved. */
+    readonly savedPages?: number,
   ) {
     super();
   }
@@ -29,6 +31,7 @@ export class SearchFeeds extends Query<Map<number, Ranges>> {
 interface Search extends Pick<Lookup, 'common'> {
   /** In ascending order. */
   feeds: readonly FeedView[];
+  savedPages: number | undefined;
   /** The only ids for which the result has to be right. */
   only?: Ranges;
 }
@@ -40,23 +43,24 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     private readonly queries: QueryBus,
   ) {}
 
-  async execute({ q, feeds: given, page }: SearchFeeds): Promise<Map<number, Ranges>> {
+  async execute({ q, feeds, page, savedPages }: SearchFeeds): Promise<Map<number, Ranges>> {
     const query = compileQuery(q);
-    const feeds = inOrder(given);
-    const ids = page && (await this.forPage(query, feeds, page));
-    return seqsByFeed(ids ?? (await this.idsOf(query, { feeds })) ?? []);
+    const search = { feeds: inOrder(feeds), savedPages };
+    const ids = page && (await this.forPage(query, search, page));
+    return seqsByFeed(ids ?? (await this.idsOf(query, search)) ?? []);
   }
 
   /** Undefined if the page takes a whole search. */
-  private async forPage(query: SearchQuery, feeds: readonly FeedView[], page: WantedPage): Promise<Ranges | undefined> {
+  private async forPage(query: SearchQuery, search: Search, page: WantedPage): Promise<Ranges | undefined> {
+    const { feeds } = search;
     // FTS5 would gather all of a prefix's matches for each test.
     const plan = termsIn(query).some(({ hasPrefix }) => hasPrefix) ? undefined : planFor(feeds, page.count);
     if (!plan) return undefined;
     const test = async (only: Ranges): Promise<Ranges> => {
       const tested = seqsByFeed(only);
-      return (await this.idsOf(query, { feeds: feeds.filter(({ _id }) => tested.has(_id)), only })) ?? [];
+      return (await this.idsOf(query, { ...search, feeds: feeds.filter(({ _id }) => tested.has(_id)), only })) ?? [];
     };
-    return (await this.idsOf(query, { feeds, common: plan.common })) ?? firstMatches(page, plan.maxTests, test);
+    return (await this.idsOf(query, { ...search, common: plan.common })) ?? firstMatches(page, plan.maxTests, test);
   }
 
   /** Undefined if some of its terms are `common`. */
@@ -65,8 +69,10 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
     if (numbers.length === 0) return [];
     // Taken first, since an entry that arrives during the search may hold an excluded word.
     const timelines = query.kind === 'terms' ? [] : await this.queries.execute(new GetTimelines(numbers));
-    const idsOf = (select: (timeline: Timeline) => Ranges): Ranges =>
-      timelines.flatMap((timeline, index) => entryIds(numbers[index] as number, select(timeline)));
+    const idsOf = (select: (timeline: Timeline, isSaved: boolean) => Ranges): Ranges =>
+      timelines.flatMap((timeline, index) =>
+        entryIds(numbers[index] as number, select(timeline, numbers[index] === search.savedPages)),
+      );
     const terms = termsIn(query);
     const found = terms.length > 0 ? await this.matchingIds(terms, search, this.index.neededFor(numbers)) : [];
     return (
@@ -74,7 +80,8 @@ export class SearchFeedsHandler implements IQueryHandler<SearchFeeds> {
       evaluate(query, {
         all: () => idsOf(({ entries }) => entries),
         withTerms: (each) => found[terms.indexOf(each)] ?? [],
-        datedIn: ({ from, to }) => idsOf(({ byDate }) => keyedBetween(byDate, from, to - 1)),
+        datedIn: ({ from, to }) =>
+          idsOf((timeline, isSaved) => keyedBetween(isSaved ? timeline.byDiscovery : timeline.byDate, from, to - 1)),
       })
     );
   }

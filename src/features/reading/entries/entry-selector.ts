@@ -82,7 +82,7 @@ export class EntrySelector {
   ): Promise<Found | undefined> {
     const q = filter.q?.trim();
     if (!q) return undefined;
-    return this.queries.execute(new SearchFeeds(q, viewsOf(among), page));
+    return this.queries.execute(new SearchFeeds(q, viewsOf(among), page, savedPagesIn(among)[0]?.feed._id));
   }
 }
 
@@ -105,6 +105,9 @@ function selectionIn(
 }
 
 const viewsOf = weakMemo((feeds: readonly SubscribedFeed[]) => feeds.map(({ feed }) => feed));
+const savedPagesIn = weakMemo((feeds: readonly SubscribedFeed[]) =>
+  feeds.filter(({ subscription }) => subscription.saved),
+);
 
 /** Entries with no source are listed only by a search, or by a mark that keeps them. */
 function scopeOf(filter: EntryFilter): Scope {

@@ -20,6 +20,10 @@ function finds(q: string, title: string) {
   return matchesNothing(compileQuery(q)) ? undefined : found(q, [{ title }]).length > 0;
 }
 
+it('takes an emoji that is also a text symbol for a word, however it is typed', () => {
+  expect(['❤️', '❤', '✈️', 'sale ✈️'].map((q) => finds(q, 'Sale❤️ now'))).toEqual([true, true, false, false]);
+});
+
 const ENTRIES = [
   {
     title: 'Red fox',
@@ -52,7 +56,7 @@ it.each([
   ['(ca* OR fo*) -dog', '2'],
   ['portland OR', '0'],
   ['OR', '0'],
-  ['() OR ?!', '0'],
+  ['() OR ?!', ''],
   ['x(f)', ''],
   ['title:dog', '1'],
   ['Title:"red fox"', '0'],
@@ -69,6 +73,8 @@ it.each([
   ['tag:猫', '2'],
   ['url:example.com', '0'],
   ['url:https://example.com/café', '0'],
+  ['$ OR cat', '2'],
+  ['cat OR $', '2'],
   ['url:fox', '1'],
   ['date:2024', '1 2'],
   ['date:2023-12 OR date:2024-05-17', '0 2'],

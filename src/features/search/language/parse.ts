@@ -46,18 +46,17 @@ class Parser {
   group(depth: number, field?: Field): Syntax | undefined {
     if (depth > MAX_NESTING) throw new Invalid(`q: must nest at most ${MAX_NESTING} parentheses`);
     const alternatives: Syntax[] = [];
-    let terms: Syntax[] = [];
-    let isAfterOr = false;
+    const terms: Syntax[] = [];
+    let [hasLeftSide, isAfterOr] = [false, false];
     for (this.take(SPACE); this.at < this.q.length && !(depth > 0 && this.take(CLOSE)); this.take(SPACE)) {
-      if (terms.length > 0 && !isAfterOr && this.take(OR)) {
+      if (hasLeftSide && !isAfterOr && this.take(OR)) {
         isAfterOr = true;
         continue;
       }
       const term = this.term(depth, field);
-      if (!term) continue;
-      if (isAfterOr) alternatives.push(...joined('and', terms));
-      terms = isAfterOr ? [term] : [...terms, term];
-      isAfterOr = false;
+      if (isAfterOr) alternatives.push(...joined('and', terms.splice(0)));
+      if (term) terms.push(term);
+      [hasLeftSide, isAfterOr] = [true, false];
     }
     // An OR with no term after it is a word, as in "Portland OR".
     if (isAfterOr) terms.push({ kind: 'phrase', tokens: tokensOf('OR', field), field, isPrefix: false });

@@ -11,9 +11,9 @@ const BEYOND_ASCII = /[^\0-\x7f]+/g;
 const INVISIBLE = /(?!\u200b)\p{Default_Ignorable_Code_Point}/gu;
 /** Accents, and the vowel marks that Hebrew and Arabic mostly leave out. Other scripts spell with their marks. */
 const ACCENTS = /(?=\p{M})[\u0300-\u06ff\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\ufe20-\ufe2f]|\u0640/gu;
-const SEPARATORS = /[^\p{L}\p{N}\p{M}\p{Emoji_Presentation}¶]|[\u02b9-\u02bf]/gu;
+const SEPARATORS = /[^\p{L}\p{N}\p{M}\p{Emoji_Presentation}\p{Extended_Pictographic}¶]|[©®™\u02b9-\u02bf]/gu;
 const CLAUSE_END = new RegExp(`(?<=(?=\\p{L})[${UNSPACED}])[。、，！？；：]+(?=(?=\\p{L})[${UNSPACED}])|¶`, 'gu');
-const STANDS_ALONE = new RegExp(`[${UNSPACED}\\p{Emoji_Presentation}¶]\\p{M}*`, 'gu');
+const STANDS_ALONE = new RegExp(`[${UNSPACED}\\p{Emoji_Presentation}\\p{Extended_Pictographic}¶]\\p{M}*`, 'gu');
 /** Letters that Unicode does not take apart, as people type them without the key. */
 const PLAIN: Record<string, string> = { Æ: 'AE', Œ: 'OE', Ø: 'O', Ł: 'L', Đ: 'D', Ð: 'D', Ħ: 'H', Ŧ: 'T', Þ: 'TH' };
 const NOT_PLAIN = new RegExp(`[${Object.keys(PLAIN).join('')}]`, 'g');
