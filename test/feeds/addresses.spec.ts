@@ -37,7 +37,10 @@ const firstTitles = (user: User) => until(async () => (await titles(user)).join(
 describe('a feed that others have fetched', () => {
   it('shows nothing to an importer until a fetch succeeds, and then only what it offers', async () => {
     const feed = publisher.feed(posts(1, 3), 'Members only');
-    const [entry] = await (await subscriber(feed)).list('/userfeeds');
+    feed.body = String(feed.body).replace('<channel>', '<channel><description>Members only, in brief</description>');
+    const member = await subscriber(feed);
+    const [entry] = await member.list('/userfeeds');
+    expect(await member.list('/source')).toMatchObject([{ description: 'Members only, in brief' }]);
     feed.status = 403;
     const user = await importer(feed);
     const { id } = await until(async () => (await user.list('/source')).find(({ error }) => error), 10_000);

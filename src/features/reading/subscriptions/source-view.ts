@@ -9,6 +9,9 @@ export function sourceOf(
   iconPath: string | undefined,
 ): Source {
   const { subscription, feed } = subscribed;
+  // Earlier times would tell a pending source that somebody else reads its feed.
+  const shownFrom = subscription.pendingUrl ? new Date(subscription.addedTime).toISOString() : '';
+  const lastFetchedAt = polled?.lastFetchedAt ?? '';
   return {
     id: subscription.source as string,
     url: feed.url,
@@ -18,7 +21,7 @@ export function sourceOf(
     siteUrl: feed.siteUrl,
     description: feed.details?.description ?? null,
     language: feed.details?.language ?? null,
-    iconUrl: iconPath ?? null,
+    iconUrl: subscription.pendingUrl ? null : (iconPath ?? null),
     category: subscription.category,
     fullText: Boolean(subscription.processing),
     stages: subscription.processing ?? [],
@@ -26,9 +29,9 @@ export function sourceOf(
     pollMinutes: subscription.pollMinutes ?? null,
     userAgent: subscription.userAgent ?? null,
     unread: unreadIn(subscribed),
-    lastFetchedAt: polled?.lastFetchedAt ?? null,
+    lastFetchedAt: lastFetchedAt > shownFrom ? lastFetchedAt : null,
     nextFetchAt: subscription.stopped ? null : (polled?.nextFetchAt ?? null),
     error: polled?.paused ?? (feed.failure && (polled?.error ?? feed.failure.reason)),
-    failingSince: feed.failure?.since ?? null,
+    failingSince: feed.failure && (feed.failure.since > shownFrom ? feed.failure.since : shownFrom),
   };
 }

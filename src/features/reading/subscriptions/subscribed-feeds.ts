@@ -136,7 +136,7 @@ export class SubscribedFeeds {
 /** A pending source shows nothing that was fetched for other users. */
 export function withFeed(subscription: SubscriptionDoc, feed: FeedView, timeline: Timeline): SubscribedFeed {
   const url = subscription.pendingUrl;
-  return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null } : feed, timeline };
+  return { subscription, feed: url ? { ...feed, url, title: null, siteUrl: null, details: null } : feed, timeline };
 }
 
 /** The last entry that counts. A cached feed's `head` moves on, while its timeline stays as it was joined. */
