@@ -27,7 +27,8 @@ export const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perM
 
 /** The changes that a request makes to a feed's credentials. An empty username and password change nothing. */
 export function credentialsIn({ username, password, cookie, userAgent }: SourceChanges): CredentialChanges {
-  return { cookie, userAgent, ...((username || password) && { username: username ?? '', password: password ?? '' }) };
+  if (username || password) return { cookie, userAgent, username: username ?? '', password: password ?? '' };
+  return { cookie, userAgent, ...((username === null || password === null) && { username: null, password: null }) };
 }
 
 /** The watch that a request asks for, given the source's present one. Throws `Invalid`. */

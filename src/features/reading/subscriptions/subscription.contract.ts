@@ -40,13 +40,13 @@ const sourceFields = {
   category: orNone(positiveInt),
   fullText: flag.optional().describe("Scrape each new entry's page. False also ends the stages."),
   stages: stagesField.optional().describe("What to run on each new entry's full text. Any stage turns `fullText` on."),
-  username: orNone(
-    z
-      .string()
-      .max(1000)
-      .regex(/^[^:]*$/, 'must hold no colon'),
-  ).describe('For a feed behind a password.'),
-  password: orNone(z.string().max(1000)),
+  username: z
+    .string()
+    .max(1000)
+    .regex(/^[^:]*$/, 'must hold no colon')
+    .nullish()
+    .describe('For a feed behind a password. Null removes the login, and an empty one changes nothing.'),
+  password: z.string().max(1000).nullish(),
   paused: flag.optional().describe('A paused source keeps its entries, and gets no new ones.'),
   pollMinutes: orNone(wholeNumber(MIN_POLL_MINUTES, MAX_POLL_MINUTES)).describe(
     'How often to poll, unless the publisher asks for longer. Null leaves it to Feedlog.',
