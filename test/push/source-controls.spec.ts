@@ -1,4 +1,5 @@
 import { OfflineClient, readAfresh } from '../support/clients/offline-client.js';
+import { readerApp } from '../support/clients/reader-app.js';
 import { Feedlog, PASSWORD, type User } from '../support/feedlog.js';
 import { type Item, posts, Publisher, rss } from '../support/publisher.js';
 import { until } from '../support/until.js';
@@ -49,6 +50,37 @@ describe('pausing', () => {
     expect(await mine.change({ paused: false })).toMatchObject({ paused: false, unread: 3 });
     expect(await mine.titles()).toBe('5,4,2,1');
     expect(await mine.titles('?is_read=true')).toBe('2');
+  });
+
+  it('leaves the entries from before a resume as old as they were', async () => {
+    const story = { guid: 'story', title: 'Story', link: 'https://example.com/story' };
+    const feed = publisher.feed([story]);
+    const mine = await subscriber(feed.url);
+    const copy = await subscriber(publisher.feed([story]).url, {}, mine.user);
+    const app = await readerApp(feedlog, mine.user);
+    const arrivals = async () =>
+      (await app.get('stream/items/ids?output=json&n=10&s=user/-/state/com.google/reading-list')).body.itemRefs;
+    const [before, [original], { asOf }] = [
+      await arrivals(),
+      await mine.entries(),
+      await mine.user.ok('GET', '/userfeeds'),
+    ];
+    await mine.change({ paused: true });
+    feed.publish([...posts(1, 1), story]);
+    await subscriber(feed.url);
+    const { cursor } = await mine.user.ok('GET', '/changes');
+    await mine.change({ paused: false });
+
+    expect((await arrivals()).slice(1)).toEqual(before);
+    for (const query of ['', `?at=${new Date().toISOString()}`])
+      expect(await copy.entries(query)).toMatchObject([{ duplicateOf: original.id }]);
+    expect(
+      (await mine.user.ok('GET', `/changes?cursor=${cursor}`)).entries.filter(
+        ({ source }) => source === mine.source.id,
+      ),
+    ).toMatchObject([{ title: 'Post 1' }]);
+    await mine.user.ok('POST', '/userfeeds/read', { asOf });
+    expect(await mine.titles('?is_read=false')).toBe('1');
   });
 
   it('ends the polling of a feed that nobody else wants, until it is resumed', async () => {
@@ -120,6 +152,19 @@ describe('userAgent and cookie', () => {
       expect(await mine.titles('?is_read=true')).toBe('1');
     },
   );
+
+  it('removes a login that is sent as null, and keeps one that is sent empty', async () => {
+    const feed = membersFeed();
+    const mine = await subscriber(feed.url, { username: 'me', password: 'opensesame' });
+    for (const [value, isSent] of [
+      ['', true],
+      [null, false],
+    ]) {
+      await mine.change({ username: value, password: value });
+      await mine.refresh();
+      expect('authorization' in feed.requests.at(-1)).toBe(isSent);
+    }
+  });
 
   it('keeps the cookie when the source is sent back, and out of every answer', async () => {
     const feed = membersFeed();

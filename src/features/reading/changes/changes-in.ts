@@ -15,6 +15,7 @@ import {
 import { headAt } from '../entries/as-of.js';
 import { type EntrySet, type ReaderEvent, RELEASING_TYPES } from '../reader/reader.events.js';
 import { isCurrent } from '../reader/subscription.js';
+import { startOf } from '../subscriptions/starts.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 import type { Prune } from '../../feeds/feed/pruning.events.js';
 
@@ -110,8 +111,9 @@ export function* changesIn(
 
 /** The pruned entries that the client may still have. */
 function prunedEntries({ subscription, prunes }: SyncedFeed, { since, until }: LogSpan): Ranges {
+  const { addedAt } = startOf(subscription, 1);
   const pruned = prunes
-    .filter(({ position }) => since > 0 && position > Math.max(since, subscription.addedAt) && position <= until)
+    .filter(({ position }) => since > 0 && position > Math.max(since, addedAt) && position <= until)
     .reduce<Ranges>((all, { entries }) => union(all, entries), []);
   return intersect(pruned, subscription.visible);
 }

@@ -7,6 +7,7 @@ import { NO_KEY, type Timeline, type TimelineEntry } from '../../feeds/timeline/
 import { GetTimelines } from '../../feeds/timeline/timeline.queries.js';
 import type { EntrySet } from '../reader/reader.events.js';
 import { PastReaders } from '../replay/past-readers.js';
+import { startOf } from '../subscriptions/starts.js';
 import { type SubscriptionDoc, SubscriptionsModel } from '../subscriptions/subscription.projection.js';
 import { originalOf, SameKey, type Story } from './originals.js';
 import { StoryIndex } from './story-index.js';
@@ -85,7 +86,7 @@ export class FindOriginalsHandler implements IQueryHandler<FindOriginals> {
       const [subscription, entry] = [subscriptions.get(feed), entries[index]];
       if (!entry || !subscription?.source || !includes(subscription.visible, seq)) continue;
       const { sortKey, linkKey, titleKey, position } = entry;
-      const arrivedAt = Math.max(position, subscription.addedAt);
+      const arrivedAt = Math.max(position, startOf(subscription, seq).addedAt);
       stories.set(id, { id, source: subscription.source, arrivedAt, sortKey, linkKey, titleKey });
     }
     return stories;

@@ -5,6 +5,7 @@ import type { Timeline } from '../../feeds/timeline/timeline.contract.js';
 import { between, countWhile, includes, intersect, size } from '../../../platform/primitives/ranges.js';
 import { CLOCK_SKEW_MS } from '../../../platform/primitives/clock-skew.js';
 import { CategoriesModel } from '../subscriptions/category.projection.js';
+import { type Start, startOf } from '../subscriptions/starts.js';
 import type { UserEntry } from './entry-view.js';
 import { firstInOrder, type Order } from '../ordering/entry-order.js';
 import { loadEntries } from './load-entries.js';
@@ -15,15 +16,21 @@ import { withFlags } from '../reader/subscription.js';
 import { Unavailable } from '../../../platform/primitives/problems.js';
 
 /**
- * Gives an entry's arrival in microseconds: when it was discovered or, if later, when the user subscribed. Entries that
- * came together are a microsecond apart, so that the times rise with the sequences.
+ * Gives an entry's arrival in microseconds: when it was discovered or, if later, when the user subscribed or resumed.
+ * Entries that came together are a microsecond apart, so that the times rise with the sequences.
  */
 function arrivalTimes({ subscription, timeline }: SubscribedFeed): (seq: number) => number {
-  // A clock that ran ahead may have dated the subscription after entries that followed it, or in the future.
-  const next = timeline.arrivalOf(timeline.lastAtPosition(subscription.addedAt) + 1) ?? Infinity;
-  const added = Math.min(subscription.addedTime * 1000, next);
-  const since = added > (Date.now() + CLOCK_SKEW_MS) * 1000 ? 0 : added;
-  return (seq) => Math.max(timeline.arrivalOf(seq) ?? Infinity, since + seq - 1);
+  // A clock that ran ahead may have dated a start after entries that followed it, or in the future.
+  const timeOf = ({ addedAt, addedTime }: Start): number => {
+    const next = timeline.arrivalOf(timeline.lastAtPosition(addedAt) + 1) ?? Infinity;
+    const added = Math.min(addedTime * 1000, next);
+    return added > (Date.now() + CLOCK_SKEW_MS) * 1000 ? 0 : added;
+  };
+  const latest = timeOf(subscription);
+  return (seq) => {
+    const start = startOf(subscription, seq);
+    return Math.max(timeline.arrivalOf(seq) ?? Infinity, (start === subscription ? latest : timeOf(start)) + seq - 1);
+  };
 }
 
 /** No entry of the feed arrived after this. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Position } from '../../../platform/event-log/event-log.js';
 import { LogIdentity } from '../../../platform/event-log/log-identity.js';
 import { decodeToken, encodeToken } from '../../../platform/http/fields.js';
+import { lastSeqStartedBy } from '../subscriptions/starts.js';
 import type { SubscribedFeed } from '../subscriptions/subscribed-feeds.js';
 
 /** Tokens for "what had arrived when this list was made". They hold a log position, so they depend on no clock. */
@@ -27,5 +28,5 @@ export class AsOf {
 
 /** The last sequence that the user could have seen at a position of the log. */
 export function headAt({ subscription, timeline }: SubscribedFeed, position: Position): number {
-  return subscription.addedAt > position ? 0 : timeline.lastAtPosition(position);
+  return Math.min(lastSeqStartedBy(subscription, position), timeline.lastAtPosition(position));
 }

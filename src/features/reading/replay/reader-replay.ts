@@ -10,6 +10,7 @@ import {
   type ReaderEvent,
 } from '../reader/reader.events.js';
 import { evolveSubscription, type Subscription } from '../reader/subscription.js';
+import { type Starts, withStart } from '../subscriptions/starts.js';
 import type { SubscriptionDoc } from '../subscriptions/subscription.projection.js';
 import { NetMarks } from './net-marks.js';
 import { evolveRuleHeads, type RuleHeads } from '../reader/rule-heads.js';
@@ -26,7 +27,7 @@ export interface PastReader {
 export class ReaderReplay {
   private readonly categories = new Set<number>();
   private readonly subscriptions = new Map<number, Subscription>();
-  private readonly added = new Map<number, Pick<SubscriptionDoc, 'addedAt' | 'addedTime'>>();
+  private readonly added = new Map<number, Starts>();
   /** By feed, the marks that are not yet in its subscription. */
   private readonly marks = new Map<number, NetMarks>();
   private ruleHeads: RuleHeads = null;
@@ -50,8 +51,14 @@ export class ReaderReplay {
     } else {
       for (const feed of feedsOf(event)) {
         this.settle(feed);
-        this.store(feed, evolveSubscription(this.subscriptions.get(feed), event, feed));
-        if (isSourceStart(event) || !this.added.has(feed)) this.added.set(feed, { addedAt: position, addedTime: time });
+        const [before, starts] = [this.subscriptions.get(feed), this.added.get(feed)];
+        const after = evolveSubscription(before, event, feed);
+        this.store(feed, after);
+        if (after && (isSourceStart(event) || !starts))
+          this.added.set(
+            feed,
+            withStart(before && starts && { ...before, ...starts }, after, { addedAt: position, addedTime: time }),
+          );
       }
     }
   }

@@ -1,16 +1,12 @@
-import type { Position } from '../../../platform/event-log/event-log.js';
 import type { FormerNames } from '../../../platform/primitives/former-names.js';
 import { countWhile } from '../../../platform/primitives/ranges.js';
 import type { Group } from '../../../platform/projections/read-models/cached-read-model.js';
 import { bytesOf, type Subscription } from '../reader/subscription.js';
+import type { Starts } from './starts.js';
 import { assemble, type FlagBlock, type Header, keepsAny } from './subscription-parts.js';
 import type { UserDoc } from './user-read-model.js';
 
-interface Added extends UserDoc {
-  /** Where in the log the source was added, or started if it was pending. */
-  addedAt: Position;
-  /** When, in milliseconds. */
-  addedTime: number;
+interface Added extends UserDoc, Starts {
   /** Earlier values of `ownName`. */
   formerNames: FormerNames;
 }

@@ -9,6 +9,7 @@ import type { AccountErased } from '../../accounts/account/account.events.js';
 import type { FeedCompacted } from '../../feeds/feed/pruning.events.js';
 import { feedsOf, isSourceStart, SUBSCRIPTION_TYPES, type SubscriptionEvent } from '../reader/reader.events.js';
 import { keptEntries } from '../reader/marks.js';
+import { startsOf, withStart } from './starts.js';
 import {
   AssembledSubscriptions,
   type BlockDoc,
@@ -44,7 +45,7 @@ export function ownName({ name, pendingUrl }: Header): string | null {
 @Injectable()
 export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
   readonly name = 'subscriptions';
-  override readonly version = 6;
+  override readonly version = 7;
   override readonly oldestReadableVersion = 4;
   readonly types = [...SUBSCRIPTION_TYPES, 'AccountErased', 'FeedCompacted'] as const;
   protected readonly cacheBytes = 80 * 1024 * 1024;
@@ -63,6 +64,7 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     pendingUrl: String,
     addedAt: Number,
     addedTime: Number,
+    earlierStarts: Array,
     saved: Boolean,
     imported: Boolean,
     visible: [[Number]],
@@ -132,11 +134,11 @@ export class SubscriptionsModel extends CachedReadModel<PartDoc, Handled> {
     const doc = before as HeaderDoc | undefined;
     const header = evolveHeader(doc, event, feed);
     if (!header) return undefined;
-    const { addedAt, addedTime } =
-      doc && !isSourceStart(event) ? doc : { addedAt: event.position, addedTime: Date.parse(event.at) };
+    const start = { addedAt: event.position, addedTime: Date.parse(event.at) };
+    const starts = isSourceStart(event) ? withStart(doc, header, start) : startsOf(doc ?? start);
     const isSameSource = doc && doc.source !== null && header.source !== null;
     const formerNames = isSameSource ? noteRename(doc.formerNames, ownName(doc), ownName(header), event.position) : [];
-    return Object.assign(ids, header, { addedAt, addedTime, formerNames });
+    return Object.assign(ids, header, starts, { formerNames });
   }
 
   protected override changed(group: Group<PartDoc>, id: string): void {
