@@ -90,6 +90,22 @@ it("shows a source's error and changes its settings, on a phone", async () => {
   await tab.button('Change Outdoors').waitFor();
 });
 
+it("sends a feed's password once, and removes it when asked", async () => {
+  const { user, feed, source } = await subscriber();
+  const tab = await newTab(user);
+  await tab.open(`sources/${source}`);
+  await tab.page.getByText('How it is fetched').click();
+  await tab.field("Feed's username").fill('me');
+  await tab.field("Feed's password").fill('opensesame');
+  await tab.button('Save').click();
+  await tab.sees('Saved.');
+  expect(feed.requests.some((headers) => headers.authorization)).toBe(true);
+  expect(await tab.field("Feed's password").inputValue()).toBe('');
+  await tab.field('Remove the stored login and cookie').check();
+  await tab.button('Save').click();
+  await until(async () => (await user.ok('POST', `/source/${source}/refresh`), !feed.requests.at(-1).authorization));
+});
+
 it('renders more of a long sidebar as it is scrolled', async () => {
   const user = await feedlog.user();
   const outlines = Array.from({ length: 45 }, (_, n) => outline(publisher.feed([], `Feed ${n + 10}`).url));

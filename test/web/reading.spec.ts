@@ -279,6 +279,26 @@ it("follows the server's changes, and shows a publisher's edit as a difference",
   const [newest] = await user.list('/userfeeds');
   await user.ok('PUT', `/userfeed/${newest.id}`, { is_starred: true });
   await tab.row('Post 3').getByRole('img', { name: 'Starred' }).waitFor();
+
+  await tab.link('Starred').click();
+  await publish(posts(2, 4));
+  await tab.seesUnread(3);
+  await tab.page.goBack();
+  await tab.button('Show new entries').waitFor();
+});
+
+it("keeps a mark that a proxy answers in the server's place", async () => {
+  const { user } = await readerOf(posts(1, 1));
+  const tab = await newTab(user);
+  await tab.open();
+  await tab.page.route(/\/userfeed\/\d+$/, (route) => route.fulfill({ status: 404, body: 'No such backend' }));
+  await tab.row('Post 1').waitFor();
+  const answered = tab.page.waitForResponse(/\/userfeed\/\d+$/);
+  await tab.press('j', 'm');
+  await (await answered).finished();
+  await tab.page.unrouteAll();
+  await tab.page.reload();
+  await until(async () => (await user.ok('GET', '/unread')).total === 0);
 });
 
 it('shows a mark at once, and takes it back if the server refuses it', async () => {

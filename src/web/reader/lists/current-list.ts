@@ -45,10 +45,17 @@ export function followRoute(): void {
     if (list && entry) list.selected.value = entry;
   });
   effect(() => {
-    const { arrived } = latestChange.value;
+    const { arrived, missed } = latestChange.value;
     const list = currentList.peek();
+    // The offline copy has been dropped, and loading the texts fills it again.
+    if (missed) list?.loadTexts().catch(() => undefined);
     // A failed check is made again at the next change.
     if (list && (arrived || list.ids.peek().length === 0)) list.checkForNew().catch(() => undefined);
+  });
+  effect(() => {
+    // Entries may have arrived while a list that Back returns to was off the screen. A new list is still loading.
+    const list = currentList.value;
+    untracked(() => list?.checkForNew().catch(() => undefined));
   });
   effect(() => {
     const list = currentList.value;

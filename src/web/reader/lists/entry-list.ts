@@ -58,7 +58,7 @@ export class EntryList {
   /** Loads the text of the first entries in one request, so that they open at once, and offline. */
   async loadTexts(): Promise<void> {
     const first = this.ids.peek().slice(0, FIRST_PAGE);
-    if (first.some((id) => this.store.peek(id)?.text === 'missing'))
+    if (first.some((id) => this.store.peek(id)?.text !== 'current'))
       await this.ask({ limit: FIRST_PAGE, content: true });
   }
 

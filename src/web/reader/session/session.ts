@@ -5,6 +5,7 @@ import type { Session, User } from '../api/types.js';
 import { localKeys, readLocal, watchLocal, writeLocal } from '../state/local-storage.js';
 import { eraseCopy } from '../state/offline-copy.js';
 import { OUTBOX_PREFIX } from '../state/outbox.js';
+import { PREFERENCES_KEY } from '../state/preferences.js';
 
 /** Undefined until the server has answered. */
 export const session = signal<Session | undefined>();
@@ -16,7 +17,8 @@ export const user = signal<User | null>(readLocal<User>('user') ?? null);
 export async function loadSession(): Promise<void> {
   const answer = await api.get<Session>('session');
   const remembered = user.peek();
-  if (remembered && remembered.id !== answer.user?.id) return leave((key) => key.startsWith(OUTBOX_PREFIX));
+  if (remembered && remembered.id !== answer.user?.id)
+    return leave((key) => key.startsWith(OUTBOX_PREFIX) || key === PREFERENCES_KEY);
   if (!answer.user) void eraseCopy();
   writeLocal('user', answer.user ?? undefined);
   batch(() => {

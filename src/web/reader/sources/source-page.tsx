@@ -20,6 +20,8 @@ import { hostOf, NEW_TAB, webAddress } from '../text/links.js';
 import { CategoryField, chosenCategory, filledIn, LoginFields, SelectorField } from './source-fields.js';
 import { unsubscribe } from './unsubscribe.js';
 
+const SENT_ONCE = '[name=username], [name=password], [name=cookie], [name=forget]';
+
 /** Only what changed is sent. An untouched name, for one, then goes on following the feed's title. */
 async function changesTo(source: Source, values: FormValues): Promise<object> {
   const fields = {
@@ -47,6 +49,9 @@ function SettingsForm({ source, onSaved }: { source: Source; onSaved: () => void
   const [fullText, setFullText] = useState(source.fullText);
   const save = async (values: FormValues): Promise<void> => {
     await api.put(`source/${source.id}`, await changesTo(source, values));
+    // Left in the form, a password would be sent again with the next change, which may be to another site's address.
+    for (const field of values.form.querySelectorAll<HTMLInputElement>(SENT_ONCE))
+      Object.assign(field, field.type === 'checkbox' ? { checked: false } : { value: '' });
     await loadCatalog();
     onSaved();
     notify('Saved.');

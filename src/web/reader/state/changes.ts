@@ -11,13 +11,13 @@ const NOW = 'now';
 /** A device that is further behind than this many answers drops its copy, and goes on from the present. */
 const MAX_ANSWERS = 20;
 
-/** A new object after each change on the server. `arrived` says that entries may have joined a list. */
-export const latestChange = signal({ arrived: false });
+/** A new object after each change on the server. `arrived` says that entries may have joined a list, and `missed` that some changes could not be followed. */
+export const latestChange = signal({ arrived: false, missed: false });
 
 /** It is stored, so that the offline copy learns what happened while the page was closed. */
 let cursor = readLocal<string>('cursor') ?? NOW;
 /** What must still be loaded for the changes that were applied. It stays set when a load fails. */
-const due = { catalog: true, counts: false, arrived: false };
+const due = { catalog: true, counts: false, arrived: false, missed: false };
 
 function apply({ removed, categories, sources, entries: changed, flags }: Changes, askedAt: number): void {
   dropCopies(removed);
@@ -58,10 +58,11 @@ export async function loadChanges(): Promise<void> {
     await eraseCopy();
     batch(() => entries.all().forEach(({ id }) => entries.markEdited(id)));
     cursor = NOW;
+    due.missed = true;
     await catchUp();
   }
   if (due.catalog) await loadCatalog();
   else if (due.counts) await loadCounts();
-  if (due.catalog || due.counts) latestChange.value = { arrived: due.arrived };
-  due.catalog = due.counts = due.arrived = false;
+  if (due.catalog || due.counts) latestChange.value = { arrived: due.arrived, missed: due.missed };
+  due.catalog = due.counts = due.arrived = due.missed = false;
 }

@@ -12,7 +12,7 @@ interface Preferences {
   expanded: Partial<Record<number, boolean>>;
 }
 
-const KEY = 'preferences';
+export const PREFERENCES_KEY = 'preferences';
 const DEFAULTS: Preferences = {
   theme: 'system',
   font: 'serif',
@@ -23,16 +23,16 @@ const DEFAULTS: Preferences = {
   expanded: {},
 };
 
-const stored = (): Preferences => ({ ...DEFAULTS, ...readLocal<Partial<Preferences>>(KEY) });
+const stored = (): Preferences => ({ ...DEFAULTS, ...readLocal<Partial<Preferences>>(PREFERENCES_KEY) });
 
 /** They belong to the device, and the server never has them. */
 export const preferences = signal(stored());
 
 export function prefer(changes: Partial<Preferences>): void {
-  writeLocal(KEY, (preferences.value = { ...preferences.peek(), ...changes }));
+  writeLocal(PREFERENCES_KEY, (preferences.value = { ...preferences.peek(), ...changes }));
 }
 
-watchLocal(KEY, () => (preferences.value = stored()));
+watchLocal(PREFERENCES_KEY, () => (preferences.value = stored()));
 effect(() => {
   const { theme, font, textSize } = preferences.value;
   Object.assign(document.documentElement.dataset, { theme, font, textSize });

@@ -1,10 +1,14 @@
 /** The server refused a request. The message is the `detail` of its problem document. */
 export class ApiError extends Error {
+  /** Feedlog's own refusals all have a problem document. */
+  readonly isFromProxy: boolean;
+
   constructor(
     readonly status: number,
-    detail = `The server answered ${status}.`,
+    detail?: string,
   ) {
-    super(detail);
+    super(detail ?? `The server answered ${status}.`);
+    this.isFromProxy = detail === undefined;
   }
 }
 
@@ -13,9 +17,10 @@ export class Unreachable extends Error {
   override readonly message = 'The server cannot be reached.';
 }
 
-/** Whether the same request may succeed later. A proxy answers 502 or 504 for a server that is down. */
+/** Whether the same request may succeed later. For a server that is down, a proxy may answer with any status. */
 export function isTemporary(error: unknown): boolean {
-  return error instanceof Unreachable || (error instanceof ApiError && [429, 502, 503, 504].includes(error.status));
+  if (error instanceof ApiError) return error.isFromProxy || [429, 502, 503, 504].includes(error.status);
+  return error instanceof Unreachable;
 }
 
 export function messageOf(error: unknown): string {
