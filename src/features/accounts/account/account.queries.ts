@@ -1,5 +1,6 @@
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import { Unauthorised } from '../../../platform/primitives/problems.js';
+import { AccountDirectory } from './account-directory.js';
 import type { ListedUser, User } from './account.contract.js';
 import { AccountsModel } from './account.projection.js';
 
@@ -38,11 +39,12 @@ export class IsAccountActiveHandler implements IQueryHandler<IsAccountActive> {
   }
 }
 
-/** For the operator: up to `limit` users whose names come after `after`, by name. */
+/** For the operator: up to `limit` users whose names come after `after`, by name. `only` is one user's id or name. */
 export class ListUsers extends Query<ListedUser[]> {
   constructor(
     readonly after: string,
     readonly limit: number,
+    readonly only?: string,
   ) {
     super();
   }
@@ -50,12 +52,19 @@ export class ListUsers extends Query<ListedUser[]> {
 
 @QueryHandler(ListUsers)
 export class ListUsersHandler implements IQueryHandler<ListUsers> {
-  constructor(private readonly accounts: AccountsModel) {}
+  constructor(
+    private readonly accounts: AccountsModel,
+    private readonly directory: AccountDirectory,
+  ) {}
 
-  async execute({ after, limit }: ListUsers): Promise<ListedUser[]> {
+  async execute({ after, limit, only }: ListUsers): Promise<ListedUser[]> {
+    const wanted =
+      only === undefined
+        ? {}
+        : { _id: (await this.accounts.find(only))?._id ?? (await this.directory.userNamed(only)) };
     const model = await this.accounts.model();
     const docs = await model
-      .find({ claimed: true, username: { $gt: after } }, 'username createdAt')
+      .find({ ...wanted, claimed: true, username: { $gt: after } }, 'username createdAt')
       .sort('username')
       .limit(limit)
       .lean();

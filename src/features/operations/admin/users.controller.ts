@@ -3,7 +3,7 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
 import { By, type Caller } from '../../../platform/http/access.js';
-import { type Page, pageOf, type PageQuery, pageQuery } from '../../../platform/http/fields.js';
+import { type Page, pageOf, pageQuery } from '../../../platform/http/fields.js';
 import { Route } from '../../../platform/http/route.js';
 import { NotFound } from '../../../platform/primitives/problems.js';
 import type { ListedUser } from '../../accounts/account/account.contract.js';
@@ -23,6 +23,9 @@ import { pageBy } from './page-by.js';
 
 const access = 'operator';
 const refusals = { 404: 'There is no such user.' };
+const usersQuery = pageQuery.extend({
+  user: z.string().min(1).max(1000).optional().describe('Only the user with this id or name.'),
+});
 
 @ApiTags('Operations')
 @Controller()
@@ -33,9 +36,9 @@ export class UsersController {
   ) {}
 
   @Route('GET /admin/users', { summary: 'List users, by name', access, returns: pageOf(managedUserSchema) })
-  async list(@Query({ schema: pageQuery }) query: PageQuery): Promise<Page<ManagedUser>> {
+  async list(@Query({ schema: usersQuery }) query: z.output<typeof usersQuery>): Promise<Page<ManagedUser>> {
     const { items, next } = await pageBy('username', z.string().default(''), query, (after, limit) =>
-      this.queries.execute(new ListUsers(after, limit)),
+      this.queries.execute(new ListUsers(after, limit, query.user)),
     );
     return { items: await Promise.all(items.map((user) => this.describe(user))), next };
   }

@@ -50,6 +50,7 @@ export class TasksModel extends CachedReadModel<TaskDoc, Handled> {
     status: String,
     task: Object,
   })
+    .index({ requested: -1 })
     .index({ user: 1, requested: -1 })
     .index({ user: 1, 'task.request.url': 1, requested: -1 })
     .index({ user: 1, status: 1, requested: -1 });
