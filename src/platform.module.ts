@@ -68,20 +68,13 @@ export class PlatformModule implements OnApplicationShutdown {
       Admission,
       RateLimits,
       WorkerPool,
+      Tombstones,
     ];
     return {
       module: PlatformModule,
       global: true,
       imports: [CqrsModule.forRoot(), DiscoveryModule],
-      providers: [
-        ...services,
-        EnqueueJobsHandler,
-        ErasureSaga,
-        EraseStreamsHandler,
-        SpaceReclaimer,
-        Tombstones,
-        MongoPurge,
-      ],
+      providers: [...services, EnqueueJobsHandler, ErasureSaga, EraseStreamsHandler, SpaceReclaimer, MongoPurge],
       exports: [...services, DiscoveryModule],
     };
   }

@@ -7,8 +7,7 @@ import { EventStore } from '../../platform/event-log/event-store.js';
 import type { Cause } from '../../platform/event-log/event.js';
 import { isOutage } from '../../platform/mongo/mongo.js';
 import { Unavailable } from '../../platform/primitives/problems.js';
-import { ReadModel } from '../../platform/projections/read-models/read-model.js';
-import { Projector } from '../../platform/projections/runner/projector.js';
+import { Tombstones } from '../../platform/space/tombstones.js';
 import { logger } from '../../platform/telemetry/logger.js';
 import { ListPrunableFeeds } from '../feeds/pruning/pruning.queries.js';
 import { FeedPruner } from './feed-pruner.js';
@@ -17,8 +16,6 @@ import { RETENTION_STREAM, type RetentionFinished } from './retention.events.js'
 import { retentionAggregate } from './retention.js';
 
 const FEEDS_AT_ONCE = 4;
-/** A former leader of a projection may still write for this long, and only a tombstone stops it. */
-const TOMBSTONE_MS = 60_000;
 
 export type Counts = Omit<Pruned, 'feeds'>;
 
@@ -34,7 +31,7 @@ export class RetentionRuns {
     private readonly queries: QueryBus,
     private readonly aggregates: Aggregates,
     private readonly store: EventStore,
-    private readonly projector: Projector,
+    private readonly tombstones: Tombstones,
   ) {}
 
   get busy(): boolean {
@@ -91,13 +88,8 @@ export class RetentionRuns {
   /** Each pruned entry leaves tombstones in the read models. Those from before the end of the last run go now. */
   private async dropTombstones(): Promise<void> {
     const last = await this.aggregates.read(retentionAggregate, RETENTION_STREAM, (state) => state.lastFinished);
-    if (!last || Date.now() - last.time < TOMBSTONE_MS) return;
+    if (!last) return;
     const { position } = await this.store.at(RETENTION_STREAM, last.revision);
-    for (const { consumer, generation, applied } of this.projector.all) {
-      if (!(consumer instanceof ReadModel) || generation === 0) continue;
-      await consumer
-        .generation(generation)
-        .deleteMany({ gone: true, position: { $lte: Math.min(position, applied.value) } });
-    }
+    await this.tombstones.deleteUpTo(position, last.time);
   }
 }

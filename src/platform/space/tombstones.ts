@@ -16,8 +16,8 @@ interface Sweep {
 }
 
 /**
- * Deletes old tombstones from the read models that this process leads. A tombstone only has to outlast the write that a
- * replaced leader still had under way.
+ * Deletes old tombstones from the read models. A tombstone only has to outlast the write that a replaced leader still had
+ * under way.
  */
 @Injectable()
 export class Tombstones {
@@ -28,19 +28,32 @@ export class Tombstones {
     private readonly checkpoints: Checkpoints,
   ) {}
 
+  /** In the read models that this process leads. */
   async deleteIfDue(): Promise<void> {
-    const keptMs = this.checkpoints.alone ? HOUR_MS : DAY_MS;
     for (const progress of this.projector.all) {
       const { consumer, generation, applied, leading } = progress;
       if (!leading || !(consumer instanceof ReadModel)) continue;
       const sweep = this.sweeps.get(progress);
       if (sweep?.generation !== generation || (sweep.done && !isRecent(sweep.since, DAY_MS))) {
         this.sweeps.set(progress, { generation, position: applied.value, since: Date.now(), done: false });
-      } else if (!sweep.done && !isRecent(sweep.since, keptMs)) {
-        const position = { $lte: Math.min(sweep.position, applied.value) };
-        await consumer.generation(generation).deleteMany({ gone: true, position });
+      } else if (!sweep.done && this.isLongAgo(sweep.since)) {
+        await deleteIn(progress, sweep.position);
         sweep.done = true;
       }
     }
   }
+
+  /** For a position that the log is known to have reached at a time, which may be before this process started. */
+  async deleteUpTo(position: Position, time: number): Promise<void> {
+    if (this.isLongAgo(time)) for (const progress of this.projector.all) await deleteIn(progress, position);
+  }
+
+  private isLongAgo(time: number): boolean {
+    return !isRecent(time, this.checkpoints.alone ? HOUR_MS : DAY_MS);
+  }
+}
+
+async function deleteIn({ consumer, generation, applied }: ConsumerProgress, upTo: Position): Promise<void> {
+  if (!(consumer instanceof ReadModel) || generation === 0) return;
+  await consumer.generation(generation).deleteMany({ gone: true, position: { $lte: Math.min(upTo, applied.value) } });
 }
