@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import Database from 'better-sqlite3';
 import { Feedlog } from '../support/feedlog.js';
 import { afterTest } from '../support/databases/logs.js';
 import { posts, Publisher } from '../support/publisher.js';
@@ -80,6 +81,11 @@ it('names a damaged log as the cause, and saves what can be read of it [slow]', 
     stderr: expect.stringContaining('--salvage'),
   });
 
+  const database = new Database(join(folder, 'events.sqlite'));
+  const pageBytes = database.pragma('page_size', { simple: true });
+  const page = database.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'sqlite_sequence'").pluck().get();
+  database.exec("UPDATE events SET id = 'damaged' WHERE position = 2").close();
+  zero(join(folder, 'events.sqlite'), (page - 1) * pageBytes, pageBytes);
   const salvage = await feedlog.command('log', 'export', '--salvage', 'saved.gz');
   const lost = Number(/feed-1 lost (\d+) records/.exec(salvage.stderr)?.[1]);
   expect([salvage.code, lost > 0, lost < 10]).toEqual([0, true, true]);

@@ -59,6 +59,9 @@ it('creates and lists users, and resets a password, however its file was saved',
   const created = await cli('users create zoë --json', ' spaces stay \n');
   expect(await logIn(' spaces stay ')).toBe(200);
   expect((await cli('users reset-password zoë', Buffer.from('\ufeffnëw password\r\n', 'utf16le'))).code).toBe(0);
+  expect(await cli('users reset-password zoë', Buffer.from('öld password', 'latin1'))).toMatchObject(
+    failure(/not valid UTF-8/),
+  );
   expect([await logIn(' spaces stay '), await logIn('nëw password')]).toEqual([401, 200]);
   expect((await cli('users')).out).toMatch(
     new RegExp(`^${JSON.parse(created.out).id} +\\S+Z +0.0 MiB +20480.0 MiB +\\S+ +enabled +zoë$`, 'm'),

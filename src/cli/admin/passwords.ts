@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline/promises';
 import { buffer } from 'node:stream/consumers';
-import { decodeBuffer } from 'encoding-sniffer';
+import { strictText } from '../../platform/primitives/strict-text.js';
 
 /** One for each prompt. A password is never an argument, which other users of the machine and the shell's history would see. */
 export async function readPasswords(prompts: string[]): Promise<string[]> {
   if (prompts.length === 0) return [];
   if (process.stdin.isTTY) return ask(prompts);
-  const lines = decode(await buffer(process.stdin)).split(/\r\n?|\n/);
+  const lines = strictText(await buffer(process.stdin), 'Standard input').split(/\r\n?|\n/);
   const passwords = prompts.map(() => lines.shift() ?? '');
   if (passwords.every(Boolean) && !lines.some(Boolean)) return passwords;
   throw new Error(
@@ -14,11 +14,6 @@ export async function readPasswords(prompts: string[]): Promise<string[]> {
       ? 'Standard input must hold the password, alone on its first line.'
       : `Standard input must hold one line for each of: ${prompts.join('; ')}.`,
   );
-}
-
-function decode(bytes: Buffer): string {
-  // With no bytes to sniff, only a byte order mark counts: a password may look like a <meta charset>.
-  return decodeBuffer(bytes, { defaultEncoding: 'utf-8', maxBytes: 3 });
 }
 
 async function ask(prompts: string[]): Promise<string[]> {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline, type Readable } from 'node:stream';
@@ -117,9 +117,10 @@ async function openText(path: string): Promise<Readable> {
 
 /**
  * Text that is not JSON on one line, as in a damaged event, is written as a string, so that the backup stays readable.
+ * A damaged id is replaced, since EventStoreDB takes only a UUID.
  */
 function lineOf({ stream, revision, type, id, metadata, data }: ExportedRecord): string {
-  const head = { stream, revision, type, id };
+  const head = { stream, revision, type, id: recordLine.shape.id.safeParse(id).data ?? randomUUID() };
   return [metadata, data].every((json) => !/[\r\n]/.test(json) && tryParseJson(json) !== undefined)
     ? `${JSON.stringify(head).slice(0, -1)},"metadata":${metadata},"data":${data}}`
     : JSON.stringify({ ...head, metadata, data, verbatim: true });

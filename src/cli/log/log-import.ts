@@ -11,6 +11,7 @@ import { IDENTITY_STREAM, identityHistory, isHousekeeping, logCreated } from '..
 import { CleanupStack } from '../cleanup-stack.js';
 import { commandSettings, ProgressCounter, withLog } from './log-command.js';
 import { type ExportEnd, readExport } from './log-file.js';
+import { removeOnSignal } from './remove-on-signal.js';
 import { OrderedWriter } from './log-writer.js';
 
 const OTHER_DATA =
@@ -44,6 +45,7 @@ async function asRegularFile(file: string, { DATA_DIR }: Settings, cleanup: Clea
   const copy = join(DATA_DIR, 'import.partial');
   await mkdir(DATA_DIR, { recursive: true, mode: 0o700 });
   cleanup.defer(() => rm(copy, { force: true }));
+  removeOnSignal(copy);
   await pipeline(file === '-' ? process.stdin : createReadStream(file), createWriteStream(copy, { mode: 0o600 }));
   return copy;
 }

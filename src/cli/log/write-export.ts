@@ -3,6 +3,7 @@ import { rename, rm } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
+import { removeOnSignal } from './remove-on-signal.js';
 
 /**
  * Writes an export to `file`, compressed if its name ends in `.gz`, or for `-` to standard output. An export holds
@@ -16,6 +17,7 @@ export async function writeExport(text: AsyncIterable<string>, file: string): Pr
   // A rename would replace a link, and leave the file behind it as it was.
   const target = existsSync(file) ? realpathSync(file) : file;
   const partial = `${target}.${process.pid}.partial`;
+  removeOnSignal(partial);
   try {
     await writeTo(createWriteStream(partial, { flags: 'wx', mode: 0o600, flush: true }));
     await rename(partial, target);

@@ -48,7 +48,10 @@ function* readableRecords(
     for (const [stream, revision] of firstRevisions(database, 'truncated')) truncated.set(stream, revision);
     const removing = new Map(firstRevisions(database, 'removing'));
     const select = database.prepare<[Position], Row>('SELECT * FROM events WHERE position = ?');
-    const head = database.prepare<[], Position>('SELECT seq FROM sqlite_sequence').pluck().get() ?? 0;
+    const positionFrom = (query: string): Position => database.prepare<[], Position | null>(query).pluck().get() ?? 0;
+    const head =
+      unlessCorrupt(() => positionFrom('SELECT seq FROM sqlite_sequence')) ??
+      positionFrom('SELECT max(position) FROM events');
     for (let position = 1; position <= head; position++) {
       const row = unlessCorrupt(() => select.get(position) ?? null);
       // A removed record's row is gone, blanked, or waiting to be blanked.

@@ -6,6 +6,7 @@ import { ApiBody, ApiConsumes } from '@nestjs/swagger';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import json from 'secure-json-parse';
 import { Invalid, messageOf } from '../../primitives/problems.js';
+import { strictText } from '../../primitives/strict-text.js';
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -38,7 +39,7 @@ async function parseBody({ headers, routeOptions: { config } }: FastifyRequest, 
   if (body.length === 0) return undefined;
   const type = headers['content-type']?.toLowerCase() ?? '';
   if (config.acceptsMultipart && type.startsWith('multipart/form-data')) {
-    return fieldsOf(await multipartAsForm(textOf(body), headers['content-type'] ?? ''));
+    return fieldsOf(await multipartAsForm(strictText(body, 'The body'), headers['content-type'] ?? ''));
   }
   const isForm = type.startsWith('application/x-www-form-urlencoded');
   if (!isForm && !/^application\/(\S+\+)?json\b/.test(type)) {
@@ -46,7 +47,7 @@ async function parseBody({ headers, routeOptions: { config } }: FastifyRequest, 
       'Content-Type must be application/json or application/x-www-form-urlencoded.',
     );
   }
-  const content = textOf(body);
+  const content = strictText(body, 'The body');
   // `curl -d` labels everything as a form, and no form begins with a brace.
   if (isForm && !content.trimStart().startsWith('{')) return fieldsOf(content);
   try {
@@ -54,17 +55,6 @@ async function parseBody({ headers, routeOptions: { config } }: FastifyRequest, 
   } catch (error) {
     // The parser's message may quote the body, which may hold a password.
     throw new Invalid(`The body is not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ''}.`);
-  }
-}
-
-/** A lenient decoder would store U+FFFD for each letter of another encoding, and so make different passwords equal. */
-function textOf(body: Buffer): string {
-  const mark = body.toString('hex', 0, 2);
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(body);
-  } catch {
-    throw new Invalid('The body is not valid UTF-8. Save or send it in that encoding.');
   }
 }
 
