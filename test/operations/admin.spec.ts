@@ -58,7 +58,10 @@ describe('the log', () => {
       expect(expected).not.toHaveLength(all.length);
       expect(ids(await events(`limit=1000&${query}`))).toEqual(expected);
     }
-    for (const query of ['stream=nothing', 'stream=nothing&order=newest', 'type=Nothing'])
+    expect((await feedlog.operator.get('/admin/events?type=FeedFaild')).body.detail).toContain(
+      '"FeedFaild" is no type',
+    );
+    for (const query of ['stream=nothing', 'stream=nothing&order=newest', 'type=FeedGone'])
       expect(await events(query)).toEqual([]);
   });
 

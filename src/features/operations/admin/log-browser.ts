@@ -30,6 +30,8 @@ export class LogBrowser {
 
   async page(query: EventsQuery): Promise<EventsPage> {
     const { stream, type } = query;
+    const unknown = [...(type ?? [])].find((name) => !Object.hasOwn(this.codec.kinds, name));
+    if (unknown !== undefined) throw new Invalid(`type: "${unknown}" is no type of event. docs/events.md lists them.`);
     await this.readErasures();
     try {
       const walk = stream ? await streamWalk(this.store, stream) : logWalk(this.store, await this.log.head(), type);
