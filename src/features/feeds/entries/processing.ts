@@ -29,7 +29,9 @@ export function recordProgress(
   if (address === SAVED_PAGES && page && after.fullText !== null) {
     const { url, title, contentJson, enclosures } = entry;
     const filled = { ...page, title: title ?? page.title, url, content: after.fullText, enclosures };
-    if (!contentJson.equals(toContentJson(filled.content))) events.push(fillPage(feed, seq, filled));
+    const isFilled =
+      contentJson.equals(toContentJson(filled.content)) && title === filled.title && entry.author === filled.author;
+    if (!isFilled) events.push(fillPage(feed, seq, filled));
     after.fullText = null;
   }
   const before = entry.processing;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withScript } from './translation/languages.js';
 import type { renderTranslated, textToTranslate } from './translation/page-text.js';
 import { TRANSLATION_ERROR_CODES } from './translation/translation-error.js';
 import { defineStage } from './stage.js';
@@ -19,7 +20,7 @@ export default defineStage({
   }),
   errorCodes: TRANSLATION_ERROR_CODES,
   async run({ content: { title, html, markdown, url, language }, targetLanguage, signal, translator, inWorker }) {
-    const languages = { sourceLanguage: language, targetLanguage };
+    const languages = { sourceLanguage: withScript(language, markdown), targetLanguage };
     // Most pages are already in the target language, and need not be parsed.
     const skipped = await translator.whyNot(languages);
     if (skipped) return { skipped };

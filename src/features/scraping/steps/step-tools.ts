@@ -11,6 +11,7 @@ import type { InWorker } from '../stages/stage.js';
 import { UnreadableError } from '../common/unreadable.js';
 import { createTranslator, translationSettings } from '../stages/translation/translation-settings.js';
 import type { Translator } from '../stages/translation/translator.js';
+import { userOfQueue } from './task-jobs.js';
 
 const WORKER_SECONDS = 30;
 
@@ -34,7 +35,9 @@ export class StepTools implements OnApplicationShutdown {
     this.fetcher = new PageFetcher({ outbound, pauses, browser: this.browser, hostDelays });
   }
 
-  workersOf(owner: string, signal: AbortSignal): InWorker {
+  /** All of a user's queues have one share of the threads. */
+  workersOf(queue: string, signal: AbortSignal): InWorker {
+    const owner = userOfQueue(queue);
     return (file, name, input) =>
       abortable(this.pool.run({ file, name, seconds: WORKER_SECONDS, owner, signal }, input), signal).catch(
         (error: unknown) => {

@@ -51,7 +51,7 @@ it('adds only what an entry lacks, and what was skipped for want of it', () => {
   const task = started(['sentimentAnalysis']);
   task.end('scrape', page('es'));
   task.end('sentimentAnalysis', { skipped: 'Not English.' });
-  expect(task.ask(request(['sentimentAnalysis']), true)).toEqual([]);
+  expect(task.ask(request(['sentimentAnalysis']))).toEqual([]);
   expect(task.ask(request(['translation']))).toEqual(['ProcessingStagesAdded']);
   expect(task.due()).toEqual(['translation']);
   task.end('translation', { result: {} });
@@ -65,6 +65,24 @@ it("redoes an entry's failure only when told to, and ignores the earlier round's
   expect(task.ask(request([]), true)).toEqual(['TaskRetried']);
   expect(task.end('scrape', FAILURE, 0)).toEqual([]);
   expect(task.due()).toEqual(['scrape']);
+});
+
+it("retries an entry's scrape at its corrected link", () => {
+  const task = started([]);
+  task.end('scrape', FAILURE);
+  task.ask({ ...request([]), url: 'http://127.0.0.1/corrected' }, true);
+  expect(task.state().request.url).toBe('http://127.0.0.1/corrected');
+});
+
+it.each([
+  ['Apertium has no such pair.', ['translation']],
+  ['The page is already in the target language, Spanish.', []],
+])('on demand, takes a translation that was skipped as "%s" to leave %j due', (skipped, due) => {
+  const task = started(['translation']);
+  task.end('scrape', page('es'));
+  task.end('translation', { skipped });
+  task.ask(request(['translation']), true);
+  expect(task.due()).toEqual(due);
 });
 
 it('leaves a task that still waits as it is when it is asked for on demand', () => {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Conflict, Unprocessable } from '../../../platform/primitives/problems.js';
 import type { StoredContent } from '../common/stored-content.js';
 import type { StageName } from '../stages/stages.js';
+import { IN_TARGET_LANGUAGE } from '../stages/translation/languages.js';
 import type { Failure, TaskRef, ScrapeRequest, ScrapeRequested, StepName, TaskEvent } from './task.events.js';
 import { inputsOf, isOpen, statusOf, stepsOf, type Task } from './task.js';
 
@@ -43,7 +44,7 @@ export function requestScrape(task: Task | undefined, request: ScrapeRequested):
 export function retryTask(task: Task): TaskEvent[] {
   const status = statusOf(task);
   if (status !== 'failed') throw new Conflict(`Only a failed task can be retried, and this one is ${status}.`);
-  return redo(task, failedSteps(task), task.request.share);
+  return redo(task, failedSteps(task), { share: task.request.share });
 }
 
 export function scrapeEntry(task: Task | undefined, request: ScrapeRequest, retry: boolean): TaskEvent[] {
@@ -53,7 +54,17 @@ export function scrapeEntry(task: Task | undefined, request: ScrapeRequest, retr
   const stages = [...missing, ...dependants(task, missing)];
   const added: TaskEvent[] =
     missing.length > 0 ? [{ type: 'ProcessingStagesAdded', data: { ...taskRef(task), stages, share } }] : [];
-  return retry ? [...added, ...redo(task, failedSteps(task), share)] : added;
+  if (!retry) return added;
+  // A stage may have been skipped for want of a translation provider or pair, which the operator has since added.
+  const skipped = request.stages.filter((name) => {
+    const { status, reason } = task.steps[name] ?? {};
+    return status === 'skipped' && !reason?.startsWith(IN_TARGET_LANGUAGE) && !stages.includes(name);
+  });
+  const hasNewLink = task.steps.scrape.status === 'failed' && request.url !== task.request.url;
+  return [
+    ...added,
+    ...redo(task, [...failedSteps(task), ...skipped], { share, ...(hasNewLink && { url: request.url }) }),
+  ];
 }
 
 export function isAwaited(task: Task | undefined, { step, round }: StepRun): task is Task {
@@ -92,9 +103,9 @@ function failedSteps(task: Task): StepName[] {
   return stepsOf(task).flatMap(([name, { status }]) => (status === 'failed' ? [name] : []));
 }
 
-function redo(task: Task, names: StepName[], share: string): TaskEvent[] {
-  const steps = [...names, ...dependants(task, names)];
-  return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...taskRef(task), steps, share } }] : [];
+function redo(task: Task, names: StepName[], changes: { share: string; url?: string }): TaskEvent[] {
+  const steps = [...new Set([...names, ...dependants(task, names)])];
+  return steps.length > 0 ? [{ type: 'TaskRetried', data: { ...taskRef(task), steps, ...changes } }] : [];
 }
 
 /** The stages that were skipped, or are about to be, perhaps for want of these steps' results. */

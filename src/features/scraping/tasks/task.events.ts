@@ -60,7 +60,8 @@ export type TaskEvent =
   | Event<'ProcessingStageCompleted', TaskRef & { stage: StageName; result: object }>
   | Event<'ProcessingStageSkipped', TaskRef & { stage: StageName; reason: string }>
   | Event<'ProcessingStageFailed', TaskRef & Failure & { stage: StageName }>
-  | Event<'TaskRetried', TaskRef & { steps: StepName[]; share: string }>
+  // `url` replaces the request's, when an entry's link has changed since its scrape failed.
+  | Event<'TaskRetried', TaskRef & { steps: StepName[]; share: string; url?: string }>
   | Event<'WebhookDelivered', TaskRef & { round: number; attempts: number; status: number }>
   | Event<'WebhookFailed', TaskRef & Failure & { round: number; attempts: number }>;
 

@@ -47,10 +47,10 @@ export function evolve(task: Task | undefined, event: Stamped<TaskEvent>): Task 
     const round = task.steps[name]?.round ?? task.round;
     return { ...task, updatedAt: at, steps: { ...task.steps, [name]: { ...step, round } } };
   };
-  const startRound = (names: StepName[], share: string): Task => {
+  const startRound = (names: StepName[], share: string, url = task.request.url): Task => {
     const round = task.round + 1;
     const steps = { ...task.steps, ...Object.fromEntries(names.map((name) => [name, pending(round)])) };
-    return { ...task, request: { ...task.request, share }, updatedAt: at, round, steps };
+    return { ...task, request: { ...task.request, share, url }, updatedAt: at, round, steps };
   };
   switch (type) {
     case 'ScrapeStarted':
@@ -70,7 +70,7 @@ export function evolve(task: Task | undefined, event: Stamped<TaskEvent>): Task 
     case 'ProcessingStagesAdded':
       return startRound(data.stages, data.share);
     case 'TaskRetried':
-      return startRound(data.steps, data.share);
+      return startRound(data.steps, data.share, data.url);
     case 'WebhookDelivered':
     case 'WebhookFailed':
       return { ...task, notified: data.round };

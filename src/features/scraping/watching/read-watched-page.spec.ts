@@ -30,6 +30,7 @@ it.each([
   [`<div class="ads"><script>${'a;'.repeat(200)}</script><a href="/">${PROSE.repeat(4)}</a>Shoes</div>`, ''],
   ['<p>Sponsored: shoes from $9</p>', ''],
   ['<p>It is 10:41:07.</p>', '<p>It is 10:56:19.</p>'],
+  ['<p>Updated 10:26 -05:00</p>', '<p>Updated 10:41 -05:00</p>'],
   ['<p>10:41</p>', '<p>10:56 AM</p>'],
   ['<p>Last updated: 11 March 2026 at 23:10 GMT</p>', '<p>Last updated: 12 March 2026 at 10:41 GMT</p>'],
   ['<p>Page generated at 2026-03-12T10:26:00.123Z</p>', '<p>Page generated at 2026-03-12T10:41:00.456Z</p>'],

@@ -32,6 +32,13 @@ const HEADING_RATIO = 1.15;
 const LONGEST_HEADING = 200;
 /** A gap of this many times the usual one between lines begins a paragraph. */
 const PARAGRAPH_GAP = 1.25;
+/** A line as it goes before the next. A hyphen at its end is dropped, unless the document writes that word with one elsewhere. */
+function wrapped(text: string, next: string, compounds: Set<string>): string {
+  const [start, end] = [/(?<!\p{L})\p{L}+-$/u.exec(text)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
+  if (start) return end && !compounds.has((start + end).toLowerCase()) ? text.slice(0, -1) : text;
+  return UNSPACED_SCRIPT.test(text) ? text : `${text} `;
+}
+
 /** In font sizes. Lines that are further apart than double spacing are never one paragraph. */
 const WIDEST_SPACING = 2.4;
 /** A line that fills this much of its paragraph's width was wrapped. */
@@ -70,13 +77,18 @@ export function blocksOf(pages: Line[][]): Block[] {
   const gaps = pages.flatMap((lines) => lines.slice(1).map((line, index) => gapBetween(lines[index] ?? line, line)));
   const spacing = Math.min(commonest(gaps.filter((gap) => gap > 0).map((gap) => [rounded(gap), 1])), WIDEST_SPACING);
   const compounds = new Set(all.flatMap(({ text }) => text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu) ?? []));
-  const paragraphs = pages.flatMap((onPage, page) =>
-    paragraphsOf(onPage, spacing).map((lines): Block => ({
-      page,
-      size: lines[0]?.size ?? 0,
-      text: joined(lines, compounds),
-    })),
-  );
+  const paragraphs: Block[] = [];
+  let last: Line | undefined;
+  for (const [page, onPage] of pages.entries()) {
+    for (const lines of paragraphsOf(onPage, spacing)) {
+      const [first, before, text] = [lines[0] as Line, paragraphs.at(-1), joined(lines, compounds)];
+      const beginsColumn = first === onPage[0] || gapBetween(last ?? first, first) < 0;
+      if (before && last && beginsColumn && goesOn(last, first))
+        before.text = before.text.slice(0, -last.text.length) + wrapped(last.text, text, compounds) + text;
+      else paragraphs.push({ page, size: first.size, text });
+      last = lines.at(-1);
+    }
+  }
   const isHeading = ({ size, text }: Block): boolean =>
     size >= bodySize * HEADING_RATIO && text.length <= LONGEST_HEADING;
   const sizes = [...new Set(paragraphs.filter(isHeading).map(({ size }) => size))].sort((a, b) => b - a);
@@ -120,16 +132,23 @@ function continues(before: Line, line: Line, spacing: number): boolean {
   );
 }
 
-/** A hyphen at the end of a line is dropped, unless the document writes that word with one elsewhere. */
+/** Whether a sentence runs on from the end of a page or a column into the next. */
+function goesOn(last: Line, first: Line): boolean {
+  return (
+    last.size === first.size &&
+    /[\p{L},-]$/u.test(last.text) &&
+    /^\p{Ll}/u.test(first.text) &&
+    !LIST_MARK.test(first.text)
+  );
+}
+
 function joined(lines: Line[], compounds: Set<string>): string {
   const edge = lines.reduce((furthest, { right }) => Math.max(furthest, right), -Infinity);
   const parts = lines.map(({ text, left, right, size }, index) => {
     const next = lines[index + 1]?.text;
     if (next === undefined) return text;
     if (right - left < Math.max((edge - left) * WRAPPED_FILL, size * NARROWEST_COLUMN)) return `${text}\n`;
-    const [start, end] = [/(?<!\p{L})\p{L}+-$/u.exec(text)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
-    if (start) return end && !compounds.has((start + end).toLowerCase()) ? text.slice(0, -1) : text;
-    return UNSPACED_SCRIPT.test(text) ? text : `${text} `;
+    return wrapped(text, next, compounds);
   });
   return parts.join('');
 }

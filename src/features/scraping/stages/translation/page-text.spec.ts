@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { extractContent } from '../../extraction/extract.js';
 import { plainTextAsHtml } from '../../extraction/plain-text.js';
+import { withScript } from './languages.js';
 import { renderTranslated, textToTranslate } from './page-text.js';
 import { Apertium } from './providers/apertium.js';
 import { Translator } from './translator.js';
@@ -124,4 +125,17 @@ const installed = String(spawnSync('apertium', ['-l']).stdout).includes('eng-spa
   );
   expect(markdown).toContain('```sh\nnpm install widget # the dog\n```');
   expect(markdown).toContain('| La ciudad | El libro |');
+});
+
+it.each([
+  ['详情请见https://example.com/a。我们明天发布。', '详情请见<1/>。我们明天发布。'],
+  ['请到https://example.com/a下载', '请到<1/>下载'],
+  ['See https://example.com/wiki/北京, then.', 'See <1/>, then.'],
+  ['Die Bürger:innen und node:path', 'Die Bürger:innen und <1/>'],
+])('sends the prose around addresses and identifiers in %s', (text, sent) => {
+  expect(textToTranslate({ html: `<p>${text}</p>`, url })).toBe(sent);
+});
+
+it('tells the two scripts of Chinese apart', () => {
+  expect(['這是我們的學校', '这是我们的学校'].map((text) => withScript('zh', text))).toEqual(['zh-Hant', 'zh']);
 });

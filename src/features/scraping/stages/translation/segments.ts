@@ -25,13 +25,17 @@ export interface Segment {
 const NEVER_TRANSLATED = setOf(`pre code kbd samp tt var math img video audio sup sub br ${NOTE_MARK}`);
 /** The inline elements that text or Markdown shows. The others would only add markers. */
 const ENCLOSING = setOf('a b strong i em del s q');
+/** Where Chinese, Japanese or Thai goes on after an address, with no space. After a slash, such letters are its path. */
+const UNSPACED_PROSE = String.raw`[\u3000-\u303f\uff00-\uff65]|(?<=[A-Za-z\d])[\u0e00-\u0e7f\u3040-\u9fff]`;
+/** `\b` alone also matches after an accented letter. */
+const WORD_START = String.raw`\b(?<![À-ɏ])`;
 const LITERAL = new RegExp(
   `(${[
     // Addresses, and identifiers such as max_depth and node:path, that the page did not mark as code.
-    String.raw`\bhttps?://\S*[^\s.,;:!?)"”]`,
+    String.raw`\bhttps?://(?:(?!${UNSPACED_PROSE})\S)+(?<![.,;:!?)"”])`,
     String.raw`(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+`,
-    String.raw`\b[A-Za-z\d]+_\w+`,
-    String.raw`\b[a-z]{2,20}:[a-z][\w/]+`,
+    String.raw`${WORD_START}[A-Za-z\d]+_\w+`,
+    String.raw`${WORD_START}[a-z]{2,20}:[a-z][\w/]+`,
     CODE_OR_ADDRESS.source,
     // TeX that a script of the page was to render.
     String.raw`\\\(.{1,1000}?\\\)|\\\[.{1,1000}?\\\]|\$\$.{1,1000}?\$\$`,

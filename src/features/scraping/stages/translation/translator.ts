@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../../../../platform/primitives/ids.js';
 import { assemble, type Piece, toBatches, toPieces } from './chunks.js';
-import { isSameLanguage, languageName, parseLanguage } from './languages.js';
+import { IN_TARGET_LANGUAGE, isSameLanguage, languageName, parseLanguage } from './languages.js';
 import { keepsMarkers, markerText, splitAtMarkers } from './markers.js';
 import type { Pair, Provider } from './provider.js';
 import { TranslationError } from './translation-error.js';
@@ -64,7 +64,7 @@ export class Translator {
     const { provider } = this.options;
     const pair = this.pairOf(languages);
     if (pair.source && isSameLanguage(pair.source, pair.target)) {
-      return `The page is already in the target language, ${languageName(pair.target)}.`;
+      return `${IN_TARGET_LANGUAGE}, ${languageName(pair.target)}.`;
     }
     return provider ? provider.whyNot?.(pair) : TURNED_OFF;
   }

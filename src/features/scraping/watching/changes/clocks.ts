@@ -17,8 +17,7 @@ const EXACT_TIME = `\\d\\d?:\\d\\d:\\d\\d(?:\\.\\d+)?${ZONE}`;
 const THEN = '(?:t|,? (?:(?:at|um|à|às|a las|alle|[-–|·]) )?)';
 const MOMENT = `(?:${DATE}(?:${THEN}${TIME})?|${WEEKDAY}?${TIME}(?:,? (?:on )?${DATE})?)`;
 const HOURS = '\\d\\d?:\\d\\d(?: ?[ap]\\.?m\\.?)? ?(?:[-–—]|to|until) ?\\d\\d?:\\d\\d';
-const CUE =
-  "updated?|modified|generated|rendered|refreshed|retrieved|checked|served|as of|now|today(?: is)?|it(?: is|['’]s)|(?:current|local|server) (?:time|date)|the time is|clock";
+const CUE = `updated?|modified|generated|rendered|refreshed|retrieved|checked|served|as of|(?:now|today(?: is)?)(?![:,]? ${HOURS})|it(?: is|['’]s)|(?:current|local|server) (?:time|date)|the time is|clock`;
 /** "Updated" in German, French, Spanish, Portuguese and Italian. */
 const FOREIGN_CUE = 'stand(?=:)|aktualisiert|mise? à jour|ac?tualizad[oa]|actualización|aggiornat[oa]';
 const FOREIGN_AGO =
@@ -28,7 +27,7 @@ const COUNT = '\\d[\\d.,]{0,12}[km]?';
 
 const CLOCKS = new RegExp(
   [
-    `\\b(?:${CUE})(?: is| on| at)?[:,]? (?!${HOURS})${MOMENT}`,
+    `\\b(?:${CUE})(?: is| on| at)?[:,]? ${MOMENT}`,
     `\\b(?:${FOREIGN_CUE})(?: ?:)? (?:(?:am|um|le|à|el|a las|em|às|il|alle) )?${MOMENT}`,
     `\\b(?:${FOREIGN_AGO})\\b`,
     `(?:${DATE}${THEN})?(?<![\\d:])${EXACT_TIME}`,
