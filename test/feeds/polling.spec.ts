@@ -175,6 +175,18 @@ it.each([
   host.stop();
 });
 
+it('pauses the host that answers 429 after a redirect, and not the one that redirected', async () => {
+  const host = await new Publisher().start();
+  const [feed, sibling, target] = [publisher.feed(posts(1, 1)), publisher.feed(posts(1, 1)), host.feed(posts(1, 1))];
+  const [first, second] = [await subscribe(feed), await subscribe(sibling)];
+  Object.assign(feed, { status: 302, headers: { location: target.url } });
+  Object.assign(target, { status: 429, headers: { 'retry-after': '1800' } });
+  await first.refresh();
+  expect([(await first.refresh()).outcome, (await second.refresh()).outcome]).toEqual(['failed', 'unchanged']);
+  expect(target.requests).toHaveLength(1);
+  host.stop();
+});
+
 it("takes a new feed from a host whose only known feed is in a 503's pause", async () => {
   const host = await new Publisher().start();
   const feed = host.feed(posts(1, 1));

@@ -58,6 +58,14 @@ it('stores pushed entries and edits without a poll, withdraws none, and tells li
   expect(await (await subscriber(feed.url)).titles()).toBe('6,5,4,3,2,Corrected');
 });
 
+it("takes a pushed feed's new title at its next poll", async () => {
+  const { feed, user, path, request, refresh } = await subscribed();
+  await request.deliver(rss(posts(3, 3), 'Renamed'));
+  feed.publish(posts(1, 3), 'Renamed');
+  await refresh();
+  expect(await user.ok('GET', path)).toMatchObject({ name: 'Renamed', unread: 3 });
+});
+
 it('echoes a challenge only for its own pending request', async () => {
   const { request } = await requested();
   const wrong = [{ 'hub.topic': `${request.topic}/other` }, { 'hub.mode': 'unsubscribe' }, { 'hub.challenge': '' }];

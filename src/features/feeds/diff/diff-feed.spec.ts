@@ -133,6 +133,10 @@ describe('bodies', () => {
     ],
     ['<content type="xhtml">&lt;b&gt;a&lt;/b&gt;</content>', '<b>a</b>'],
     ['<content type="text/html" mode="base64">PGI+YTwvYj4=</content>', '<b>a</b>'],
+    [
+      '<summary type="xhtml"><div><details><summary>a</summary>b</details><p>c</p></div></summary>',
+      '<details><summary>a</summary>b</details><p>c</p>',
+    ],
     ['<content type="image/png">AAAA</content><summary>a</summary>', 'a'],
     ['<content type="html"> </content><summary>a</summary>', 'a'],
     ['<description><p>a<br>b &lt; c<script>if (a<b) x("</p>")</script></description>', '<p>a<br>b &lt; c</p>'],

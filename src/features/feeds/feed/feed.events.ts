@@ -27,6 +27,8 @@ export type FeedFetched = Event<
     offered: Ranges;
     discovered: number;
     revised: number;
+    /** A hub delivered the document, so `title` and `siteUrl` are those from before. */
+    pushed?: true;
   }
 >;
 

@@ -29,6 +29,8 @@ export interface Feed extends FeedSummary {
   credentials: Credentials | null;
   /** As in `FeedRegistered`, until the first recorded fetch. */
   schemeGuessed: boolean;
+  /** A push has changed entries since a poll last recorded the feed's title or details. A truncation may lose this. */
+  wasPushed?: boolean;
   identities: IdentityStore;
   /** The revision that last changed `identities`. */
   identitiesRevision: number;
@@ -107,6 +109,7 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
         title: data.title,
         siteUrl: data.siteUrl,
         schemeGuessed: false,
+        wasPushed: data.pushed ?? false,
         offered: data.offered,
         offeredHead: data.head,
         fetchRevision: revision,
@@ -117,7 +120,7 @@ function evolve(feed: Feed, event: Stamped<FeedEvent>): Feed {
       feed.head = data.seq;
       return remember(feed, data, revision);
     case 'FeedDescribed':
-      return { ...feed, details: data.details };
+      return { ...feed, details: data.details, wasPushed: false };
     case 'BaselineRecorded':
       return { ...feed, baseline: data.text };
     case 'EntryRevised':
@@ -203,19 +206,31 @@ export function recordFetch(state: Feed, { diff, coverage }: { diff: FeedDiff; c
   // A document with no entries is more often a publisher's mistake than the withdrawal of them all.
   const withdraws = coverage === 'whole' && listed.length + discovered.length > 0;
   const offered = union(union(withdraws ? [] : state.offered, rangesOf(listed)), between(state.head + 1, head));
-  // A title alone is no change, once there is one: some carry the time of day.
+  // A title alone is no change, once there is one: some carry the time of day. It follows the entries, also pushed ones.
+  const followsPush = coverage === 'whole' && Boolean(state.wasPushed);
   const changed =
     discovered.length + revised.length > 0 ||
     !isDeepStrictEqual(offered, state.offered) ||
-    (state.title === null && title !== null);
+    (title !== null && (state.title === null || (followsPush && (title !== state.title || siteUrl !== state.siteUrl))));
   const descriptions =
-    coverage === 'stale' ? [] : recordDetails(state, diff, { isWhole: coverage === 'whole', changed });
+    coverage === 'stale'
+      ? []
+      : recordDetails(state, diff, { isWhole: coverage === 'whole', changed: changed || followsPush });
   if (!changed) return descriptions;
 
   return [
     {
       type: 'FeedFetched',
-      data: { feed, title, siteUrl, head, offered, discovered: discovered.length, revised: revised.length },
+      data: {
+        feed,
+        title,
+        siteUrl,
+        head,
+        offered,
+        discovered: discovered.length,
+        revised: revised.length,
+        ...(coverage === 'partial' && { pushed: true as const }),
+      },
     },
     ...discovered.map((entry, index): FeedEvent => {
       const data = { feed, seq: state.head + index + 1, ...entry };

@@ -4,12 +4,7 @@ import { QueryBus } from '@nestjs/cqrs';
 import { abortable } from '../../../platform/concurrency/abortable.js';
 import { FetchError } from '../../../platform/outbound/requests/fetch-error.js';
 import { HostPauses } from '../../../platform/host-pauses/host-pauses.js';
-import {
-  Outbound,
-  type OutboundRequest,
-  type OutboundResponse,
-  type ResponseHeaders,
-} from '../../../platform/outbound/outbound.js';
+import { Outbound, type OutboundResponse, type ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { type Share, TaskTooCostly, WorkerPool } from '../../../platform/workers/worker-pool.js';
 import { requestFor } from '../feed/credentials.js';
 import type { FeedAddress } from '../feed/feed.contract.js';
@@ -60,8 +55,7 @@ export class FeedFetcher {
 
   /** For a request outside a feed's schedule, which has no validators and must itself respect the host's pause. */
   async downloadUnlessPaused(address: FeedAddress, signal?: AbortSignal): Promise<OutboundResponse> {
-    const pausedUntil = await this.pauses.pausedUntil(hostOf(address.url));
-    if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
+    await this.refuseIfPaused(address.url);
     return this.download(address, {}, signal);
   }
 
@@ -78,14 +72,19 @@ export class FeedFetcher {
         timeoutMs: FETCH_TIMEOUT_MS,
         wantsBody: (status) => status < 400,
         signal,
-        ...(watch && this.asWebPage(signal)),
+        beforeRequest: async (next) => {
+          // The caller has checked the first host.
+          if (hostOf(next.href) !== hostOf(url)) await this.refuseIfPaused(next.href);
+          if (watch) await this.refuseIfDisallowed(next, signal);
+        },
+        ...(watch && { maxBytes: MAX_PAGE_BYTES, followPageRedirects: true }),
       })
       .catch((cause: unknown) => {
         throw cause instanceof FetchError ? new FeedFailure(cause.message, undefined, {}, { cause }) : cause;
       });
     const { status, headers } = response;
     if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return response;
-    if (status === 429) await this.pauses.pause(hostOf(url), headers);
+    if (status === 429) await this.pauses.pause(hostOf(response.url), headers);
     const hint =
       status !== 401
         ? ''
@@ -100,12 +99,14 @@ export class FeedFetcher {
   }
 
   /** A feed is meant for programs, but a web page is fetched only if its site's robots.txt allows it. */
-  private asWebPage(signal?: AbortSignal): Pick<OutboundRequest, 'maxBytes' | 'followPageRedirects' | 'beforeRequest'> {
-    const beforeRequest = async (url: URL): Promise<void> => {
-      const refusal = await this.queries.execute(new FindRobotsRefusal(url, signal));
-      if (refusal) throw new FeedFailure(refusal);
-    };
-    return { maxBytes: MAX_PAGE_BYTES, followPageRedirects: true, beforeRequest };
+  private async refuseIfDisallowed(url: URL, signal?: AbortSignal): Promise<void> {
+    const refusal = await this.queries.execute(new FindRobotsRefusal(url, signal));
+    if (refusal) throw new FeedFailure(refusal);
+  }
+
+  private async refuseIfPaused(url: string): Promise<void> {
+    const pausedUntil = await this.pauses.pausedUntil(hostOf(url));
+    if (pausedUntil > Date.now()) throw new FeedFailure(pausedReason(pausedUntil));
   }
 
   /** Turns a watched page into a feed's document, and gives its new baseline if it has one. Throws `FeedFailure`. */

@@ -7,8 +7,10 @@ import { pollSeconds } from '../../../platform/telemetry/metrics.js';
 import { Aggregates } from '../../../platform/event-log/aggregates/aggregates.js';
 import type { Cause } from '../../../platform/event-log/event.js';
 import { NEVER } from '../../../platform/jobs/leased.js';
+import { DAY_MS } from '../../../platform/primitives/durations.js';
 import { sha256 } from '../../../platform/primitives/ids.js';
 import { TooMany, Unprocessable } from '../../../platform/primitives/problems.js';
+import { isRecent } from '../../../platform/primitives/recent.js';
 import type { OutboundResponse, ResponseHeaders } from '../../../platform/outbound/outbound.js';
 import { IngestThrottle } from '../../../platform/projections/ingest-throttle.js';
 import { isPrivate, type PollResult } from '../feed/feed.contract.js';
@@ -122,7 +124,12 @@ export class Poller {
       await this.correctClock(poll, feed, response.headers);
       let { events, state: next } = await this.read({ ...poll, state }, response);
 
-      const announced = await this.otherAddresses.tryAnnounced(poll, { ...feed, url }, response, next.newFeedUrl);
+      // Checking a stale tag downloads a whole feed, so the schedule does that once a day.
+      const isRejected =
+        poll.background && next.newFeedUrl === state.newFeedUrl && isRecent(state.newFeedUrlRejectedAt ?? 0, DAY_MS);
+      const newFeedUrl = isRejected ? null : next.newFeedUrl;
+      const announced = await this.otherAddresses.tryAnnounced(poll, { ...feed, url }, response, newFeedUrl);
+      if (newFeedUrl) next.newFeedUrlRejectedAt = announced ? 0 : state.fetchedAt;
       const movingTo = announced?.url ?? (response.permanent ? response.url : null);
       const moved = movingTo !== null && movingTo === state.movingTo;
       if (moved && announced) {

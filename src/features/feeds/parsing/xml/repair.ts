@@ -43,7 +43,7 @@ export function repairContent(xml: string, nameOf: NameOf): string {
   let done = 0;
   for (const { startTag, endTag } of textFieldTags(xml)) {
     const { 0: tag, 2: name = '', index } = startTag;
-    if (index < done || tag.endsWith('/>') || NOT_TEXT_FIELDS.has(nameOf(name))) continue;
+    if (index < done || NOT_TEXT_FIELDS.has(nameOf(name))) continue;
     const content = xml.slice(index + tag.length, endTag.index);
     const isInline = isInlineMarkup(tag, content);
     if (isInline) checkTagCount(content);
@@ -55,16 +55,21 @@ export function repairContent(xml: string, nameOf: NameOf): string {
   return repaired + repairStructure(xml.slice(done));
 }
 
-/** Pairs each start tag of a title or body with the next end tag of the same name, in document order. */
+/** Pairs each start tag of a title or body with its end tag, or failing that with the next one of its name, in document order. */
 function textFieldTags(xml: string): Record<'startTag' | 'endTag', RegExpExecArray>[] {
   const tags: RegExpExecArray[] = [];
   for (const tag of findTags(xml, TEXT_FIELD_TAG)) if (tags.push(tag) > 2 * MAX_ELEMENTS_IN_ITEM) throw tooManyInItem();
   const nextEndTags = new Map<string | undefined, RegExpExecArray>();
+  const unpairedEndTags = new Map<string | undefined, RegExpExecArray[]>();
   const pairs = tags.reverse().flatMap((tag) => {
     const name = tag[2]?.toLowerCase();
-    if (tag[1]) nextEndTags.set(name, tag);
-    const endTag = nextEndTags.get(name);
-    return endTag && endTag !== tag ? [{ startTag: tag, endTag }] : [];
+    if (tag[1]) {
+      nextEndTags.set(name, tag);
+      if (!unpairedEndTags.get(name)?.push(tag)) unpairedEndTags.set(name, [tag]);
+    }
+    if (tag[1] || tag[0].endsWith('/>')) return [];
+    const endTag = unpairedEndTags.get(name)?.pop() ?? nextEndTags.get(name);
+    return endTag ? [{ startTag: tag, endTag }] : [];
   });
   return pairs.reverse();
 }

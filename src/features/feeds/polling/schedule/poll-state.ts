@@ -33,6 +33,8 @@ export interface PollState {
   readerVersion: number;
   /** The last document's `itunes:new-feed-url`. */
   newFeedUrl: string | null;
+  /** When the address in `newFeedUrl` was last found not to have this feed. */
+  newFeedUrlRejectedAt?: number;
   /** The last document's own links, and the hub that they and its headers lead to. */
   hubLinks: HubLinks | null;
   hub: Hub | null;
