@@ -85,11 +85,10 @@ export class RetentionRuns {
     return { entries: progress.entries, bytes: progress.bytes };
   }
 
-  /** Each pruned entry leaves tombstones in the read models. Those from before the end of the last run go now. */
+  /** Each pruned entry leaves tombstones in the read models. Those of earlier runs go now, if they are old enough. */
   private async dropTombstones(): Promise<void> {
-    const last = await this.aggregates.read(retentionAggregate, RETENTION_STREAM, (state) => state.lastFinished);
-    if (!last) return;
-    const { position } = await this.store.at(RETENTION_STREAM, last.revision);
-    await this.tombstones.deleteUpTo(position, last.time);
+    const ends = await this.aggregates.read(retentionAggregate, RETENTION_STREAM, ({ finished }) => finished);
+    const end = ends.findLast(({ time }) => this.tombstones.mayGo(time));
+    if (end) await this.tombstones.deleteUpTo((await this.store.at(RETENTION_STREAM, end.revision)).position);
   }
 }

@@ -16,17 +16,19 @@ export interface Retention {
   clock: { time: number; systemTime: number } | null;
   /** The run that is under way, or was cut short. An operator's run stays here until one that goes as far has finished. */
   unfinished: UnfinishedRun | null;
-  lastFinished: { revision: number; time: number } | null;
+  /** The ends of the latest two runs, oldest first. */
+  finished: { revision: number; time: number }[];
 }
 
 export const retentionAggregate: Aggregate<Retention, RetentionEvent> = {
-  initial: () => ({ clock: null, unfinished: null, lastFinished: null }),
+  initial: () => ({ clock: null, unfinished: null, finished: [] }),
   evolve(state, { type, data, at, revision, actor }) {
     const time = Date.parse(at);
     const { discoveredBefore } = data;
     const { unfinished: run } = state;
     const further = run && !run.isScheduled && run.discoveredBefore > discoveredBefore ? run : null;
-    if (type === 'RetentionFinished') return { ...state, unfinished: further, lastFinished: { revision, time } };
+    if (type === 'RetentionFinished')
+      return { ...state, unfinished: further, finished: [...state.finished.slice(-1), { revision, time }] };
     const clock = data.clockTime === null ? state.clock : { time: Date.parse(data.clockTime), systemTime: time };
     return {
       ...state,

@@ -36,19 +36,20 @@ export class Tombstones {
       const sweep = this.sweeps.get(progress);
       if (sweep?.generation !== generation || (sweep.done && !isRecent(sweep.since, DAY_MS))) {
         this.sweeps.set(progress, { generation, position: applied.value, since: Date.now(), done: false });
-      } else if (!sweep.done && this.isLongAgo(sweep.since)) {
+      } else if (!sweep.done && this.mayGo(sweep.since)) {
         await deleteIn(progress, sweep.position);
         sweep.done = true;
       }
     }
   }
 
-  /** For a position that the log is known to have reached at a time, which may be before this process started. */
-  async deleteUpTo(position: Position, time: number): Promise<void> {
-    if (this.isLongAgo(time)) for (const progress of this.projector.all) await deleteIn(progress, position);
+  /** For a position that the log had reached at a time for which `mayGo` holds, even before this process started. */
+  async deleteUpTo(position: Position): Promise<void> {
+    for (const progress of this.projector.all) await deleteIn(progress, position);
   }
 
-  private isLongAgo(time: number): boolean {
+  /** Whether the tombstones that were written by this time are old enough. */
+  mayGo(time: number): boolean {
     return !isRecent(time, this.checkpoints.alone ? HOUR_MS : DAY_MS);
   }
 }

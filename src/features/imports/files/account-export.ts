@@ -64,7 +64,9 @@ const exportShape = z.looseObject({
   flags: z.array(z.object({ source: z.string().nullable(), is_read: names })),
   entries: z.array(entryShape),
   entryKeys: z.array(entryShape).optional(),
-  comments: z.array(z.object({ feed: z.string(), message: z.string().nullable() })).default([]),
+  comments: z
+    .array(z.object({ feed: z.string(), message: z.string().nullable(), createdAt: z.string().default('') }))
+    .default([]),
   rules: z.array(ruleShape).default([]),
   settings: z.object({ duplicates: z.enum(['keep', 'read']) }).optional(),
 });
@@ -122,7 +124,7 @@ export function readAccountExport(json: object): Archive {
 
 function entriesOf(account: AccountExport, keys: Map<unknown, string>): ArchivedEntry[] {
   const comments = new Map<string, string[]>();
-  for (const { feed: id, message } of account.comments)
+  for (const { feed: id, message } of account.comments.toSorted((a, b) => a.createdAt.localeCompare(b.createdAt)))
     if (message && !comments.get(id)?.push(message)) comments.set(id, [message]);
   const byId = new Map([...(account.entryKeys ?? []), ...account.entries].map((entry) => [entry.id, entry]));
   return [...byId.values()].map((exported) => {

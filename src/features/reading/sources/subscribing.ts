@@ -25,10 +25,9 @@ import type { SubscribedFeeds } from '../subscriptions/subscribed-feeds.js';
 
 export const SUBSCRIPTIONS: RateLimit = { what: 'new sources, one by one,', perMinute: 300 };
 
-/** The changes that a request makes to a feed's credentials. An empty username and password change nothing. */
+/** The changes that a request's fields make to a feed's credentials. An empty or null username and password make none. */
 export function credentialsIn({ username, password, cookie, userAgent }: SourceChanges): CredentialChanges {
-  if (username || password) return { cookie, userAgent, username: username ?? '', password: password ?? '' };
-  return { cookie, userAgent, ...((username === null || password === null) && { username: null, password: null }) };
+  return { cookie, userAgent, ...((username || password) && { username: username ?? '', password: password ?? '' }) };
 }
 
 /** The watch that a request asks for, given the source's present one. Throws `Invalid`. */

@@ -9,6 +9,7 @@ import { Readers } from '../reader/readers.js';
 import { passedHead, type RuleHeads } from '../reader/rule-heads.js';
 import { RuleFeedsModel } from './rule-feed.projection.js';
 import { RunRules } from './run-rules.commands.js';
+import { startOf } from './starts.js';
 import type { SubscriptionDoc } from './subscription-docs.js';
 
 /** A query waits for the rules until the oldest held entry is this old. So rules that are far behind delay no query. */
@@ -83,11 +84,12 @@ export function heldIn({ subscription, timeline }: WithHeld, heads: RuleHeads): 
   const seqs = intersect(intersect(timeline.entries, between(after + 1, Infinity)), subscription.visible);
   if (!seqs[0]) return undefined;
   const { position, time } = timeline.entry(seqs[0][0]) as TimelineEntry;
+  const { addedAt, addedTime } = startOf(subscription, seqs[0][0]);
   return {
     after,
     seqs,
-    position: Math.max(position, subscription.addedAt),
-    time: Math.max(time, subscription.addedTime),
+    position: Math.max(position, addedAt),
+    time: Math.max(time, addedTime),
   };
 }
 

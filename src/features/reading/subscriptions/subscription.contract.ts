@@ -45,7 +45,7 @@ const sourceFields = {
     .max(1000)
     .regex(/^[^:]*$/, 'must hold no colon')
     .nullish()
-    .describe('For a feed behind a password. Null removes the login, and an empty one changes nothing.'),
+    .describe('For a feed behind a password. If it and `password` are null, the stored pair is removed.'),
   password: z.string().max(1000).nullish(),
   paused: flag.optional().describe('A paused source keeps its entries, and gets no new ones.'),
   pollMinutes: orNone(wholeNumber(MIN_POLL_MINUTES, MAX_POLL_MINUTES)).describe(

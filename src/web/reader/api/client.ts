@@ -12,7 +12,7 @@ export const api = new ApiClient({
   headers: () => ({ 'feedlog-client': 'web' }),
   readTimeoutMs: 15_000,
   onStatus: (status) => {
-    reachable.value = status !== undefined && status !== 502 && status !== 504;
+    reachable.value = status !== undefined;
     if (status === 401) unauthorised.value++;
   },
 });

@@ -20,7 +20,7 @@ interface ClientOptions {
   headers: () => Record<string, string>;
   /** Sees each refusal before it is thrown. */
   onRefusal?: (error: ApiError) => void;
-  /** Sees each answer's status, or undefined if none came. It hears nothing of a request that its caller aborted. */
+  /** Sees each answer's status, or undefined if none came from Feedlog. It hears nothing of a request that its caller aborted. */
   onStatus?: (status: number | undefined) => void;
   /** How long a GET may take. Other requests may rightly take minutes. */
   readTimeoutMs?: number;
@@ -77,11 +77,13 @@ export class ApiClient {
       if ((error as Error).name !== 'AbortError') this.options.onStatus?.(undefined);
       throw new Unreachable();
     }
-    this.options.onStatus?.(response.status);
     const answer: unknown =
       text && response.headers.get('content-type')?.includes('json') ? JSON.parse(text) : undefined;
-    if (response.ok) return answer as Answer;
-    const error = new ApiError(response.status, (answer as { detail?: string } | undefined)?.detail);
+    const error = response.ok
+      ? undefined
+      : new ApiError(response.status, (answer as { detail?: string } | undefined)?.detail);
+    this.options.onStatus?.(error?.isFromProxy ? undefined : response.status);
+    if (!error) return answer as Answer;
     this.options.onRefusal?.(error);
     throw error;
   }
