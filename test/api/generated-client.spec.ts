@@ -20,7 +20,7 @@ const node = (...args: string[]) =>
 
 afterAll(() => rmSync(folder, { recursive: true }));
 
-it('gives a client against which a program with no cast compiles and runs', async () => {
+it('gives a client against which a program with no cast compiles and runs [slow]', async () => {
   expect(readFileSync(PROGRAM, 'utf8')).not.toMatch(/\b(as|any)\b|\w!/);
   symlinkSync(fileURLToPath(new URL('../../node_modules', import.meta.url)), join(folder, 'node_modules'));
   copyFileSync(PROGRAM, join(folder, 'program.ts'));

@@ -225,6 +225,11 @@ it('saves a permanent redirect when it repeats, and never a temporary one', asyn
   await refresh();
   expect(await source()).toMatchObject({ url: target.url, unread: 2 });
   expect(feed.requests).toHaveLength(5);
+
+  // The old address still leads to the feed when the new one sends its readers on.
+  Object.assign(target, { status: 302, headers: { location: publisher.feed(posts(1, 3)).url } });
+  await refresh();
+  expect(await (await subscribe(feed)).source()).toMatchObject({ url: target.url, unread: 3 });
 });
 
 it('ends polling on a 410, and with the last subscriber', async () => {

@@ -235,7 +235,7 @@ it('warns while the server is frozen', async () => {
   await page.getByRole('alert').waitFor({ state: 'detached' });
 });
 
-it('loads the earlier events that were asked for while the server was down, once it is back', async () => {
+it('loads the earlier events that were asked for while the server was down, once it is back [slow]', async () => {
   await open('log?type=EntryDiscovered');
   await button('Earlier events').waitFor();
   await feedlog.stop();

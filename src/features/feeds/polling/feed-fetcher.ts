@@ -25,6 +25,11 @@ const MAX_PAGE_BYTES = 10 * 1024 * 1024;
 
 export type RawDocument = Pick<OutboundResponse, 'body' | 'url' | 'headers'> & Pick<DiffRequest, 'isListOfLinks'>;
 
+export interface Download extends OutboundResponse {
+  /** Each address that was requested, in order. */
+  via: string[];
+}
+
 /** Who wants a document read. The work takes the share of the worker threads of whichever user is least busy. */
 export interface Requesters {
   users: string[];
@@ -54,7 +59,7 @@ export class FeedFetcher {
   ) {}
 
   /** For a request outside a feed's schedule, which has no validators and must itself respect the host's pause. */
-  async downloadUnlessPaused(address: FeedAddress, signal?: AbortSignal): Promise<OutboundResponse> {
+  async downloadUnlessPaused(address: FeedAddress, signal?: AbortSignal): Promise<Download> {
     await this.refuseIfPaused(address.url);
     return this.download(address, {}, signal);
   }
@@ -64,7 +69,8 @@ export class FeedFetcher {
     { url, credentials, watch }: FeedAddress,
     validators: ResponseHeaders,
     signal?: AbortSignal,
-  ): Promise<OutboundResponse> {
+  ): Promise<Download> {
+    const via: string[] = [];
     const response = await this.outbound
       .request({
         ...requestFor(url, credentials, { accept: watch ? ACCEPT_PAGE : ACCEPT, ...validators }),
@@ -73,6 +79,7 @@ export class FeedFetcher {
         wantsBody: (status) => status < 400,
         signal,
         beforeRequest: async (next) => {
+          via.push(next.href);
           // The caller has checked the first host.
           if (hostOf(next.href) !== hostOf(url)) await this.refuseIfPaused(next.href);
           if (watch) await this.refuseIfDisallowed(next, signal);
@@ -83,7 +90,7 @@ export class FeedFetcher {
         throw cause instanceof FetchError ? new FeedFailure(cause.message, undefined, {}, { cause }) : cause;
       });
     const { status, headers } = response;
-    if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return response;
+    if (status < 300 || (status === 304 && Object.values(validators).some(Boolean))) return { ...response, via };
     if (status === 429) await this.pauses.pause(hostOf(response.url), headers);
     const hint =
       status !== 401

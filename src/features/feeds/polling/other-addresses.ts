@@ -7,7 +7,7 @@ import { feedStream } from '../feed/feed.events.js';
 import { type Feed, feedAggregate, type FeedDiff, recordMove } from '../feed/feed.js';
 import { hasReturned, type Move } from '../feed/moves.js';
 import { diffDocument } from './diff-document.js';
-import { FeedFailure, FeedFetcher, lacksTls, type Requesters } from './feed-fetcher.js';
+import { type Download, FeedFailure, FeedFetcher, lacksTls, type Requesters } from './feed-fetcher.js';
 
 /** An address that a feed can move to, and the feed's document from there. */
 interface Destination {
@@ -30,11 +30,11 @@ export class OtherAddresses {
     move: Move,
   ): Promise<{ response: OutboundResponse; hasReturned: boolean } | undefined> {
     const response = await this.download(poll, { url: move.from, credentials: null });
-    if (!response || response.url === feed.url) return response && { response, hasReturned: false };
+    if (!response || response.via.includes(feed.url)) return response && { response, hasReturned: false };
     const diff = await this.diff(poll, feed, response);
     if (diff?.newFeedUrl) {
       const announced = await this.download(poll, { url: diff.newFeedUrl, credentials: null });
-      if (announced && (diff.newFeedUrl === feed.url || announced.url === feed.url) && feed.health === 'healthy')
+      if (announced && (diff.newFeedUrl === feed.url || announced.via.includes(feed.url)) && feed.health === 'healthy')
         return { response: announced, hasReturned: false };
     }
     return diff && hasReturned(move, feed, diff) ? { response, hasReturned: true } : undefined;
@@ -74,7 +74,7 @@ export class OtherAddresses {
     return { url, response };
   }
 
-  private async download({ signal }: Requesters, address: FeedAddress): Promise<OutboundResponse | undefined> {
+  private async download({ signal }: Requesters, address: FeedAddress): Promise<Download | undefined> {
     try {
       return await this.fetcher.downloadUnlessPaused(address, signal);
     } catch (error) {
