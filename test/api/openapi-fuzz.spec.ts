@@ -172,7 +172,7 @@ function realValues(route: Route, { name, schema }: Field): unknown[] {
     q: () => ['post', '"post 1" -app', 'po*', '-post'],
     'if-match': () => ['*', '"0-0"'],
     targetLanguage: () => ['es', 'pt-BR'],
-    actor: () => [user.id, 'operator'],
+    'actor user': () => [user.id, 'operator'],
     stream: () => ['feed-1', '$all'],
     'type kind correlationId': () => ['FeedFetched,EntryDiscovered'],
     'cursor c asOf': () => [''],

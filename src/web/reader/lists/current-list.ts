@@ -55,7 +55,7 @@ export function followRoute(): void {
   effect(() => {
     // Entries may have arrived while a list that Back returns to was off the screen. A new list is still loading.
     const list = currentList.value;
-    untracked(() => list?.checkForNew().catch(() => undefined));
+    untracked(() => void list?.checkForNew().catch(() => undefined));
   });
   effect(() => {
     const list = currentList.value;
