@@ -344,6 +344,12 @@ function clientFor(route: Route) {
 async function driveAll(chosen: Route[], scale?: number) {
   const faults = [];
   for (const route of chosen) {
+    // Earlier inputs may have taken the label off every entry.
+    if (route.path === '/labels/{name}') {
+      const { user, entryLabel } = accountFor(route);
+      const [entry] = (await user.ok('GET', '/userfeeds?limit=1')).items;
+      await user.ok('PUT', `/userfeed/${entry.id}`, { labels: [entryLabel] });
+    }
     faults.push(...(await drive(route, clientFor(route), scale)));
   }
   expect(faults).toEqual([]);
