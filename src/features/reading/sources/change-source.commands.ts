@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Command, CommandBus, CommandHandler, type ICommandHandler, QueryBus } from '@nestjs/cqrs';
 import { Erasures } from '../../../platform/event-log/aggregates/erasures.js';
+import { unlessErased } from '../../../platform/event-log/event-log.js';
 import type { Caller } from '../../../platform/http/access.js';
 import { RateLimits } from '../../../platform/http/rate-limits.js';
 import { Invalid } from '../../../platform/primitives/problems.js';
@@ -102,18 +103,30 @@ export class ChangeSourceHandler implements ICommandHandler<ChangeSource> {
     await commands.execute(new RequireRoom([caller.actor]));
     await this.limits.take(SUBSCRIPTIONS, caller.actor);
 
-    const start = await commands.execute(new OpenFeed(caller, address, address.schemeGuessed));
-    // The address may be another way to the same feed, such as its site's.
-    if (start.feed === feed._id) return void (await readers.decide(caller, (reader) => changeSource(reader, change)));
-    // The present feed may have been polled during the fetch.
-    const { start: present } = await this.queries.execute(new GetFeedState(feed._id));
-    const next = await withoutRepeats({ readers, queries: this.queries }, change, start, present);
+    // Until a source uses the new feed, an operator's prune may erase it. The address then gets another.
+    const opened = await this.open(caller, change, address).catch(unlessErased);
+    const { present, next } = opened ?? (await this.open(caller, change, address));
+    if (!next) return void (await readers.decide(caller, (reader) => changeSource(reader, change)));
     await decideWithAddresses({ readers, subscribedFeeds }, caller, [next], (reader, _user, addresses) => {
       refuseKnown(sourceKey(next), addresses);
       return changeSource(reader, { ...change, present, next });
     }).catch(discardIfRefused({ commands, erasures }, caller, next));
     const { user, source } = change;
     await commands.execute(new ConfirmSources(caller, [{ user, source, feed: next.feed, url: next.url }]));
+  }
+
+  /** `next` is undefined if the address is another way to the present feed, such as its site's. */
+  private async open(
+    caller: Caller,
+    change: SourceChange,
+    address: TypedAddress,
+  ): Promise<Pick<SourceChange, 'present' | 'next'>> {
+    const { readers, queries } = this;
+    const start = await this.commands.execute(new OpenFeed(caller, address, address.schemeGuessed));
+    // The present feed may have been polled during the fetch.
+    const { start: present } = await queries.execute(new GetFeedState(change.present.feed));
+    if (start.feed === present.feed) return { present };
+    return { present, next: await withoutRepeats({ readers, queries }, change, start, present) };
   }
 }
 
