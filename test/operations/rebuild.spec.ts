@@ -183,7 +183,7 @@ describe('a rebuild that is under way', () => {
   });
 });
 
-it('brings everything back, an unfinished task too, when MongoDB and the search index are lost', async () => {
+it('brings everything back, an unfinished task too, when MongoDB and the search index are lost [slow]', async () => {
   const user = await feedlog.user();
   const page = Object.assign(publisher.page(article()), { headers: { 'content-type': 'text/html' } });
   page.handler = () => undefined;

@@ -164,7 +164,7 @@ it('counts no pruned entry, and a spared one once', async () => {
   expect(await stored(user)).toBe(before / 2);
 });
 
-it('lets the operator see and set quotas, on record, and a rebuild gives the same figures', async () => {
+it('lets the operator see and set quotas, on record, and a rebuild gives the same figures [slow]', async () => {
   const user = await feedlog.user('limited');
   await subscribe(user, publisher.feed(items(2)).url);
   expect((await feedlog.command('users', 'quota', 'limited', '1.5')).stdout).toContain('may store 1.5 MiB');

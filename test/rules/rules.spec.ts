@@ -263,7 +263,7 @@ describe("a rule's webhook", () => {
   });
 });
 
-it('does not act again when MongoDB is lost, and goes on with new entries', async () => {
+it('does not act again when MongoDB is lost, and goes on with new entries [slow]', async () => {
   const user = await feedlog.user();
   const hook = receiver(publisher.page(''));
   await addRule(user, { actions: { ...MUTE, webhook: hook.url } });

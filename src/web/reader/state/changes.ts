@@ -11,7 +11,10 @@ const NOW = 'now';
 /** A device that is further behind than this many answers drops its copy, and goes on from the present. */
 const MAX_ANSWERS = 20;
 
-/** A new object after each change on the server. `arrived` says that entries may have joined a list, and `missed` that some changes could not be followed. */
+/**
+ * A new object after each change on the server. `arrived` says that entries may have joined a list, and `missed` that the
+ * device was too far behind to follow the changes.
+ */
 export const latestChange = signal({ arrived: false, missed: false });
 
 /** It is stored, so that the offline copy learns what happened while the page was closed. */
