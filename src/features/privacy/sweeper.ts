@@ -113,10 +113,10 @@ export class Sweeper implements OnApplicationBootstrap, BeforeApplicationShutdow
     }
   }
 
-  private async eraseAbandoned(cause: Cause, position: mongo.Document): Promise<void> {
+  private async eraseAbandoned(cause: Cause, sinceLastSweep: mongo.Document): Promise<void> {
     const abandoned = await this.ownerships.where({
       $or: [
-        { state: 'kept', position },
+        { state: 'kept', position: sinceLastSweep },
         { state: 'kept', user: { $in: [...this.releases.keys()] } },
         { state: 'uncommitted', position: { $lte: this.crashedBefore } },
         { state: 'uncommitted', since: { $not: within(COMMIT_WITHIN_MS) } },

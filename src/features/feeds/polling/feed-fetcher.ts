@@ -70,6 +70,7 @@ export class FeedFetcher {
     validators: ResponseHeaders,
     signal?: AbortSignal,
   ): Promise<Download> {
+    const firstHost = hostOf(url);
     const via: string[] = [];
     const response = await this.outbound
       .request({
@@ -81,7 +82,7 @@ export class FeedFetcher {
         beforeRequest: async (next) => {
           via.push(next.href);
           // The caller has checked the first host.
-          if (hostOf(next.href) !== hostOf(url)) await this.refuseIfPaused(next.href);
+          if (next.host !== firstHost) await this.refuseIfPaused(next.href);
           if (watch) await this.refuseIfDisallowed(next, signal);
         },
         ...(watch && { maxBytes: MAX_PAGE_BYTES, followPageRedirects: true }),

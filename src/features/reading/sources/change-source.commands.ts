@@ -138,8 +138,8 @@ function addressAfter(url: string, stored: Credentials | null, changes: SourceCh
   const typed = isSame ? { url, credentials: null, schemeGuessed: false } : parseFeedAddress(changes.url ?? '');
   if ('invalid' in typed) throw new Invalid(`url: ${typed.invalid}`);
   const { origin, host } = new URL(url);
-  if (changes.username === null && changes.password === null)
-    stored = mergeCredentials(stored, { username: null, password: null });
-  const kept = [origin, `https://${host}`].includes(new URL(typed.url).origin) ? stored : credentialsElsewhere(stored);
+  const removesLogin = changes.username === null && changes.password === null;
+  const left = removesLogin ? mergeCredentials(stored, { username: null, password: null }) : stored;
+  const kept = [origin, `https://${host}`].includes(new URL(typed.url).origin) ? left : credentialsElsewhere(left);
   return { ...typed, credentials: mergeCredentials(mergeCredentials(kept, typed.credentials), credentialsIn(changes)) };
 }

@@ -32,13 +32,6 @@ const HEADING_RATIO = 1.15;
 const LONGEST_HEADING = 200;
 /** A gap of this many times the usual one between lines begins a paragraph. */
 const PARAGRAPH_GAP = 1.25;
-/** A line as it goes before the next. A hyphen at its end is dropped, unless the document writes that word with one elsewhere. */
-function wrapped(text: string, next: string, compounds: Set<string>): string {
-  const [start, end] = [/(?<!\p{L})\p{L}+-$/u.exec(text)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
-  if (start) return end && !compounds.has((start + end).toLowerCase()) ? text.slice(0, -1) : text;
-  return UNSPACED_SCRIPT.test(text) ? text : `${text} `;
-}
-
 /** In font sizes. Lines that are further apart than double spacing are never one paragraph. */
 const WIDEST_SPACING = 2.4;
 /** A line that fills this much of its paragraph's width was wrapped. */
@@ -151,6 +144,13 @@ function joined(lines: Line[], compounds: Set<string>): string {
     return wrapped(text, next, compounds);
   });
   return parts.join('');
+}
+
+/** A line as it goes before the next. A hyphen at its end is dropped, unless the document writes that word with one elsewhere. */
+function wrapped(text: string, next: string, compounds: Set<string>): string {
+  const [start, end] = [/(?<!\p{L})\p{L}+-$/u.exec(text)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
+  if (start) return end && !compounds.has((start + end).toLowerCase()) ? text.slice(0, -1) : text;
+  return UNSPACED_SCRIPT.test(text) ? text : `${text} `;
 }
 
 /** In font sizes. It is negative where a new column begins. */
